@@ -11,7 +11,7 @@ try {
     def list = { what, names -> if (names) found << what + ' ' + json.writeValueAsString(names) }
     if (t instanceof org.janusgraph.graphdb.types.IndexType) {
       if (t.isCompositeIndex()) {
-        list('inline keys', t.inlineFieldKeys as List)
+        if (t.respondsTo('getInlineFieldKeys')) list('inline keys', t.inlineFieldKeys as List) // since JanusGraph 1.1
         if (t.consistencyModifier.name() != 'DEFAULT') found << 'consistency ' + t.consistencyModifier
       } else {
         for (field in t.fieldKeys) {
