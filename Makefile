@@ -11,7 +11,7 @@ PLATFORMS ?= linux/amd64 linux/arm64 darwin/amd64 darwin/arm64
 PGO ?= auto
 export GOFLAGS += -pgo=off -trimpath
 
-.PHONY: build install uninstall dist demo test test-long test-packages lint bench bench-scale bench-sync fuzz clean
+.PHONY: build install uninstall dist demo test test-long test-packages record-release lint bench bench-scale bench-sync fuzz clean
 
 build:
 	go build -pgo=$(PGO) -ldflags '-X main.release=$(VERSION)' -o bin/jgload ./cmd/jgload
@@ -44,6 +44,10 @@ test-long: build
 test-packages:
 	@scripts/install-java.sh
 	@scripts/test-packages.sh
+
+# What the first release stored, for TestWhatTheReleaseStoredOpens. It needs that commit in the clone.
+record-release: build
+	@scripts/with-servers.sh scripts/record-release.sh f356557
 
 lint:
 	@scripts/lint.sh
