@@ -114,9 +114,28 @@ func (s *Session) Exec(ctx context.Context, statement string, values ...any) err
 // Each runs a query, and calls row after scanning each of its rows into columns, until row returns false.
 // It retries page by page, so that no row is seen twice.
 func (s *Session) Each(ctx context.Context, statement string, values, columns []any, row func() bool) error {
+	return s.eachPage(ctx, statement, values, columns, paging{}, row)
+}
+
+// paging adjusts how a query is read. The zero value works.
+type paging struct {
+	size   int
+	warned func(string) // hears Cassandra's warnings
+}
+
+func (s *Session) eachPage(ctx context.Context, statement string, values, columns []any, pages paging, row func() bool) error {
 	for state, more := []byte(nil), true; more; {
 		err := s.Retry(ctx, func() error {
-			page := s.Query(statement, values...).WithContext(ctx).PageState(state).Iter()
+			query := s.Query(statement, values...).WithContext(ctx).PageState(state)
+			if pages.size > 0 {
+				query.PageSize(pages.size)
+			}
+			page := query.Iter()
+			for _, warning := range page.Warnings() {
+				if pages.warned != nil {
+					pages.warned(warning)
+				}
+			}
 			wanted := true
 			for wanted && page.Scan(columns...) {
 				wanted = row()

@@ -28,3 +28,7 @@ static void writeCells(ByteArrayOutputStream bytes, StaticBuffer row, Iterator<E
   }
 }
 
+static StaticBuffer columnAfter(StaticBuffer column) {
+  org.janusgraph.diskstorage.util.StaticArrayBuffer.of(Arrays.copyOf(column.getBytes(0, column.length()), column.length() + 1))
+}
+

@@ -75,7 +75,8 @@ func (s ServerCells) Scan(ctx context.Context, _ cassandra.TokenRange, slice Sli
 	ctx, stop := context.WithCancel(ctx)
 	defer stop()
 	more := true
-	err := s.Server.Stream(ctx, fieldsScript+scanScript, map[string]any{"bounds": joinFields([][]byte{slice.From, slice.Until})}, func(answer any) error {
+	bounds := joinFields([][]byte{slice.From, slice.Until, janus.ExistsColumn, cassandra.After(janus.ExistsColumn)})
+	err := s.Server.Stream(ctx, fieldsScript+scanScript, map[string]any{"bounds": bounds}, func(answer any) error {
 		if err := eachCell(answer, func(c *cassandra.Cell) { more = more && yield(c) }); err != nil || more {
 			return err
 		}

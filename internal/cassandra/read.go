@@ -1,0 +1,114 @@
+package cassandra
+
+import (
+	"bytes"
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+)
+
+// TooManyTombstones reports whether Cassandra gave up on a read for the deleted cells that it had to pass.
+// The protocol has a code for that only from version 5.
+func TooManyTombstones(err error) bool {
+	return err != nil && strings.Contains(err.Error(), "READ_TOO_MANY_TOMBSTONES")
+}
+
+// read yields the cells of a selection until yield returns false.
+//
+// Cassandra aborts a page that passes too many tombstones, 100,000 by default, and no page size bounds how many lie
+// before the next live cell. So what remains of an aborted read is cut into narrower ones: first by row, then by column.
+// That passes any number of tombstones, and costs nothing where there are few.
+func (s *Session) read(ctx context.Context, q selection, yield func(*Cell) bool) error {
+	r := &reader{session: s, yield: yield}
+	return r.read(ctx, q)
+}
+
+// reader is one read, across all the queries that it takes.
+type reader struct {
+	session *Session
+	yield   func(*Cell) bool
+	stopped bool
+	cells   int  // yielded so far
+	aborted bool // some query was
+	// tombstones is how many the queries that went through passed, as far as Cassandra warned of them.
+	tombstones int
+}
+
+// progress is how far a query came.
+type progress struct {
+	last  Cell
+	key   []byte   // of the last row, or nil
+	inRow int      // cells read of it
+	rows  [][]byte // the keys that were met, unless it is a scan
+}
+
+func (r *reader) read(ctx context.Context, q selection) error {
+	done, err := r.query(ctx, q)
+	if !TooManyTombstones(err) {
+		return err
+	}
+	r.aborted = true
+	var rest []selection
+	if done.key != nil {
+		rest = q.restOfRow(&done.last, done.inRow)
+	}
+	switch {
+	case q.isOneRow() && done.key == nil:
+		return r.readByColumns(ctx, q, err)
+	case len(q.keys) > 0:
+		rest = append(rest, q.byKeys(done.rows)...)
+	case done.key == nil:
+		rest = q.byTokens()
+	default:
+		rest = append(rest, q.laterRows(done.key)...)
+	}
+	for _, part := range rest {
+		if err := r.read(ctx, part); err != nil || r.stopped {
+			return err
+		}
+	}
+	return nil
+}
+
+// readByColumns reads one row in parts, which share its limit.
+func (r *reader) readByColumns(ctx context.Context, q selection, failure error) error {
+	parts := q.byColumns()
+	if len(parts) == 0 {
+		return fmt.Errorf("%w, even for a single cell; raise tombstone_failure_threshold in cassandra.yaml", failure)
+	}
+	enough := r.cells + q.perRow
+	for _, part := range parts {
+		if q.perRow > 0 {
+			part.perRow = enough - r.cells
+		}
+		if err := r.read(ctx, part); err != nil || r.stopped || q.perRow > 0 && r.cells == enough {
+			return err
+		}
+	}
+	return nil
+}
+
+func (r *reader) query(ctx context.Context, q selection) (*progress, error) {
+	done := &progress{}
+	c := &done.last
+	into := []any{&c.Key, &c.Column, &c.Value}
+	if !q.timeless {
+		into = append(into, &c.Time)
+	}
+	statement, values := q.statement(r.session.Table(q.table))
+	pages := paging{size: q.pageSize, warned: func(warning string) { r.tombstones += tombstonesIn(warning) }}
+	return done, r.session.eachPage(ctx, statement, values, into, pages, func() bool {
+		if !bytes.Equal(c.Key, done.key) {
+			done.key = append(done.key[:0], c.Key...)
+			done.inRow = 0
+			if len(q.keys) > 0 {
+				done.rows = append(done.rows, slices.Clone(c.Key))
+			}
+		}
+		done.inRow++
+		r.cells++
+		r.stopped = !r.yield(c)
+		return !r.stopped
+	})
+}

@@ -1,0 +1,58 @@
+package cassandra
+
+import (
+	"context"
+	"regexp"
+	"slices"
+	"strconv"
+)
+
+// DefaultTombstoneLimit is Cassandra's tombstone_failure_threshold, unless its owner has set another.
+const DefaultTombstoneLimit = 100_000
+
+// TombstoneLimit returns how many tombstones a page of a read may pass, by the node that answers.
+func (s *Session) TombstoneLimit(ctx context.Context) (int, error) {
+	var text string
+	err := s.Each(ctx, `SELECT value FROM system_views.settings WHERE name = 'tombstone_failure_threshold'`, nil, []any{&text},
+		func() bool { return false })
+	if IsTransient(err) || ctx.Err() != nil {
+		return 0, err
+	}
+	if limit, _ := strconv.Atoi(text); limit > 0 {
+		return limit, nil
+	}
+	return DefaultTombstoneLimit, nil // the user may not read the settings
+}
+
+// Stretch is some consecutive cells of a row, without their values.
+type Stretch struct {
+	Cells []Cell
+	// Tombstones is how many lie before the last cell, or to the row's end if the cells are fewer than was asked for.
+	// Cassandra tells only of more than its tombstone_warn_threshold, and only if the node that was asked has read them itself.
+	Tombstones int
+	// Unreadable says that they are more than one page may pass.
+	Unreadable bool
+}
+
+// ReadStretch reads up to n cells of a row, from a column on.
+func (s *Session) ReadStretch(ctx context.Context, table string, key, from []byte, n int) (Stretch, error) {
+	var cells []Cell
+	r := &reader{session: s, yield: func(c *Cell) bool {
+		cells = append(cells, Cell{Key: key, Column: slices.Clone(c.Column), Time: c.Time})
+		return len(cells) < n
+	}}
+	err := r.read(ctx, selection{table: table, keys: [][]byte{key}, from: from, perRow: n, pageSize: n})
+	return Stretch{cells, r.tombstones, r.aborted}, err
+}
+
+// tombstoneWarning matches both wordings: a replica's own, and that of a coordinator with read_thresholds_enabled.
+var tombstoneWarning = regexp.MustCompile(`^(?:Read \d+ live rows and|\d+ nodes scanned up to) (\d+) tombstone`)
+
+func tombstonesIn(warning string) int {
+	match := tombstoneWarning.FindStringSubmatch(warning)
+	if match == nil {
+		return 0
+	}
+	n, _ := strconv.Atoi(match[1])
+	return n
+}
