@@ -29,6 +29,8 @@ type Sorter struct {
 	data   []byte
 	items  []item
 	runs   []*Stream
+
+	largest int // record
 }
 
 type item struct {
@@ -49,6 +51,7 @@ func (s *Sorter) Add(record []byte) {
 	if len(s.items) > 0 && len(s.data)+len(record)+len(s.items)*itemSize > s.memory {
 		s.spillRun()
 	}
+	s.largest = max(s.largest, len(record))
 	start := len(s.data)
 	s.data = append(s.data, record...)
 	s.items = append(s.items, item{s.order.Rank(record), uint32(start), uint32(len(s.data))})
@@ -83,12 +86,16 @@ func (s *Sorter) addRun(records iter.Seq[[]byte]) {
 // Sorted yields the records in order, each valid until the next, and leaves the sorter empty.
 func (s *Sorter) Sorted(yield func([]byte) bool) {
 	if len(s.runs) == 0 {
+		s.largest = 0
 		s.sortedInMemory(yield)
 		return
 	}
 	s.spillRun()
-	for len(s.runs) > maxMergeWidth {
-		s.addRun(s.mergeRuns(maxMergeWidth))
+	// A merge also holds a record of each run, so large ones are merged a few at a time.
+	width := min(max(s.memory/max(s.largest, 1), 2), maxMergeWidth)
+	s.largest = 0
+	for len(s.runs) > width {
+		s.addRun(s.mergeRuns(width))
 	}
 	s.mergeRuns(len(s.runs))(yield)
 }
