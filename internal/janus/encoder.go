@@ -204,8 +204,8 @@ func (e *Encoder) Edge(edge *Edge) {
 
 // EdgeEntries emits only the index entries that Edge would.
 func (e *Encoder) EdgeEntries(edge *Edge) {
-	e.entries.Each(OnEdge, edge.Label.Name, edge.Properties, func(_ *Index, key []byte, _ []*Property) {
-		e.row = edgeIndexCell(AppendField(e.row[:0], key), edge)
+	e.entries.Each(OnEdge, edge.Label.Name, edge.Properties, func(ix *Index, key []byte, _ []*Property) {
+		e.row = ix.edgeCell(AppendField(e.row[:0], key), edge)
 		e.emit(GraphIndex, e.row)
 	})
 }

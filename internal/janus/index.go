@@ -83,9 +83,16 @@ func appendInline(row []byte, p *Property) []byte {
 	return append(append(row, column...), value...)
 }
 
-func edgeIndexCell(row []byte, edge *Edge) []byte {
+func (ix *Index) edgeCell(row []byte, edge *Edge) []byte {
 	row, column := openField(row)
-	row, value := openField(closeField(appendUnsigned(append(row, 0), edge.Relation), column))
+	row = appendUnsigned(append(row, 0), edge.Relation)
+	if ix.Card == "LIST" {
+		// An edge's properties have no ids, so the edge's own stands for each.
+		for range ix.Fields {
+			row = appendUnsigned(row, edge.Relation)
+		}
+	}
+	row, value := openField(closeField(row, column))
 	for _, id := range [...]uint64{edge.Relation, edge.Out, edge.Label.ID, edge.In} {
 		row = appendUnsigned(row, id)
 	}
