@@ -1,6 +1,7 @@
 package acceptance
 
 import (
+	"crypto/sha256"
 	"fmt"
 	"math/rand/v2"
 	"path/filepath"
@@ -143,9 +144,9 @@ func TestGremlinEngineOnHBase(t *testing.T) {
 		g.load(0, many).says("engine: gremlin, as", "HBaseStoreManager")
 		g.load(0, many).says("already")
 		g.lastJobIs("done")
-		g.load(1, g.file("huge.csv", "~id,note", "huge,"+randomLetters(random, 200_000)), "--retry-for", "1s").says("maxContentLength")
-		g.run(0, "jobs", "abandon", "last")
-		gained(want...)
+		note := randomLetters(random, 200_000)
+		g.load(0, g.file("huge.csv", "~id,note", "huge,"+note))
+		gained(append(want, fmt.Sprintf("vertex:huge note=200000 units, %x", sha256.Sum256([]byte(note))))...)
 	})
 	g.run(0, "export", "--out", "out")
 	copied := newGraph(t)

@@ -3,8 +3,8 @@
 // The rest of the project uses only Dial and the methods of Client, so another driver can take its place there.
 //
 // A Client is safe for concurrent use and runs no goroutine between calls. Each call has a connection to itself,
-// which goes back to a pool only after a complete reply. A call ends when its context does, and is never sent twice:
-// after ErrConnectionLost or a context error the script may or may not have run.
+// which goes back to a pool only after a complete reply. A call ends when its context does, and so does its script. It is sent
+// again only if the server was too busy to take it: after ErrConnectionLost or a context error the script may or may not have run.
 //
 // A request is one binary frame: the length of the MIME type in one byte, the MIME type, then the message as JSON.
 // A reply is any number of messages with status 206, then one with a final status. A server that wants a login answers
@@ -18,15 +18,19 @@ import (
 	"fmt"
 	"net/url"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/coder/websocket"
 
 	"jgload/internal/access"
+	"jgload/internal/retry"
 )
 
 const (
 	dialTimeout = 15 * time.Second
+	// deadlineMargin lets a context end before the server's timer does, so that the caller sees its own cause.
+	deadlineMargin = time.Second
 	// maxIdle is below the idle limits of common proxies, whose silent close would fail the next call.
 	maxIdle = 30 * time.Second
 	// maxMessageBytes limits one message of a reply, not the reply.
@@ -45,7 +49,7 @@ type Config struct {
 // Option changes one call.
 type Option func(*request)
 
-// EvaluationTimeout replaces the server's own limit on the script's run time.
+// EvaluationTimeout limits the script's run time. Without it, the context's deadline does, or else the server's own limit.
 func EvaluationTimeout(d time.Duration) Option {
 	return func(r *request) { r.timeout = d }
 }
@@ -59,6 +63,8 @@ type Client struct {
 	mu     sync.Mutex
 	idle   []idleConn // oldest first
 	closed bool
+
+	takenBytes atomic.Int64 // the size of a request that the server is known to take
 }
 
 type idleConn struct {
@@ -76,7 +82,11 @@ func Dial(ctx context.Context, config Config) (*Client, error) {
 	if c.options, err = dialOptions(u, config.Access); err != nil {
 		return nil, err
 	}
-	conn, err := c.dial(ctx)
+	var conn *websocket.Conn
+	_, err = retry.While(ctx, retry.DefaultLimit, func() (err error) {
+		conn, err = c.dial(ctx)
+		return err
+	}, isBusy)
 	if err != nil {
 		return nil, err
 	}
@@ -106,12 +116,29 @@ func (c *Client) Submit(ctx context.Context, script string, bindings map[string]
 // Stream is Submit for results that need not fit in memory. An error from yield ends it.
 func (c *Client) Stream(ctx context.Context, script string, bindings map[string]any, yield func(any) error, options ...Option) error {
 	req := newRequest(c.config, script, bindings)
+	if deadline, ok := ctx.Deadline(); ok {
+		req.timeout = time.Until(deadline) + deadlineMargin
+	}
 	for _, option := range options {
 		option(req)
 	}
+	_, err := retry.While(ctx, retry.DefaultLimit, func() error { return c.send(ctx, req, yield) }, isBusy)
+	return err
+}
+
+func (c *Client) send(ctx context.Context, req *request, yield func(any) error) error {
 	frame, err := req.frame()
 	if err != nil {
 		return err
+	}
+	if req.anySize {
+		fits, err := c.takes(ctx, len(frame))
+		if err != nil {
+			return err
+		}
+		if !fits {
+			return c.sendInPieces(ctx, req, yield)
+		}
 	}
 	conn, err := c.acquire(ctx)
 	if err != nil {

@@ -23,6 +23,8 @@ type request struct {
 	bindings map[string]any
 	aliases  map[string]string
 	timeout  time.Duration
+	anySize  bool
+	session  string // empty outside one
 }
 
 // typed is GraphSON's wrapper for every value that plain JSON cannot tell apart.
@@ -65,6 +67,9 @@ func (r *request) frame() ([]byte, error) {
 		// The server reads 0 as no limit.
 		args["evaluationTimeout"] = typed{"g:Int64", max(1, r.timeout.Milliseconds())}
 	}
+	if r.session != "" {
+		args["session"], args["manageTransaction"] = r.session, true
+	}
 	return makeFrame(r.id, "eval", args)
 }
 
@@ -74,7 +79,11 @@ func makeFrame(id, op string, args map[string]any) ([]byte, error) {
 	frame.WriteString(mimeType)
 	encoder := json.NewEncoder(&frame)
 	encoder.SetEscapeHTML(false)
-	err := encoder.Encode(map[string]any{"requestId": typed{"g:UUID", id}, "op": op, "processor": "", "args": args})
+	processor := ""
+	if args["session"] != nil {
+		processor = "session"
+	}
+	err := encoder.Encode(map[string]any{"requestId": typed{"g:UUID", id}, "op": op, "processor": processor, "args": args})
 	return frame.Bytes(), err
 }
 

@@ -69,6 +69,9 @@ func (c *Client) dialError(ctx context.Context, err error, response *http.Respon
 	if cause != nil {
 		return fmt.Errorf("connecting to %s: %w", c.address, cause)
 	}
+	if response != nil && response.StatusCode == http.StatusTooManyRequests {
+		return &ServerError{Code: statusTooManyRequests, Message: "too many requests"}
+	}
 	if response != nil || strings.Contains(err.Error(), "malformed HTTP") {
 		reply := "not in HTTP"
 		if response != nil {

@@ -12,15 +12,26 @@ import (
 	"jgload/internal/retry"
 )
 
-const statusServerTimeout = 598
+const (
+	statusTooManyRequests = 429
+	statusServerTemporary = 596
+	statusServerTimeout   = 598
+)
 
 // passingFault matches the exceptions of a backend that is busy or away.
 var passingFault = regexp.MustCompile(`Timeout|Temporary|Unavailable|NoNodeAvailable|AllNodesFailed|Overloaded|Connect|RetriesExhausted|WriteFailure`)
 
+// isBusy reports whether the server, whose queue is full, or a proxy has turned a request away without running it.
+func isBusy(err error) bool {
+	refusal, ok := errors.AsType[*ServerError](err)
+	return ok && refusal.Code == statusTooManyRequests
+}
+
 // IsTransient reports whether a request may succeed if it is sent again. It may also have succeeded the first time.
 func IsTransient(err error) bool {
 	if refusal, ok := errors.AsType[*ServerError](err); ok {
-		return refusal.Code == statusServerTimeout || slices.ContainsFunc(refusal.Exceptions, passingFault.MatchString)
+		return slices.Contains([]int{statusTooManyRequests, statusServerTemporary, statusServerTimeout}, refusal.Code) ||
+			slices.ContainsFunc(refusal.Exceptions, passingFault.MatchString)
 	}
 	return errors.Is(err, ErrConnectionLost) || errors.Is(err, ErrNoServer) || errors.Is(err, context.DeadlineExceeded)
 }

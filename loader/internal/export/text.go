@@ -12,6 +12,7 @@ import (
 	"unicode/utf8"
 
 	"jgload/internal/archive"
+	"jgload/internal/gremlin"
 	"jgload/internal/janus"
 	"jgload/schema"
 )
@@ -56,7 +57,7 @@ func (w *writer) appendText(ctx context.Context, dst []byte, key *archive.Key, b
 func (w *writer) appendShape(ctx context.Context, dst []byte, key *archive.Key, bare []byte) ([]byte, error) {
 	ctx, cancel := context.WithTimeout(ctx, time.Minute)
 	defer cancel()
-	answers, err := w.Server.Submit(ctx, shapeScript, map[string]any{"shape": base64.StdEncoding.EncodeToString(bare)})
+	answers, err := w.Server.Submit(ctx, shapeScript, map[string]any{"shape": base64.StdEncoding.EncodeToString(bare)}, gremlin.AnySize())
 	if err != nil {
 		return nil, fmt.Errorf("having JanusGraph Server spell a shape of %q: %w", key.Name, err)
 	}

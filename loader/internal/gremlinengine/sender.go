@@ -63,7 +63,11 @@ func (s *Sender) submit(ctx context.Context, records [][]byte, padding string) e
 	ctx, cancel := context.WithTimeout(ctx, requestTimeout+10*time.Second)
 	defer cancel()
 	batch := base64.StdEncoding.EncodeToString(slices.Concat(records...))
-	_, err := s.Server.Submit(ctx, s.script, map[string]any{"batch": batch, "padding": padding}, gremlin.EvaluationTimeout(requestTimeout))
+	options := []gremlin.Option{gremlin.EvaluationTimeout(requestTimeout)}
+	if len(records) == 1 {
+		options = append(options, gremlin.AnySize())
+	}
+	_, err := s.Server.Submit(ctx, s.script, map[string]any{"batch": batch, "padding": padding}, options...)
 	return err
 }
 

@@ -33,7 +33,7 @@ func ReadBack(ctx context.Context, server *gremlin.Client, table janus.Table, ce
 		batch, _ := json.Marshal(cells[:n])
 		faults, err := server.Submit(ctx, readBackScript, map[string]any{
 			"table": table.String(), "cells": string(batch), "now": time.Now().UnixMilli(), "maxLead": maxLeadToWaitOut.Milliseconds(),
-		})
+		}, gremlin.AnySize())
 		if err != nil {
 			return fmt.Errorf("reading %s back through JanusGraph: %w", table, err)
 		}
