@@ -77,8 +77,7 @@ func (c Connection) openIf(ctx context.Context, notice func(string), check func(
 		return nil, err
 	}
 	if c.ServerOnly {
-		g.ledger, err = ledger.ReadThrough(ctx, g.server)
-		return g, err
+		return g, g.readLedger(ctx)
 	}
 	config, err := g.info.Locate(preflight.Address{Hosts: c.Cassandra, Keyspace: c.Keyspace, GraphConfig: c.GraphConfig, Access: c.CassandraAccess}, notice)
 	if err != nil {
@@ -91,8 +90,19 @@ func (c Connection) openIf(ctx context.Context, notice func(string), check func(
 	if err := g.info.CheckKeyspace(ctx, g.session); err != nil {
 		return nil, err
 	}
-	g.ledger, err = ledger.Read(ctx, g.session)
-	return g, err
+	return g, g.readLedger(ctx)
+}
+
+func (g *graph) readLedger(ctx context.Context) (err error) {
+	if g.session == nil {
+		g.ledger, err = ledger.ReadThrough(ctx, g.server)
+	} else {
+		g.ledger, err = ledger.Read(ctx, g.session)
+	}
+	if err != nil || !g.info.LedgerInVariables {
+		return err
+	}
+	return g.ledger.TakeVariables(ctx, g.server, g.info.Wrapped)
 }
 
 func (g *graph) close() {

@@ -105,6 +105,9 @@ func Abandon(ctx context.Context, c Connection, id string) (Job, error) {
 
 // endJob records a job's last state, and removes its files and key lists.
 func (g *graph) endJob(ctx context.Context, entry *ledger.Job, state ledger.State, dirs ...string) (Job, error) {
+	if err := g.info.ClearCache(ctx, g.server); err != nil {
+		return Job{}, err
+	}
 	if entry.State != state {
 		if err := g.ledger.Save(ctx, entry, state); err != nil {
 			return Job{}, err

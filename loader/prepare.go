@@ -40,8 +40,9 @@ func (j *job) prepare(ctx context.Context) (err error) {
 			return err
 		}
 	}
-	if j.info.Cache {
-		j.notice(fmt.Sprintf("the server has cache.db-cache=true, so it may answer without the loaded data for up to %v (0s: until it restarts)",
+	if j.info.Cache && j.info.Instances > 1 {
+		j.notice(fmt.Sprintf("the server has cache.db-cache=true, and jgload clears only its cache; the graph's other instances "+
+			"may answer without the loaded data for up to %v (0s: until they restart)",
 			time.Duration(j.info.CacheMillis)*time.Millisecond))
 	}
 	return j.mapFiles(files)

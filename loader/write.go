@@ -142,6 +142,9 @@ func (w *writer) finish(ctx context.Context) error {
 			return w.held(ctx)
 		}
 	}
+	if err := w.info.ClearCache(ctx, w.server); err != nil {
+		return err
+	}
 	if err := w.checkIndexes(ctx); err != nil {
 		return err
 	}

@@ -13,6 +13,7 @@ import (
 	"testing"
 
 	"jgload/internal/gremlin"
+	"jgload/internal/janus"
 	"jgload/internal/testgraph"
 	"jgload/internal/testservers"
 )
@@ -121,7 +122,8 @@ func (g *graph) snapshot() snapshot {
 
 func (g *graph) inspect() (s snapshot) {
 	g.t.Helper()
-	text := g.Query(g.t, snapshotScript, map[string]any{"keyProperty": g.keyProperty, "keyspace": g.Keyspace, "sortLists": g.sortLists})[0].(string)
+	text := g.Query(g.t, janus.StoreScript+snapshotScript,
+		map[string]any{"keyProperty": g.keyProperty, "keyspace": g.Keyspace, "sortLists": g.sortLists})[0].(string)
 	if err := json.Unmarshal([]byte(text), &s); err != nil {
 		g.t.Fatal(err)
 	}

@@ -124,17 +124,20 @@ func TestTwoFirstLoadsAtOnce(t *testing.T) {
 	}
 }
 
-func TestAStaleCacheIsWarnedOfAndNotTrusted(t *testing.T) {
+func TestALoadAndAnUndoClearTheServersCache(t *testing.T) {
 	t.Parallel()
 	g := newGraph(t, "cache.db-cache=true", "cache.db-cache-time=0", "cache.db-cache-size=5000000")
 	g.applySchema(chainSchema)
-	g.load(0, g.file("first.csv", "~id,~label", "1,item")).says("cache.db-cache", "restarts")
+	g.load(0, g.file("first.csv", "~id,~label", "1,item"))
 	const hitAndMiss = "[g.V().has(keyProperty, 1).outE().count().next(), g.V().has(keyProperty, 2).count().next()]"
 	g.answers(hitAndMiss, "0 0")
 
 	second := []string{g.file("second.csv", "~id,~label", "2,item"), g.file("edges.csv", "~from,~to,~label", "1,2,next")}
-	g.load(0, second...).says("cache.db-cache")
+	g.load(0, second...)
+	g.answers(hitAndMiss, "1 1")
+	g.run(0, "jobs", "undo", "last")
 	g.answers(hitAndMiss, "0 0")
+	g.load(0, second...)
 	g.load(0, with(second, "--on-existing-edge", "keep", "--rescan", g.file("third.csv", "~id,~label", "3,item"))...).
 		reports(counts{Created: 1, Existing: 1}, counts{Existing: 1})
 	g.run(0, with([]string{"verify", "--allow-extra"}, second...)...)

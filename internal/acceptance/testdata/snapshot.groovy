@@ -75,7 +75,7 @@ try {
   def storedKeys = { query ->
     if (!keyspace) return []
     def statement = graph.class.classLoader.loadClass('com.datastax.oss.driver.api.core.cql.SimpleStatement').newInstance(query as String).setTimeout(java.time.Duration.ofMinutes(1))
-    graph.backend.storeManager.session.execute(statement).collect { StaticArrayBuffer.of(it.getByteBuffer(0)) }
+    jgloadStore.session.execute(statement).collect { StaticArrayBuffer.of(it.getByteBuffer(0)) }
   }
   def rows = storedKeys('SELECT DISTINCT key FROM ' + keyspace + '.edgestore').collect { graph.IDManager.getKeyID(it) }
   if (keyspace) same('the list of rows', vertices*.id(), rows.findAll { graph.IDManager.isUserVertexId(it) })

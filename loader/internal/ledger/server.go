@@ -12,10 +12,13 @@ import (
 	"github.com/gocql/gocql"
 
 	"jgload/internal/gremlin"
+	"jgload/internal/janus"
 )
 
 //go:embed server.groovy
-var serverScript string
+var cellsScript string
+
+var serverScript = janus.StoreScript + cellsScript
 
 // server keeps a ledger through JanusGraph Server: on Cassandra in the usual table, and otherwise in the graph's
 // variables, where one server alone keeps two changes of the head apart.
@@ -32,7 +35,8 @@ func (s server) run(ctx context.Context, action, key string, args ...string) (ce
 	request := func() error {
 		ctx, cancel := context.WithTimeout(ctx, 5*time.Minute)
 		defer cancel()
-		return s.client.SubmitJSON(ctx, serverScript, map[string]any{"action": action, "row": key, "given": append([]string{}, args...)}, &cells)
+		bindings := map[string]any{"action": action, "row": key, "given": append([]string{}, args...)}
+		return s.client.SubmitJSON(ctx, serverScript, bindings, &cells, gremlin.AnySize())
 	}
 	if strings.HasPrefix(key, syncPrefix) {
 		err = request()

@@ -1,5 +1,5 @@
-// Reads or writes cells of the ledger, and returns some as a JSON object. Bindings: action, row, given.
-def manager = graph.backend.storeManager, cells = [:]
+// Reads or writes cells of the ledger, and returns some as a JSON object. Bindings: action, row, given. It follows janus.StoreScript.
+def manager = jgloadStore, cells = [:]
 if (manager.class.simpleName == 'CQLStoreManager') {
   def core = { manager.class.classLoader.loadClass('com.datastax.oss.driver.api.core.' + it) }
   def keyspace = core('CqlIdentifier').fromCql(manager.keyspaceName), table = keyspace.asCql(false) + '.jgload_ledger'

@@ -149,7 +149,7 @@ synchronized (('jgload/' + jgload.row).intern()) {
   checkHead()
   // A Cassandra node that crashes takes back the writes of its last 100 ms, and JanusGraph would retry the commit after
   // the restart. So the plan must have outlived that time first.
-  long safeAt = System.nanoTime() + (graph.backend.storeManager.class.simpleName == 'CQLStoreManager' ? 250_000_000L : 0L)
+  long safeAt = System.nanoTime() + (jgload.onCassandra ? 250_000_000L : 0L)
   def tx = graph.buildTransaction().start()
   def plan = new JgloadPlan(graph: graph, tx: tx, again: jgload.again, input: java.nio.ByteBuffer.wrap(Base64.decoder.decode(jgload.records as String)),
     lists: [jgload.lists, jgloadStatements].transpose().collectEntries())

@@ -178,6 +178,9 @@ func (m *Mirror) chooseWay(ctx context.Context) error {
 			return work.Refuse("%s, so only the server can write the changes; leave out --engine", m.ByGremlin)
 		}
 	}
+	if m.ByGremlin == "" && m.info.Cache && !m.Forced {
+		m.ByGremlin = "it has cache.db-cache=true, and would else answer without them"
+	}
 	if m.ByGremlin != "" {
 		m.Notice("changes go through JanusGraph Server, as " + m.ByGremlin)
 		return nil

@@ -163,10 +163,14 @@ func (m *Mirror) Apply(ctx context.Context, plan []byte, fence Fence, again bool
 func (m *Mirror) submit(ctx context.Context, text string, records []byte, fence Fence, again bool) (int64, error) {
 	ctx, cancel := context.WithTimeout(ctx, requestTimeout+10*time.Second)
 	defer cancel()
+	options := []gremlin.Option{gremlin.EvaluationTimeout(requestTimeout)}
+	if fence.Key != "" {
+		options = append(options, gremlin.AnySize()) // one change may be larger than Limit
+	}
 	results, err := m.Server.Submit(ctx, text, map[string]any{"jgload": map[string]any{
 		"records": base64.StdEncoding.EncodeToString(records), "lists": m.script.lists, "row": fence.Key, "head": fence.Head, "again": again,
-		"plan": fence.Plan,
-	}}, gremlin.EvaluationTimeout(requestTimeout))
+		"plan": fence.Plan, "onCassandra": m.info.StoreManager == "CQLStoreManager",
+	}}, options...)
 	if err != nil {
 		return 0, fmt.Errorf("writing through JanusGraph Server: %w", err)
 	}

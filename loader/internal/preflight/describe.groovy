@@ -1,4 +1,4 @@
-// Returns a graph's settings and catalog as JSON.
+// Returns a graph's settings and catalog as JSON. It follows janus.StoreScript.
 def began = System.currentTimeMillis()
 def config = graph.configuration.configuration
 def root = org.janusgraph.graphdb.configuration.GraphDatabaseConfiguration.ROOT_NS
@@ -7,13 +7,13 @@ def setting = { config.get(option(it)) }
 def optional = { config.has(option(it)) ? setting(it) : null }
 def server = [
   version: org.janusgraph.graphdb.configuration.JanusGraphConstants.VERSION, instance: graph.configuration.uniqueGraphId,
-  storeManager: graph.backend.storeManager.class.simpleName,
+  storeManager: jgloadStore.class.simpleName, wrapped: !jgloadStore.is(graph.backend.storeManager),
   storageVersion: setting('graph.storage-version'), customIDs: setting('graph.set-vertex-id'),
   assignsTime: setting('graph.assign-timestamp'), constraints: setting('schema.constraints'),
   cache: setting('cache.db-cache'), cacheMillis: setting('cache.db-cache-time')]
 if (server.storeManager == 'CQLStoreManager') {
   server << [hosts: setting('storage.hostname') as List, port: optional('storage.port'),
-    keyspace: graph.backend.storeManager.keyspaceName]
+    keyspace: jgloadStore.keyspaceName, ledgerInVariables: graph.variables().keys().any { it.startsWith('jgload/') }]
 }
 server.settings = [
   maxPartitions: setting('cluster.max-partitions'), tagBits: setting('ids.authority.conflict-avoidance-tag-bits'),
@@ -23,6 +23,23 @@ server.settings = [
 
 def management = graph.openManagement()
 try {
+  // The server caches both the lists of the schema's elements and the links between those. Neither may hide an index that
+  // another instance has made.
+  def tx = management.wrappedTx, link = org.janusgraph.graphdb.types.system.BaseLabel.SchemaDefinitionEdge
+  tx.txHandle.disableCache()
+  def forgetStaleLinks = { ids, direction ->
+    def rows = ids.collectEntries { [it, graph.IDManager.getKey(it)] }
+    def stored = ids ? tx.txHandle.edgeStoreMultiQuery(rows.values().toList(), graph.queryCache.getQuery(link, direction)) : [:]
+    for (id in ids.findAll { stored[rows[it]].toList() != graph.schemaCache.getSchemaRelations(it, link, direction).toList() }) {
+      graph.schemaCache.expireSchemaElement(id)
+      tx.expireSchemaElement(id)
+    }
+  }
+  forgetStaleLinks(management.getRelationTypes(PropertyKey)*.longId(), Direction.IN)
+  forgetStaleLinks(management.getRelationTypes(EdgeLabel)*.longId() +
+    management.getGraphIndexes(Element).collect { it.baseIndex.schemaBase.longId() }, Direction.OUT)
+  if (server.cache) server.instances = management.openInstances.size()
+
   def layout = { t ->
     [id: t.longId(), name: t.name(), status: t.status.name(), sortKey: t.sortKey as List, sortOrder: t.sortOrder.name(),
      signature: t.signature as List,

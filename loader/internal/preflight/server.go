@@ -43,6 +43,13 @@ type Graph struct {
 	BeganMillis    int64    `json:"began"` // the server's clock as it began and ended its answer
 	EndedMillis    int64    `json:"ended"`
 
+	// Instances is the number of processes that have the graph open. It is counted only if there is a cache.
+	Instances int `json:"instances"`
+	// Wrapped says that JanusGraph has wrapped the store manager, as it does for metrics.enabled.
+	Wrapped bool `json:"wrapped"`
+	// LedgerInVariables says that the graph is on Cassandra, and yet has a ledger where other backends keep it.
+	LedgerInVariables bool `json:"ledgerInVariables"`
+
 	// Lead bounds how far this machine's clock is ahead of the server's.
 	Lead Interval `json:"-"`
 }
@@ -52,7 +59,7 @@ func Describe(ctx context.Context, server *gremlin.Client, assumed *schema.Schem
 	ctx, cancel := context.WithTimeout(ctx, requestTimeout)
 	defer cancel()
 	g, asked := &Graph{}, time.Now()
-	if err := server.SubmitJSON(ctx, describeScript, nil, g); err != nil {
+	if err := server.SubmitJSON(ctx, janus.StoreScript+describeScript, nil, g); err != nil {
 		return nil, fmt.Errorf("asking JanusGraph Server for the graph's settings: %w", err)
 	}
 	if err := g.compareClocks(ctx, server, asked); err != nil {

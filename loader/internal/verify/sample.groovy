@@ -1,7 +1,7 @@
 // Reads the vertices of the binding ids past the server's cache, and returns those that it can as JSON.
 def tx = graph.buildTransaction().readOnly().start(), management = graph.openManagement()
 try {
-  tx.txHandle.disableCache()
+  [tx, management.wrappedTx]*.txHandle*.disableCache()
   def indexes = management.getGraphIndexes(Vertex).findAll { it.isCompositeIndex() && it.baseIndex.status.name() == 'ENABLED' }
   def plain = [Boolean, Byte, Short, Integer, Long], longestRow = 200
   def isListed = { v, index ->
