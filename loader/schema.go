@@ -31,7 +31,7 @@ func (j *job) applySchema(ctx context.Context, want *schema.Schema, source strin
 		if j.opt.DryRun {
 			return g.Plan(ctx, want)
 		}
-		return g.Apply(ctx, want, schema.ApplyOptions{Notice: j.notice})
+		return g.Apply(ctx, want, schema.ApplyOptions{Notice: j.notice, TempDir: j.opt.TempDir})
 	})
 	if err != nil {
 		return err

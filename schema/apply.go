@@ -41,6 +41,8 @@ type ApplyOptions struct {
 	// ForceCloseInstances are the ids of dead JanusGraph instances, which are removed from the graph's list.
 	// Removing one that still runs lets it write elements that new indexes miss.
 	ForceCloseInstances []string
+	// TempDir holds the values of a large graph while they are checked for a unique index. It defaults to os.TempDir.
+	TempDir string
 }
 
 func (o ApplyOptions) noticef(format string, args ...any) {
@@ -50,11 +52,15 @@ func (o ApplyOptions) noticef(format string, args ...any) {
 }
 
 // Apply creates what the graph lacks, and returns once every index of want is enabled. It returns the changes made,
-// and with an error, those that it had begun. After a *ConflictError or a *FileError the graph is as it was.
-// After any other error, the same call continues the work.
+// and with an error, those that it had begun. After a *ConflictError or a *FileError the graph is as it was,
+// unless somebody wrote equal values while a unique index was being filled. After any other error, the same call
+// continues the work.
 func (g *Graph) Apply(ctx context.Context, want *Schema, opt ApplyOptions) ([]Change, error) {
 	steps, err := g.plan(ctx, want)
 	if err != nil {
+		return nil, err
+	}
+	if err := g.refuseDuplicates(ctx, steps, opt); err != nil {
 		return nil, err
 	}
 	if err := g.closeInstances(ctx, opt); err != nil {
@@ -64,7 +70,10 @@ func (g *Graph) Apply(ctx context.Context, want *Schema, opt ApplyOptions) ([]Ch
 	if err != nil {
 		return changes(made), fmt.Errorf("creating the schema: %w", err)
 	}
-	return changes(made), g.enableIndexes(ctx, made, opt)
+	if err := g.enableIndexes(ctx, made, opt); err != nil {
+		return changes(made), err
+	}
+	return changes(made), g.reportLateDuplicates(ctx, made, opt)
 }
 
 // createMissing returns the steps that it made, then those left to enable.
@@ -101,7 +110,7 @@ func (g *Graph) createMissing(ctx context.Context, want *Schema, steps []step, o
 			return made, err
 		}
 		remaining = slices.DeleteFunc(remaining, func(s step) bool {
-			return s.action == actionEnable && slices.ContainsFunc(made, func(m step) bool { return m.ref() == s.ref() })
+			return s.action == actionEnable && slices.ContainsFunc(made, func(m step) bool { return m.identity() == s.identity() })
 		})
 		if !locked && slices.Equal(changes(remaining), changes(steps)) {
 			return made, failure
@@ -116,13 +125,13 @@ func isLockFailure(err error) bool {
 	return ok && slices.ContainsFunc(serverErr.Exceptions, func(class string) bool { return strings.HasSuffix(class, "LockingException") })
 }
 
-// nextTransaction picks all new definitions, except that edge indexes on existing labels follow in a second batch.
+// nextTransaction picks all new definitions, except that vertex-centric indexes on existing types follow in a second batch.
 // Made together with one of its keys, such an index is enabled at once, and queries through it miss the older edges.
 func nextTransaction(steps []step) (batch, rest []step) {
-	waits := func(s step) bool { return s.Kind == kindEdgeIndex && s.reindex }
-	firstBatch := slices.ContainsFunc(steps, func(s step) bool { return s.action == actionCreate && !waits(s) })
+	waits := func(s step) bool { return s.isVertexCentric() && s.reindex }
+	firstBatch := slices.ContainsFunc(steps, func(s step) bool { return s.action != actionEnable && !waits(s) })
 	for _, s := range steps {
-		if s.action == actionCreate && !(firstBatch && waits(s)) {
+		if s.action != actionEnable && !(firstBatch && waits(s)) {
 			batch = append(batch, s)
 		} else {
 			rest = append(rest, s)
@@ -136,11 +145,42 @@ func (g *Graph) create(ctx context.Context, steps []step) error {
 	for _, s := range steps {
 		items = append(items, s.item)
 	}
-	packed, err := pack(items)
+	packed, err := pack(inOrderOfNeed(items))
 	if err != nil {
 		return err
 	}
 	return g.run(ctx, createTimeout, createScript, map[string]any{"packed": packed}, new(bool))
+}
+
+// inOrderOfNeed puts the keys in a signature or a sort key before the definition that names them.
+// Otherwise edge labels come first, which gives them the shortest ids.
+func inOrderOfNeed(items []item) (ordered []item) {
+	waiting := map[identity]item{}
+	for _, it := range items {
+		waiting[it.identity()] = it
+	}
+	keysFirst := slices.ContainsFunc(items, func(it item) bool { return it.Kind == kindEdgeLabel && len(it.Signature)+len(it.SortKey) > 0 })
+	var place func(identity)
+	place = func(id identity) {
+		it, waits := waiting[id]
+		if !waits {
+			return
+		}
+		delete(waiting, id)
+		for _, key := range slices.Concat(it.Signature, it.SortKey) {
+			place(identity{ref: ref{kindPropertyKey, key}})
+		}
+		ordered = append(ordered, it)
+	}
+	for _, it := range items {
+		if keysFirst && it.Kind == kindPropertyKey {
+			place(it.identity())
+		}
+	}
+	for _, it := range items {
+		place(it.identity())
+	}
+	return ordered
 }
 
 // pack returns base64 of gzip of JSON, so that thousands of definitions fit the 64 KiB of a stock server's requests.

@@ -196,39 +196,21 @@ func TestDumpSaysWhatItCannotExpress(t *testing.T) {
 	t.Parallel()
 	server, graph := open(t)
 	server.Query(t, `def m = graph.openManagement()
-		def any = m.makePropertyKey('any').dataType(Object).make(), n = m.makePropertyKey('n').dataType(Long).make()
-		def s = m.makePropertyKey('s\nt').dataType(String).make(), tags = m.makePropertyKey('tags').dataType(String).cardinality(org.janusgraph.core.Cardinality.LIST).make()
-		m.makePropertyKey('blob').dataType(byte[]).make()
-		def event = m.makeVertexLabel('event').setStatic().make(), hub = m.makeVertexLabel('hub').partition().make()
-		m.setTTL(event, java.time.Duration.ofSeconds(60))
-		def a = m.makeEdgeLabel('a').sortKey(n).signature(s).make(), b = m.makeEdgeLabel('b').unidirected().make()
-		m.addProperties(hub, n); m.addConnection(a, hub, event)
-		m.buildEdgeIndex(a, 'byN', Direction.BOTH, n); m.buildEdgeIndex(b, 'byN', Direction.OUT, n)
-		m.buildPropertyIndex(tags, 'tagsByN', n)
-		m.buildIndex('byAny', Vertex).addKey(any).buildCompositeIndex()
-		m.buildIndex('meta', JanusGraphVertexProperty).addKey(n).buildCompositeIndex()
+		def own = m.makePropertyKey('own').dataType(Parameter).make(), s = m.makePropertyKey('s\nt').dataType(String).make()
+		m.addProperties(m.makeVertexLabel('hub').make(), own, s)
+		m.buildIndex('byOwn', Vertex).addKey(own).buildCompositeIndex()
 		m.buildIndex('old', Vertex).addKey(s).buildCompositeIndex()
-		m.setConsistency(m.buildIndex('locked', Vertex).addKey(n).addInlinePropertyKey(s).unique().buildCompositeIndex(), ConsistencyModifier.LOCK)
 		m.commit()
 		m = graph.openManagement(); m.updateIndex(m.getGraphIndex('old'), SchemaAction.DISABLE_INDEX); m.commit()`, nil)
 
 	dumped := text(t, mustDump(t, graph))
 	comments, _, _ := strings.Cut(dumped, "\n\n")
-	equal(t, `# Not shown for vertex label "event": TTL 60 s; static.
-# Not shown for vertex label "hub": partitioned; allowed edges ["a to event"]; allowed properties ["n"].
-# Not shown for edge label "a": sort key ["n"]; signature ["s\nt"].
-# Not shown for edge label "b": unidirected.
-# Left out: property key "any" {type: Object}, since schema files lack this type.
-# Not shown for property key "tags": property indexes ["tagsByN"].
-# Left out: property key "blob" {type: "byte[]"}, since schema files lack this type.
-# Left out: index "byAny" {keys: [any]}, since the property key "any" is left out.
-# Left out: index "meta" {element: property, keys: [n]}, since schema files lack indexes on properties.
-# Left out: index "old" {keys: ["s\nt"]}, since it is DISABLED.
-# Not shown for index "locked": inline keys ["s\nt"]; consistency LOCK.
-# Left out: edge index "byN" {label: b, keys: [n], direction: OUT, order: ASC}, since one on another label has the same name.`, comments)
+	equal(t, `# Not shown for vertex label "hub": the allowed property "own".
+# Left out: property key "own" {type: org.janusgraph.core.schema.Parameter}, since schema files lack this type.
+# Left out: index "byOwn" {keys: [own]}, since the property key "own" is left out.
+# Left out: index "old" {keys: ["s\nt"]}, since it is DISABLED.`, comments)
 	equal(t, nil, mustPlan(t, graph, dumped))
-	equal(t, nil, mustPlan(t, graph, "edgeIndexes: {byN: {label: b, keys: [n], direction: OUT}}"))
 
-	_, err := graph.Plan(t.Context(), mustParse(t, `{propertyKeys: {any: {type: String}}, indexes: {old: {keys: ["s\nt"]}}}`))
-	failsWith[*ConflictError](t, err, "{type: Object}", "DISABLED")
+	_, err := graph.Plan(t.Context(), mustParse(t, `{propertyKeys: {own: {type: String}}, indexes: {old: {keys: ["s\nt"]}}}`))
+	failsWith[*ConflictError](t, err, "schema.Parameter}", "DISABLED")
 }

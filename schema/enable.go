@@ -60,9 +60,6 @@ func (g *Graph) enableIndexes(ctx context.Context, steps []step, opt ApplyOption
 			continue
 		}
 		indexes = append(indexes, s.item)
-		if s.Unique {
-			opt.noticef("JanusGraph does not check existing vertices against the unique %v: of those that share a value, it finds one", s.ref())
-		}
 		// Creating an index registers it, but an earlier run's request may be long forgotten.
 		if s.action == actionEnable {
 			if _, err := e.request(ctx, s.item, registerIndex); err != nil {
@@ -179,9 +176,9 @@ func reindexFailure(index item, state indexState) error {
 
 // request reports on an index, and takes the action if its status allows it. An action that loses a lock is repeated.
 func (e *enabler) request(ctx context.Context, index item, action string) (state indexState, err error) {
-	bindings := map[string]any{"indexName": index.Name, "edgeLabel": nil, "action": action}
-	if index.Kind == kindEdgeIndex {
-		bindings["edgeLabel"] = index.Label
+	bindings := map[string]any{"indexName": index.Name, "owner": nil, "action": action}
+	if index.isVertexCentric() {
+		bindings["owner"] = index.Label
 	}
 	for attempt := 1; ; attempt++ {
 		if err = e.graph.run(ctx, requestTimeout, indexScript, bindings, &state); err == nil {

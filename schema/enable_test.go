@@ -60,8 +60,8 @@ edgeIndexes:
 		"create index byRank {keys: [name, rank]}",
 		"create edge index recent {label: knows, keys: [since, rank], direction: BOTH, order: DESC} (reindexes the graph)",
 	}, lines(changes))
-	if !strings.Contains(notices[0], `does not check existing vertices against the unique index "byName"`) {
-		t.Errorf("no warning about duplicates in %q", notices)
+	if !strings.Contains(notices[0], `share a value of the unique index "byName"`) {
+		t.Errorf("no search for duplicates in %q", notices)
 	}
 	equal(t, nil, mustPlan(t, graph, file))
 
@@ -164,5 +164,7 @@ indexes:
 
 	server.Query(t, `def m = graph.openManagement()
 		m.addIndexKey(m.getGraphIndex('fresh'), m.makePropertyKey('code').dataType(String).make(), Mapping.STRING.asParameter()); m.commit()`, nil)
-	equal(t, []string{`Not shown for index "fresh": parameters of "code" ["mapping=STRING"].`}, mustDump(t, graph).Notes)
+	if dumped := text(t, mustDump(t, graph)); !strings.Contains(dumped, "mappings: {code: STRING}") {
+		t.Errorf("the dump lacks the mapping:\n%s", dumped)
+	}
 }

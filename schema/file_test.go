@@ -67,7 +67,7 @@ func TestReadErrors(t *testing.T) {
 		"edgeLabels: [a]":                   "1: edgeLabels must be a map",
 		"edgeLabels:\n a: {multiplicity: }": "2: multiplicity is empty",
 
-		"propertyKeys:\n a: String":                           `2: property key "a" must be a map with the fields type or cardinality`,
+		"propertyKeys:\n a: String":                           `2: property key "a" must be a map with the fields type, cardinality,`,
 		"propertyKeys:\n a:":                                  `2: property key "a": it needs a type`,
 		"propertyKeys:\n a:\n  type: int":                     `3: unknown value "int" for type; expected String, Character,`,
 		"propertyKeys:\n a: {type: untyped}":                  `2: unknown value "untyped" for type`,
@@ -144,6 +144,7 @@ func TestAnyNameSurvivesWriteAndRead(t *testing.T) {
 
 func FuzzParse(f *testing.F) {
 	f.Add([]byte(everything))
+	f.Add([]byte(allSettings))
 	f.Add([]byte("indexes: &a {i: {keys: *a}}"))
 	f.Fuzz(func(t *testing.T, data []byte) {
 		s, err := parse("s.yaml", data)

@@ -50,14 +50,19 @@ func (g *Graph) Dump(ctx context.Context) (*Schema, error) {
 	if err != nil {
 		return nil, err
 	}
+	reasons := whyLeftOut(live.Items)
 	s := &Schema{}
-	dumped := map[ref]bool{}
 	for _, it := range live.Items {
-		if reason := whyLeftOut(it, dumped); reason != "" {
-			s.Notes = append(s.Notes, fmt.Sprintf("Left out: %v %s, since %s.", it.ref(), it.definition(), reason))
+		if reasons[it.identity()] != "" {
+			s.Notes = append(s.Notes, fmt.Sprintf("Left out: %v %s, since %s.", it.ref(), it.definition(), reasons[it.identity()]))
 			continue
 		}
-		dumped[it.ref()] = true
+		for _, key := range it.Properties {
+			if reasons[identity{ref: ref{kindPropertyKey, key}}] != "" {
+				it.Properties = without(it.Properties, []string{key})
+				it.Extras = append(it.Extras, fmt.Sprintf("the allowed property %q", key))
+			}
+		}
 		s.add(it)
 		if len(it.Extras) > 0 {
 			s.Notes = append(s.Notes, fmt.Sprintf("Not shown for %v: %s.", it.ref(), strings.Join(it.Extras, "; ")))
@@ -69,20 +74,31 @@ func (g *Graph) Dump(ctx context.Context) (*Schema, error) {
 	return s, nil
 }
 
-// whyLeftOut returns why a file cannot hold an item after those already dumped, or "".
-func whyLeftOut(it item, dumped map[ref]bool) string {
+// whyLeftOut returns the reason for each item that a file cannot hold, or that needs one of those.
+func whyLeftOut(items []item) map[identity]string {
+	reasons := map[identity]string{}
+	for known := -1; known < len(reasons); {
+		known = len(reasons)
+		for _, it := range items {
+			reason := it.whyLeftOut(reasons)
+			if reason != "" {
+				reasons[it.identity()] = reason
+			}
+		}
+	}
+	return reasons
+}
+
+func (it item) whyLeftOut(others map[identity]string) string {
 	switch {
-	case it.Kind == kindPropertyKey && !slices.Contains(typeNames, it.Type):
+	case it.Kind == kindPropertyKey && !slices.Contains(keyTypeNames, it.Type):
 		return "schema files lack this type"
-	case it.Element != "" && !slices.Contains(elementNames, it.Element):
-		return "schema files lack indexes on properties"
 	case it.retired():
 		return "it is " + it.Status
-	case dumped[it.ref()]:
-		return "one on another label has the same name"
 	}
+	it.Properties = nil // a label can do without one of them
 	for _, need := range it.needs() {
-		if !dumped[need] {
+		if others[identity{ref: need}] != "" {
 			return fmt.Sprintf("the %v is left out", need)
 		}
 	}
@@ -92,16 +108,17 @@ func whyLeftOut(it item, dumped map[ref]bool) string {
 	return ""
 }
 
-// description is the graph's schema, in the order of sections and then of creation.
+// description is the graph's schema, in the order of sections and then of creation, and what the graph is capable of.
 type description struct {
-	Items    []item
-	Backends []string
+	Items                 []item
+	Backends              []string
+	HasTTL, HasInlineKeys bool
 }
 
-// describe reads the schema in one request. Extras cost further reads for each item.
-func (g *Graph) describe(ctx context.Context, withExtras bool) (*description, error) {
+// describe reads the schema in one request. Most settings cost further reads for each item.
+func (g *Graph) describe(ctx context.Context, withSettings bool) (*description, error) {
 	var d description
-	if err := g.run(ctx, requestTimeout, describeScript, map[string]any{"withExtras": withExtras}, &d); err != nil {
+	if err := g.run(ctx, requestTimeout, describeScript, map[string]any{"withSettings": withSettings}, &d); err != nil {
 		return nil, fmt.Errorf("reading the graph's schema: %w", err)
 	}
 	return &d, nil

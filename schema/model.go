@@ -8,6 +8,10 @@ type Schema struct {
 	Indexes      []Index
 	EdgeIndexes  []EdgeIndex
 
+	PropertyIndexes []PropertyIndex
+	// VertexLabelSettings has the settings of those VertexLabels that have any, by name.
+	VertexLabelSettings map[string]Settings
+
 	// Notes say what a dumped graph has beyond the fields above. Write prints them as comments.
 	Notes []string
 
@@ -18,6 +22,7 @@ type Schema struct {
 type EdgeLabel struct {
 	Name         string
 	Multiplicity Multiplicity
+	Settings     Settings
 }
 
 // PropertyKey is a typed property name, shared by vertices and edges.
@@ -25,6 +30,9 @@ type PropertyKey struct {
 	Name        string
 	Type        Type
 	Cardinality Cardinality
+	// Class stands in for an Untyped Type. It is a class of JanusGraph's that has no Type, such as Object or byte[].
+	Class    string
+	Settings Settings
 }
 
 // Index finds elements by property values across the whole graph.
@@ -35,6 +43,8 @@ type Index struct {
 	Unique  bool
 	Label   string // if set, only elements with this label are indexed
 	Backend string // if set, the index is mixed and lives in this indexing backend
+
+	Settings Settings
 }
 
 // EdgeIndex is a vertex-centric index: it orders the edges of one label at each vertex.
@@ -43,6 +53,14 @@ type EdgeIndex struct {
 	Label      string
 	Keys       []string
 	Direction  Direction
+	Descending bool
+}
+
+// PropertyIndex is a vertex-centric index that orders the values of one key at each vertex, by their meta-properties.
+type PropertyIndex struct {
+	Name       string
+	Key        string
+	Keys       []string
 	Descending bool
 }
 
@@ -75,6 +93,7 @@ type Element uint8
 const (
 	Vertex Element = iota
 	Edge
+	Property // found by its meta-properties; the index's Label is then a property key
 )
 
 // Direction is the end of an edge from which it is seen.
@@ -91,9 +110,14 @@ const (
 var (
 	multiplicityNames = []string{"MULTI", "SIMPLE", "MANY2ONE", "ONE2MANY", "ONE2ONE"}
 	cardinalityNames  = []string{"SINGLE", "SET", "LIST"}
-	elementNames      = []string{"vertex", "edge"}
+	elementNames      = []string{"vertex", "edge", "property"}
 	directionNames    = []string{"BOTH", "OUT", "IN"}
 )
+
+// classNames are the values of PropertyKey.Class.
+var classNames = []string{
+	"Object", "Duration", "HashMap", "byte[]", "short[]", "int[]", "long[]", "float[]", "double[]", "char[]", "boolean[]", "String[]",
+}
 
 func (m Multiplicity) String() string { return multiplicityNames[m] }
 func (c Cardinality) String() string  { return cardinalityNames[c] }

@@ -10,12 +10,14 @@ import (
 const (
 	actionCreate = "create"
 	actionEnable = "enable"
+	actionExtend = "extend"
 )
 
 // Change is one step from what a graph has to what a schema asks for.
 type Change struct {
-	Action     string `json:"action"` // "create", or "enable" for an index that an earlier run left unfinished
-	Kind       string `json:"kind"`   // "vertex label", "edge label", "property key", "index" or "edge index"
+	// Action is "create", "enable" for an index that an earlier run left unfinished, or "extend" for a label's constraints.
+	Action     string `json:"action"`
+	Kind       string `json:"kind"` // "vertex label", "edge label", "property key", "index", "edge index" or "property index"
 	Name       string `json:"name"`
 	Definition string `json:"definition,omitempty"` // as in a schema file
 	Reindex    bool   `json:"reindex,omitempty"`    // the step scans the whole graph
@@ -29,14 +31,16 @@ func (c Change) String() string {
 	return text
 }
 
-// ConflictError lists the names that the graph and the schema define differently.
+// ConflictError lists the names that the graph and the schema define differently, or the values that several vertices
+// share though a new index wants them unique.
 type ConflictError struct {
-	conflicts []string
+	heading   string
+	conflicts []string // each ends its line
+	advice    string
 }
 
 func (e *ConflictError) Error() string {
-	return "the schema conflicts with the graph, and nothing was changed:\n" + strings.Join(e.conflicts, "") +
-		"A definition cannot be altered: use the graph's (`jgload schema dump` prints them), or another name."
+	return e.heading + ":\n" + strings.Join(e.conflicts, "") + e.advice
 }
 
 // step is a Change with what it takes to make it.
@@ -49,7 +53,13 @@ type step struct {
 // Plan returns what Apply would change. It fails with a *ConflictError or a *FileError where Apply would.
 func (g *Graph) Plan(ctx context.Context, want *Schema) ([]Change, error) {
 	steps, err := g.plan(ctx, want)
-	return changes(steps), err
+	if err == nil {
+		err = g.refuseDuplicates(ctx, steps, ApplyOptions{})
+	}
+	if err != nil {
+		return nil, err
+	}
+	return changes(steps), nil
 }
 
 func changes(steps []step) []Change {
@@ -64,19 +74,24 @@ func (g *Graph) plan(ctx context.Context, want *Schema) ([]step, error) {
 	if err := want.validate(); err != nil {
 		return nil, err
 	}
-	live, err := g.describe(ctx, false)
+	live, err := g.describe(ctx, want.hasSettings())
 	if err != nil {
 		return nil, err
 	}
 	return compare(want, live)
 }
 
+// hasSettings counts property indexes too, since the server reads them with the settings.
+func (s *Schema) hasSettings() bool {
+	return len(s.PropertyIndexes) > 0 || slices.ContainsFunc(s.items(), func(it item) bool { return !it.isPlain() })
+}
+
 func compare(want *Schema, live *description) ([]step, error) {
 	builtIn := item{Kind: kindVertexLabel, Name: defaultVertexLabel}
-	existing := map[ref][]item{namespace(builtIn.ref()): {builtIn}}
+	existing := map[identity]item{builtIn.inNamespace(): builtIn}
 	known := map[ref]item{}
 	for _, it := range live.Items {
-		existing[namespace(it.ref())] = append(existing[namespace(it.ref())], it)
+		existing[it.inNamespace()] = it
 		known[it.ref()] = it
 	}
 
@@ -84,7 +99,9 @@ func compare(want *Schema, live *description) ([]step, error) {
 	var conflicts []string
 	created := map[ref]bool{}
 	for _, it := range want.items() {
-		switch have, exists := counterpart(it, existing[namespace(it.ref())]); {
+		have, exists := existing[it.inNamespace()]
+		lacking := it.constraintsBeyond(have.Settings)
+		switch {
 		case !exists:
 			known[it.ref()], created[it.ref()] = it, true
 			steps = append(steps, step{it, actionCreate, it.needsReindex(created)})
@@ -92,41 +109,41 @@ func compare(want *Schema, live *description) ([]step, error) {
 			conflicts = append(conflicts, want.describeConflict(it, have))
 		case it.isIndex() && have.Status != enabled:
 			steps = append(steps, step{it, actionEnable, true})
+		case !lacking.isPlain():
+			steps = append(steps, step{item{Kind: it.Kind, Name: it.Name, Settings: lacking, Exists: true}, actionExtend, false})
 		}
 	}
 	if len(conflicts) > 0 {
-		return nil, &ConflictError{conflicts}
+		return nil, &ConflictError{
+			"the schema conflicts with the graph, and nothing was changed", conflicts,
+			"A definition cannot be altered: use the graph's (`jgload schema dump` prints them), or another name.",
+		}
 	}
 	for _, s := range steps {
-		if err := s.validateAgainst(known, live.Backends); err != nil {
+		if err := s.validateAgainst(known, live); err != nil {
 			return nil, want.errorAt(s.item, err)
 		}
 	}
 	return steps, nil
 }
 
-// namespace maps names that JanusGraph cannot tell apart to one ref.
-func namespace(r ref) ref {
-	if r.kind == kindEdgeLabel {
-		r.kind = kindPropertyKey
+// inNamespace gives names that JanusGraph cannot tell apart one identity.
+func (it item) inNamespace() identity {
+	if it.Kind == kindEdgeLabel {
+		it.Kind = kindPropertyKey
 	}
-	return r
+	return it.identity()
 }
 
-// counterpart picks among the graph's items of one name. Only edge indexes, on different labels, can be several.
-func counterpart(it item, named []item) (item, bool) {
-	if len(named) == 0 {
-		return item{}, false
-	}
-	return named[max(0, slices.IndexFunc(named, func(have item) bool { return have.Label == it.Label }))], true
-}
-
+// sameAs reports whether the graph's item is all that this one asks for.
 func (it item) sameAs(other item) bool {
 	if it.Kind == kindIndex {
 		// The server orders the fields of a graph index as it likes.
 		it.Keys, other.Keys = slices.Sorted(slices.Values(it.Keys)), slices.Sorted(slices.Values(other.Keys))
 	}
-	return it.Kind == other.Kind && it.definition() == other.definition()
+	met := it.metBy(other.Settings)
+	it.Settings, other.Settings = Settings{}, Settings{}
+	return met && it.Kind == other.Kind && it.definition() == other.definition()
 }
 
 // needsReindex reports whether elements that belong in a new index may exist already.
@@ -134,20 +151,20 @@ func (it item) needsReindex(created map[ref]bool) bool {
 	switch {
 	case !it.isIndex():
 		return false
-	case it.Kind == kindEdgeIndex:
-		// It holds every edge of the label, with or without the keys.
+	case it.isVertexCentric():
+		// It holds every edge of the label or value of the key, with or without the keys.
 		return !created[it.labelRef()]
 	case it.Backend != "":
 		// Each key has a status of its own.
 		return slices.ContainsFunc(it.Keys, func(key string) bool { return !created[ref{kindPropertyKey, key}] })
 	}
-	return !slices.ContainsFunc(it.needs(), func(need ref) bool { return created[need] })
+	return !slices.ContainsFunc(it.indexed(), func(need ref) bool { return created[need] })
 }
 
 func (s *Schema) describeConflict(want, have item) string {
 	place := "the schema"
-	if s.source != nil && s.source.lines[want.ref()] > 0 {
-		place = fmt.Sprintf("%s:%d", s.source.file, s.source.lines[want.ref()])
+	if s.source != nil && s.source.lines[want.identity()] > 0 {
+		place = fmt.Sprintf("%s:%d", s.source.file, s.source.lines[want.identity()])
 	}
 	status := ""
 	if have.retired() {

@@ -20,6 +20,8 @@ import (
 const (
 	maxFileBytes = 16 << 20
 	fileVersion  = "1"
+	// maxNodes is more than a file can hold without aliases, with which a small one could stand for a huge one.
+	maxNodes = maxFileBytes / 2
 )
 
 // FileError is a mistake in a schema. File is empty for a schema that a program built, and Line is 0 if unknown.
@@ -44,7 +46,7 @@ func (e *FileError) Unwrap() error { return e.Err }
 // source remembers where each definition stands, for the mistakes that only a graph can reveal.
 type source struct {
 	file  string
-	lines map[ref]int
+	lines map[identity]int
 }
 
 // ReadFile reads a schema file, in UTF-8 or in UTF-16 with a byte-order mark. Every error is a *FileError.
@@ -60,7 +62,7 @@ func ReadFile(path string) (*Schema, error) {
 }
 
 func parse(path string, data []byte) (*Schema, error) {
-	r := &reader{schema: &Schema{source: &source{path, map[ref]int{}}}}
+	r := &reader{schema: &Schema{source: &source{path, map[identity]int{}}}}
 	if root := r.document(data); root != nil {
 		r.root(root)
 	}
@@ -77,6 +79,7 @@ func parse(path string, data []byte) (*Schema, error) {
 type reader struct {
 	schema *Schema
 	err    error
+	nodes  int // visited so far
 }
 
 func (r *reader) failf(line int, format string, args ...any) {
@@ -126,55 +129,78 @@ func (r *reader) root(node *yaml.Node) {
 		}
 	}}}
 	for _, section := range sections {
-		fields = append(fields, field{section.name, func(value *yaml.Node) {
-			if section.kind == kindVertexLabel {
-				for _, name := range r.list(value, section.name) {
-					r.definition(section.kind, name, nil)
-				}
-				return
-			}
-			r.pairs(value, section.name, "name: {...}", func(name, body *yaml.Node) { r.definition(section.kind, name, body) })
-		}})
+		fields = append(fields, field{section.name, func(value *yaml.Node) { r.section(section.name, section.kind, value) }})
 	}
 	r.fields(node, "the schema", fields)
 }
 
+func (r *reader) section(name, kind string, node *yaml.Node) {
+	if kind == kindVertexLabel && resolve(node).Kind != yaml.MappingNode {
+		for _, label := range r.list(node, name) {
+			r.definition(kind, label, nil)
+		}
+		return
+	}
+	r.pairs(node, name, "name: {...}", func(name, body *yaml.Node) {
+		bodies := []*yaml.Node{body}
+		if (item{Kind: kind}).isVertexCentric() && resolve(body).Kind == yaml.SequenceNode {
+			bodies = r.list(body, kind)
+		}
+		for _, body := range bodies {
+			r.definition(kind, name, body)
+		}
+	})
+}
+
 func (r *reader) definition(kind string, name, body *yaml.Node) {
 	it := item{Kind: kind, Name: r.text(name, "a name")}
+	if body != nil {
+		r.fields(body, it.ref().String(), append(r.mainFields(&it), r.settingFields(kind, &it.Settings)...))
+	}
 	lines := r.schema.source.lines
-	if first, repeated := lines[it.ref()]; repeated {
+	if first, repeated := lines[it.identity()]; repeated {
 		r.failf(name.Line, "%v is declared twice, first on line %d", it.ref(), first)
 	}
-	lines[it.ref()] = name.Line
+	lines[it.identity()] = name.Line
+	r.schema.add(it)
+}
 
+// mainFields returns the fields that fill an item, less its settings.
+func (r *reader) mainFields(it *item) []field {
 	word := func(name string, into *string, words ...string) field {
 		return field{name, func(value *yaml.Node) { *into = r.word(value, name, words) }}
 	}
-	text := func(name string, into *string) field {
-		return field{name, func(value *yaml.Node) { *into = r.text(value, name) }}
-	}
-	keys := field{"keys", func(value *yaml.Node) {
-		for _, key := range r.list(value, "keys") {
-			it.Keys = append(it.Keys, r.text(key, "a key"))
-		}
-	}}
-	unique := field{"unique", func(value *yaml.Node) { it.Unique = r.word(value, "unique", []string{"true", "false"}) == "true" }}
-
-	var fields []field
-	switch kind {
+	keys := field{"keys", func(value *yaml.Node) { it.Keys = r.keys(value, "keys") }}
+	unique := field{"unique", func(value *yaml.Node) { it.Unique = r.flag(value, "unique") }}
+	label, order := r.textField("label", &it.Label), word("order", &it.Order, ascending, descending)
+	switch it.Kind {
 	case kindEdgeLabel:
-		fields = []field{word("multiplicity", &it.Multiplicity, multiplicityNames...)}
+		return []field{word("multiplicity", &it.Multiplicity, multiplicityNames...)}
 	case kindPropertyKey:
-		fields = []field{word("type", &it.Type, typeNames[String:]...), word("cardinality", &it.Cardinality, cardinalityNames...)}
+		return []field{word("type", &it.Type, keyTypeNames...), word("cardinality", &it.Cardinality, cardinalityNames...)}
 	case kindIndex:
-		fields = []field{keys, word("element", &it.Element, elementNames...), unique, text("label", &it.Label), text("backend", &it.Backend)}
+		return []field{keys, word("element", &it.Element, elementNames...), unique, label, r.textField("backend", &it.Backend)}
 	case kindEdgeIndex:
-		fields = []field{text("label", &it.Label), keys, word("direction", &it.Direction, directionNames...), word("order", &it.Order, ascending, descending)}
+		return []field{label, keys, word("direction", &it.Direction, directionNames...), order}
+	case kindPropertyIndex:
+		return []field{r.textField("key", &it.Label), keys, order}
 	}
-	if body != nil {
-		r.fields(body, it.ref().String(), fields)
+	return nil
+}
+
+func (r *reader) textField(name string, into *string) field {
+	return field{name, func(value *yaml.Node) { *into = r.text(value, name) }}
+}
+
+func (r *reader) flag(node *yaml.Node, what string) bool {
+	return r.word(node, what, []string{"true", "false"}) == "true"
+}
+
+func (r *reader) keys(node *yaml.Node, what string) (keys []string) {
+	for _, key := range r.list(node, what) {
+		keys = append(keys, r.text(key, "a key"))
 	}
-	r.schema.add(it)
+	return keys
 }
 
 type field struct {
@@ -215,13 +241,18 @@ func (r *reader) list(node *yaml.Node, what string) []*yaml.Node {
 	target := resolve(node)
 	if target.Kind != yaml.SequenceNode && !isNull(target) {
 		r.failf(node.Line, "%s must be a list, such as [a, b]", what)
+	}
+	if r.err != nil {
 		return nil
 	}
 	return target.Content
 }
 
 func (r *reader) text(node *yaml.Node, what string) string {
+	r.nodes++
 	switch target := resolve(node); {
+	case r.nodes > maxNodes:
+		r.failf(node.Line, "with its aliases written out, the file has more than %d values", maxNodes)
 	case target.Kind != yaml.ScalarNode:
 		r.failf(node.Line, "%s must be a single value, not a list or a map", what)
 	case target.Tag == "!!merge":

@@ -16,6 +16,9 @@ const (
 	reservedCharacters = `{}"` + nameSeparator
 )
 
+// keyTypeNames are the types that a file can give a property key.
+var keyTypeNames = slices.Concat(typeNames[String:], classNames)
+
 var reservedWords = []string{"key", "label", "vertex", "edge", "element", "property"}
 
 // Reserved reports whether JanusGraph refuses name for a property key, an edge label or a new vertex label.
@@ -45,46 +48,56 @@ func checkName(name, forbidden string) error {
 
 // validate finds the mistakes that need no graph to be seen.
 func (s *Schema) validate() error {
-	declared := map[ref]bool{}
+	declared := map[identity]bool{}
 	for _, it := range s.items() {
 		err := it.validate()
 		switch {
-		case declared[it.ref()]:
+		case declared[it.identity()]:
 			err = errors.New("it is declared twice")
-		case it.Kind == kindPropertyKey && declared[ref{kindEdgeLabel, it.Name}]:
+		case it.Kind == kindPropertyKey && declared[item{Kind: kindEdgeLabel, Name: it.Name}.identity()]:
 			err = errors.New("an edge label has this name too, and JanusGraph keeps both in one namespace; rename one")
 		}
 		if err != nil {
 			return s.errorAt(it, err)
 		}
-		declared[it.ref()] = true
+		declared[it.identity()] = true
+	}
+	for name := range s.VertexLabelSettings {
+		label := item{Kind: kindVertexLabel, Name: name}
+		if !declared[label.identity()] {
+			return s.errorAt(label, errors.New("it has settings, but is not among the VertexLabels"))
+		}
 	}
 	return nil
 }
 
 func (it item) validate() error {
+	if err := it.validateSettings(); err != nil {
+		return err
+	}
 	switch {
 	case it.isIndex():
 		return it.validateIndex()
-	case it.Kind == kindVertexLabel && it.Name == defaultVertexLabel:
+	case it.Kind == kindVertexLabel && it.Name == defaultVertexLabel && it.isPlain():
 		return nil
-	case it.Type == Untyped.String():
-		return fmt.Errorf("it needs a type: %s", oneOf(typeNames[String:]))
+	case it.Kind == kindPropertyKey && !slices.Contains(keyTypeNames, it.Type):
+		return fmt.Errorf("it needs a type: %s", oneOf(keyTypeNames))
 	}
 	return checkTypeName(it.Name)
 }
 
 func (it item) validateIndex() error {
-	sorted := slices.Sorted(slices.Values(it.Keys))
 	switch {
 	case len(it.Keys) == 0:
 		return errors.New("it needs keys, such as keys: [name]")
-	case len(slices.Compact(sorted)) < len(it.Keys):
+	case repeats(it.Keys):
 		return errors.New("it lists a key twice")
 	case it.Kind == kindEdgeIndex && it.Label == "":
 		return errors.New("it needs the label of the edges that it orders")
-	case it.Kind == kindEdgeIndex:
-		// JanusGraph stores it as an edge label named LABEL-ID:NAME.
+	case it.Kind == kindPropertyIndex && it.Label == "":
+		return errors.New("it needs the key whose values it orders")
+	case it.isVertexCentric():
+		// JanusGraph stores it as a label or key named LABEL-ID:NAME.
 		return checkName(it.Name, reservedCharacters+":")
 	case it.Unique && it.Backend != "":
 		return errors.New("a mixed index cannot be unique; remove unique or backend")
@@ -96,28 +109,36 @@ func (it item) validateIndex() error {
 	return checkName(it.Name, nameSeparator)
 }
 
-// validateAgainst checks a new index against everything that the graph and the schema declare between them.
-func (it item) validateAgainst(known map[ref]item, backends []string) error {
+// validateAgainst checks a new item against everything that the graph and the schema declare between them.
+func (it item) validateAgainst(known map[ref]item, live *description) error {
 	for _, need := range it.needs() {
 		if _, ok := known[need]; !ok {
 			return fmt.Errorf("neither the schema nor the graph declares the %v", need)
 		}
 	}
-	if it.Backend != "" && !slices.Contains(backends, it.Backend) {
+	if it.Backend != "" && !slices.Contains(live.Backends, it.Backend) {
 		return fmt.Errorf("the graph has no indexing backend %q (it has %q); set index.%s.backend in the graph's properties",
-			it.Backend, backends, it.Backend)
+			it.Backend, live.Backends, it.Backend)
 	}
-	if it.Kind != kindEdgeIndex {
-		return nil
+	if err := it.validateSettingsAgainst(known, live); err != nil {
+		return err
 	}
-	for _, name := range it.Keys {
+	sortKey := it.SortKey
+	if it.isVertexCentric() {
+		sortKey = it.Keys
+	}
+	for _, name := range sortKey {
 		key := known[ref{kindPropertyKey, name}]
 		if t := constant[Type](typeNames, key.Type); t == Untyped || t == Instant || t == Geoshape {
-			return fmt.Errorf("JanusGraph cannot sort edges by %q, whose type is %s", name, key.Type)
+			return fmt.Errorf("JanusGraph cannot sort by %q, whose type is %s", name, key.Type)
 		}
 	}
 	label := known[it.labelRef()]
-	switch m := constant[Multiplicity](multiplicityNames, label.Multiplicity); {
+	m := constant[Multiplicity](multiplicityNames, label.Multiplicity)
+	switch {
+	case it.Kind == kindPropertyIndex && label.Cardinality == Single.String():
+		return fmt.Errorf("%q is SINGLE, so a vertex has at most one such value to order", it.Label)
+	case it.Kind != kindEdgeIndex:
 	case m == One2One, m == Many2One && it.Direction == Out.String(), m == One2Many && it.Direction == In.String():
 		return fmt.Errorf("%q is %v, so a vertex has at most one such edge to order in direction %s", it.Label, m, it.Direction)
 	case label.Unidirected && it.Direction != Out.String():
@@ -129,7 +150,7 @@ func (it item) validateAgainst(known map[ref]item, backends []string) error {
 func (s *Schema) errorAt(it item, err error) error {
 	fileErr := &FileError{Err: fmt.Errorf("%v: %w", it.ref(), err)}
 	if s.source != nil {
-		fileErr.File, fileErr.Line = s.source.file, s.source.lines[it.ref()]
+		fileErr.File, fileErr.Line = s.source.file, s.source.lines[it.identity()]
 	}
 	return fileErr
 }

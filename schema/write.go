@@ -1,10 +1,11 @@
 package schema
 
 import (
-	"bytes"
+	"cmp"
 	"fmt"
 	"io"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 )
@@ -21,29 +22,55 @@ func (s *Schema) Write(w io.Writer) error {
 	if len(s.Notes) > 0 {
 		blocks = append(blocks, "# "+strings.ReplaceAll(strings.Join(s.Notes, "\n"), "\n", "\n# ")+"\n")
 	}
-	blocks = append(blocks, "vertexLabels: "+flowList(s.VertexLabels)+"\n")
-	items := s.items()
-	for _, section := range sections[1:] {
-		var lines bytes.Buffer
-		for _, it := range items {
-			if it.Kind != section.kind {
-				continue
-			}
-			name := scalar(it.Name)
-			if len(name) > maxImplicitKey {
-				name = "? " + name + "\n  "
-			}
-			fmt.Fprintf(&lines, "  %s: %s\n", name, it.definition())
-		}
-		if lines.Len() > 0 {
-			blocks = append(blocks, section.name+":\n"+lines.String())
+	items, asMaps := s.items(), sections
+	if !slices.ContainsFunc(items, func(it item) bool { return it.Kind == kindVertexLabel && !it.isPlain() }) {
+		blocks = append(blocks, "vertexLabels: "+flowList(s.VertexLabels)+"\n")
+		asMaps = sections[1:]
+	}
+	for _, section := range asMaps {
+		lines := sectionLines(items, section.kind)
+		if lines != "" {
+			blocks = append(blocks, section.name+":\n"+lines)
 		}
 	}
 	_, err := io.WriteString(w, strings.Join(blocks, "\n"))
 	return err
 }
 
-// definition returns the item's fields as they stand in a file, less most defaults. A vertex label has none.
+// sectionLines writes the items of one kind. Those that share a name are a list.
+func sectionLines(items []item, kind string) string {
+	var names []string
+	definitions := map[string][]string{}
+	for _, it := range items {
+		if it.Kind != kind {
+			continue
+		}
+		if definitions[it.Name] == nil {
+			names = append(names, it.Name)
+		}
+		definitions[it.Name] = append(definitions[it.Name], cmp.Or(it.definition(), "{}"))
+	}
+	var lines strings.Builder
+	for _, name := range names {
+		value := strings.Join(definitions[name], ", ")
+		if len(definitions[name]) > 1 {
+			value = "[" + value + "]"
+		}
+		fmt.Fprintf(&lines, "  %s: %s\n", mapKey(name, "\n  "), value)
+	}
+	return lines.String()
+}
+
+// mapKey writes a name that a colon will follow. A long one is marked as a key, and ends with the gap.
+func mapKey(name, gap string) string {
+	key := scalar(name)
+	if len(key) > maxImplicitKey {
+		return "? " + key + gap
+	}
+	return key
+}
+
+// definition returns the item's fields as they stand in a file, less most defaults. It is empty if there are none.
 func (it item) definition() string {
 	var fields []string
 	add := func(name, value, implied string) {
@@ -55,7 +82,11 @@ func (it item) definition() string {
 	add("type", it.Type, "")
 	add("cardinality", it.Cardinality, Single.String())
 	add("element", it.Element, Vertex.String())
-	add("label", it.Label, "")
+	if it.Kind == kindPropertyIndex {
+		add("key", it.Label, "")
+	} else {
+		add("label", it.Label, "")
+	}
 	if it.isIndex() {
 		fields = append(fields, "keys: "+flowList(it.Keys))
 	}
@@ -65,6 +96,11 @@ func (it item) definition() string {
 	add("backend", it.Backend, "")
 	add("direction", it.Direction, "")
 	add("order", it.Order, "")
+	for _, one := range it.fields() {
+		if one.text != "" {
+			fields = append(fields, one.name+": "+one.text)
+		}
+	}
 	if len(fields) == 0 {
 		return ""
 	}

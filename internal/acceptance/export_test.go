@@ -177,8 +177,9 @@ func TestExportLeavesOutGhostsAndRefusesTheRest(t *testing.T) {
 	restored.holds("vertex:1", "vertex:2", "vertex:1 -spoke-> vertex:2 rank=1")
 
 	g.query(`def m = graph.openManagement(); m.makePropertyKey('anything').dataType(Object).make(); m.commit(); []`)
-	_, p = g.export("unused")
-	p.says("Left out", "anything")
+	unused, _ := g.export("unused")
+	restored.dropEverything()
+	restored.restore(0, unused).says("anything {type: Object}")
 	for _, element := range []string{"g.E()", "g.V()"} {
 		g.query(element + ".property('anything', 1).iterate()")
 		g.run(2, "export", "--out", "refused").says("Object", "nothing was exported")

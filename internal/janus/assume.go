@@ -1,6 +1,7 @@
 package janus
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -26,17 +27,25 @@ func (c *Catalog) Assume(s *schema.Schema) {
 	}
 	for _, name := range s.VertexLabels {
 		if !slices.ContainsFunc(c.VertexLabels, func(l *VertexLabel) bool { return l.Name == name }) {
-			c.VertexLabels = append(c.VertexLabels, &VertexLabel{ID: newID(), Name: name})
+			settings := s.VertexLabelSettings[name]
+			c.VertexLabels = append(c.VertexLabels, &VertexLabel{
+				ID: newID(), Name: name, Static: settings.Static, Partitioned: settings.Partitioned, TTL: int(settings.TTL.Seconds()),
+			})
 		}
 	}
 	for _, key := range s.PropertyKeys {
 		if find(c.Keys, key.Name) == nil {
-			c.Keys = append(c.Keys, &RelationType{ID: newID(), Name: key.Name, TypeName: key.Type.String(), Cardinality: key.Cardinality.String()})
+			c.Keys = append(c.Keys, &RelationType{
+				ID: newID(), Name: key.Name, TypeName: cmp.Or(key.Class, key.Type.String()), Cardinality: key.Cardinality.String(),
+				TTL: int(key.Settings.TTL.Seconds()),
+			})
 		}
 	}
 	for _, label := range s.EdgeLabels {
 		if find(c.EdgeLabels, label.Name) == nil {
-			c.EdgeLabels = append(c.EdgeLabels, &RelationType{ID: newID(), Name: label.Name, Multiplicity: label.Multiplicity.String()})
+			c.EdgeLabels = append(c.EdgeLabels, &RelationType{
+				ID: newID(), Name: label.Name, Multiplicity: label.Multiplicity.String(), TTL: int(label.Settings.TTL.Seconds()),
+			})
 		}
 	}
 	for _, ix := range s.EdgeIndexes {

@@ -1,36 +1,68 @@
 // Creates definitions in one management transaction. Binding: packed, a list of items as base64 of gzip of JSON.
+import org.janusgraph.core.PropertyKey
+import org.janusgraph.core.schema.Parameter
+
 def items = new org.apache.tinkerpop.shaded.jackson.databind.ObjectMapper()
   .readValue(new java.util.zip.GZIPInputStream(new ByteArrayInputStream(packed.decodeBase64())), List)
 def types = [String, Character, Boolean, Byte, Short, Integer, Long, Float, Double,
-  java.util.Date, java.time.Instant, java.util.UUID, org.janusgraph.core.attribute.Geoshape]
+  java.util.Date, java.time.Instant, java.util.UUID, org.janusgraph.core.attribute.Geoshape, Object, java.time.Duration, HashMap,
+  byte[], short[], int[], long[], float[], double[], char[], boolean[], String[]]
 def m = graph.openManagement()
 try {
-  for (item in items) {
-    def keys = item.keys.collect { m.getPropertyKey(it) }
+  def keys = { names -> names.collect { m.getPropertyKey(it) } as PropertyKey[] }
+  def makeType = { item, maker ->
+    if (item.signature) maker.signature(keys(item.signature))
+    if (item.sortKey) maker.sortKey(keys(item.sortKey))
+    if (item.sortDescending) maker.sortOrder(org.janusgraph.graphdb.internal.Order.DESC)
+    maker.make()
+  }
+  def makeIndex = { item ->
+    def index = m.buildIndex(item.name, [vertex: Vertex, edge: Edge, property: org.janusgraph.core.JanusGraphVertexProperty][item.element])
+    for (k in keys(item.keys)) {
+      def parameters = item.parameters?.get(k.name()).collect { name, value -> Parameter.of(name, value) }
+      def mapping = item.mappings?.get(k.name())
+      if (mapping) parameters << org.janusgraph.core.schema.Mapping.valueOf(mapping).asParameter()
+      parameters ? index.addKey(k, parameters as Parameter[]) : index.addKey(k)
+    }
+    for (k in keys(item.inlineKeys)) index.addInlinePropertyKey(k)
+    if (item.unique) index.unique()
+    if (item.label) index.indexOnly(item.element == 'vertex' ? m.getVertexLabel(item.label) : m.getRelationType(item.label))
+    item.backend ? index.buildMixedIndex(item.backend) : index.buildCompositeIndex()
+  }
+  def make = { item ->
+    def order = item.order == 'DESC' ? Order.desc : Order.asc
     switch (item.kind) {
       case 'vertex label':
-        m.makeVertexLabel(item.name).make()
-        break
+        def label = m.makeVertexLabel(item.name)
+        if (item.get('static')) label.setStatic()
+        if (item.partitioned) label.partition()
+        return label.make()
       case 'edge label':
-        m.makeEdgeLabel(item.name).multiplicity(org.janusgraph.core.Multiplicity.valueOf(item.multiplicity)).make()
-        break
+        def label = m.makeEdgeLabel(item.name).multiplicity(org.janusgraph.core.Multiplicity.valueOf(item.multiplicity))
+        return makeType(item, item.unidirected ? label.unidirected() : label)
       case 'property key':
-        m.makePropertyKey(item.name).dataType(types.find { it.simpleName == item.type })
-          .cardinality(org.janusgraph.core.Cardinality.valueOf(item.cardinality)).make()
-        break
+        return makeType(item, m.makePropertyKey(item.name).dataType(types.find { it.simpleName == item.type })
+          .cardinality(org.janusgraph.core.Cardinality.valueOf(item.cardinality)))
       case 'index':
-        def onEdges = item.element == 'edge'
-        def index = m.buildIndex(item.name, onEdges ? Edge : Vertex)
-        for (k in keys) index.addKey(k)
-        if (item.unique) index.unique()
-        if (item.label) index.indexOnly(onEdges ? m.getEdgeLabel(item.label) : m.getVertexLabel(item.label))
-        item.backend ? index.buildMixedIndex(item.backend) : index.buildCompositeIndex()
-        break
+        return makeIndex(item)
       case 'edge index':
-        m.buildEdgeIndex(m.getEdgeLabel(item.label), item.name, Direction.valueOf(item.direction),
-          item.order == 'DESC' ? Order.desc : Order.asc, keys as org.janusgraph.core.PropertyKey[])
-        break
+        return m.buildEdgeIndex(m.getEdgeLabel(item.label), item.name, Direction.valueOf(item.direction), order, keys(item.keys))
+      case 'property index':
+        return m.buildPropertyIndex(m.getPropertyKey(item.label), item.name, order, keys(item.keys))
     }
+  }
+
+  for (item in items.findAll { !it.exists }) {
+    def made = make(item)
+    if (item.ttl) m.setTTL(made, java.time.Duration.ofNanos(item.ttl as long))
+    if (item.consistency) m.setConsistency(made, org.janusgraph.core.schema.ConsistencyModifier.valueOf(item.consistency))
+  }
+  for (item in items.findAll { it.get('properties') || it.connections }) {
+    def label = item.kind == 'vertex label' ? m.getVertexLabel(item.name) : m.getEdgeLabel(item.name)
+    m.addProperties(label, keys(item.get('properties')))
+    for (pair in item.connections) m.addConnection(label, m.getVertexLabel(pair.from), m.getVertexLabel(pair.to))
+    // JanusGraph forgets to take these labels out of its instances' caches.
+    m.updatedTypes.addAll([label] + item.connections.collect { m.getVertexLabel(it.from) })
   }
   m.commit()
 } catch (org.janusgraph.core.JanusGraphException e) {

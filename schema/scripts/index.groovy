@@ -1,8 +1,8 @@
 // Returns the state of an index as JSON, after starting the action if its status allows that.
-// Bindings: indexName; edgeLabel, null for a graph index; action, the name of a SchemaAction or empty.
+// Bindings: indexName; owner, the label or key of a vertex-centric index, or null; action, the name of a SchemaAction or empty.
 def m = graph.openManagement()
 try {
-  def index = edgeLabel == null ? m.getGraphIndex(indexName) : m.getRelationIndex(m.getEdgeLabel(edgeLabel), indexName)
+  def index = owner == null ? m.getGraphIndex(indexName) : m.getRelationIndex(m.getRelationType(owner), indexName)
   if (index == null) throw new IllegalStateException('the index has been removed')
   def indexId = m.getSchemaVertex(index).longId()
 
@@ -23,14 +23,14 @@ try {
       report.error = (e.cause ?: e).toString()
     }
   }
-  def statuses = edgeLabel == null ? index.fieldKeys.collect { index.getIndexStatus(it).name() } : [index.indexStatus.name()]
+  def statuses = owner == null ? index.fieldKeys.collect { index.getIndexStatus(it).name() } : [index.indexStatus.name()]
   def status = ['INSTALLED', 'REGISTERED', 'ENABLED'].find { it in statuses } ?: statuses[0]
 
   def allowed = action == 'REGISTER_INDEX' ? status == 'INSTALLED' : status == 'REGISTERED' && (report == null || report.done)
   if (action && allowed) {
     // The Lucene backend keeps the transaction that first writes to an index. If that is of a thread which found nothing
     // to index, it has closed when the others need it, and they die while the job reports success.
-    def lucene = edgeLabel == null && index.isMixedIndex() && graph.backend.indexInformation[index.backingIndex].class.simpleName == 'LuceneIndex'
+    def lucene = owner == null && index.isMixedIndex() && graph.backend.indexInformation[index.backingIndex].class.simpleName == 'LuceneIndex'
     def takesThreads = m.metaClass.methods.any { it.name == 'updateIndex' && it.nativeParameterTypes.last() == Integer.TYPE }
     m.updateIndex(index, org.janusgraph.core.schema.SchemaAction.valueOf(action), *(lucene && takesThreads ? [1] : []))
     m.commit()
