@@ -137,7 +137,10 @@ func (v *verifier) scan(ctx context.Context) error {
 		v.run.Add(verify.Missing, "the schema file is not applied; it would %v", change)
 	}
 	v.begin(Progress{Phase: "scan", Total: v.run.ScanSteps()})
-	return v.run.Scan(ctx, v.storedKeys)
+	if err := v.run.Scan(ctx, v.storedKeys); err != nil {
+		return err
+	}
+	return v.run.AddDocuments(ctx, v.server)
 }
 
 // addInput resolves the input as a load would, but lets no stored vertex or edge stand in the way of its own record.

@@ -89,6 +89,10 @@ type Index struct {
 	Status   string   `json:"status"`
 	Inline   []string `json:"inline"`
 
+	// Of a mixed index: the fields that answer queries, and those that keep a String whole rather than as words.
+	EnabledIDs []uint64 `json:"enabled"`
+	WholeIDs   []uint64 `json:"whole"`
+
 	Fields []*RelationType `json:"-"`
 
 	prefix []byte

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"encoding/binary"
 	"fmt"
+	"slices"
 
 	"jgload/internal/janus"
 	"jgload/parsers"
@@ -15,6 +16,8 @@ const (
 	maxValueSize = 8 << 20
 	// keyRoom is what a row key or a column has left for values, beside its ids.
 	keyRoom = janus.MaxKeySize - 64
+	// maxTermSize is Lucene's limit on a String that is indexed whole. Elasticsearch and Solr are built on it.
+	maxTermSize = 32766
 )
 
 // NextProperty splits the first property off packed ones.
@@ -144,22 +147,26 @@ func (p *Packer) append(dst []byte, number int, value *schema.Value) ([]byte, er
 
 // CheckKey tells whether a key, in its bare form, can be stored.
 func (m *Mapping) CheckKey(slot int, key *schema.Value, bare []byte) error {
-	if key.Type != schema.String || len(bare) < 0x80 && bytes.IndexByte(key.Bytes, 0) < 0 {
+	if key.Type != schema.String || len(key.Bytes) < 0x40 && bytes.IndexByte(key.Bytes, 0) < 0 {
 		return nil
 	}
 	return m.Slots[slot].checkString(key.Bytes, bare, true)
 }
 
-// checkString applies the limits on a String that becomes part of a row key or a column.
+// checkString applies the limits on a String that becomes part of a row key, a column or a term of a mixed index.
 func (s *Slot) checkString(text, bare []byte, indexed bool) error {
-	fields, sortWidth := 0, 0
+	fields, sortWidth, whole := 0, 0, false
 	if indexed || s.Cardinality == schema.Set {
 		fields = 1
 	}
 	if s.Key != nil {
 		sortWidth = s.Key.SortWidth
 		for _, ix := range s.Key.Indexes {
-			fields = max(fields, len(ix.Fields))
+			if ix.Mixed {
+				whole = whole || slices.Contains(ix.WholeIDs, s.Key.ID)
+			} else {
+				fields = max(fields, len(ix.Fields))
+			}
 		}
 	}
 	tooLong := func(limit int, unit string) error {
@@ -169,6 +176,8 @@ func (s *Slot) checkString(text, bare []byte, indexed bool) error {
 	switch {
 	case len(bare) > maxValueSize:
 		return tooLong(maxValueSize, "bytes once compressed")
+	case whole && len(text) > maxTermSize:
+		return tooLong(maxTermSize, "bytes where a mixed index has the mapping STRING or TEXTSTRING")
 	case gzipped && fields+sortWidth > 0:
 		return tooLong(janus.MaxPlainUnits, "characters in an indexed or SET property")
 	case fields > 0 && len(bare) > keyRoom/fields:

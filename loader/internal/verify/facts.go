@@ -203,6 +203,8 @@ const (
 	halfSubject   = 'h' // source, target, label, relation
 	copySubject   = 'c' // source, target (0 for a property), label or key, relation, index, 1 if at the target
 	entrySubject  = 'i'
+
+	documentSubject = 'd' // place in Run.mixedIndexes, vertex or relation
 )
 
 func appendSubject(dst []byte, letter byte, numbers ...uint64) []byte {

@@ -213,6 +213,7 @@ func (s *scanner) addEdge(r *janus.Relation, c *cassandra.Cell) {
 		s.mu.Unlock()
 	}
 	s.encoder.EdgeEntries(&janus.Edge{Label: r.Type, Relation: r.ID, Out: source, In: target, Properties: properties})
+	s.wantDocuments(janus.OnEdge, r.Type.Name, r.ID, properties, source, target, r.Type.ID)
 	if s.input != nil {
 		s.content = appendStored(s.content[:0], properties)
 		s.subject = s.appendEdgeKey(appendSubject(s.subject[:0], edgeSubject, source, target, r.Type.ID), properties)
@@ -234,6 +235,7 @@ func (s *scanner) endRow() {
 	}
 	s.census.Vertices++
 	s.encoder.VertexEntries(&row.vertex)
+	s.wantDocuments(janus.OnVertex, s.labelName(row.vertex.Label.IDOrZero()), row.vertex.ID, row.vertex.Properties, row.vertex.ID)
 	if row.sample != nil {
 		row.sample.Label = s.labelName(row.vertex.Label.IDOrZero())
 		s.mu.Lock()

@@ -53,6 +53,8 @@ func (j *structureJudge) differ(subject []byte, want, got *fact) {
 	switch {
 	case subject[0] == entrySubject:
 		j.differInIndex(subject, want, got)
+	case subject[0] == documentSubject:
+		j.differInDocument(subject, want)
 	case subject[0] == copySubject:
 		j.differInCopy(subject, want, got)
 	case got == nil:

@@ -42,7 +42,7 @@ type Census struct {
 	Unchecked int64
 }
 
-// Run is one verification. Call Scan; then, if there is an input, AddVertex and AddEdge; then Compare and AskServer.
+// Run is one verification. Call Scan and AddDocuments; then, if there is an input, AddVertex and AddEdge; then Compare and AskServer.
 type Run struct {
 	Findings
 	Census Census
@@ -51,6 +51,7 @@ type Run struct {
 	space        *work.Space
 	vertexLabels map[uint64]*janus.VertexLabel
 	types        map[uint64]*janus.RelationType
+	mixedIndexes []*mixedIndex
 	structure    *facts
 
 	// These are nil without an input.
@@ -75,6 +76,7 @@ func New(space *work.Space, graph Graph, input *mapping.Mapping, allowExtra bool
 		vertexLabels: map[uint64]*janus.VertexLabel{}, types: map[uint64]*janus.RelationType{}, opaqueLabels: map[uint64]bool{},
 	}
 	r.Findings.init(space, allowExtra)
+	r.mixedIndexes = mixedIndexesOf(graph.Catalog)
 	for _, label := range graph.Catalog.VertexLabels {
 		r.vertexLabels[label.ID] = label
 	}

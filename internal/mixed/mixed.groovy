@@ -1,0 +1,121 @@
+
+// Goes after a script that works on mixed indexes. It names no class of a search backend, since a server may lack them.
+class JgloadMixed {
+  // Lucene's analyzer looks up the index's keys through the first transaction that used it, for as long as the server runs.
+  // A change of schema that is announced while that transaction is open makes it forget them, and once it is closed it cannot
+  // read them again: "Index with name [...] is unknown". This gives the analyzer a copy that no transaction can take away.
+  static void steady(graph, String name) {
+    def tx = graph.buildTransaction().readOnly().start()
+    try {
+      def index = indexOf(tx, name), lucene = luceneOf(graph, index)
+      if (lucene == null) return
+      def keys = graph.indexSerializer.getIndexInfoRetriever(tx).get(index.backingIndexName)
+      keys.get(index.storeName)
+      // Any query makes the analyzer, if there is none yet.
+      def search = lucene.beginTransaction(tx.configuration)
+      try {
+        lucene.totals(everything(index), keys, search)
+      } finally {
+        search.rollback()
+      }
+      def analyzer = field(lucene, 'delegatingAnalyzers').get(lucene).get(index.storeName)
+      field(analyzer, 'informations').set(analyzer, keys)
+    } finally {
+      tx.rollback()
+    }
+  }
+
+  // Does what SchemaAction.REINDEX does, and getIndexJobStatus reports on it, but with a job that counts all its failures.
+  static void reindex(graph, index) {
+    steady(graph, index.name())
+    def idClass = Class.forName('org.janusgraph.graphdb.database.management.ManagementSystem$IndexIdentifier')
+    def makeId = idClass.getDeclaredConstructor(org.janusgraph.core.schema.Index)
+    def finisher = idClass.getMethod('getIndexJobFinisher', org.janusgraph.core.JanusGraph, org.janusgraph.core.schema.SchemaAction)
+    [makeId, finisher]*.setAccessible(true)
+    def id = makeId.newInstance(index), scan = graph.backend.buildEdgeScanJob()
+    scan.setJobId(id)
+    scan.setNumProcessingThreads(Runtime.runtime.availableProcessors())
+    scan.setFinishJob(finisher.invoke(id, graph, org.janusgraph.core.schema.SchemaAction.ENABLE_INDEX))
+    scan.setJob(org.janusgraph.graphdb.olap.VertexJobConverter.convert(graph, new JgloadReindexJob(index.name())))
+    scan.execute()
+  }
+
+  // JanusGraph only logs a failed write to a mixed index. The index's transaction then still holds its changes, so a second
+  // commit either makes them or throws. After a success, it does nothing.
+  static void commit(graph, tx) {
+    tx.commit()
+    for (String backend : graph.backend.indexInformation.keySet()) {
+      try {
+        tx.txHandle.getIndexTransaction(backend).commit()
+      } catch (Exception e) {
+        // The server reports only the innermost cause.
+        def cause = com.google.common.base.Throwables.getRootCause(e)
+        def text = "the search backend \"$backend\" did not take the changes to its mixed indexes: $cause".toString()
+        def passing = com.google.common.base.Throwables.getCausalChain(e).any { it.class.simpleName == 'TemporaryBackendException' }
+        throw passing ? new org.janusgraph.diskstorage.TemporaryBackendException(text) : new IllegalStateException(text)
+      }
+    }
+  }
+
+  // Returns how many documents an index shows so far, or -1 for Lucene, which shows each at once.
+  static long shown(graph, tx, String name) {
+    def index = indexOf(tx, name)
+    luceneOf(graph, index) == null ? tx.txHandle.getIndexTransaction(index.backingIndexName).totals(everything(index)) : -1
+  }
+
+  // Returns the ids of an index's documents. A query would hold all of Lucene's in memory at once.
+  static Iterator documents(graph, tx, String name) {
+    def index = indexOf(tx, name)
+    if (luceneOf(graph, index) == null) {
+      return tx.txHandle.getIndexTransaction(index.backingIndexName).queryStream(everything(index)).map { it.result }.iterator()
+    }
+    def idField = '_____elementid', wanted = Collections.singleton(idField)
+    def segments = (readerOf(tx, index)?.leaves() ?: []).collect { leaf ->
+      def reader = leaf.reader(), live = reader.liveDocs
+      def numbers = java.util.stream.IntStream.range(0, reader.maxDoc()).filter { live == null || live.get(it) }
+      numbers.mapToObj { reader.document(it, wanted).get(idField) }.iterator()
+    }
+    com.google.common.collect.Iterators.concat(segments.iterator())
+  }
+
+  static Object luceneOf(graph, index) {
+    def provider = graph.backend.indexInformation[index.backingIndexName]
+    if (provider.class.simpleName == 'MetricInstrumentedIndexProvider') provider = field(provider, 'indexProvider').get(provider)
+    provider.class.simpleName == 'LuceneIndex' ? provider : null
+  }
+
+  static Object indexOf(tx, String name) {
+    org.janusgraph.graphdb.database.management.ManagementSystem.getGraphIndexDirect(name, tx)
+  }
+
+  static Object everything(index) {
+    new org.janusgraph.diskstorage.indexing.RawQuery(index.storeName, '*:*', new org.janusgraph.core.schema.Parameter[0])
+  }
+
+  // The transaction closes the reader. It is null until the index has been written to.
+  static Object readerOf(tx, index) {
+    def handle = tx.txHandle.getIndexTransaction(index.backingIndexName)
+    field(handle, 'indexTx').get(handle).getSearcher(index.storeName)?.indexReader
+  }
+
+  static java.lang.reflect.Field field(Object owner, String name) {
+    org.apache.commons.lang3.reflect.FieldUtils.getField(owner.class, name, true)
+  }
+}
+
+// When the search backend refuses a batch, the thread of JanusGraph's own job dies, and the job reports success or never ends.
+@groovy.transform.CompileStatic
+class JgloadReindexJob extends org.janusgraph.graphdb.olap.job.IndexRepairJob {
+  JgloadReindexJob(String index) { super(index, (String) null) }
+
+  org.janusgraph.graphdb.olap.job.IndexRepairJob clone() { new JgloadReindexJob(indexName) }
+
+  void workerIterationEnd(org.janusgraph.diskstorage.keycolumnvalue.scan.ScanMetrics metrics) {
+    try {
+      super.workerIterationEnd(metrics)
+    } catch (Throwable e) {
+      metrics.increment(org.janusgraph.diskstorage.keycolumnvalue.scan.ScanMetrics.Metric.FAILURE)
+      org.slf4j.LoggerFactory.getLogger(org.janusgraph.graphdb.olap.job.IndexRepairJob).error('Could not reindex ' + indexName, e)
+    }
+  }
+}
