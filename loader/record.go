@@ -139,6 +139,9 @@ func (j *job) enter(ctx context.Context, plan string) error {
 	if err := j.noteTaken(ctx); err != nil {
 		return err
 	}
+	if err := j.storeReceipts(ctx); err != nil {
+		return err
+	}
 	return j.ledger.Save(ctx, e, ledger.Planned)
 }
 

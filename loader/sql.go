@@ -1,12 +1,12 @@
 package loader
 
 import (
-	"bytes"
 	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
+	"os"
 	"slices"
 
 	"github.com/dustin/go-humanize"
@@ -23,8 +23,15 @@ type sqlInput struct {
 	input *Input
 	// key names its watermark in the ledger, and its copy in the job's folder. With another server or mapping, the rows
 	// that were taken before would count for nothing.
-	key        string
-	start, end json.RawMessage // its Marks, or nil
+	key string
+
+	// The rest is for a source with a watermark.
+	start, end  json.RawMessage // its entries in the ledger, or nil
+	since       string          // the value at the start
+	hasNews     bool            // for the graph or for the ledger
+	updated     *os.File        // nil unless rows have changed and kept their edges
+	receipts    *os.File
+	receiptBlob ledger.Blob
 }
 
 // copySQL returns the job's inputs, with a copy for each SQL source.
@@ -45,68 +52,68 @@ func (j *job) copySQL(ctx context.Context) ([]Input, error) {
 				return nil, work.Refuse("an SQL source: %v", err)
 			}
 			in.Path = "mysql://" + server.Database() + "/" + cmp.Or(in.SQL.Table, "query-"+digestOf(in.SQL.Query)[:6])
-			edges := work.Policy(j.opt.OnExistingEdge)
 			j.sql = append(j.sql, &sqlInput{
 				input: in, key: digestOf(server.Address(), in.Path, in.SQL, in.Mapping),
-				Source: sqlsource.Source{
-					SQL: *in.SQL, Name: in.Path, Columns: in.Mapping.UsedColumns(),
-					MayRepeat: len(in.Mapping.Edges) == 0 || edges == work.Keep || edges == work.Update,
-				},
+				Source: sqlsource.Source{SQL: *in.SQL, Name: in.Path, Columns: in.Mapping.UsedColumns()},
 			})
 		}
 	}
-	if resumed, err := j.consultLedger(ctx); err != nil || resumed {
-		return inputs, err
+	g, err := j.openForWatermarks(ctx)
+	if err != nil {
+		return nil, err
+	} else if g != nil {
+		defer g.close()
 	}
-	return inputs, j.takeSnapshot(ctx, server)
+	if g == nil || !j.consultLedger(g.ledger) {
+		err = j.takeSnapshot(ctx, server, g)
+	}
+	return append(inputs, j.updatedInputs()...), err
 }
 
-// consultLedger finds where each source starts, and takes up an unfinished job's copies if it has one of each.
-func (j *job) consultLedger(ctx context.Context) (resumed bool, err error) {
+// openForWatermarks returns nil if all rows are to be read.
+func (j *job) openForWatermarks(ctx context.Context) (*graph, error) {
 	if j.offline || j.allRows {
-		return false, nil
+		return nil, nil
 	}
 	g, err := j.opt.openToRead(ctx, func(string) {})
 	if errors.Is(err, gremlin.ErrNoServer) && j.opt.DryRun && j.declared != nil {
-		return false, nil
-	} else if err != nil {
-		return false, err
+		return nil, nil
 	}
-	defer g.close()
-	unfinished := unfinishedJob(g.ledger)
+	return g, err
+}
+
+// consultLedger finds where each source starts, and takes up an unfinished job's copies if it has one of each.
+func (j *job) consultLedger(l *ledger.Ledger) (resumed bool) {
+	unfinished := unfinishedJob(l)
 	var kept []pipeCopy
 	for _, s := range j.sql {
-		if s.start = lastMark(g.ledger, s.key); s.start != nil {
-			if err := json.Unmarshal(s.start, &s.After); err != nil {
-				return false, fmt.Errorf("the ledger's watermark of %s: %w", s.Name, err)
-			}
-		}
+		s.start = lastMark(l, s.key)
 		if file := openKept(unfinished, s.keptName()); file != nil {
-			kept = append(kept, pipeCopy{s.Name, s.keptName(), file, true})
-			s.input.Content, s.end = file, unfinished.Watermarks[s.key]
+			kept = append(kept, pipeCopy{path: s.Name, name: s.keptName(), file: file, kept: true})
 		}
 	}
 	if len(kept) < len(j.sql) {
 		for _, c := range kept {
 			c.file.Close()
 		}
-		return false, nil
+		return false
+	}
+	for i, s := range j.sql {
+		s.input.Content, s.end = kept[i].file, unfinished.Watermarks[s.key]
+		s.updated = openKept(unfinished, s.updatedName())
+		if s.updated != nil {
+			kept = append(kept, pipeCopy{path: s.Name, name: s.updatedName(), file: s.updated, kept: true})
+		}
 	}
 	j.pipes = append(j.pipes, kept...)
 	j.notice("the job " + unfinished.ID + " is unfinished, so its copy of the rows is read, and MySQL is not")
-	return true, nil
+	return true
 }
 
-func (s *sqlInput) keptName() string { return "sql-" + s.key }
+func (s *sqlInput) keptName() string    { return "sql-" + s.key }
+func (s *sqlInput) updatedName() string { return "updated-" + s.key }
 
-func lastMark(l *ledger.Ledger, key string) json.RawMessage {
-	if last := l.Latest(func(e *ledger.Job) bool { return e.State == ledger.Done && e.Watermarks[key] != nil }); last != nil {
-		return last.Watermarks[key]
-	}
-	return nil
-}
-
-func (j *job) takeSnapshot(ctx context.Context, server sqlsource.Server) error {
+func (j *job) takeSnapshot(ctx context.Context, server sqlsource.Server, g *graph) error {
 	j.begin(Progress{Phase: "query"})
 	defer j.begin(Progress{Phase: "inspect"})
 	snapshot, err := server.Connect(ctx)
@@ -126,26 +133,38 @@ func (j *job) takeSnapshot(ctx context.Context, server sqlsource.Server) error {
 		for _, table := range tables {
 			j.notice(fmt.Sprintf("%s: %s is not in InnoDB, so it is read as it is now, outside the snapshot", s.Name, table))
 		}
-		if s.input.Content, err = j.newCopy(s.Name, s.keptName()); err != nil {
-			return err
-		}
-		copied, err := snapshot.Copy(ctx, s.Source, s.input.Content)
+		copied, err := j.copyRows(ctx, snapshot, g, s)
 		if err != nil {
 			return err
 		}
-		if copied.Mark != nil {
-			s.end, _ = json.Marshal(copied.Mark)
-		}
-		j.noNewRows = j.noNewRows && copied.Mark != nil && copied.Rows == 0
+		j.noNewRows = j.noNewRows && s.end != nil && !s.hasNews
 		j.notice(s.describe(copied))
 	}
 	return nil
 }
 
+func (j *job) copyRows(ctx context.Context, snapshot *sqlsource.Session, g *graph, s *sqlInput) (_ sqlsource.Copied, err error) {
+	if s.Watermark != "" {
+		return j.copyNewRows(ctx, snapshot, g, s)
+	}
+	s.input.Content, err = j.newCopy(s.Name, s.keptName())
+	if err != nil {
+		return sqlsource.Copied{}, err
+	}
+	return snapshot.Copy(ctx, s.Source, s.input.Content)
+}
+
+// dropCopy gives up a copy that has turned out to hold nothing.
+func (j *job) dropCopy(file *os.File) {
+	j.pipes = slices.DeleteFunc(j.pipes, func(p pipeCopy) bool { return p.file == file })
+	os.Remove(file.Name())
+	file.Close()
+}
+
 func (s *sqlInput) describe(copied sqlsource.Copied) string {
 	text := fmt.Sprintf("%s: %s rows", s.Name, humanize.Comma(copied.Rows))
-	if s.After != nil && s.After.Value != "" {
-		text += fmt.Sprintf(" are new since %s %s", s.Watermark, s.After.Value)
+	if s.since != "" {
+		text += fmt.Sprintf(" are new since %s %s", s.Watermark, s.since)
 	}
 	if s.Query != "" {
 		text += fmt.Sprintf(", from %.60q", s.Query)
@@ -156,29 +175,8 @@ func (s *sqlInput) describe(copied sqlsource.Copied) string {
 	return text
 }
 
-// watermarks returns how far the job has read.
-func (j *job) watermarks() map[string]json.RawMessage {
-	marks := map[string]json.RawMessage{}
-	for _, s := range j.sql {
-		if s.end != nil {
-			marks[s.key] = s.end
-		}
-	}
-	return marks
-}
-
 // continues reports whether an input has only rows that no job has loaded.
 func (j *job) continues(path string) bool {
 	return slices.ContainsFunc(j.sql, func(s *sqlInput) bool { return s.Name == path }) &&
 		!slices.ContainsFunc(j.sql, func(s *sqlInput) bool { return s.Name == path && s.start == nil && len(s.input.Mapping.Edges) > 0 })
-}
-
-// refuseOverlap keeps two runs that started from one watermark from both loading the rows after it.
-func (j *job) refuseOverlap() error {
-	for _, s := range j.sql {
-		if !bytes.Equal(s.start, lastMark(j.ledger, s.key)) {
-			return fmt.Errorf("another job has moved the watermark of %s since it was read, so nothing was written; run the command again", s.Name)
-		}
-	}
-	return nil
 }

@@ -15,7 +15,7 @@ import (
 	"jgload/parsers"
 )
 
-var releaseDir = flag.String("record-release", "", "make testdata/released anew with the programs in this folder; see `make record-release`")
+var releaseDir = flag.String("record-release", "", "the folder of the released programs, to make testdata/released anew")
 
 // upgrade is something that a user did with the release, and then goes on with after an upgrade.
 type upgrade struct {
@@ -262,7 +262,7 @@ func mysqlAfter(g *graph) {
 	if p := g.run(0, oldSync...).changes("1 1 1"); p.syncResult().Snapshot != nil {
 		g.t.Errorf("the sync did not go on from its position: %v", p)
 	}
-	g.load(0, oldWatermark...)
+	g.load(0, with(oldWatermark, "--on-existing-edge", "add")...)
 	g.holds(with(calls, "Phone:5 -called-> Phone:6 secs=30", "User:1 name=Al", "User:3 name=Cy", "User:4 name=Di")...)
 }
 

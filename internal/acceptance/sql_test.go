@@ -34,6 +34,9 @@ func TestSQLSources(t *testing.T) {
 	}
 	run("watermark", sqlWatermark)
 	run("crowded watermark", sqlCrowdedWatermark)
+	run("updated rows", sqlUpdatedRows)
+	run("late rows", sqlLateRows)
+	run("altered table", sqlAlteredTable)
 	run("overlap", sqlOverlap)
 	run("resume", sqlResume)
 	run("types", sqlTypes)
@@ -145,6 +148,7 @@ func sqlWatermark(d database) {
 	d.hasNoNewRows(job)
 
 	// Both share the last time, and one is the twin of a row that was taken.
+	job = with(job, "--on-existing-edge", "add")
 	d.Exec(d.t, "INSERT calls VALUES (1, 2, '2024-01-02'), (2, 4, '2024-01-02')")
 	d.load(0, with(job, "--dry-run")...).says("2 rows are new")
 	d.load(0, job...).says("2 rows are new since at 2024-01-01 16:00:00")
@@ -155,7 +159,7 @@ func sqlWatermark(d database) {
 	second := []string{"P:1", "P:2", "P:3", "P:4", "P:1 -calls-> P:2", "P:1 -calls-> P:3", "P:3 -calls-> P:1", "P:1 -calls-> P:2", "P:2 -calls-> P:4"}
 	d.holds(with(second, "P:1 -calls-> P:2", "P:2 -calls-> P:4")...)
 	d.hasNoNewRows(job)
-	d.verifies(job...)
+	d.verifies(job[:len(job)-2]...)
 
 	d.run(0, "jobs", "undo", third)
 	d.load(0, job...).says("2 rows are new")
@@ -173,8 +177,7 @@ func sqlCrowdedWatermark(d database) {
 	d.load(0, job...)
 	d.hasNoNewRows(job)
 	d.Exec(d.t, "INSERT crowd VALUES (2, 3, "+last+")")
-	d.load(2, job...).says("10001 rows", "--on-existing-edge keep")
-	d.load(0, with(job, "--on-existing-edge", "keep")...)
+	d.load(0, job...).says("1 rows are new")
 	d.hasNoNewRows(job)
 	d.holds("P:1", "P:2", "P:3", "P:1 -calls-> P:2", "P:2 -calls-> P:1", "P:2 -calls-> P:3")
 }
