@@ -84,8 +84,12 @@ func (j *job) resumeHalfWritten(ctx context.Context, half *ledger.Job) error {
 	case half.State == ledger.Undoing:
 		return work.Refuse("the job %s is half undone; %s", half.ID, waysOut(half))
 	case half.Fingerprint != j.entry.Fingerprint:
+		files, err := j.ledger.Files(ctx, half)
+		if err != nil {
+			return err
+		}
 		return work.Refuse("the job %s is half written, and %s; finish it by running its command again on the same files "+
-			"(`jgload jobs show %[1]s` lists them), %[3]s", half.ID, difference(half.Files, j.entry.Files), waysOut(half))
+			"(`jgload jobs show %[1]s` lists them), %[3]s", half.ID, difference(files, j.entry.Files), waysOut(half))
 	case half.Engine == engineGremlin && !j.byGremlin() && j.opt.mayUseGremlin():
 		if err := j.useGremlin(", with which the job began"); err != nil {
 			return err

@@ -29,13 +29,23 @@ type Parts struct {
 	Delivered int `json:"delivered"`
 }
 
-func (g *graph) describeJob(ctx context.Context, entry *ledger.Job) (job Job, err error) {
+func (g *graph) describeJob(ctx context.Context, entry *ledger.Job) (Job, error) {
+	job, err := g.summariseJob(ctx, entry)
+	if err != nil {
+		return job, err
+	}
+	files, err := g.ledger.Files(ctx, entry)
+	for _, file := range files {
+		job.Files = append(job.Files, file.Path)
+	}
+	return job, err
+}
+
+// summariseJob leaves out the files.
+func (g *graph) summariseJob(ctx context.Context, entry *ledger.Job) (job Job, err error) {
 	job = Job{
 		ID: entry.ID, State: string(entry.State), Created: entry.Created, Engine: entry.Engine,
 		Vertices: Counts(entry.Vertices), Edges: Counts(entry.Edges),
-	}
-	for _, file := range entry.Files {
-		job.Files = append(job.Files, file.Path)
 	}
 	var deliveries []ledger.Delivery
 	if entry.Stands() && entry.State != ledger.Done {
@@ -60,6 +70,33 @@ func (g *graph) describeJob(ctx context.Context, entry *ledger.Job) (job Job, er
 
 // Jobs returns a graph's jobs, the one that changed last at the end.
 func Jobs(ctx context.Context, c Connection) ([]Job, error) {
+	return listJobs(ctx, c, (*graph).describeJob)
+}
+
+// JobSummaries is Jobs without their Files, of which each may have hundreds of thousands.
+func JobSummaries(ctx context.Context, c Connection) ([]Job, error) {
+	return listJobs(ctx, c, (*graph).summariseJob)
+}
+
+// FindJob returns one job, or a *Refusal if the graph has none with the id. The id may be "last".
+func FindJob(ctx context.Context, c Connection, id string) (Job, error) {
+	g, err := c.openToRead(ctx, func(string) {})
+	if err != nil {
+		return Job{}, err
+	}
+	defer g.close()
+	entry := g.ledger.Find(id)
+	if entry == nil {
+		return Job{}, refuseUnknownJob(id)
+	}
+	return g.describeJob(ctx, entry)
+}
+
+func refuseUnknownJob(id string) error {
+	return work.Refuse("the graph has no job %q; see `jgload jobs list`", id)
+}
+
+func listJobs(ctx context.Context, c Connection, describe func(*graph, context.Context, *ledger.Job) (Job, error)) ([]Job, error) {
 	g, err := c.openToRead(ctx, func(string) {})
 	if err != nil {
 		return nil, err
@@ -67,7 +104,7 @@ func Jobs(ctx context.Context, c Connection) ([]Job, error) {
 	defer g.close()
 	jobs := make([]Job, len(g.ledger.Jobs))
 	for i, entry := range g.ledger.Jobs {
-		if jobs[i], err = g.describeJob(ctx, entry); err != nil {
+		if jobs[i], err = describe(g, ctx, entry); err != nil {
 			return nil, err
 		}
 	}
@@ -78,7 +115,7 @@ func Jobs(ctx context.Context, c Connection) ([]Job, error) {
 func (g *graph) findToChange(id string) (*ledger.Job, error) {
 	switch entry, half := g.ledger.Find(id), g.ledger.HalfWritten(); {
 	case entry == nil:
-		return nil, work.Refuse("the graph has no job %q; see `jgload jobs list`", id)
+		return nil, refuseUnknownJob(id)
 	case half != nil && half != entry:
 		return nil, work.Refuse("the job %s is %s, and comes first: finish it, %s", half.ID, half.State, waysOut(half))
 	default:

@@ -95,17 +95,24 @@ func (j *job) refuseLoadedEdges(ctx context.Context) error {
 		}
 	}
 	delete(paths, parsers.Stdin) // a pipe is known by its content alone
+	if len(digests) == 0 {
+		return nil
+	}
 	for _, earlier := range slices.Backward(j.ledger.Jobs) {
-		i := slices.IndexFunc(earlier.Files, func(f ledger.File) bool { return f.Edges && paths[f.Path]+digests[f.Digest] != "" })
+		files, err := j.ledger.Files(ctx, earlier)
+		if err != nil {
+			return err
+		}
+		i := slices.IndexFunc(files, func(f ledger.File) bool { return f.Edges && paths[f.Path]+digests[f.Digest] != "" })
 		if i < 0 || !earlier.Stands() || earlier.Edges.Created == 0 {
 			continue
 		}
 		if _, some, err := j.remains(ctx, earlier); err != nil {
 			return err
 		} else if some {
-			path, likeness := digests[earlier.Files[i].Digest], "content"
+			path, likeness := digests[files[i].Digest], "content"
 			if path == "" {
-				path, likeness = earlier.Files[i].Path, "path"
+				path, likeness = files[i].Path, "path"
 			}
 			return work.Refuse("%s has the %s of an edge file that the job %s loaded, so its edges could be doubled; "+
 				"give --on-existing-edge keep to load only the new ones, or add to load them all again, "+

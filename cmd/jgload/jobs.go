@@ -4,7 +4,6 @@ import (
 	"encoding/json"
 	"fmt"
 	"io"
-	"slices"
 	"strings"
 	"text/tabwriter"
 
@@ -49,7 +48,11 @@ The same command finishes an undo that was stopped.`,
 }
 
 func (o *jobsOptions) list(command *cobra.Command, _ []string) error {
-	jobs, err := loader.Jobs(command.Context(), o.forLoader())
+	list := loader.JobSummaries
+	if o.json {
+		list = loader.Jobs
+	}
+	jobs, err := list(command.Context(), o.forLoader())
 	if err != nil {
 		return err
 	}
@@ -65,16 +68,11 @@ func (o *jobsOptions) list(command *cobra.Command, _ []string) error {
 }
 
 func (o *jobsOptions) show(command *cobra.Command, args []string) error {
-	jobs, err := loader.Jobs(command.Context(), o.forLoader())
+	job, err := loader.FindJob(command.Context(), o.forLoader(), args[0])
 	if err != nil {
 		return err
 	}
-	for _, job := range slices.Backward(jobs) {
-		if job.ID == args[0] || args[0] == "last" {
-			return o.print(command.OutOrStdout(), job)
-		}
-	}
-	return usagef("the graph has no job %q; see `jgload jobs list`", args[0])
+	return o.print(command.OutOrStdout(), job)
 }
 
 func (o *jobsOptions) undo(command *cobra.Command, args []string) error {

@@ -11,6 +11,7 @@
 //	ID             keys/LIST   a KeyList, as far as the job may have written it
 //	taken/ID       HASH        any: a value of a unique index was taken when the job began
 //	keys/LIST/N    block       a block of a key list, in binary
+//	blob/NAME/N    bytes       a piece of a Blob, in Base64: a long list of files, or the receipts of an SQL source
 //	lock/NAME      holder      the shard whose turn it is and its nonce, as text
 //	syncs          NAME        the tables of a sync
 //	sync/NAME      head        its position, with a version of its own; see Sync
@@ -40,7 +41,7 @@ import (
 )
 
 const (
-	version   = 1
+	version   = 2
 	jobsKey   = "jobs"
 	headName  = "head"
 	jobPrefix = "job/"
@@ -70,9 +71,11 @@ type Job struct {
 	Created     time.Time `json:"created"`
 	Fingerprint string    `json:"fingerprint"` // of the input and of how it is read
 	Plan        string    `json:"plan"`        // a digest of what the input came to, given the graph
-	Files       []File    `json:"files"`
 	Engine      string    `json:"engine"`
 	Timestamp   int64     `json:"timestamp"`
+	// Files are all of the job's, unless Save has moved them to a FileList and left only the SQL sources. See Ledger.Files.
+	Files    []File `json:"files"`
+	FileList *Blob  `json:"file_list,omitempty"`
 	// Mark is the write mark of edgestore just before Timestamp, if the job needs it to be delivered later.
 	Mark        string   `json:"mark,omitempty"`
 	BlockSize   uint64   `json:"block_size"`
@@ -226,6 +229,9 @@ func (l *Ledger) Save(ctx context.Context, job *Job, state State) error {
 		next.Writing = ""
 	}
 	saved := *job
+	if err := l.moveFilesOut(ctx, &saved); err != nil {
+		return err
+	}
 	saved.State, saved.Serial = state, next.Serial
 	saved.Began, saved.Buried = job.Began || next.Writing == job.ID, job.Buried || state == Undoing
 	rawHead, _ := json.Marshal(next)

@@ -161,7 +161,7 @@ func TestLedger(t *testing.T) {
 	})
 
 	t.Run("a newer version is refused", func(t *testing.T) {
-		wantError(t, session.Exec(ctx, `UPDATE `+table+` SET value = ? WHERE key = ? AND column1 = ? IF EXISTS`, `{"version":2}`, "jobs", "head"), nil)
+		wantError(t, session.Exec(ctx, `UPDATE `+table+` SET value = ? WHERE key = ? AND column1 = ? IF EXISTS`, `{"version":3}`, "jobs", "head"), nil)
 		_, err := ledger.Read(ctx, session)
 		if _, ok := errors.AsType[*work.Refusal](err); !ok {
 			t.Errorf("the error is %v, want a refusal", err)
