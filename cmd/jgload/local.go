@@ -47,7 +47,7 @@ func newLocalStartCommand(verb, short string, start func(context.Context, string
 	})
 	command.Long = short + `.
 
-The home remembers ports, heaps and graph settings across down, up and reset.
+The home remembers these flags across down, up and reset.
 A server that runs with other values is restarted.`
 	opt.addServerFlags(command.Flags())
 	opt.addJSONFlag(command.Flags())
@@ -95,6 +95,8 @@ func (opt *localOptions) addServerFlags(flags *pflag.FlagSet) {
 	servers, stock := &opt.servers, local.DefaultPorts
 	flags.StringArrayVar(&servers.Set, "set", nil, "a JanusGraph setting as `KEY=VALUE`, such as ids.block-size=1000000; repeats")
 	flags.StringArrayVar(&servers.Unset, "unset", nil, "forget the JanusGraph setting with this `KEY`; repeats")
+	flags.StringVar(&servers.OpenTo, "open-to", "",
+		"`WHO` may connect: owner, accounts for all on this machine, or anyone for web pages too (at first owner)")
 	flags.IntVar(&servers.Ports.Gremlin, "gremlin-port", 0, fmt.Sprintf("JanusGraph Server's `PORT` (at first %d)", stock.Gremlin))
 	flags.IntVar(&servers.Ports.CQL, "cql-port", 0, fmt.Sprintf("Cassandra's `PORT` for clients (at first %d)", stock.CQL))
 	flags.IntVar(&servers.Ports.Storage, "storage-port", 0, fmt.Sprintf("Cassandra's `PORT` for streaming (at first %d)", stock.Storage))
@@ -142,6 +144,9 @@ func printLocalStatus(w io.Writer, status local.Status) error {
 	printServer("Cassandra", status.Cassandra, fmt.Sprintf("127.0.0.1:%d (JMX %d)", status.Ports.CQL, status.Ports.JMX))
 	printServer("JanusGraph Server", status.JanusGraph, status.GremlinURL)
 	fmt.Fprintf(table, "Home\t%s\n", status.Home)
+	if status.OpenTo != local.OpenToOwner {
+		fmt.Fprintf(table, "Open to\t%s: `jgload local up --open-to owner` keeps others out\n", status.OpenTo)
+	}
 	for _, key := range slices.Sorted(maps.Keys(status.Settings)) {
 		fmt.Fprintf(table, "Setting\t%s=%s\n", key, status.Settings[key])
 	}

@@ -1,8 +1,6 @@
 package deliver
 
 import (
-	"archive/zip"
-	"bytes"
 	"context"
 	"crypto/sha256"
 	"embed"
@@ -183,25 +181,15 @@ func (j jvm) compile(ctx context.Context, files map[string][]byte, classes strin
 	if _, err := (tool{program: j.java}).run(ctx, args...); err != nil {
 		return err
 	}
-	if err := writeJar(work); err != nil {
+	jar, err := java.AgentJar(work, "jgload.Link")
+	if err != nil {
+		return err
+	}
+	if err := os.WriteFile(filepath.Join(work, jarName), jar, 0o600); err != nil {
 		return err
 	}
 	if err := os.Rename(work, classes); err != nil && !isCompiled(classes) {
 		return err
 	}
 	return nil
-}
-
-func writeJar(folder string) error {
-	var content bytes.Buffer
-	jar := zip.NewWriter(&content)
-	manifest, err := jar.Create("META-INF/MANIFEST.MF")
-	if err != nil {
-		return err
-	}
-	fmt.Fprint(manifest, "Manifest-Version: 1.0\nPremain-Class: jgload.Link\n")
-	if err := errors.Join(jar.AddFS(os.DirFS(folder)), jar.Close()); err != nil {
-		return err
-	}
-	return os.WriteFile(filepath.Join(folder, jarName), content.Bytes(), 0o600)
 }

@@ -9,7 +9,6 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/gocql/gocql"
@@ -25,46 +24,32 @@ func (s *servers) startCassandra(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	return s.cassandra.startAndAwait(ctx, s.java, launch, heapArgs(s.wanted.CassandraHeap, 25, "4g"))
+	return s.cassandra.startAndAwait(ctx, s.java, launch, append(heapArgs(s.wanted.CassandraHeap, 25, "4g"), s.cassandraGuard()...))
 }
 
 // CassandraLaunch writes a node's configuration to conf, and returns how to start it there.
 func CassandraLaunch(jars, conf, data string, ports Ports) (Launch, error) {
 	triggers := filepath.Join(data, "triggers")
-	if err := os.MkdirAll(triggers, 0o755); err != nil {
+	if err := os.MkdirAll(triggers, 0o700); err != nil {
 		return Launch{}, err
 	}
 	flags, err := cassandraArgs(jars, conf, data, ports)
 	if err != nil {
 		return Launch{}, err
 	}
-	agent, err := memoryMeter(jars)
-	if err != nil {
-		return Launch{}, err
+	memoryMeter := findJars(jars, "jamm-") // the agent with which Cassandra measures its objects
+	if len(memoryMeter) == 0 {
+		return Launch{}, fmt.Errorf("%s lacks the jamm jar: delete that folder, and the next start fetches it again", jars)
 	}
 	flags = append(flags,
 		// Memtables outlive many collections, and a heap that shrinks must be faulted in again at the next load.
 		"-XX:MaxTenuringThreshold=1", "-XX:MaxHeapFreeRatio=100",
-		"-javaagent:"+agent,
+		"-javaagent:"+memoryMeter[0],
 		"-Dcassandra-foreground=yes",
 		fmt.Sprintf("-Dcassandra.jmx.local.port=%d", ports.JMX),
 		"-Dcassandra.triggers_dir="+triggers,
 		"-Dcassandra.skip_wait_for_gossip_to_settle=0") // There is no other node to wait for.
 	return Launch{flags, []string{"org.apache.cassandra.service.CassandraDaemon"}, "Startup complete"}, nil
-}
-
-// memoryMeter returns the jar of the agent with which Cassandra measures its objects.
-func memoryMeter(jars string) (string, error) {
-	entries, err := os.ReadDir(jars)
-	if err != nil {
-		return "", err
-	}
-	for _, entry := range entries {
-		if strings.HasPrefix(entry.Name(), "jamm-") {
-			return filepath.Join(jars, entry.Name()), nil
-		}
-	}
-	return "", fmt.Errorf("%s lacks the jamm jar: delete that folder, and the next start fetches it again", jars)
 }
 
 func cassandraAnswers(ctx context.Context, ports Ports) bool {

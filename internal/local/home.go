@@ -3,11 +3,12 @@
 // All state is in one folder, the home:
 //
 //	lib/cassandra, lib/janusgraph   the jars, each folder with the pom.xml that it was fetched for
+//	agent/                          compiled Java, such as the guard that keeps others out of the servers
 //	conf/                           configuration, rewritten from the embedded files at every start
 //	cassandra-data/                 Cassandra's data
 //	log/                            each server's output since its last start
 //	run/                            each server's pid file, locked for as long as the server lives
-//	settings.json                   ports, heaps and graph settings, with a format version
+//	settings.json                   ports, heaps, who may connect and graph settings, with a format version
 //
 // Several processes may use one home at once: whatever changes it holds a file lock.
 package local
@@ -46,10 +47,10 @@ func DefaultHome() (string, error) {
 // lock waits for an exclusive lock on path, and calls waiting once if another process holds it.
 // The lock lasts until every copy of the returned file is closed.
 func lock(ctx context.Context, path string, waiting func()) (*os.File, error) {
-	if err := os.MkdirAll(filepath.Dir(path), 0o755); err != nil {
+	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
 		return nil, err
 	}
-	file, err := os.OpenFile(path, os.O_RDWR|os.O_CREATE, 0o644)
+	file, err := os.OpenFile(path, os.O_RDWR|os.O_CREATE, 0o600)
 	if err != nil {
 		return nil, err
 	}
@@ -87,7 +88,7 @@ func poll(ctx context.Context, check func() (done bool, err error)) error {
 
 // writeFile replaces path in one step, so that a concurrent reader never sees half of it.
 func writeFile(path string, content []byte) error {
-	if err := os.MkdirAll(filepath.Dir(path), 0o755); err != nil {
+	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
 		return err
 	}
 	temp, err := os.CreateTemp(filepath.Dir(path), ".new-*")

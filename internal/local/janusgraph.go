@@ -17,20 +17,28 @@ func (s *servers) startJanusGraph(ctx context.Context, with settings) error {
 	s.notice("Starting JanusGraph Server")
 	graph := with.tunables()
 	maps.Copy(graph, with.wiring())
-	launch, err := JanusGraphLaunch(s.janusGraphJars, s.janusGraph.confDir(), with.Ports.Gremlin, graph)
+	if err := s.makeIndexDirectories(graph); err != nil {
+		return err
+	}
+	channelizer, flags := s.janusGraphGuard()
+	launch, err := janusGraphLaunch(s.janusGraphJars, s.janusGraph.confDir(), with.Ports.Gremlin, channelizer, graph)
 	if err != nil {
 		return err
 	}
-	if err := s.janusGraph.startAndAwait(ctx, s.java, launch, heapArgs(with.JanusGraphHeap, 20, "3g")); err != nil {
+	if err := s.janusGraph.startAndAwait(ctx, s.java, launch, append(flags, heapArgs(with.JanusGraphHeap, 20, "3g")...)); err != nil {
 		return err
 	}
 	return s.awaitJanusGraph(ctx, with.Ports)
 }
 
-// JanusGraphLaunch writes a server's configuration to conf, and returns how to start it there.
+// JanusGraphLaunch writes a server's configuration to conf, and returns how to start it there, with no guard.
 func JanusGraphLaunch(jars, conf string, port int, graph map[string]string) (Launch, error) {
+	return janusGraphLaunch(jars, conf, port, plainChannelizer, graph)
+}
+
+func janusGraphLaunch(jars, conf string, port int, channelizer string, graph map[string]string) (Launch, error) {
 	// Scripts mostly wait for Cassandra or for an index, so there are more threads than cores.
-	server := struct{ Port, Pool int }{port, max(12, 2*runtime.NumCPU())}
+	server := map[string]any{"Port": port, "Pool": max(12, 2*runtime.NumCPU()), "Channelizer": channelizer}
 	if err := writeConfig(conf, janusGraph, server, "server.yaml", "init.groovy"); err != nil {
 		return Launch{}, err
 	}

@@ -7,6 +7,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 )
 
@@ -77,6 +78,18 @@ func FetchJars(ctx context.Context, home, server string, pom []byte, notice func
 		return "", err
 	}
 	return dir, os.Rename(partial, dir)
+}
+
+// findJars returns the paths of the jars in dir whose names start with one of the prefixes.
+func findJars(dir string, prefixes ...string) []string {
+	var paths []string
+	entries, _ := os.ReadDir(dir)
+	for _, entry := range entries {
+		if slices.ContainsFunc(prefixes, func(prefix string) bool { return strings.HasPrefix(entry.Name(), prefix) }) {
+			paths = append(paths, filepath.Join(dir, entry.Name()))
+		}
+	}
+	return paths
 }
 
 func lastLines(text string, n int) string {

@@ -19,6 +19,7 @@ import (
 type Options struct {
 	Ports                         Ports
 	CassandraHeap, JanusGraphHeap string   // such as "2g", or "auto" for a share of the machine's memory
+	OpenTo                        string   // who may connect: OpenToOwner, OpenToAccounts or OpenToAnyone
 	Set                           []string // JanusGraph settings, as KEY=VALUE
 	Unset                         []string // keys of JanusGraph settings to forget
 	Notice                        func(string)
@@ -43,6 +44,7 @@ type settings struct {
 	Ports          Ports             `json:"ports"`
 	CassandraHeap  string            `json:"cassandraHeap"`
 	JanusGraphHeap string            `json:"janusgraphHeap"`
+	OpenTo         string            `json:"openTo"` // empty if the servers were last started by a jgload that had no guard
 	Graph          map[string]string `json:"graph"`
 }
 
@@ -96,6 +98,10 @@ func (s settings) with(opt Options) (settings, error) {
 		if !heapPattern.MatchString(heap) {
 			return s, optionErrorf("%s %q: expected a size such as 512m or 4g, or auto", flag, heap)
 		}
+	}
+	s.OpenTo = cmp.Or(opt.OpenTo, s.OpenTo, OpenToOwner)
+	if !slices.Contains([]string{OpenToOwner, OpenToAccounts, OpenToAnyone}, s.OpenTo) {
+		return s, optionErrorf("--open-to %q: expected %s, %s or %s", s.OpenTo, OpenToOwner, OpenToAccounts, OpenToAnyone)
 	}
 
 	graph := map[string]string{}

@@ -61,7 +61,7 @@ func (p process) alive() (bool, error) {
 // start runs the JVM in a session of its own, so that it outlives the caller and its terminal.
 func (p process) start(ctx context.Context, program string, args []string) error {
 	for _, dir := range []string{filepath.Dir(p.logPath()), p.confDir()} {
-		if err := os.MkdirAll(dir, 0o755); err != nil {
+		if err := os.MkdirAll(dir, 0o700); err != nil {
 			return err
 		}
 	}
@@ -73,7 +73,7 @@ func (p process) start(ctx context.Context, program string, args []string) error
 	if err := pidFile.Truncate(0); err != nil {
 		return err
 	}
-	log, err := os.Create(p.logPath())
+	log, err := os.OpenFile(p.logPath(), os.O_WRONLY|os.O_CREATE|os.O_TRUNC, 0o600)
 	if err != nil {
 		return err
 	}

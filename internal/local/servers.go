@@ -39,8 +39,15 @@ func Reset(ctx context.Context, home string, opt Options) error {
 	}
 	defer s.lock.Close()
 
+	indexes, err := s.indexesToDelete(ctx)
+	if err != nil {
+		return err
+	}
 	// JanusGraph Server caches schema and id blocks, and has nothing worth a clean shutdown.
 	if err := s.janusGraph.kill(ctx); err != nil {
+		return err
+	}
+	if err := deleteIndexes(indexes); err != nil {
 		return err
 	}
 	if err := s.deleteData(ctx); err != nil {
@@ -90,7 +97,7 @@ type servers struct {
 	notice                func(string)
 	cassandra, janusGraph process
 
-	java, cassandraJars, janusGraphJars string
+	java, cassandraJars, janusGraphJars, guardJar string
 
 	saved, wanted settings
 	storedChanges graphChanges // what the graph itself must be told
@@ -117,6 +124,9 @@ func prepare(ctx context.Context, home string, opt Options) (_ *servers, err err
 		}
 	}()
 
+	if err := makePrivate(home); err != nil {
+		return nil, err
+	}
 	if s.saved, err = loadSettings(home); err != nil {
 		return nil, err
 	}
@@ -135,6 +145,9 @@ func prepare(ctx context.Context, home string, opt Options) (_ *servers, err err
 	if s.janusGraphJars, err = fetchJars(ctx, home, janusGraph, s.notice); err != nil {
 		return nil, err
 	}
+	if s.guardJar, err = s.buildGuard(ctx); err != nil {
+		return nil, err
+	}
 	s.storedChanges, err = diffGraphSettings(s.saved, s.wanted).check(ctx, s.java, s.janusGraphJars)
 	return s, err
 }
@@ -144,7 +157,7 @@ func (s *servers) cassandraIsCurrent() (bool, error) {
 	have, want := s.saved.Ports, s.wanted.Ports
 	have.Gremlin = want.Gremlin
 	alive, err := s.cassandra.alive()
-	return alive && have == want && s.saved.CassandraHeap == s.wanted.CassandraHeap, err
+	return alive && have == want && s.saved.CassandraHeap == s.wanted.CassandraHeap && s.saved.OpenTo == s.wanted.OpenTo, err
 }
 
 // ensureCassandra also stops a JanusGraph Server whose port, heap or Cassandra changes.

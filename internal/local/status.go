@@ -1,6 +1,7 @@
 package local
 
 import (
+	"cmp"
 	"context"
 	"path/filepath"
 	"strings"
@@ -33,6 +34,7 @@ type Status struct {
 	Running    bool              `json:"running"` // both servers answer
 	GremlinURL string            `json:"gremlinUrl"`
 	Ports      Ports             `json:"ports"`
+	OpenTo     string            `json:"openTo"` // who may connect
 	Cassandra  Server            `json:"cassandra"`
 	JanusGraph Server            `json:"janusgraph"`
 	Settings   map[string]string `json:"settings"` // from --set, with passwords masked
@@ -68,6 +70,10 @@ func Inspect(ctx context.Context, home string) (Status, error) {
 	status.Cassandra, err = cassandraProcess(home).inspect(saved.CassandraHeap, func() bool { return cassandraAnswers(ctx, saved.Ports) })
 	if err != nil {
 		return Status{}, err
+	}
+	status.OpenTo = cmp.Or(saved.OpenTo, OpenToOwner)
+	if saved.OpenTo == "" && status.Cassandra.State != Stopped {
+		status.OpenTo = OpenToAnyone // until the next start brings the guard
 	}
 	status.JanusGraph, err = janusGraphProcess(home).inspect(saved.JanusGraphHeap, func() bool { return probeJanusGraph(ctx, saved.Ports) == nil })
 	status.Running = status.Cassandra.State == Running && status.JanusGraph.State == Running

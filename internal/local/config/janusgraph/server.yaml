@@ -2,7 +2,7 @@ host: 127.0.0.1
 port: {{.Port}}
 gremlinPool: {{.Pool}}
 evaluationTimeout: 600000
-channelizer: org.apache.tinkerpop.gremlin.server.channel.WsAndHttpChannelizer
+channelizer: {{.Channelizer}}
 graphManager: org.janusgraph.graphdb.management.JanusGraphManager
 graphs:
   graph: graph.properties
