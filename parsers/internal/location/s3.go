@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"io"
 	"io/fs"
 	"net/http"
 	"net/url"
@@ -28,9 +27,13 @@ func connectS3() (*minio.Core, error) {
 	if custom == "" && !strings.EqualFold(os.Getenv("AWS_EC2_METADATA_DISABLED"), "true") {
 		logins = append(logins, &credentials.IAM{})
 	}
+	transport, err := impatientTransport(endpoint.Scheme == "https")
+	if err != nil {
+		return nil, err
+	}
 	return minio.NewCore(endpoint.Host, &minio.Options{
 		Creds: credentials.NewChainCredentials(logins), Secure: endpoint.Scheme == "https",
-		Region: cmp.Or(os.Getenv("AWS_REGION"), os.Getenv("AWS_DEFAULT_REGION")),
+		Region: cmp.Or(os.Getenv("AWS_REGION"), os.Getenv("AWS_DEFAULT_REGION")), Transport: transport,
 	})
 }
 
@@ -41,35 +44,77 @@ func expandS3(ctx context.Context, address string) (objects []Object, err error)
 	}
 	_, rest, _ := strings.Cut(address, "://")
 	bucket, pattern, _ := strings.Cut(rest, "/")
-	add := func(info minio.ObjectInfo) {
+	// The message must not repeat the address.
+	if strings.Contains(bucket, ":") && strings.Contains(rest, "@") {
+		return nil, notFound("an s3:// address must not hold a login, which others could see; set AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY")
+	}
+	found, err := findS3(ctx, client, bucket, pattern)
+	if errors.Is(err, path.ErrBadPattern) {
+		return nil, notFound("%s: %w", address, err)
+	}
+	if err != nil {
+		return nil, explainS3(address, err)
+	}
+	for _, info := range found {
 		name := address[:len(address)-len(rest)] + bucket + "/" + info.Key
 		objects = append(objects, Object{Path: name, Size: info.Size, Open: func(ctx context.Context) (Content, error) {
 			return &s3Reader{ctx: ctx, client: client, name: name, bucket: bucket, info: info}, nil
 		}})
 	}
+	return objects, nil
+}
+
+// findS3 returns the object with a key, or else those that it selects as a folder or a glob.
+func findS3(ctx context.Context, client *minio.Core, bucket, pattern string) ([]minio.ObjectInfo, error) {
 	// One object needs no right to list the bucket.
 	if pattern != "" && !strings.HasSuffix(pattern, "/") {
 		info, err := client.StatObject(ctx, bucket, pattern, minio.StatObjectOptions{})
-		if err == nil {
-			add(info)
-			return objects, nil
-		} else if minio.ToErrorResponse(err).StatusCode == 0 {
-			return nil, explainS3(address, err)
+		switch {
+		case err == nil && info.Size > 0:
+			return []minio.ObjectInfo{info}, nil
+		case err == nil:
+			return findBelowEmpty(ctx, client, bucket, info)
+		case minio.ToErrorResponse(err).StatusCode == 0:
+			return nil, err
 		}
 	}
 	if _, err := path.Match(pattern, ""); err != nil {
-		return nil, notFound("%s: %w", address, err)
+		return nil, err
 	}
-	prefix := pattern[:strings.IndexAny(pattern+"*", `*?[\`)]
+	listed, err := listS3(ctx, client, bucket, pattern[:strings.IndexAny(pattern+"*", `*?[\`)])
+	return slices.DeleteFunc(listed, func(info minio.ObjectInfo) bool { return !selects(pattern, info.Key) }), err
+}
+
+// findBelowEmpty returns the content of the folder that an empty object marks, or the object if it marks none.
+func findBelowEmpty(ctx context.Context, client *minio.Core, bucket string, empty minio.ObjectInfo) ([]minio.ObjectInfo, error) {
+	folder := empty.Key + "/"
+	listed, err := listS3(ctx, client, bucket, folder)
+	if err != nil && minio.ToErrorResponse(err).StatusCode != http.StatusForbidden {
+		return nil, err
+	}
+	if len(listed) == 0 {
+		return []minio.ObjectInfo{empty}, nil
+	}
+	return slices.DeleteFunc(listed, func(info minio.ObjectInfo) bool { return !selects("", strings.TrimPrefix(info.Key, folder)) }), nil
+}
+
+// listS3 leaves out the objects with which some tools mark a folder: an empty one with its name, or one whose key ends in /.
+func listS3(ctx context.Context, client *minio.Core, bucket, prefix string) ([]minio.ObjectInfo, error) {
+	var listed []minio.ObjectInfo
+	folders := map[string]bool{}
 	for info := range client.ListObjectsIter(ctx, bucket, minio.ListObjectsOptions{Prefix: prefix, Recursive: true}) {
 		if info.Err != nil {
-			return nil, explainS3(address, info.Err)
+			return nil, info.Err
 		}
-		if selects(pattern, info.Key) {
-			add(info)
+		listed = append(listed, info)
+		for folder := path.Dir(info.Key); !folders[folder]; folder = path.Dir(folder) {
+			folders[folder] = true
 		}
 	}
-	return objects, context.Cause(ctx) // A listing that is cut short ends without an error.
+	isMarker := func(info minio.ObjectInfo) bool {
+		return strings.HasSuffix(info.Key, "/") || info.Size == 0 && folders[info.Key]
+	}
+	return slices.DeleteFunc(listed, isMarker), context.Cause(ctx) // A listing that is cut short ends without an error.
 }
 
 // selects tells whether a pattern matches a key, or one of the folders above it.
@@ -78,7 +123,7 @@ func selects(pattern, key string) bool {
 	if pattern == "" {
 		wanted = nil
 	}
-	if len(parts) < len(wanted) || strings.HasSuffix(key, "/") {
+	if len(parts) < len(wanted) {
 		return false
 	}
 	for i, part := range wanted {
@@ -96,62 +141,7 @@ func explainS3(name string, err error) error {
 	case http.StatusNotFound, http.StatusBadRequest:
 		return notFound("%s: %w", name, err)
 	case http.StatusPreconditionFailed:
-		err = errors.New("it changed while it was being read")
+		err = errChanged
 	}
 	return &fs.PathError{Op: "read", Path: name, Err: err}
-}
-
-// maxBreaks is how often in a row a download may break off without bringing a byte.
-const maxBreaks = 3
-
-// s3Reader reads one version of an object, and takes a broken download up again where it stopped.
-type s3Reader struct {
-	ctx          context.Context
-	client       *minio.Core
-	name, bucket string
-	info         minio.ObjectInfo // its Size is where reading ends
-	offset       int64
-	body         io.ReadCloser
-}
-
-func (r *s3Reader) Read(p []byte) (n int, err error) {
-	for breaks := 0; r.offset < r.info.Size; breaks++ {
-		if r.body == nil {
-			var options minio.GetObjectOptions
-			if err = errors.Join(options.SetMatchETag(r.info.ETag), options.SetRange(r.offset, r.info.Size-1)); err == nil {
-				r.body, _, _, err = r.client.GetObject(r.ctx, r.bucket, r.info.Key, options)
-			}
-			if err != nil {
-				return 0, explainS3(r.name, err)
-			}
-		}
-		if n, err = r.body.Read(p); err != nil {
-			r.Close()
-		}
-		if r.offset += int64(n); n > 0 || err == nil {
-			return n, nil
-		} else if breaks == maxBreaks {
-			return 0, explainS3(r.name, err)
-		}
-	}
-	return 0, io.EOF
-}
-
-func (r *s3Reader) ReadAt(p []byte, offset int64) (int, error) {
-	part := *r
-	part.offset, part.info.Size, part.body = offset, min(offset+int64(len(p)), r.info.Size), nil
-	defer part.Close()
-	n, err := io.ReadFull(&part, p)
-	if err == io.ErrUnexpectedEOF {
-		err = io.EOF
-	}
-	return n, err
-}
-
-func (r *s3Reader) Close() error {
-	if r.body != nil {
-		r.body.Close()
-		r.body = nil
-	}
-	return nil
 }
