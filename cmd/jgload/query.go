@@ -32,6 +32,7 @@ type queryOptions struct {
 	binds            []string
 	timeout          time.Duration
 	table, json, csv bool
+	keepFormulas     bool
 }
 
 func newQueryCommand() *cobra.Command {
@@ -58,6 +59,7 @@ A terminal gets a table. A pipe or a file gets one result a line.`,
 	flags.BoolVar(&opt.table, "table", false, "print a table, as a terminal gets")
 	flags.BoolVar(&opt.json, "json", false, "print each result as a line of JSON")
 	flags.BoolVar(&opt.csv, "csv", false, "print CSV with a header")
+	flags.BoolVar(&opt.keepFormulas, "keep-formulas", false, "in CSV, put no ' before text that a spreadsheet would run as a formula")
 	opt.addFlags(flags)
 	markPaths(flags, "file")
 	return command
@@ -67,7 +69,7 @@ func (opt *queryOptions) run(command *cobra.Command, args []string) error {
 	if opt.timeout < 0 {
 		return usagef("--timeout is %v; expected a time such as 30s", opt.timeout)
 	}
-	printer, err := opt.newPrinter(command.OutOrStdout())
+	printer, err := opt.newPrinter(command.OutOrStdout(), command.ErrOrStderr())
 	if err != nil {
 		return err
 	}

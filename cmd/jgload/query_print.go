@@ -28,7 +28,7 @@ type resultPrinter struct {
 	results []any
 }
 
-func (opt *queryOptions) newPrinter(stdout io.Writer) (*resultPrinter, error) {
+func (opt *queryOptions) newPrinter(stdout, stderr io.Writer) (*resultPrinter, error) {
 	p := &resultPrinter{out: bufio.NewWriter(stdout), terminal: isTerminal(stdout)}
 	if p.terminal {
 		p.width, _, _ = term.GetSize(int(stdout.(*os.File).Fd()))
@@ -39,7 +39,7 @@ func (opt *queryOptions) newPrinter(stdout io.Writer) (*resultPrinter, error) {
 	case opt.json:
 		p.line = jsonText
 	case opt.csv:
-		p.whole = p.printCSV
+		p.whole = func() error { return p.printCSV(opt.keepFormulas, noticeTo(stderr)) }
 	case opt.table || p.terminal:
 		p.whole = p.printTable
 	default:
@@ -68,15 +68,22 @@ func (p *resultPrinter) finish(err error) error {
 	return cmp.Or(err, p.out.Flush())
 }
 
-func (p *resultPrinter) printCSV() error {
+func (p *resultPrinter) printCSV(keepFormulas bool, notice func(string)) error {
 	g := newGrid(p.results)
 	if len(g.header) == 0 {
 		return nil
 	}
 	writer := csv.NewWriter(p.out)
+	defused := 0
 	write := func(fields []string) {
-		if p.terminal {
-			for i := range fields {
+		for i, field := range fields {
+			if !keepFormulas {
+				fields[i] = defuseFormulas(field)
+			}
+			if fields[i] != field {
+				defused++
+			}
+			if p.terminal {
 				fields[i] = escapeControls(fields[i])
 			}
 		}
@@ -96,6 +103,9 @@ func (p *resultPrinter) printCSV() error {
 			}
 		}
 		write(fields)
+	}
+	if defused > 0 {
+		notice(english.Plural(defused, "field", "") + " got a ' so that no spreadsheet runs a formula; --keep-formulas writes text as it is")
 	}
 	return nil
 }

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"io"
 	"strings"
 	"testing"
 	"time"
@@ -14,7 +15,7 @@ import (
 func printed(t *testing.T, opt queryOptions, width int, results ...any) string {
 	t.Helper()
 	var out strings.Builder
-	p, err := opt.newPrinter(&out)
+	p, err := opt.newPrinter(&out, io.Discard)
 	if err != nil {
 		t.Fatal(err)
 	}
