@@ -38,6 +38,8 @@ type File struct {
 	start    position // of the first record
 	mixed    []string // the columns whose values are of unlike types
 	byName   columnNames
+
+	needsLineEnd bool // after its last line, as it may have been cut off
 }
 
 // position is a place in a file's decoded text.

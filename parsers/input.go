@@ -53,6 +53,7 @@ func Inspect(ctx context.Context, inputs []Input, opt Options) ([]*File, error) 
 			if in.Options != nil {
 				f.options = *in.Options
 			}
+			f.needsLineEnd = f.mayBeCut() && !opt.TrustPipes
 			if f.object, err = readable(object, opt); err != nil {
 				return nil, err
 			}

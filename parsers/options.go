@@ -58,6 +58,8 @@ type Options struct {
 	Neo4j Neo4jOptions `json:",omitzero"`
 
 	ChunkSize int `json:",omitempty"` // bytes to aim for in a chunk; 1 MiB if zero
+	// TrustPipes takes the last line of a pipe for whole even if it has no line end.
+	TrustPipes bool `json:"-"`
 	// CopyPipe returns a file with all that a pipe or Stdin gives, which the caller closes at the end. Without it they are refused.
 	CopyPipe func(path string) (*os.File, error) `json:"-"`
 }

@@ -122,6 +122,11 @@ func (r *Reader) checkLast(text []byte) error {
 	if r.err != nil && r.err != io.EOF {
 		return readError(r.path, r.line, r.err)
 	}
+	if r.err == io.EOF {
+		if err := r.source.pipe.check(r.layout.grammar, text); err != nil {
+			return &Error{r.path, r.line, err}
+		}
+	}
 	if len(text) == 0 {
 		return io.EOF
 	}

@@ -34,6 +34,7 @@ type source struct {
 	plain      counter // bytes after decompression
 	hash       *xxh3.Hasher
 	zstd       *zstd.Decoder
+	pipe       *pipeEnd // nil unless the last line needs a line end
 	compressed bool
 	transcoded bool // the decoder writes U+FFFD for bytes that it cannot read
 }
@@ -79,6 +80,10 @@ func (f *File) openText(ctx context.Context) (*source, error) {
 	src, err := f.openSource(ctx)
 	if err != nil {
 		return nil, err
+	}
+	if f.needsLineEnd {
+		src.pipe = &pipeEnd{text: src.text, lineEnd: f.dialect.eol}
+		src.text = src.pipe
 	}
 	if _, err := io.CopyN(io.Discard, src.text, int64(f.start.offset)); err != nil {
 		src.close()
