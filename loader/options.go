@@ -133,5 +133,5 @@ func (o *Options) complete() (err error) {
 		return work.Refuse("--edge-key is for --on-existing-edge keep or update; give one of them")
 	}
 	o.ServerOnly = o.ServerOnly || o.Engine == engineGremlin
-	return nil
+	return o.checkOutputs()
 }

@@ -73,7 +73,7 @@ func (j *job) reportRejects(ctx context.Context, path string) (first rejects.Rej
 		if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
 			return first, fmt.Errorf("--rejects: %w", err)
 		}
-		file, openErr := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_TRUNC, 0o600)
+		file, openErr := openPrivate(path, os.O_TRUNC)
 		if openErr != nil {
 			return first, fmt.Errorf("--rejects: %w", openErr)
 		}

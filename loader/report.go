@@ -7,8 +7,6 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"path/filepath"
-	"strings"
 	"time"
 
 	"jgload/internal/report"
@@ -56,7 +54,7 @@ func loadAndReport(ctx context.Context, opt Options) (*Result, error) {
 	page.Took = time.Since(page.Began)
 	ran.describe(page, err, ctx.Err() != nil)
 	var html bytes.Buffer
-	if failure := cmp.Or(page.Write(&html), os.WriteFile(opt.ReportFile, html.Bytes(), 0o600)); failure != nil {
+	if failure := cmp.Or(page.Write(&html), writePrivate(opt.ReportFile, html.Bytes())); failure != nil {
 		return result, errors.Join(err, fmt.Errorf("--report: %w; the job itself is not affected", failure))
 	}
 	if result != nil {
@@ -69,13 +67,8 @@ func loadAndReport(ctx context.Context, opt Options) (*Result, error) {
 
 // checkReportFile tries the path now, rather than after hours of loading, and leaves it as it was.
 func checkReportFile(path string) error {
-	info, err := os.Stat(path)
-	isPage := strings.HasPrefix(strings.ToLower(filepath.Ext(path)), ".htm")
-	if err == nil && info.Mode().IsRegular() && info.Size() > 0 && !isPage {
-		return work.Refuse("--report would overwrite %s; choose a name that ends in .html", path)
-	}
 	flags := os.O_WRONLY
-	if err != nil {
+	if _, err := os.Stat(path); err != nil {
 		flags |= os.O_CREATE | os.O_EXCL
 	}
 	file, err := os.OpenFile(path, flags, 0o600)

@@ -29,7 +29,7 @@ func (s *syncSession) reject(rejects ...mirror.Reject) (err error) {
 	} else if err := os.MkdirAll(filepath.Dir(s.rejectsFile()), 0o700); err != nil {
 		return fmt.Errorf("--rejects: %w", err)
 	}
-	file, err := os.OpenFile(s.rejectsFile(), os.O_WRONLY|os.O_CREATE|os.O_APPEND, 0o600)
+	file, err := openPrivate(s.rejectsFile(), os.O_APPEND)
 	if err != nil {
 		return fmt.Errorf("--rejects: %w", err)
 	}

@@ -34,13 +34,15 @@ func (o *loadOptions) addInputFlags(flags *pflag.FlagSet) {
 	flags.BoolVar(&o.Parse.BackslashEscapes, "backslash-escapes", false, "inside quotes, a backslash escapes a quote or a backslash")
 	flags.StringVar(&o.Parse.Encoding, "encoding", "", "character set `NAME` of files without a byte-order mark (default UTF-8)")
 	flags.BoolVar(&o.Parse.DecimalComma, "decimal-comma", false, "numbers are written 1,5")
+	flags.BoolVar(&o.Parse.TrustPipes, "trust-pipes", false, "take a pipe's last line for whole even if it has no line end")
 	o.addNeo4jFlags(flags)
 	markPaths(flags, "points", "adjacency", "edge-list", "vertex-list")
 }
 
 // addMappingFlags adds those that also apply to the rows of a table.
 func (o *loadOptions) addMappingFlags(flags *pflag.FlagSet) {
-	flags.StringVar(&o.MySQL, "mysql", "", "`DSN` for the job file's SQL sources, as USER:PASSWORD@tcp(HOST:PORT)/DATABASE; JGLOAD_MYSQL keeps it out of ps")
+	flags.StringVar(&o.MySQL, "mysql", "",
+		"`DSN` for the job file's SQL sources, as USER:PASSWORD@tcp(HOST:PORT)/DATABASE; one with a password goes in JGLOAD_MYSQL")
 	flags.StringVar(&o.SchemaFile, "schema", "", "schema `FILE` to apply first; without one, what the graph lacks is inferred")
 	flags.BoolVar(&o.NoInfer, "no-infer", false, "create no label, key or index that no schema file declares")
 	flags.StringArrayVar(&o.renames, "rename", nil, "store a column or label under another name, as `OLD=NEW`")

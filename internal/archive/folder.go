@@ -22,9 +22,9 @@ type Folder struct {
 	files []File
 }
 
-// Create starts an export in a folder that is new or empty.
+// Create starts an export in a folder that is new or empty. Only its owner may read what is written.
 func Create(dir string) (*Folder, error) {
-	if err := os.MkdirAll(dir, 0o777); err != nil {
+	if err := os.MkdirAll(dir, 0o700); err != nil {
 		return nil, err
 	}
 	if entries, err := os.ReadDir(dir); err != nil {
@@ -33,12 +33,12 @@ func Create(dir string) (*Folder, error) {
 		return nil, errors.New(dir + " is not empty; name a new folder")
 	}
 	// Of two exports that both found it empty, one fails here.
-	return &Folder{dir: dir}, os.Mkdir(filepath.Join(dir, DataDir), 0o777)
+	return &Folder{dir: dir}, os.Mkdir(filepath.Join(dir, DataDir), 0o700)
 }
 
 // Add writes a file. The writer keeps its first error, which Add returns.
 func (f *Folder) Add(name string, write func(*bufio.Writer) error) error {
-	file, err := os.Create(filepath.Join(f.dir, name))
+	file, err := os.OpenFile(filepath.Join(f.dir, name), os.O_WRONLY|os.O_CREATE|os.O_TRUNC, 0o600)
 	if err != nil {
 		return err
 	}

@@ -66,6 +66,10 @@ func (c *Client) dialError(ctx context.Context, err error, response *http.Respon
 	if cause == nil && response != nil && response.StatusCode == http.StatusUnauthorized {
 		cause = access.Gremlin.LoginRefused()
 	}
+	if cause == nil && response != nil && response.StatusCode == http.StatusForbidden {
+		reason, _ := io.ReadAll(response.Body) // The library keeps its first KiB.
+		cause = access.Errorf("the server refuses with HTTP status 403: %.300q", strings.TrimSpace(string(reason)))
+	}
 	if cause != nil {
 		return fmt.Errorf("connecting to %s: %w", c.address, cause)
 	}

@@ -4,6 +4,7 @@ package sqlsource
 import (
 	"cmp"
 	"context"
+	"crypto/tls"
 	"database/sql"
 	"errors"
 	"fmt"
@@ -24,7 +25,7 @@ type Server struct{ config *mysql.Config }
 func ParseDSN(dsn string) (_ Server, err error) {
 	const form = "USER:PASSWORD@tcp(HOST:PORT)/DATABASE"
 	if dsn == "" {
-		return Server{}, work.Refuse("a source has sql or table, so give --mysql or JGLOAD_MYSQL, as %s", form)
+		return Server{}, work.Refuse("a source has sql or table, so give --mysql, or with a password JGLOAD_MYSQL, as %s", form)
 	}
 	malformed := work.Refuse("--mysql is malformed; expected %s, with any of go-sql-driver's parameters after a ?", form)
 	defer func() {
@@ -38,6 +39,10 @@ func ParseDSN(dsn string) (_ Server, err error) {
 	}
 	c.ParseTime, c.MultiStatements, c.Logger, c.Timeout = false, false, &mysql.NopLogger{}, cmp.Or(c.Timeout, 30*time.Second)
 	c.ColumnsWithAlias = false
+	// As MySQL's own client does, encrypt if the server can. Its certificate is usually one that it made itself.
+	if c.TLSConfig == "" && c.Net != "unix" {
+		c.TLS, c.AllowFallbackToPlaintext = &tls.Config{InsecureSkipVerify: true}, true
+	}
 	return Server{c}, nil
 }
 
@@ -66,6 +71,9 @@ func (s Server) Connect(ctx context.Context) (_ *Session, err error) {
 	}
 	if err != nil {
 		session.Close()
+		if s.config.AllowFallbackToPlaintext && strings.Contains(err.Error(), "tls: ") {
+			return nil, work.Refuse("MySQL at %s offers a TLS that cannot be used (%v); tls=false in the DSN reads in clear text", s.Address(), err)
+		}
 		return nil, Explain("MySQL at "+s.Address(), err)
 	}
 	return session, nil
