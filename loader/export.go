@@ -4,13 +4,16 @@ import (
 	"bufio"
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
+	"reflect"
 	"runtime"
 
 	"jgload/internal/archive"
 	"jgload/internal/cassandra"
 	"jgload/loader/internal/export"
 	"jgload/loader/internal/ledger"
+	"jgload/loader/internal/stored"
 	"jgload/loader/internal/work"
 	"jgload/schema"
 )
@@ -19,6 +22,7 @@ import (
 type ExportOptions struct {
 	Connection
 	Out, Format string
+	Live        bool
 
 	Workers       int
 	Memory        int64
@@ -44,9 +48,9 @@ type Exported struct {
 const rangesPerWorker = 2
 
 // Export writes a whole graph and its schema to a new folder, which it leaves empty if it fails. It changes nothing in
-// the graph. Its error is a *Refusal if the graph has what the format cannot hold.
+// the graph. Its error is a *Refusal if the graph has what the format cannot hold, or was written meanwhile.
 func Export(ctx context.Context, opt ExportOptions) (*Exported, error) {
-	e := &exporter{out: Exported{Format: cmp.Or(opt.Format, archive.Native)}}
+	e := &exporter{options: opt, out: Exported{Format: cmp.Or(opt.Format, archive.Native)}}
 	switch {
 	case export.Formats[e.out.Format] == nil:
 		return nil, work.Refuse("--format is %q; expected one of jgload, graphson, neo4j, neptune", opt.Format)
@@ -62,7 +66,7 @@ func Export(ctx context.Context, opt ExportOptions) (*Exported, error) {
 		TempDir: opt.TempDir, Home: opt.Home, Notice: opt.Notice, Progress: opt.Progress,
 	}, func(j *job, ctx context.Context) error {
 		e.job = j
-		return j.runSteps(ctx, e.open, e.scan, e.writeFiles)
+		return j.runSteps(ctx, e.open, e.scan, e.recheck, e.match, e.writeFiles)
 	})
 	if err != nil {
 		e.folder.Discard()
@@ -74,23 +78,21 @@ func Export(ctx context.Context, opt ExportOptions) (*Exported, error) {
 
 type exporter struct {
 	*job
+	options ExportOptions
 	folder  *archive.Folder
+	from    *stored.Graph
+	ranges  []cassandra.TokenRange
 	scanned *export.Graph
 	out     Exported
 }
 
 func (e *exporter) open(ctx context.Context) (err error) {
 	e.begin(Progress{Phase: "preflight"})
-	dumped := e.start(func() error {
-		_, err := e.opt.withSchema(ctx, func(g *schema.Graph) (_ []schema.Change, err error) {
-			e.declared, err = g.Dump(ctx)
-			return nil, err
-		})
+	// The catalog is read after this dump and before the next, so it is theirs if they are equal.
+	if e.declared, err = e.dumpSchema(ctx); err != nil {
 		return err
-	})
+	}
 	if e.graph, err = e.opt.openToRead(ctx, e.notice); err != nil {
-		return err
-	} else if err := dumped(); err != nil {
 		return err
 	}
 	if half := e.ledger.HalfWritten(); half != nil {
@@ -105,7 +107,15 @@ func (e *exporter) open(ctx context.Context) (err error) {
 	return nil
 }
 
-func (e *exporter) scan(ctx context.Context) error {
+func (e *exporter) dumpSchema(ctx context.Context) (dumped *schema.Schema, err error) {
+	_, err = e.opt.withSchema(ctx, func(g *schema.Graph) (_ []schema.Change, err error) {
+		dumped, err = g.Dump(ctx)
+		return nil, err
+	})
+	return dumped, err
+}
+
+func (e *exporter) scan(ctx context.Context) (err error) {
 	graph := e.before(&ledger.Job{})
 	ranges := graph.Ranges(0)
 	if e.session != nil {
@@ -113,14 +123,46 @@ func (e *exporter) scan(ctx context.Context) error {
 		if err != nil {
 			return err
 		}
+		graph.Cells = stored.CQLCells{Session: e.session, WithTTL: true}
 		// Several for each worker, so that they finish together.
 		ranges = cassandra.SplitRing(max(len(graph.Ranges(vertices)), work.PowerOfTwo(8*int64(e.space.Workers))))
 	}
 	e.begin(Progress{Phase: "scan", Total: int64(len(ranges))})
-	g, err := export.Scan(ctx, e.space, graph, ranges, e.info.Catalog, e.declared)
-	if err != nil {
+	e.from, e.ranges = graph, ranges
+	native := e.out.Format == archive.Native
+	e.scanned, err = export.Scan(ctx, e.space, graph, export.Options{
+		Ranges: ranges, Catalog: e.info.Catalog, Declared: e.declared, Recheck: !e.options.Live,
+	})
+	if err == nil && e.scanned.Expiring && !native {
+		e.notice("the format " + e.out.Format + " has no TTLs, so it does not say which elements and properties expire")
+	}
+	return err
+}
+
+var errWrittenMeanwhile = work.Refuse("the graph was written while it was being read, so the export would not be the graph at any " +
+	"one moment; nothing was exported. Pause its writers and run this again, or give --live to accept some of their writes without the rest")
+
+// recheck reads the graph and its schema a second time, and refuses them if they have changed.
+func (e *exporter) recheck(ctx context.Context) error {
+	if e.options.Live {
+		return nil
+	}
+	e.begin(Progress{Phase: "recheck", Total: int64(len(e.ranges))})
+	err := e.scanned.Recheck(ctx, e.from, e.info.Catalog)
+	if errors.Is(err, export.ErrChanged) {
+		return errWrittenMeanwhile
+	} else if err != nil {
 		return err
 	}
+	now, err := e.dumpSchema(ctx)
+	if err == nil && !reflect.DeepEqual(now, e.declared) {
+		return errWrittenMeanwhile
+	}
+	return err
+}
+
+func (e *exporter) match(ctx context.Context) error {
+	g := e.scanned
 	e.begin(Progress{Phase: "match", Total: g.Vertices + g.Edges})
 	if err := g.FindDangling(ctx); err != nil {
 		return err
@@ -128,7 +170,7 @@ func (e *exporter) scan(ctx context.Context) error {
 	if g.Ghosts+g.Dangling > 0 {
 		e.notice(fmt.Sprintf("left out: ghost vertices: %d; edges that lack a vertex: %d; `jgload verify` names them", g.Ghosts, g.Dangling))
 	}
-	e.scanned, e.out.Vertices, e.out.Edges, e.out.GhostVertices, e.out.DanglingEdges = g, g.Vertices, g.Edges, g.Ghosts, g.Dangling
+	e.out.Vertices, e.out.Edges, e.out.GhostVertices, e.out.DanglingEdges = g.Vertices, g.Edges, g.Ghosts, g.Dangling
 	return nil
 }
 
@@ -140,7 +182,7 @@ func (e *exporter) writeFiles(ctx context.Context) error {
 	if err := export.Formats[e.out.Format](ctx, e.scanned, export.Output{Folder: e.folder, Server: e.server, Notice: e.notice}); err != nil {
 		return err
 	}
-	manifest := &archive.Manifest{Format: e.out.Format, Vertices: e.out.Vertices, Edges: e.out.Edges}
+	manifest := &archive.Manifest{Format: e.out.Format, Vertices: e.out.Vertices, Edges: e.out.Edges, Live: e.options.Live}
 	err := e.folder.Finish(manifest)
 	for _, file := range manifest.Files {
 		e.out.Bytes += file.Size

@@ -91,7 +91,20 @@ func (w *writer) sendThroughServer(ctx context.Context) error {
 			return err
 		}
 	}
+	w.countExpired(sender.Expired)
 	return nil
+}
+
+// countExpired moves the elements whose time ran out before they were sent from the created to the skipped.
+func (w *writer) countExpired(expired gremlinengine.Expired) {
+	if expired == (gremlinengine.Expired{}) {
+		return
+	}
+	w.notice(fmt.Sprintf("skipped, as they have expired since the export: vertices: %d; edges: %d", expired.Vertices, expired.Edges))
+	w.result.Vertices.Created -= expired.Vertices
+	w.result.Vertices.Skipped += expired.Vertices
+	w.result.Edges.Created -= expired.Edges
+	w.result.Edges.Skipped += expired.Edges
 }
 
 func (w *writer) sendPart(ctx context.Context, sender *gremlinengine.Sender, part shuffle.Part, records *spill.Bins) (err error) {

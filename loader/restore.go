@@ -3,8 +3,10 @@ package loader
 import (
 	"context"
 	"errors"
+	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"jgload/internal/archive"
 	"jgload/loader/internal/ledger"
@@ -40,8 +42,22 @@ func Restore(ctx context.Context, dir string, opt Options) (*Result, error) {
 		if err := manifest.Check(ctx, dir, func(n int64) { j.space.Done.Add(n) }); err != nil {
 			return asBadInput(err)
 		}
+		j.sayWhatItLacks(manifest, opt.SchemaFile)
 		return j.runSteps(ctx, j.prepare, j.read, j.identify, j.resolve, j.refuseFound, j.record, j.write)
 	})
+}
+
+// sayWhatItLacks repeats what the export noted of itself. One of version 1 has the graph's TTLs only in such notes.
+func (j *job) sayWhatItLacks(manifest *archive.Manifest, schemaFile string) {
+	if manifest.Live {
+		j.notice("the export was made with --live, so it may have some of what was written during it without the rest")
+	}
+	text, _ := os.ReadFile(schemaFile) // which has just been checked, and is read again as the schema
+	for line := range strings.Lines(string(text)) {
+		if strings.HasPrefix(line, "# Not shown") || strings.HasPrefix(line, "# Left out") {
+			j.notice("not in the export's schema, and not restored: " + strings.TrimSpace(line[2:]))
+		}
+	}
 }
 
 func asBadInput(err error) error {

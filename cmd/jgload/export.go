@@ -13,6 +13,7 @@ import (
 type exportOptions struct {
 	loadOptions
 	out, format string
+	live        bool
 }
 
 func newExportCommand() *cobra.Command {
@@ -20,9 +21,9 @@ func newExportCommand() *cobra.Command {
 	command := &cobra.Command{
 		Use:   "export --out DIR",
 		Short: "Write the whole graph and its schema to a folder",
-		Long: `Export reads the whole graph, and changes nothing in it. It is no snapshot, so stop the graph's writers first.
+		Long: `Export reads the whole graph, and changes nothing in it. It reads it twice, and exits 2 if it was written meanwhile.
 
-The default format keeps every type and meta-property, and is what restore reads. The others are for other databases,
+The default format keeps every type, meta-property and TTL, and is what restore reads. The others are for other databases,
 and export says what they cannot hold.`,
 		Example: `  jgload export --out backup
   jgload export --out for-neo4j --format neo4j`,
@@ -33,6 +34,7 @@ and export says what they cannot hold.`,
 	flags.SortFlags = false
 	flags.StringVar(&o.out, "out", "", "new or empty `DIR` for the export")
 	flags.StringVar(&o.format, "format", "jgload", "`FORMAT`: jgload, graphson, neo4j or neptune")
+	flags.BoolVar(&o.live, "live", false, "read the graph once, and accept some of what is written meanwhile without the rest")
 	command.MarkFlagRequired("out")
 	markPaths(flags, "out")
 	o.addResourceFlags(flags)
@@ -51,7 +53,7 @@ func (o *exportOptions) run(command *cobra.Command, _ []string) error {
 	var r *loader.Exported
 	if err := o.measured(command, func() (err error) {
 		r, err = loader.Export(command.Context(), loader.ExportOptions{
-			Connection: o.Connection, Out: o.out, Format: o.format,
+			Connection: o.Connection, Out: o.out, Format: o.format, Live: o.live,
 			Workers: o.Workers, Memory: o.Memory, TempDir: o.TempDir, Notice: o.Notice, Progress: o.Progress,
 		})
 		return err

@@ -135,7 +135,7 @@ func TestRestoreOfVersion1(t *testing.T) {
 		g.restore(4, spoil("manifest.json", nil)).says("manifest.json", "unfinished")
 		g.restore(4, spoil("manifest.json", func(b []byte) []byte { return b[:len(b)/2] })).says("manifest.json", "damaged")
 		g.restore(4, spoil("manifest.json", replace(`"edges": 3`, `"edges": 2`))).says("manifest.json", "checksum")
-		g.restore(4, spoil("manifest.json", replace(`"version": 1`, `"version": 2`))).says("version 2", "newer jgload")
+		g.restore(4, spoil("manifest.json", replace(`"version": 1`, `"version": 3`))).says("version 3", "newer jgload")
 		g.restore(4, spoil("schema.yaml", replace("LIST", "SET "))).says("schema.yaml", "damaged")
 		g.restore(4, spoil(part, nil)).says(part, "partial")
 		g.restore(4, spoil(part, func(b []byte) []byte { return b[:len(b)-1] })).says(part, "bytes")

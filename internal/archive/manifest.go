@@ -18,8 +18,8 @@ import (
 	"golang.org/x/sync/errgroup"
 )
 
-// Version covers the manifest and the records.
-const Version = 1
+// Version covers the manifest and the records. Version 2 added expiries to the records, and Live to the manifest.
+const Version = 2
 
 // The names in a folder.
 const (
@@ -38,6 +38,8 @@ type Manifest struct {
 	Vertices int64  `json:"vertices"`
 	Edges    int64  `json:"edges"`
 	Files    []File `json:"files"`
+	// Live says that the graph may have been written while it was read.
+	Live bool `json:"live,omitempty"`
 	// SHA256 is that of the manifest's compact JSON without this field.
 	SHA256 string `json:"sha256,omitempty"`
 }

@@ -12,7 +12,12 @@ import (
 type Cell struct {
 	Key, Column, Value []byte
 	Time               int64
+	// TTL is the seconds that the cell has left, or 0 if it does not expire. Only ScanWithTTL sets it.
+	TTL int
 }
+
+// UnknownTTL is for other readers of cells than this package's.
+const UnknownTTL = -1
 
 // TokenRange is the tokens from First to Last, both included.
 type TokenRange struct{ First, Last int64 }
@@ -64,6 +69,11 @@ func (s *Session) Scan(ctx context.Context, table string, tokens TokenRange, col
 // ScanUntil is Scan for the columns before until. Its cells have no time.
 func (s *Session) ScanUntil(ctx context.Context, table string, tokens TokenRange, until []byte, yield func(*Cell) bool) error {
 	return s.read(ctx, selection{table: table, tokens: tokens, until: until, timeless: true}, yield)
+}
+
+// ScanWithTTL is ScanUntil with each cell's time and TTL.
+func (s *Session) ScanWithTTL(ctx context.Context, table string, tokens TokenRange, until []byte, yield func(*Cell) bool) error {
+	return s.read(ctx, selection{table: table, tokens: tokens, until: until, withTTL: true}, yield)
 }
 
 // Keys reads the first n row keys of a range.

@@ -96,6 +96,9 @@ func (r *reader) query(ctx context.Context, q selection) (*progress, error) {
 	if !q.timeless {
 		into = append(into, &c.Time)
 	}
+	if q.withTTL {
+		into = append(into, &c.TTL)
+	}
 	statement, values := q.statement(r.session.Table(q.table))
 	pages := paging{size: q.pageSize, warned: func(warning string) { r.tombstones += tombstonesIn(warning) }}
 	return done, r.session.eachPage(ctx, statement, values, into, pages, func() bool {

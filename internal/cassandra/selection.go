@@ -24,7 +24,8 @@ type selection struct {
 	perRow      int      // a limit, or 0
 
 	timeless bool // the cells' times are not needed
-	pageSize int  // 0 for the usual one
+	withTTL  bool
+	pageSize int // 0 for the usual one
 }
 
 // statement returns the query, for the table as it must be written.
@@ -56,6 +57,9 @@ func (q selection) statement(table string) (text string, values []any) {
 	text = `SELECT key, column1, value`
 	if !q.timeless {
 		text += `, writetime(value)`
+	}
+	if q.withTTL {
+		text += `, ttl(value)`
 	}
 	text += ` FROM ` + table + ` WHERE ` + strings.Join(conditions, ` AND `)
 	if q.perRow > 0 {

@@ -2,6 +2,7 @@
 //
 // The scan keeps every vertex, and the outgoing half of every edge, as archive records in temporary streams. So all
 // that must be refused, the properties in use, and the edges that lead nowhere are known before a file is written.
+// A second scan then shows whether the graph stood still.
 package export
 
 import (
@@ -24,10 +25,22 @@ type Graph struct {
 	Vertices, Edges int64
 	// Ghosts are the rows seen of vertices that do not exist. They are left out, as are the edges that lack a vertex.
 	Ghosts, Dangling int64
+	// Expiring says that some of it has a TTL.
+	Expiring bool
 
 	space           *work.Space
 	vertices, edges elements
 	missing         map[uint64]bool // targets that are no vertex
+	trails          []*trail        // one for each lane, for Recheck
+}
+
+// Options say what a scan is to read and to keep.
+type Options struct {
+	Ranges   []cassandra.TokenRange
+	Catalog  *janus.Catalog
+	Declared *schema.Schema
+	Expiries bool // the records get the time at which each element and property expires
+	Recheck  bool // Graph.Recheck will be called
 }
 
 // elements is the vertices or the edges.
@@ -44,23 +57,27 @@ func (e *elements) records() (n int64) {
 }
 
 // Scan reads the ranges, counting them as progress. It refuses an element that needs more than the schema declares.
-func Scan(ctx context.Context, space *work.Space, from *stored.Graph, ranges []cassandra.TokenRange, catalog *janus.Catalog, declared *schema.Schema) (*Graph, error) {
+func Scan(ctx context.Context, space *work.Space, from *stored.Graph, opt Options) (*Graph, error) {
 	g := &Graph{space: space}
-	places := g.number(catalog, declared)
+	places := g.number(opt)
 	scanners := make([]*scanner, space.Workers)
 	for lane := range scanners {
-		s := &scanner{places: places, ids: from.IDs, decoder: from.Decoder.Fork(), vertices: space.NewStream(), edges: space.NewStream()}
+		s := &scanner{
+			opt: opt, places: places, ids: from.IDs, decoder: from.Decoder.Fork(), expiringLabels: hasExpiringLabel(opt.Catalog),
+			vertices: space.NewStream(), edges: space.NewStream(), trail: trail{cells: space.NewStream()},
+		}
 		s.vertexKeys, s.edgeKeys, scanners[lane] = slices.Clone(g.vertices.Keys), slices.Clone(g.edges.Keys), s
 		g.vertices.streams, g.edges.streams = append(g.vertices.streams, s.vertices), append(g.edges.streams, s.edges)
+		g.trails = append(g.trails, &s.trail)
 	}
-	if err := space.Each(ctx, len(ranges), func(ctx context.Context, lane, i int) error {
+	if err := space.Each(ctx, len(opt.Ranges), func(ctx context.Context, lane, i int) error {
 		defer space.Done.Add(1)
-		return scanners[lane].scan(ctx, from, ranges[i], catalog)
+		return scanners[lane].scan(ctx, from, opt.Ranges[i])
 	}); err != nil {
 		return nil, err
 	}
 	for _, s := range scanners {
-		g.Ghosts, g.Dangling = g.Ghosts+s.ghosts, g.Dangling+s.dangling
+		g.Ghosts, g.Dangling, g.Expiring = g.Ghosts+s.ghosts, g.Dangling+s.dangling, g.Expiring || s.expiring
 		for i, key := range s.vertexKeys {
 			v, e := &g.vertices.Keys[i], &g.edges.Keys[i]
 			v.Used, v.Meta, e.Used = v.Used || key.Used, v.Meta || key.Meta, e.Used || s.edgeKeys[i].Used
@@ -71,7 +88,8 @@ func Scan(ctx context.Context, space *work.Space, from *stored.Graph, ranges []c
 }
 
 // number fills the headers, and returns the place in them of each key and label, by its id.
-func (g *Graph) number(catalog *janus.Catalog, declared *schema.Schema) map[uint64]int {
+func (g *Graph) number(opt Options) map[uint64]int {
+	catalog, declared := opt.Catalog, opt.Declared
 	places := map[uint64]int{}
 	g.vertices.Labels = append([]string{janus.DefaultLabel}, declared.VertexLabels...)
 	for i, name := range g.vertices.Labels {
@@ -90,18 +108,26 @@ func (g *Graph) number(catalog *janus.Catalog, declared *schema.Schema) map[uint
 			places[catalog.Key(key.Name).ID] = i
 		}
 	}
+	if opt.Expiries {
+		expiry := janus.ExpiryKey
+		g.vertices.Keys = append(g.vertices.Keys, archive.Key{Name: expiry.Name, TypeName: expiry.TypeName, Type: expiry.Type})
+	}
 	g.edges.Edges, g.edges.Keys = true, slices.Clone(g.vertices.Keys)
 	return places
 }
 
 // scanner turns one worker's cells into records. A row's existence, label, properties and edges come in this order.
 type scanner struct {
+	opt                  Options
 	places               map[uint64]int
 	ids                  janus.IDLayout
 	decoder              *janus.Decoder
 	vertices, edges      *spill.Stream
 	vertexKeys, edgeKeys []archive.Key
 	ghosts, dangling     int64
+	trail                trail
+	expiringLabels       bool // some vertex label has a TTL
+	expiring             bool // some cell has
 
 	// Of the open row.
 	key              []byte
@@ -109,12 +135,20 @@ type scanner struct {
 	isVertex, exists bool
 	vertex           []byte // its record
 
-	edge []byte
+	// Of the open cell.
+	expires      int64
+	schemaHasTTL bool
+	edge         []byte
 }
 
-func (s *scanner) scan(ctx context.Context, from *stored.Graph, tokens cassandra.TokenRange, catalog *janus.Catalog) (failure error) {
-	err := from.ScanOutgoing(ctx, tokens, catalog, func(c *cassandra.Cell) bool {
+func (s *scanner) scan(ctx context.Context, from *stored.Graph, tokens cassandra.TokenRange) (failure error) {
+	s.trail.ranges = append(s.trail.ranges, tokens)
+	err := from.ScanOutgoing(ctx, tokens, s.opt.Catalog, func(c *cassandra.Cell) bool {
+		s.expires = never
 		failure = s.add(c)
+		if s.opt.Recheck {
+			s.trail.add(c, s.expires)
+		}
 		return failure == nil
 	})
 	if failure != nil {
@@ -150,7 +184,9 @@ func (s *scanner) add(c *cassandra.Cell) error {
 	if !s.isVertex {
 		return nil
 	}
-	switch r, err := s.decoder.Relation(c.Column, c.Value); {
+	r, err := s.decoder.Relation(c.Column, c.Value)
+	s.dateCell(c, r)
+	switch {
 	case r.Copy != nil, r.Incoming, err == janus.ErrUncovered && r.Type == nil: // the last is of a dropped index
 	case err == nil && r.Kind == janus.ExistsCell:
 		s.exists, s.vertex = true, archive.AppendVertex(s.vertex[:0], s.id, 0)
@@ -176,8 +212,9 @@ func (s *scanner) addRelation(r *janus.Relation) (err error) {
 		if !ok {
 			return s.refuse("has a label that the graph's schema dump lacks")
 		}
-		s.vertex = archive.AppendVertex(s.vertex[:0], s.id, uint64(label))
-		return nil
+		// Only a vertex with a label can expire.
+		s.vertex, err = s.appendExpiry(archive.AppendVertex(s.vertex[:0], s.id, uint64(label)), s.vertexKeys, false)
+		return err
 	}
 	place, ok := s.places[r.Type.ID]
 	switch {
@@ -195,7 +232,7 @@ func (s *scanner) addRelation(r *janus.Relation) (err error) {
 	return err
 }
 
-// appendProperties adds an edge's properties, or a property's.
+// appendProperties adds an edge's properties, or a property's, and then its expiry.
 func (s *scanner) appendProperties(record []byte, r *janus.Relation) ([]byte, error) {
 	properties, err := s.decoder.Properties(r)
 	switch {
@@ -217,8 +254,13 @@ func (s *scanner) appendProperties(record []byte, r *janus.Relation) ([]byte, er
 		}
 		record = archive.AppendValue(record, archive.Value{Key: place, Meta: r.Kind != janus.EdgeCell, Bare: p.Value})
 	}
+	if r.Kind == janus.EdgeCell {
+		record, err = s.appendExpiry(record, s.edgeKeys, false)
+	} else {
+		record, err = s.appendExpiry(record, s.vertexKeys, true)
+	}
 	if len(record) > archive.MaxRecord {
 		return nil, s.refuse("has more than %d MiB of properties", archive.MaxRecord>>20)
 	}
-	return record, nil
+	return record, err
 }

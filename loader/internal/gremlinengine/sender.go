@@ -42,6 +42,8 @@ type Sender struct {
 	// Pace is called before so many records are sent, and Sent after.
 	Pace func(ctx context.Context, records int) error
 	Sent func(records int)
+	// Expired is what Send has left out so far.
+	Expired Expired
 
 	script string
 	limit  atomic.Int64 // on the bytes of a batch
@@ -67,7 +69,8 @@ func (s *Sender) submit(ctx context.Context, records [][]byte, padding string) e
 	if len(records) == 1 {
 		options = append(options, gremlin.AnySize())
 	}
-	_, err := s.Server.Submit(ctx, s.script, map[string]any{"batch": batch, "padding": padding}, options...)
+	bindings := map[string]any{"batch": batch, "padding": padding, "now": time.Now().Unix()}
+	_, err := s.Server.Submit(ctx, s.script, bindings, options...)
 	return err
 }
 
@@ -91,6 +94,9 @@ func (s *Sender) Send(ctx context.Context, streams []*spill.Stream) (samples []s
 		for record := range stream.Drain().All {
 			if ctx.Err() != nil {
 				break
+			}
+			if s.Expired.drops(record) {
+				continue
 			}
 			if len(batch) == maxBatchRecords || len(batch) > 0 && size+int64(len(record)) > s.limit.Load() {
 				send()
@@ -137,13 +143,13 @@ func (s *Sender) apply(ctx context.Context, records [][]byte) error {
 func (s *Sender) appendSample(samples []sample.Cell, record []byte) []sample.Cell {
 	number := func(i int) uint64 { return binary.BigEndian.Uint64(record[1+8*i:]) }
 	vertex := number(0)
-	if int64(vertex) < 0 || !janus.IsOrdinary(vertex) {
+	if record[0] == expiringMark || int64(vertex) < 0 || !janus.IsOrdinary(vertex) {
 		return samples
 	}
 	cell := sample.Cell{Key: s.Layout.AppendRowKey(nil, vertex), Column: janus.ExistsColumn}
 	if record[0] == 'e' || record[0] == 'c' {
 		label := s.Catalog.EdgeLabels[slices.IndexFunc(s.Catalog.EdgeLabels, func(l *janus.RelationType) bool { return l.ID == number(2) })]
-		if cell.Column = label.Head(schema.Out); label.TTL > 0 {
+		if cell.Column = label.Head(schema.Out); label.TTL > 0 || janus.NamespaceOf(number(1)) == janus.StaticIDs {
 			return samples
 		} else if int64(number(1)) > 0 {
 			cell.Column = label.EdgePrefix(number(1))

@@ -87,6 +87,9 @@ func (m *Mapping) Bind(catalog *janus.Catalog) error {
 		return fmt.Errorf("the graph's definition of %q changed while the input was being read; run the same command again", name)
 	}
 	for _, slot := range m.Slots {
+		if slot.Key == janus.ExpiryKey {
+			continue
+		}
 		checked := slot.limits()
 		slot.Key = catalog.Key(slot.Name)
 		if slot.Used() && (slot.Key == nil || cmp.Or(slot.Key.Type, slot.Type) != slot.Type || slot.Key.Cardinality != slot.Cardinality.String() ||

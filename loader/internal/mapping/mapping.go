@@ -165,6 +165,9 @@ func (m *Mapping) addFile(file *parsers.File, slots map[string]int) error {
 
 // renameKey says once what it changes, however many files have the column.
 func (m *Mapping) renameKey(input string) string {
+	if input == janus.ExpiryKey.Name && m.Restores() {
+		return input
+	}
 	name, notice := m.rename(input, "property key", func(name string) bool { return m.catalog.EdgeLabel(name) != nil })
 	if !slices.Contains(m.said, notice) {
 		m.said = append(m.said, notice)

@@ -51,6 +51,8 @@ func Obstacle(m *mapping.Mapping, catalog *janus.Catalog, reindexes, partitioned
 func obstacleIn(slot *mapping.Slot, updates bool) string {
 	key, isOpaque := slot.Key, func(key *janus.RelationType) bool { return key.Type == schema.Untyped }
 	switch {
+	case key == janus.ExpiryKey:
+		return "the export has elements or properties with a TTL"
 	case isOpaque(key):
 		return fmt.Sprintf("the property key %q has the type %s", key.Name, key.TypeName)
 	case key.TTL > 0:

@@ -14,7 +14,11 @@ import (
 var edgeStore = janus.EdgeStore.String()
 
 // CQLCells reads from Cassandra.
-type CQLCells struct{ Session *cassandra.Session }
+type CQLCells struct {
+	Session *cassandra.Session
+	// WithTTL gives the cells of a scan with bounds their times and TTLs.
+	WithTTL bool
+}
 
 // Read implements Cells. A request for several rows costs Cassandra much less than one for each.
 func (q CQLCells) Read(ctx context.Context, table janus.Table, rows [][]byte, slice Slice, yield func(int, *cassandra.Cell)) error {
@@ -39,6 +43,9 @@ func (q CQLCells) Read(ctx context.Context, table janus.Table, rows [][]byte, sl
 func (q CQLCells) Scan(ctx context.Context, tokens cassandra.TokenRange, slice Slice, yield func(*cassandra.Cell) bool) error {
 	if len(slice.Columns) > 0 {
 		return q.Session.Scan(ctx, edgeStore, tokens, slice.Columns, yield)
+	}
+	if q.WithTTL {
+		return q.Session.ScanWithTTL(ctx, edgeStore, tokens, slice.Until, yield)
 	}
 	return q.Session.ScanUntil(ctx, edgeStore, tokens, slice.Until, yield)
 }

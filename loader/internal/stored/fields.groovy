@@ -25,6 +25,8 @@ static void writeCells(ByteArrayOutputStream bytes, StaticBuffer row, Iterator<E
       out.writeInt(field.length())
       out.write(field.getBytes(0, field.length()))
     }
+    Integer ttl = entry.hasMetaData() ? (Integer) entry.metaData.get(org.janusgraph.diskstorage.EntryMetaData.TTL) : null
+    out.writeInt(ttl == null ? -1 : ttl.intValue())
   }
 }
 

@@ -26,7 +26,8 @@ var (
 	scanScript string
 )
 
-// ServerCells reads through JanusGraph Server, past its cache. Its cells have no time.
+// ServerCells reads through JanusGraph Server, past its cache. Its cells have no time, and their TTL is
+// unknown unless the graph has storage.meta.edgestore.ttl=true.
 type ServerCells struct{ Server *gremlin.Client }
 
 // Read implements Cells.
@@ -111,7 +112,7 @@ func joinFields(fields [][]byte) string {
 	return base64.StdEncoding.EncodeToString(joined)
 }
 
-// eachCell reads an answer, which has a row key, a column and a value for each cell.
+// eachCell reads an answer, which has a row key, a column and a value for each cell, and then its TTL in four bytes.
 func eachCell(answer any, yield func(*cassandra.Cell)) error {
 	text, _ := answer.(string)
 	rest, err := base64.StdEncoding.DecodeString(text)
@@ -124,6 +125,10 @@ func eachCell(answer any, yield func(*cassandra.Cell)) error {
 			end := 4 + int(binary.BigEndian.Uint32(rest))
 			*field, rest = rest[4:end:end], rest[end:]
 		}
+		if len(rest) < 4 {
+			return fmt.Errorf("JanusGraph Server sent cells that are cut short")
+		}
+		c.TTL, rest = int(int32(binary.BigEndian.Uint32(rest))), rest[4:]
 		yield(&c)
 	}
 	return err
