@@ -20,6 +20,8 @@ func (j *job) inspect(ctx context.Context) (files []*parsers.File, err error) {
 	options := j.opt.Parse
 	options.VertexLabel = j.opt.VertexLabel
 	options.CopyPipe = func(path string) (*os.File, error) { return j.copyPipe(ctx, path) }
+	budget := fileBudget{memory: j.opt.Memory}
+	options.Admit = budget.admit
 	if j.opt.SchemaFile != "" {
 		if j.declared, err = schema.ReadFile(j.opt.SchemaFile); err != nil {
 			return nil, err
@@ -40,9 +42,8 @@ func (j *job) inspect(ctx context.Context) (files []*parsers.File, err error) {
 	}
 	if files, err = parsers.Inspect(ctx, inputs, options); err != nil {
 		return nil, err
-	} else if len(files) > work.MaxFiles {
-		return nil, work.Refuse("the input has %d files; a job takes at most %d", len(files), work.MaxFiles)
 	}
+	j.space.Reserve(budget.used)
 	rejectsFile, _ := os.Stat(j.opt.RejectsFile)
 	said := []string{""}
 	for _, file := range files {

@@ -39,7 +39,11 @@ func (f *File) readHead(ctx context.Context, delimiters []byte) (*head, error) {
 	}
 	defer src.close()
 	h := &head{delimiters: delimiters, percents: f.Format == EdgeList || f.Format == Adjacency || f.Format == VertexList}
-	for size := headSize; ; size *= 2 {
+	size := headSize
+	if !src.compressed && !src.transcoded {
+		size = int(min(headSize, f.Size+1024)) // a full buffer for each of many small files would keep the garbage collector busy
+	}
+	for ; ; size *= 2 {
 		h.text, err = src.fill(h.text, size)
 		f.dialect.eol, f.dialect.delimiter, f.dialect.transcoded = findLineEnd(h.text, f.dialect.quote), delimiters[0], src.transcoded
 		if err != nil && err != io.EOF {

@@ -48,7 +48,7 @@ func Inspect(ctx context.Context, inputs []Input, opt Options) ([]*File, error) 
 			return nil, blameUser(err)
 		}
 		first := len(files)
-		for _, object := range objects {
+		for i, object := range objects {
 			f := &File{Path: object.Path, Format: in.Format, Piped: object.Open == nil, input: in, options: opt, ordinal: len(files)}
 			if in.Options != nil {
 				f.options = *in.Options
@@ -62,6 +62,11 @@ func Inspect(ctx context.Context, inputs []Input, opt Options) ([]*File, error) 
 			}
 			if err := f.inspect(ctx); err != nil {
 				return nil, err
+			}
+			if opt.Admit != nil {
+				if err := opt.Admit(f, len(objects)-1-i); err != nil {
+					return nil, err
+				}
 			}
 			files = append(files, f)
 		}

@@ -62,6 +62,8 @@ type Options struct {
 	TrustPipes bool `json:"-"`
 	// CopyPipe returns a file with all that a pipe or Stdin gives, which the caller closes at the end. Without it they are refused.
 	CopyPipe func(path string) (*os.File, error) `json:"-"`
+	// Admit, if set, sees each file once its layout is known, with the number that its input has yet to give. An error ends Inspect.
+	Admit func(file *File, toCome int) error `json:"-"`
 }
 
 const (

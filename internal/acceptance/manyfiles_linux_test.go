@@ -26,6 +26,7 @@ func TestAJobOfManyFiles(t *testing.T) {
 	g.applySchema(chainSchema)
 	deep := strings.Repeat(strings.Repeat("d", 250)+"/", 14)
 	paths := g.writeManyFiles(deep+"a", 0, files)
+	g.load(2, deep+"a", deep+"a", "--memory", "128MiB").says("10000 files", "--memory 256MiB")
 	g.halfWrite(deep + "a")
 
 	changed, _ := filepath.Rel(g.dir, paths[files-1])

@@ -48,6 +48,11 @@ func NewSpace(dir string, memory int64, workers int) *Space {
 	}
 }
 
+// Reserve takes what the job holds throughout, which must be at most half its memory, out of the areas. Call it before they are used.
+func (s *Space) Reserve(bytes int64) {
+	s.Area = max(s.Area-bytes/int64(s.Workers), s.Area/4)
+}
+
 // FitTo gives full pages what the areas will not need for so much input, which spares a small job most of its trips to
 // the disk. Call it before the areas are used.
 func (s *Space) FitTo(input int64) {
