@@ -4,10 +4,7 @@ package acceptance
 
 import (
 	"fmt"
-	"os"
-	"strings"
 	"testing"
-	"time"
 
 	"jgload/internal/testbrowser"
 )
@@ -47,22 +44,5 @@ func TestAStarOfAMillionEdges(t *testing.T) {
 	g.answers("g.V().has(keyProperty, within(0, 1, 500000, 1000000)).in('next').values(keyProperty)", "0 0 0 0")
 	if cells := cellsReadAtMost(); cells < spokes {
 		t.Errorf("reading the whole row shows as %d cells, so the measure is wrong", cells)
-	}
-}
-
-// peakResidentBytes watches the process until it ends. Its rusage would count the test binary and the delivery's JVM.
-func (p *process) peakResidentBytes() (peak int) {
-	for {
-		status, _ := os.ReadFile(fmt.Sprintf("/proc/%d/status", p.cmd.Process.Pid))
-		if _, rest, found := strings.Cut(string(status), "VmHWM:"); found {
-			var kib int
-			fmt.Sscan(rest, &kib)
-			peak = max(peak, kib<<10)
-		}
-		select {
-		case <-p.done:
-			return peak
-		case <-time.After(10 * time.Millisecond):
-		}
 	}
 }

@@ -72,7 +72,10 @@ func (s *Set) onePerIdentity() rule {
 				mergers[lane].Reset(false)
 				mergers[lane].FirstStands = true
 				mergers[lane].Add(e.Properties)
-				mergers[lane].Add(first.Properties)
+				if err := mergers[lane].Add(first.Properties); err != nil {
+					s.reject(e, "cannot be merged with the earlier edge with its ends: %v", err)
+					return
+				}
 				first.Properties = mergers[lane].Packed()
 			case updates:
 				for _, match := range matches {

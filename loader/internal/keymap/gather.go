@@ -78,7 +78,9 @@ func (w *joiner) build(ctx context.Context, bin int, hashes hashRange, final boo
 	if final && w.vetoes != nil {
 		w.applyVetoes(bin)
 	}
-	w.settleRepeats()
+	if err := w.settleRepeats(); err != nil {
+		return err
+	}
 	for i := range w.entries {
 		w.settle(&w.entries[i])
 	}

@@ -44,7 +44,7 @@ func (j *job) place(at work.Position, line uint64) string {
 }
 
 // settleRepeats applies the policy for duplicates to each record whose key came earlier, in the order of the input.
-func (w *joiner) settleRepeats() {
+func (w *joiner) settleRepeats() error {
 	var merging *vertex
 	var first, repeat scan.Vertex
 	finish := func() {
@@ -73,6 +73,8 @@ func (w *joiner) settleRepeats() {
 		case work.Merge:
 			if err := w.merge(v, &repeat); err != nil {
 				w.reject(repeat.Position, rejects.Key, "cannot be merged with %s: %v", w.place(first.Position, first.Line), err)
+			} else if w.merger.Size() > w.maxMerged() {
+				return w.refuseTooLarge(&first, &repeat)
 			} else if v.origin == dropped {
 				w.reject(repeat.Position, rejects.Key, "is that of %s, which breaks a unique index", w.place(first.Position, first.Line))
 			} else {
@@ -84,6 +86,7 @@ func (w *joiner) settleRepeats() {
 		}
 	}
 	finish()
+	return nil
 }
 
 func (w *joiner) merge(v *vertex, repeat *scan.Vertex) error {

@@ -7,6 +7,9 @@ import (
 	"jgload/schema"
 )
 
+// valueOverhead is about what a vertex's value adds to its bytes in each of the forms that it takes on its way to a cell.
+const valueOverhead = 32
+
 // Merger unites the properties of the records of one vertex, or of one edge.
 type Merger struct {
 	// FirstStands drops a second value of a single-valued key, which is otherwise an error.
@@ -16,6 +19,7 @@ type Merger struct {
 	mapping   *Mapping
 	isVertex  bool
 	packed    []byte
+	count     int             // of the properties in packed
 	slots     map[int]bool    // those that have a value
 	values    map[string]bool // each packed property
 }
@@ -27,7 +31,7 @@ func (m *Mapping) NewMerger() *Merger {
 
 // Reset starts on another element.
 func (m *Merger) Reset(isVertex bool) {
-	m.isVertex, m.packed = isVertex, m.packed[:0]
+	m.isVertex, m.packed, m.count = isVertex, m.packed[:0], 0
 	clear(m.slots)
 	if len(m.values) > 64 {
 		m.values = map[string]bool{} // clearing takes as long as the map was ever large
@@ -38,9 +42,13 @@ func (m *Merger) Reset(isVertex bool) {
 // Packed returns the properties so far. They are valid until the next call.
 func (m *Merger) Packed() []byte { return m.packed }
 
-// Add adds the packed properties that are new. If one is a second value of a single-valued key, it adds none.
+// Size is the bytes of the properties so far, with an allowance for each.
+func (m *Merger) Size() int64 { return int64(len(m.packed) + m.count*valueOverhead) }
+
+// Add adds the packed properties that are new. It adds none if one is a second value of a single-valued key, or if they
+// would make an edge too large for its one cell.
 func (m *Merger) Add(packed []byte) error {
-	before := len(m.packed)
+	before, added := len(m.packed), 0
 	var opened []int
 	var grown []*Slot
 	for len(packed) > 0 {
@@ -53,6 +61,7 @@ func (m *Merger) Add(packed []byte) error {
 		switch packed = rest; {
 		case m.isVertex && slot.Cardinality == schema.List:
 			m.packed = append(m.packed, whole...)
+			added++
 			continue
 		case m.values[string(whole)] || m.values[string(property)] && len(whole) == len(property):
 			continue
@@ -78,7 +87,13 @@ func (m *Merger) Add(packed []byte) error {
 			m.values[string(whole)] = true
 		}
 		m.packed = append(m.packed, whole...)
+		added++
 	}
+	if !m.isVertex && before > 0 && added > 0 && len(m.packed) > maxValueSize {
+		m.undo(before, opened)
+		return fmt.Errorf("their values come to over %d MiB; expected at most that for one edge", maxValueSize>>20)
+	}
+	m.count += added
 	for _, slot := range grown {
 		set(&slot.many)
 	}
