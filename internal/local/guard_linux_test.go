@@ -201,10 +201,11 @@ func (h testHome) forgetTheGuard() {
 	must(h.t, os.Chmod(h.dir, 0o755))
 }
 
-const addIndexedPerson = `def m = graph.openManagement(), name = m.makePropertyKey('name').dataType(String).make()
-	m.buildIndex('byName', Vertex).addKey(name).buildMixedIndex('search'); m.commit()
-	g.addV().property('name', 'Ann').iterate(); g.tx().commit()
-	g.V().has('name', textContains('ann')).count()`
+const (
+	buildMixedIndex = `def m = graph.openManagement(), name = m.makePropertyKey('name').dataType(String).make()
+		m.buildIndex('byName', Vertex).addKey(name).buildMixedIndex('search'); m.commit(); []`
+	countInMixedIndex = `graph.indexQuery('byName', 'v.name:ann').vertexTotals()`
+)
 
 // TestOnlyTheOwnerGetsIn is one story, since each start of the servers costs seconds.
 func TestOnlyTheOwnerGetsIn(t *testing.T) {
@@ -215,13 +216,15 @@ func TestOnlyTheOwnerGetsIn(t *testing.T) {
 	must(t, Up(ctx, h.dir, Options{Ports: h.ports, CassandraHeap: "512m", JanusGraphHeap: "512m", OpenTo: OpenToAnyone,
 		Set: []string{"index.search.backend=lucene", "index.search.directory=" + index, "ids.authority.wait-time=50"}}))
 	h.forgetTheGuard()
-	h.expect(addIndexedPerson, "[1]")
+	h.expect(buildMixedIndex, "[]")
+	h.expect("g.addV().property('name', 'Ann').count()", "[1]")
 	h.expectStrangers(true)
 	h.expectRequests(true, pageHeaders[:1])
 
 	t.Log("A plain up guards them, closes the home, and keeps the data.")
 	must(t, Up(ctx, h.dir, Options{}))
 	h.expect("g.V().values('name')", "[Ann]")
+	h.expect(countInMixedIndex, "[1]")
 	h.expectStrangers(false)
 	h.expectRequests(false, pageHeaders)
 	h.expectRequests(true, programHeaders)
@@ -243,7 +246,8 @@ func TestOnlyTheOwnerGetsIn(t *testing.T) {
 	notes := filepath.Join(index, "byName", "notes.txt")
 	must(t, os.WriteFile(notes, nil, 0o600))
 	must(t, Reset(ctx, h.dir, Options{}))
-	h.expect(addIndexedPerson+"\ngraph.indexQuery('byName', 'v.name:ann').vertexTotals()", "[1]")
+	h.expect(buildMixedIndex, "[]")
+	h.expect(countInMixedIndex, "[0]")
 	_, err := os.Stat(notes)
 	must(t, err)
 }
