@@ -74,7 +74,8 @@ func TestAPipeThatEndsWithinALineIsNotWhole(t *testing.T) {
 		}
 	}
 	trusted := readPiped(Input{Format: EdgeList}, cut, Options{TrustPipes: true})
-	if file := read(t, writeFile(t, cut), EdgeList, schema.String, Options{}); len(file.Records) != 2 || !slices.Equal(trusted.Records, file.Records) {
+	file := read(t, writeFile(t, cut), EdgeList, schema.String, Options{})
+	if len(file.Records) != 2 || !slices.Equal(trusted.Records, file.Records) {
 		t.Errorf("a trusted pipe gave %+v, and a file %+v", trusted, file)
 	}
 }

@@ -15,7 +15,10 @@ var homeEntries = []string{"agent", "cassandra-data", "conf", "console", "jobs",
 // what the servers write there is closed as well.
 func makePrivate(home string) error {
 	cassandra, janusGraph := cassandraProcess(home), janusGraphProcess(home)
-	modes := map[string]fs.FileMode{dataDir(home): 0o700, janusGraph.confDir(): 0o700, cassandra.logPath(): 0o600, janusGraph.logPath(): 0o600}
+	modes := map[string]fs.FileMode{
+		dataDir(home): 0o700, janusGraph.confDir(): 0o700,
+		cassandra.logPath(): 0o600, janusGraph.logPath(): 0o600,
+	}
 	for path, mode := range modes {
 		if err := os.Chmod(path, mode); err != nil && !errors.Is(err, fs.ErrNotExist) {
 			return fmt.Errorf("close the home to other accounts: %w", err)

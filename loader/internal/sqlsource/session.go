@@ -72,7 +72,8 @@ func (s Server) Connect(ctx context.Context) (_ *Session, err error) {
 	if err != nil {
 		session.Close()
 		if s.config.AllowFallbackToPlaintext && strings.Contains(err.Error(), "tls: ") {
-			return nil, work.Refuse("MySQL at %s offers a TLS that cannot be used (%v); tls=false in the DSN reads in clear text", s.Address(), err)
+			return nil, work.Refuse("MySQL at %s offers a TLS that cannot be used (%v); tls=false in the DSN reads in clear text",
+				s.Address(), err)
 		}
 		return nil, Explain("MySQL at "+s.Address(), err)
 	}

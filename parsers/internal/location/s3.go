@@ -46,7 +46,8 @@ func expandS3(ctx context.Context, address string) (objects []Object, err error)
 	bucket, pattern, _ := strings.Cut(rest, "/")
 	// The message must not repeat the address.
 	if strings.Contains(bucket, ":") && strings.Contains(rest, "@") {
-		return nil, notFound("an s3:// address must not hold a login, which others could see; set AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY")
+		return nil, notFound("an s3:// address must not hold a login, which others could see; " +
+			"set AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY")
 	}
 	found, err := findS3(ctx, client, bucket, pattern)
 	if errors.Is(err, path.ErrBadPattern) {
