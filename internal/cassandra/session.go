@@ -58,16 +58,22 @@ func Connect(ctx context.Context, config Config) (*Session, error) {
 	}
 	s.lines[s.Ring.contact].session.Store(contact)
 
-	cluster := config.cluster()
-	cluster.Keyspace = config.Keyspace // the token-aware policy knows the replicas of this keyspace only
-	// Shuffled, a request that timed out is likely to go to another replica the next time.
-	cluster.PoolConfig.HostSelectionPolicy = gocql.TokenAwareHostPolicy(gocql.DCAwareRoundRobinPolicy(s.Ring.DataCenter), gocql.ShuffleReplicas())
-	if s.Session, err = openSession(ctx, cluster); err != nil {
+	if s.Session, err = openSession(ctx, s.wholeCluster()); err != nil {
 		closeSession(contact)
 		return nil, fmt.Errorf("cannot open the keyspace %s on Cassandra at %s (set them with --keyspace and --cassandra): %w",
 			config.Keyspace, hosts, err)
 	}
 	return s, nil
+}
+
+// wholeCluster describes a session that sends each request to a replica of its row.
+func (s *Session) wholeCluster() *gocql.ClusterConfig {
+	cluster := s.Config.cluster()
+	cluster.Keyspace = s.Config.Keyspace // the token-aware policy knows the replicas of this keyspace only
+	// Shuffled, a request that timed out is likely to go to another replica the next time.
+	nearby := gocql.DCAwareRoundRobinPolicy(s.Ring.DataCenter)
+	cluster.PoolConfig.HostSelectionPolicy = gocql.TokenAwareHostPolicy(nearby, gocql.ShuffleReplicas())
+	return cluster
 }
 
 // contact opens a session with the first host that answers. If none does, a refusal says more than silence.
