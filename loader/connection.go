@@ -22,6 +22,6 @@ type Connection struct {
 	// ServerOnly leaves the backend alone, and does all through JanusGraph Server, as the gremlin engine does.
 	ServerOnly bool
 
-	Consistency string        // of the data that the cql engine writes; QUORUM if empty
+	Consistency string        // of the data that the cql engine writes; if empty, QUORUM or EACH_QUORUM, to fit the server
 	RetryFor    time.Duration // how long to wait for a Cassandra node that is busy or away; two minutes if zero
 }

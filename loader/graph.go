@@ -84,7 +84,7 @@ func (c Connection) openIf(ctx context.Context, notice func(string), check func(
 		return nil, err
 	}
 	config.Consistency, config.RetryFor, config.Notice = consistency, c.RetryFor, notice
-	if g.session, err = cassandra.Connect(ctx, config); err != nil {
+	if g.session, err = preflight.Connect(ctx, config); err != nil {
 		return nil, err
 	}
 	if err := g.info.CheckKeyspace(ctx, g.session); err != nil {

@@ -55,7 +55,8 @@ func (s *storage) addFlags(flags *pflag.FlagSet) {
 
 // addWriteFlags adds what only a verb that writes data needs.
 func (s *storage) addWriteFlags(flags *pflag.FlagSet) {
-	flags.StringVar(&s.consistency, "consistency", "QUORUM", "Cassandra's consistency `LEVEL` for the data that the cql engine writes")
+	flags.StringVar(&s.consistency, "consistency", "", "Cassandra's consistency `LEVEL` for the data that the cql engine writes "+
+		"(default QUORUM, or EACH_QUORUM if the server uses LOCAL levels)")
 	flags.BoolVar(&s.stream.TLS, "stream-tls", false, "encrypt streaming, for a cluster with internode encryption; by default with the --cassandra-* files")
 	s.stream.addCertificates(flags, access.Stream, "--cassandra-ca")
 	s.jmx.addLogin(flags, access.JMX, "JMX, for import")

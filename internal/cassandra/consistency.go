@@ -31,6 +31,17 @@ func (c Consistency) Level() gocql.Consistency {
 	return gocql.ParseConsistency(string(c))
 }
 
+func (s *Session) asksEachDataCenter() bool { return s.Config.LocalPeers && s.Ring.ByDataCenter }
+
+// ReadsWhatItWrites reports whether the session's reads must meet a replica that has acknowledged a write at Config.Consistency.
+func (s *Session) ReadsWhatItWrites() bool {
+	level := s.Config.Consistency.Level()
+	if level == gocql.EachQuorum || level == gocql.LocalQuorum && s.asksEachDataCenter() {
+		return true
+	}
+	return s.Config.Consistency.Copies(s.Ring)+Consistency("QUORUM").Copies(s.Ring) > s.Ring.Replicas
+}
+
 // Copies returns the least number of nodes that have a write once it is acknowledged.
 func (c Consistency) Copies(ring Ring) int {
 	switch c.Level() {

@@ -4,6 +4,7 @@ import (
 	"context"
 	"io"
 	"log"
+	"net"
 	"sync/atomic"
 	"time"
 
@@ -26,13 +27,17 @@ func (c Config) cluster() *gocql.ClusterConfig {
 	cluster.WriteCoalesceWaitTime = 0 // our requests are large, and waiting to join them costs more than it saves
 	cluster.ReconnectInterval = time.Second
 	cluster.Logger = log.New(io.Discard, "", 0)
-	if c.Access.User != "" {
-		cluster.Authenticator = gocql.PasswordAuthenticator{Username: c.Access.User, Password: c.Access.Password}
-	}
+	cluster.Authenticator = login(c.Access)
 	if c.Access.TLS != nil {
 		cluster.HostDialer = tlsDialer{c.Access.TLS, c.hostNames()}
 	}
 	return cluster
+}
+
+// reachedAt makes a session with a single node keep to an address. That which a node in a container gives as its own may be
+// out of reach.
+func reachedAt(node Node) gocql.AddressTranslator {
+	return gocql.AddressTranslatorFunc(func(net.IP, int) (net.IP, int) { return node.Address, node.Port })
 }
 
 // onlyNode describes a session that talks to one host.

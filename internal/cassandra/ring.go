@@ -22,6 +22,8 @@ type Ring struct {
 	Cuts []int64
 	// Replicas is the keyspace's replication factor, and LocalReplicas the part of it that is in DataCenter.
 	Replicas, LocalReplicas int
+	// ByDataCenter says that the keyspace has NetworkTopologyStrategy.
+	ByDataCenter bool
 
 	contact string // the id of the node that told all this
 }
@@ -38,6 +40,14 @@ type Node struct {
 // String returns the node's address for CQL.
 func (n Node) String() string { return net.JoinHostPort(n.Address.String(), strconv.Itoa(n.Port)) }
 
+// StorageEndpoint returns the node's address for streaming.
+func (n Node) StorageEndpoint() string {
+	return net.JoinHostPort(n.StorageAddress.String(), strconv.Itoa(n.StoragePort))
+}
+
+// ErrOtherDialect says that the node's system tables are not those that jgload knows.
+var ErrOtherDialect = errors.New("the storage backend is not Cassandra 4.0 or later, but an older release or another product")
+
 // readRing needs a session with one node, since each node lists only the others as peers.
 func readRing(ctx context.Context, session *gocql.Session, keyspace string) (ring Ring, err error) {
 	var node Node
@@ -46,10 +56,7 @@ func readRing(ctx context.Context, session *gocql.Session, keyspace string) (rin
 		FROM system.local`).WithContext(ctx).Iter()
 	local.Scan(&ring.Partitioner, &ring.Release, &ring.DataCenter, &node.ID, &node.StorageAddress, &node.StoragePort, &tokens)
 	if err := local.Close(); err != nil {
-		if _, refused := errors.AsType[gocql.RequestError](err); refused {
-			err = fmt.Errorf("%w (Cassandra 4.0 or later is needed)", err)
-		}
-		return ring, err
+		return ring, explainDialect(err)
 	}
 	node.Address, node.Port = local.Host().ConnectAddress(), local.Host().Port()
 	ring.Nodes, ring.contact, node = []Node{node}, node.ID, Node{}
@@ -65,7 +72,7 @@ func readRing(ctx context.Context, session *gocql.Session, keyspace string) (rin
 		}
 	}
 	if err := peers.Close(); err != nil {
-		return ring, err
+		return ring, explainDialect(err)
 	}
 	slices.SortFunc(ring.Nodes, func(a, b Node) int { return strings.Compare(a.ID, b.ID) })
 	for _, text := range tokens {
@@ -77,12 +84,21 @@ func readRing(ctx context.Context, session *gocql.Session, keyspace string) (rin
 	return ring, ring.readReplication(ctx, session, keyspace)
 }
 
+// explainDialect recognises a query of a column or a table that the node does not have.
+func explainDialect(err error) error {
+	if refusal, ok := errors.AsType[gocql.RequestError](err); ok && refusal.Code() == gocql.ErrCodeInvalid {
+		return fmt.Errorf("%w (%v)", ErrOtherDialect, err)
+	}
+	return err
+}
+
 func (r *Ring) readReplication(ctx context.Context, session *gocql.Session, keyspace string) error {
 	var replication map[string]string
 	err := session.Query(`SELECT replication FROM system_schema.keyspaces WHERE keyspace_name = ?`, keyspace).WithContext(ctx).Scan(&replication)
 	if err != nil && !errors.Is(err, gocql.ErrNotFound) {
 		return err
 	}
+	r.ByDataCenter = strings.HasSuffix(replication["class"], "NetworkTopologyStrategy")
 	for place, text := range replication {
 		factor, _ := strconv.Atoi(text) // the strategy's class counts as none
 		if r.Replicas += factor; place == r.DataCenter || place == "replication_factor" {

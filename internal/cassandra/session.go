@@ -3,7 +3,9 @@
 package cassandra
 
 import (
+	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"strings"
 	"time"
@@ -22,14 +24,17 @@ type Config struct {
 
 	// Consistency is for those who write data to apply. The session does not.
 	Consistency Consistency
-	RetryFor    time.Duration // retry.DefaultLimit if zero
+	// LocalPeers says that others read or write the keyspace at a level that asks only their own data center.
+	LocalPeers bool
+	RetryFor   time.Duration // retry.DefaultLimit if zero
 	// NoRetry makes Retry try once, for a caller that must hear of every outage. It may change between requests.
 	NoRetry bool
 	// Notice, if set, hears of each node that does not answer.
 	Notice func(string)
 }
 
-// Session is a connection to a cluster. It reads and writes at QUORUM, as JanusGraph does by default.
+// Session is a connection to a cluster. It reads and writes at QUORUM, as JanusGraph does by default. Beside
+// LocalPeers it does so at EACH_QUORUM, since a quorum of all replicas need not meet a quorum of one data center's.
 type Session struct {
 	*gocql.Session
 	Config Config
@@ -51,6 +56,9 @@ func Connect(ctx context.Context, config Config) (*Session, error) {
 	s := &Session{Config: config, lines: map[string]*line{}}
 	if s.Ring, err = readRing(ctx, contact, config.Keyspace); err != nil {
 		closeSession(contact)
+		if errors.Is(err, ErrOtherDialect) {
+			return nil, err
+		}
 		return nil, fmt.Errorf("reading Cassandra's ring: %w", err)
 	}
 	for _, node := range s.Ring.Nodes {
@@ -58,6 +66,9 @@ func Connect(ctx context.Context, config Config) (*Session, error) {
 	}
 	s.lines[s.Ring.contact].session.Store(contact)
 
+	if s.asksEachDataCenter() {
+		s.Config.Consistency = cmp.Or(config.Consistency, "EACH_QUORUM")
+	}
 	if s.Session, err = openSession(ctx, s.wholeCluster()); err != nil {
 		closeSession(contact)
 		return nil, fmt.Errorf("cannot open the keyspace %s on Cassandra at %s (set them with --keyspace and --cassandra): %w",
@@ -70,6 +81,12 @@ func Connect(ctx context.Context, config Config) (*Session, error) {
 func (s *Session) wholeCluster() *gocql.ClusterConfig {
 	cluster := s.Config.cluster()
 	cluster.Keyspace = s.Config.Keyspace // the token-aware policy knows the replicas of this keyspace only
+	if s.asksEachDataCenter() {
+		cluster.Consistency = gocql.EachQuorum
+	}
+	if len(s.Ring.Nodes) == 1 {
+		cluster.AddressTranslator = reachedAt(s.Ring.Nodes[0])
+	}
 	// Shuffled, a request that timed out is likely to go to another replica the next time.
 	nearby := gocql.DCAwareRoundRobinPolicy(s.Ring.DataCenter)
 	cluster.PoolConfig.HostSelectionPolicy = gocql.TokenAwareHostPolicy(nearby, gocql.ShuffleReplicas())

@@ -83,7 +83,7 @@ func streamByLoader(ctx context.Context, tools Options, opt StreamOptions, env [
 		}
 		sstableloader.env = append(env, plugin)
 	}
-	if opt.CQL.User != "" {
+	if opt.CQL.User != "" || opt.CQL.TLS != nil {
 		args = append(args, "--auth-provider", "jgload.Login")
 	}
 	if opt.CQL.TLS != nil || opt.Streams.TLS != nil {

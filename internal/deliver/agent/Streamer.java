@@ -85,7 +85,7 @@ public final class Streamer extends Agent {
         // The default policy would keep to one data center, and give up when only its nodes are down.
         Cluster.Builder builder = Cluster.builder().addContactPointsWithPorts(hosts).withoutMetrics()
             .withLoadBalancingPolicy(new RoundRobinPolicy()).withSocketOptions(new SocketOptions().setConnectTimeoutMillis(15_000));
-        if (Link.CASSANDRA.user() != null) {
+        if (Link.CASSANDRA.user() != null || Link.CASSANDRA.hasTLS()) {
             builder.withAuthProvider(new Login());
         }
         if (Link.CASSANDRA.hasTLS()) {

@@ -43,10 +43,52 @@ func (b *batch) add(statement string, values ...[]byte) {
 // blobList is a CQL list of blobs: their count, then each with its length, all numbers of four bytes.
 type blobList []byte
 
+func (l blobList) len() int {
+	if len(l) == 0 {
+		return 0
+	}
+	return int(binary.BigEndian.Uint32(l))
+}
+
+func (l blobList) halves() (halves [2]blobList) {
+	rest := l[4:]
+	for i := range l.len() {
+		end := 4 + binary.BigEndian.Uint32(rest)
+		half := &halves[2*i/l.len()]
+		*half = half.add(rest[4:end])
+		rest = rest[end:]
+	}
+	return halves
+}
+
 func (l blobList) add(blob []byte) blobList {
 	if len(l) == 0 {
 		l = append(l, 0, 0, 0, 0)
 	}
 	binary.BigEndian.PutUint32(l, binary.BigEndian.Uint32(l)+1)
 	return append(binary.BigEndian.AppendUint32(l, uint32(len(blob))), blob...)
+}
+
+// withShorterLists returns the statements with each list of more than limit columns cut into some that are within it.
+func withShorterLists(statements []gocql.BatchEntry, limit int) (shorter []gocql.BatchEntry) {
+	for _, statement := range statements {
+		columns := listIn(statement)
+		if columns.len() <= limit {
+			shorter = append(shorter, statement)
+			continue
+		}
+		for _, half := range columns.halves() {
+			statement.Args = []any{statement.Args[0], (*wireValue)(&half)}
+			shorter = append(shorter, withShorterLists([]gocql.BatchEntry{statement}, limit)...)
+		}
+	}
+	return shorter
+}
+
+// listIn returns the columns of a statement that sets several, which has only them and the key as its values.
+func listIn(statement gocql.BatchEntry) blobList {
+	if len(statement.Args) != 2 {
+		return nil
+	}
+	return blobList(*statement.Args[1].(*wireValue))
 }

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"sync/atomic"
 	"time"
 
 	"github.com/gocql/gocql"
@@ -32,6 +33,7 @@ type Engine struct {
 	timestamp   int64
 	consistency gocql.Consistency
 	window      *window
+	listLimit   atomic.Int64 // on the columns of one statement, once a guardrail has refused more; else 0
 }
 
 // batchesPerNode are enough under way to hide the network from a node of many cores.
@@ -160,6 +162,9 @@ func (s *batchSink) send() {
 
 // execute sends a batch until it is acknowledged. A cluster with lower limits than the stock ones gets it in halves.
 func (e *Engine) execute(ctx context.Context, statements []gocql.BatchEntry) error {
+	if limit := e.listLimit.Load(); limit > 0 {
+		statements = withShorterLists(statements, int(limit))
+	}
 	batch := e.session.NewBatch(gocql.UnloggedBatch).WithContext(ctx).WithTimestamp(e.timestamp)
 	batch.Entries, batch.Cons = statements, e.consistency
 	err := e.session.Retry(ctx, func() error {
@@ -168,6 +173,9 @@ func (e *Engine) execute(ctx context.Context, statements []gocql.BatchEntry) err
 		return err
 	})
 	switch {
+	case cassandra.ListTooLong(err) && longestList(statements) > 1:
+		e.listLimit.Store(int64(longestList(statements) / 2))
+		return e.execute(ctx, statements)
 	case !isTooLarge(err):
 		return err
 	case len(statements) == 1:
@@ -178,6 +186,13 @@ func (e *Engine) execute(ctx context.Context, statements []gocql.BatchEntry) err
 		return err
 	}
 	return e.execute(ctx, statements[len(statements)/2:])
+}
+
+func longestList(statements []gocql.BatchEntry) (longest int) {
+	for _, statement := range statements {
+		longest = max(longest, listIn(statement).len())
+	}
+	return longest
 }
 
 // isTooLarge knows the refusals by batch_size_fail_threshold and by max_mutation_size.

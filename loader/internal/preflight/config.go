@@ -28,7 +28,7 @@ const defaultPort = 9042
 
 // Locate returns where the graph is stored: as the flags say, or else the properties file, or else the server.
 func (g *Graph) Locate(given Address, notice func(string)) (config cassandra.Config, err error) {
-	config = cassandra.Config{Hosts: g.Hosts, Port: cmp.Or(g.Port, defaultPort), Keyspace: g.Keyspace}
+	config = cassandra.Config{Hosts: g.Hosts, Port: cmp.Or(g.Port, defaultPort), Keyspace: g.Keyspace, LocalPeers: g.LocalLevels}
 	if given.GraphConfig != "" {
 		if err := g.applyFile(given.GraphConfig, &config, &given.Access, notice); err != nil {
 			return config, work.Refuse("--graph-config: %v", err)

@@ -6,6 +6,7 @@ import (
 	"cmp"
 	"context"
 	_ "embed"
+	"errors"
 	"fmt"
 	"strings"
 	"time"
@@ -45,6 +46,8 @@ type Graph struct {
 
 	// Instances is the number of processes that have the graph open. It is counted only if there is a cache.
 	Instances int `json:"instances"`
+	// LocalLevels says that the server claims ids, reads or writes at a consistency level that asks only its own data center.
+	LocalLevels bool `json:"localLevels"`
 	// Wrapped says that JanusGraph has wrapped the store manager, as it does for metrics.enabled.
 	Wrapped bool `json:"wrapped"`
 	// LedgerInVariables says that the graph is on Cassandra, and yet has a ledger where other backends keep it.
@@ -128,6 +131,15 @@ func (g *Graph) Check() error {
 		return uncovered("the graph has graph.assign-timestamp=false with graph.timestamps=%s, so its cells are stamped in two units", g.Settings.TimeUnit)
 	}
 	return g.checkClock()
+}
+
+// Connect opens a session with the graph's keyspace, or refuses a backend that only speaks Cassandra's protocol.
+func Connect(ctx context.Context, config cassandra.Config) (*cassandra.Session, error) {
+	session, err := cassandra.Connect(ctx, config)
+	if errors.Is(err, cassandra.ErrOtherDialect) {
+		return nil, uncovered("%v", err)
+	}
+	return session, err
 }
 
 // CheckKeyspace refuses a keyspace that is not the server's own, or not in a form that jgload writes.
