@@ -18,6 +18,12 @@ const watchInterval = time.Second
 func (w *writer) writeAndDeliver(ctx context.Context) error {
 	group, groupCtx := errgroup.WithContext(ctx)
 	group.Go(func() error { return w.storeKeyList(groupCtx) })
+	if w.route.prepare != nil && len(w.parts)+len(w.waiting) > 0 {
+		group.Go(func() error {
+			w.route.prepare(groupCtx)
+			return nil
+		})
+	}
 	written := make(chan *engine.Written)
 	group.Go(func() error {
 		defer close(written)

@@ -61,8 +61,9 @@ func (j *job) startDelivery(ctx context.Context, r *route, tools deliver.Options
 			"fit their internode encryption, or use --engine cql", ring.Nodes[0].StoragePort)
 		return j.handOver(ctx, dir, advice, func(ctx context.Context) error { return d.Deliver(ctx, keyspace, table, dir) })
 	}
+	streamGroundwork := once(func(ctx context.Context) error { return j.streamGroundwork(ctx, stream) })
 	if r.delivery == deliverStream {
-		r.deliver = stream
+		r.prepare, r.deliver = streamGroundwork, after(streamGroundwork, stream)
 		_, err := streamer()
 		return err
 	}
@@ -71,15 +72,50 @@ func (j *job) startDelivery(ctx context.Context, r *route, tools deliver.Options
 	importer, err := keep(deliver.StartImport(ctx, tools, deliver.ImportOptions{
 		JMX: jmx, HostID: ring.Nodes[0].ID, OnlyNode: true, Checked: true, Group: j.opt.ImportGroup, Access: l.jmx,
 	}))
+	const advice = "check --jmx, or use --deliver stream, as JMX with TLS needs"
+	flush := once(func(ctx context.Context) error {
+		return j.handOver(ctx, j.opt.SSTableDir, advice, func(ctx context.Context) error {
+			return importer.Flush(ctx, j.session.Config.Keyspace, j.groundworkTables()...)
+		})
+	})
+	mayStream := j.opt.Deliver == auto && !l.streamsInTheClear()
+	r.prepare = flush
 	r.deliver = func(ctx context.Context, keyspace, table, dir string) error {
-		err := j.handOver(ctx, dir, "check --jmx, or use --deliver stream, as JMX with TLS needs",
-			func(ctx context.Context) error { return importer.Deliver(ctx, keyspace, table, dir) })
-		if errors.Is(err, deliver.ErrNoAccess) && j.opt.Deliver == auto && !l.streamsInTheClear() {
+		// The flush is the first use of JMX. If the user has said nothing of that, it may be another node's, or want a login.
+		err := flush(ctx)
+		if err != nil && mayStream && j.opt.JMX == "" && l.jmx.User == "" {
+			return after(streamGroundwork, stream)(ctx, keyspace, table, dir)
+		}
+		if err != nil {
+			return err
+		}
+		err = j.handOver(ctx, dir, advice, func(ctx context.Context) error { return importer.Deliver(ctx, keyspace, table, dir) })
+		if errors.Is(err, deliver.ErrNoAccess) && mayStream {
 			return stream(ctx, keyspace, table, dir)
 		}
 		return err
 	}
 	return err
+}
+
+// once runs a step for its first caller, and gives all callers that outcome.
+func once(step func(context.Context) error) func(context.Context) error {
+	var first sync.Once
+	var err error
+	return func(ctx context.Context) error {
+		first.Do(func() { err = step(ctx) })
+		return err
+	}
+}
+
+// after makes deliveries wait for a step.
+func after(step func(context.Context) error, deliver deliverFunc) deliverFunc {
+	return func(ctx context.Context, keyspace, table, dir string) error {
+		if err := step(ctx); err != nil {
+			return err
+		}
+		return deliver(ctx, keyspace, table, dir)
+	}
 }
 
 // triesWhileAllAnswer ends a delivery whose failures no absent node explains.

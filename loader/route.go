@@ -21,11 +21,16 @@ const (
 	smallForStream = 3 << 20
 )
 
+// deliverFunc hands a folder of SSTables to Cassandra.
+type deliverFunc func(ctx context.Context, keyspace, table, dir string) error
+
 // route is a job's engine, and its way to Cassandra.
 type route struct {
 	engine, delivery string
 	// deliver is nil unless SSTables are to be delivered.
-	deliver func(ctx context.Context, keyspace, table, dir string) error
+	deliver deliverFunc
+	// prepare, if set, does early what the first delivery would have to. The deliveries report its failure.
+	prepare func(context.Context) error
 	close   func()
 }
 
@@ -41,7 +46,9 @@ func (j *job) chooseRoute(ctx context.Context, files []*parsers.File) (*route, e
 		return nil, err
 	}
 	jmx, ring := j.jmxAddress(), j.session.Ring
-	canImport := sync.OnceValue(func() bool { return ring.IsOneLocalNode() && jmx != "" && deliver.CanImport(ctx, tools) })
+	canImport := sync.OnceValue(func() bool {
+		return ring.IsOneLocalNode() && jmx != "" && deliver.CanImport(ctx, tools) && deliver.FirstClosed(ctx, jmx) == ""
+	})
 	checkRing := sync.OnceValue(func() error {
 		if len(ring.Nodes) == 1 {
 			return nil // The check after each delivery is enough for so unlikely a change.
@@ -63,7 +70,9 @@ func (j *job) chooseRoute(ctx context.Context, files []*parsers.File) (*route, e
 			r.engine, why = engineCQL, ", as CQL is encrypted and streaming would not be; --stream-tls is much faster"
 		default:
 			r.engine, why = engineSSTable, ", the fastest for this much input"
-			if obstacle := j.obstacleToFiles(ctx, checkRing); obstacle != "" {
+			// A JMX port that was only guessed may be another node's, or lead to one that cannot see our files. Streaming is then the way out.
+			mayStream := j.opt.JMX == "" || !canImport()
+			if obstacle := j.obstacleToFiles(ctx, checkRing, mayStream); obstacle != "" {
 				r.engine, why = engineCQL, ", as "+obstacle
 			}
 		}
@@ -71,9 +80,9 @@ func (j *job) chooseRoute(ctx context.Context, files []*parsers.File) (*route, e
 	j.result.Engine = r.engine
 	if r.engine == engineCQL {
 		j.notice("engine: cql" + why)
-		if level := j.session.Config.Consistency; level.Copies(ring) <= ring.LocalReplicas/2 {
+		if !j.session.ReadsWhatItWrites() {
 			j.notice(fmt.Sprintf("at --consistency %s a read at QUORUM may miss a write, so repair the keyspace before the next load, "+
-				"which could else create a vertex again", level))
+				"which could else create a vertex again", j.session.Config.Consistency))
 		}
 		return r, nil
 	}
@@ -106,12 +115,22 @@ func (j *job) chooseRoute(ctx context.Context, files []*parsers.File) (*route, e
 }
 
 // obstacleToFiles says why SSTables would not reach every replica now, or nothing.
-func (j *job) obstacleToFiles(ctx context.Context, checkRing func() error) string {
-	if len(j.session.Ring.Nodes) == 1 {
+func (j *job) obstacleToFiles(ctx context.Context, checkRing func() error, mayStream bool) string {
+	if !mayStream {
 		return ""
 	}
-	if absent := j.session.Absent(ctx); len(absent) > 0 {
-		return fmt.Sprintf("streaming needs every node, and %s does not answer", absent[0])
+	nodes := j.session.Ring.Nodes
+	if len(nodes) > 1 {
+		if absent := j.session.Absent(ctx); len(absent) > 0 {
+			return fmt.Sprintf("streaming needs every node, and %s does not answer", absent[0])
+		}
+	}
+	var ports []string
+	for _, node := range nodes {
+		ports = append(ports, node.StorageEndpoint())
+	}
+	if closed := deliver.FirstClosed(ctx, ports...); closed != "" {
+		return fmt.Sprintf("streaming needs the storage port, and %s cannot be reached from here", closed)
 	}
 	if err := checkRing(); errors.Is(err, cassandra.ErrRingMoves) {
 		return err.Error()

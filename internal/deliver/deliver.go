@@ -18,6 +18,8 @@ import (
 	"path/filepath"
 	"regexp"
 	"strings"
+
+	"jgload/internal/access"
 )
 
 // Options say where the tools are.
@@ -32,7 +34,8 @@ type Options struct {
 type Deliverer struct {
 	tool    string // for messages
 	deliver func(context.Context, folder) error
-	agent   *agent // nil with a distribution
+	flush   func(ctx context.Context, keyspace string, tables []string) error // nil unless it imports
+	agent   *agent                                                            // nil with a distribution
 }
 
 // folder holds file sets for one table.
@@ -54,6 +57,14 @@ func (d *Deliverer) Deliver(ctx context.Context, keyspace, table, dir string) er
 	}
 	if err != nil {
 		return fmt.Errorf("%s of %s: %w", d.tool, dir, err)
+	}
+	return nil
+}
+
+// Flush has the node write what it holds of the tables in memory to disk, one table after the other. It is only for import.
+func (d *Deliverer) Flush(ctx context.Context, keyspace string, tables ...string) error {
+	if err := d.flush(ctx, keyspace, tables); err != nil {
+		return fmt.Errorf("%s: flushing %s: %w", d.tool, keyspace, explain(access.JMX, err))
 	}
 	return nil
 }

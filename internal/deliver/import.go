@@ -57,15 +57,23 @@ func StartImport(ctx context.Context, tools Options, opt ImportOptions) (*Delive
 	d := &Deliverer{tool: "import through JMX at " + address}
 	var run func(context.Context, folder) error
 	if tools.CassandraHome != "" {
-		if run, err = importByNodetool(tools, opt, "-h", host, "-p", port); err != nil {
+		nodetool, err := findNodetool(tools, opt, "-h", host, "-p", port)
+		if err != nil {
 			return nil, err
+		}
+		run = func(ctx context.Context, f folder) error { return nodetool(ctx, importArguments(opt, f)...) }
+		d.flush = func(ctx context.Context, keyspace string, tables []string) error {
+			return nodetool(ctx, append([]string{"flush", keyspace}, tables...)...)
 		}
 	} else {
 		if d.agent, err = startAgent(ctx, tools.Home, importer, env, address, opt.HostID); err != nil {
 			return nil, err
 		}
 		run = func(ctx context.Context, f folder) error {
-			return d.agent.call(ctx, f.keyspace, f.table, f.path, strconv.FormatBool(!opt.Checked), strconv.FormatBool(!opt.OnlyNode))
+			return d.agent.call(ctx, "import", f.keyspace, f.table, f.path, strconv.FormatBool(!opt.Checked), strconv.FormatBool(!opt.OnlyNode))
+		}
+		d.flush = func(ctx context.Context, keyspace string, tables []string) error {
+			return d.agent.call(ctx, append([]string{"flush", keyspace}, tables...)...)
 		}
 	}
 
@@ -91,7 +99,8 @@ func StartImport(ctx context.Context, tools Options, opt ImportOptions) (*Delive
 	return d, nil
 }
 
-func importByNodetool(tools Options, opt ImportOptions, common ...string) (func(context.Context, folder) error, error) {
+// findNodetool returns a function that runs one of nodetool's commands on the node.
+func findNodetool(tools Options, opt ImportOptions, common ...string) (func(context.Context, ...string) error, error) {
 	script, err := findScript(tools.CassandraHome, "nodetool")
 	if err != nil {
 		return nil, err
@@ -105,7 +114,7 @@ func importByNodetool(tools Options, opt ImportOptions, common ...string) (func(
 	}
 
 	var isOurNode atomic.Bool
-	return func(ctx context.Context, f folder) error {
+	return func(ctx context.Context, command ...string) error {
 		if opt.HostID != "" && !isOurNode.Load() {
 			printed, err := nodetool.run(ctx, slices.Concat(common, []string{"info"})...)
 			if err != nil {
@@ -115,16 +124,20 @@ func importByNodetool(tools Options, opt ImportOptions, common ...string) (func(
 			}
 			isOurNode.Store(true)
 		}
-		args := slices.Concat(common, []string{"import"})
-		if opt.OnlyNode {
-			args = append(args, "--no-tokens")
-		}
-		if opt.Checked {
-			args = append(args, "--no-verify")
-		}
-		_, err := nodetool.run(ctx, append(args, f.keyspace, f.table, f.path)...)
+		_, err := nodetool.run(ctx, slices.Concat(common, command)...)
 		return err
 	}, nil
+}
+
+func importArguments(opt ImportOptions, f folder) []string {
+	args := []string{"import"}
+	if opt.OnlyNode {
+		args = append(args, "--no-tokens")
+	}
+	if opt.Checked {
+		args = append(args, "--no-verify")
+	}
+	return append(args, f.keyspace, f.table, f.path)
 }
 
 // ErrBrokenOff is wrapped by the error of an import that moved some files. The rest may lack components, and must not be

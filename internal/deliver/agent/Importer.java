@@ -1,5 +1,6 @@
 import java.io.IOException;
 import java.rmi.RemoteException;
+import java.util.Arrays;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
@@ -11,7 +12,7 @@ import javax.management.remote.JMXConnectorFactory;
 import javax.management.remote.JMXServiceURL;
 import jgload.Link;
 
-/** Makes the one JMX call that "nodetool import" makes. It needs none of Cassandra's jars. */
+/** Makes the JMX calls that "nodetool import" and "nodetool flush" make. It needs none of Cassandra's jars. */
 public final class Importer extends Agent {
     private final String address, hostId;
     private MBeanServerConnection connection;
@@ -38,7 +39,7 @@ public final class Importer extends Agent {
         }
     }
 
-    /** Takes keyspace, table, folder, and whether to verify the files and the tokens. */
+    /** Takes "flush" or "import", and the arguments of that. */
     @Override
     void deliver(String[] arguments) throws Exception {
         MBeanServerConnection node;
@@ -47,7 +48,16 @@ public final class Importer extends Agent {
             node = connection;
         }
         try {
-            importFolder(node, arguments);
+            ObjectName storage = new ObjectName("org.apache.cassandra.db:type=StorageService");
+            if (!hostId.isEmpty() && !hostId.equals(node.getAttribute(storage, "LocalHostId"))) {
+                throw new IOException("that is not the node " + hostId + "; give its address with --jmx");
+            }
+            String[] rest = Arrays.copyOfRange(arguments, 1, arguments.length);
+            if (arguments[0].equals("flush")) {
+                flush(node, storage, rest);
+            } else {
+                importFolder(node, rest);
+            }
         } catch (RemoteException lost) {
             synchronized (this) {
                 connection = null; // A node that has restarted does not know it.
@@ -56,11 +66,14 @@ public final class Importer extends Agent {
         }
     }
 
-    private void importFolder(MBeanServerConnection node, String[] arguments) throws Exception {
-        Object answering = node.getAttribute(new ObjectName("org.apache.cassandra.db:type=StorageService"), "LocalHostId");
-        if (!hostId.isEmpty() && !hostId.equals(answering)) {
-            throw new IOException("that is not the node " + hostId + "; give its address with --jmx");
-        }
+    /** Takes a keyspace, and tables. */
+    private static void flush(MBeanServerConnection node, ObjectName storage, String[] arguments) throws Exception {
+        Object[] values = {arguments[0], Arrays.copyOfRange(arguments, 1, arguments.length)};
+        node.invoke(storage, "forceKeyspaceFlush", values, new String[] {String.class.getName(), String[].class.getName()});
+    }
+
+    /** Takes keyspace, table, folder, and whether to verify the files and the tokens. */
+    private static void importFolder(MBeanServerConnection node, String[] arguments) throws Exception {
         ObjectName table = new ObjectName("org.apache.cassandra.db:type=Tables,keyspace=" + arguments[0] + ",table=" + arguments[1]);
         if (!node.isRegistered(table)) {
             throw new IOException("the node has no table " + arguments[0] + "." + arguments[1]);
