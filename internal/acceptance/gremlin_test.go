@@ -148,6 +148,8 @@ func TestGremlinEngineOnHBase(t *testing.T) {
 		g.load(0, g.file("huge.csv", "~id,note", "huge,"+note))
 		gained(append(want, fmt.Sprintf("vertex:huge note=200000 units, %x", sha256.Sum256([]byte(note))))...)
 	})
+	// HBase places rows by their partition. Each job has begun in one of 32, at random.
+	g.answers("g.V().id().toList().collect { graph.IDManager.getPartitionId(it) }.unique().size() > 1", "true")
 	g.run(0, "export", "--out", "out")
 	copied := newGraph(t)
 	copied.run(0, "restore", filepath.Join(g.dir, "out"))

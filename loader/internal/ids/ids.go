@@ -25,10 +25,13 @@ type Run struct {
 	Count uint64 `json:"count"`
 	// TagChange is how the tag differs from the graph's, as that of a block from a server with random tags may.
 	TagChange uint64 `json:"tag_change,omitempty"`
+	// PartitionChange is how the partition differs from the layout's, where the backend places rows by that.
+	PartitionChange uint64 `json:"partition_change,omitempty"`
 }
 
 func (r *Run) id(layout janus.IDLayout, space janus.Namespace, offset uint64) uint64 {
 	layout.Tag ^= r.TagChange
+	layout.Partition ^= r.PartitionChange
 	return layout.ID(space, r.Start+offset)
 }
 
