@@ -128,5 +128,5 @@ func (g *Graph) describe(ctx context.Context, withSettings bool) (*description, 
 func (g *Graph) run(ctx context.Context, limit time.Duration, script string, bindings map[string]any, into any) error {
 	ctx, cancel := context.WithTimeout(ctx, limit)
 	defer cancel()
-	return g.client.SubmitJSON(ctx, script, bindings, into, gremlin.EvaluationTimeout(limit))
+	return g.client.SubmitJSON(ctx, script, bindings, into, gremlin.EvaluationTimeout(limit), gremlin.AnySize())
 }

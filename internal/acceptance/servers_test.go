@@ -3,6 +3,7 @@ package acceptance
 import (
 	_ "embed"
 	"encoding/json"
+	"strings"
 	"testing"
 
 	"jgload/internal/janus"
@@ -92,6 +93,9 @@ func TestAnIndexThatAnotherInstanceMadeIsFilled(t *testing.T) {
 		m.buildIndex('petSearch', Vertex).addKey(age).indexOnly(pet).buildMixedIndex('search')
 		m.buildIndex('petsByAge', Vertex).addKey(age).indexOnly(pet).buildCompositeIndex()`)
 
+	if p := g.run(0, "schema", "dump"); !strings.Contains(p.stdout.String(), "petSearch") {
+		t.Errorf("the dump lacks the index: %v", p)
+	}
 	g.load(0, g.file("w.csv", "~id,~label,age", "2,pet,3", "3,pet,4"))
 	g.Reopen(t)
 	g.answers("graph.indexQuery('petSearch', 'v.age:[1 TO 9]').vertexTotals()", "2")

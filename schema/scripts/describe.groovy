@@ -6,6 +6,7 @@ def m = graph.openManagement()
 try {
   def json = new org.apache.tinkerpop.shaded.jackson.databind.ObjectMapper()
   def tx = m.wrappedTx, items = []
+  tx.txHandle.disableCache() // which may lack what another instance has made
   def keyNames = { ids -> ids.collect { tx.getExistingPropertyKey(it).name() } }
   def consistency = { it.consistencyModifier.name() == 'DEFAULT' ? null : it.consistencyModifier.name() }
   def hasInlineKeys = org.janusgraph.graphdb.types.CompositeIndexType.methods.any { it.name == 'getInlineFieldKeys' }

@@ -53,7 +53,7 @@ func (s ServerCells) Read(ctx context.Context, table janus.Table, rows [][]byte,
 		defer cancel()
 		answers, err := s.Server.Submit(ctx, fieldsScript+readScript, map[string]any{
 			"table": table.String(), "rowKeys": joinFields(rows[first:starts[request+1]]), "bounds": joinFields(bounds), "most": int32(slice.Limit),
-		})
+		}, gremlin.AnySize())
 		if err != nil {
 			return fmt.Errorf("reading %s through JanusGraph Server: %w", table, err)
 		}
