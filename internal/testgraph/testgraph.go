@@ -143,7 +143,7 @@ func (g *Graph) Query(t testing.TB, script string, bindings map[string]any) []an
 	t.Helper()
 	ctx, cancel := context.WithTimeout(context.Background(), requestTimeout)
 	defer cancel()
-	results, err := g.Client.Submit(ctx, script, bindings)
+	results, err := g.Client.Submit(ctx, script, bindings, gremlin.AnySize())
 	if err != nil {
 		t.Fatalf("%v\nin the script: %s", err, script)
 	}

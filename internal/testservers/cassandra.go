@@ -1,6 +1,7 @@
 package testservers
 
 import (
+	"cmp"
 	"crypto/rand"
 	"fmt"
 	"net"
@@ -17,6 +18,7 @@ import (
 type CassandraOptions struct {
 	Version   string         // such as 4.1.10
 	Addresses []string       // a node for each, in one ring; by default one on 127.0.0.1
+	Seed      string         // the address by which the ring knows its first node, if that is not its own
 	YAML      map[string]any // top-level keys of cassandra.yaml; a nil value removes one
 	Flags     []string       // for the JVM
 	// Files go on each node's class path, as cassandra-rackdc.properties must. The function gets the node's number.
@@ -39,6 +41,8 @@ type Node struct {
 	Address string
 	CQL     string // HOST:PORT, for --cassandra
 	JMX     string // HOST:PORT, for --jmx
+
+	data string
 }
 
 // StartCassandra returns when every node is ready.
@@ -74,7 +78,7 @@ func (c *Cassandra) AddNode(address string, yaml map[string]any) *Node {
 		"cluster_name": c.name, "listen_address": address, "rpc_address": address,
 		"seed_provider": []any{map[string]any{
 			"class_name": "org.apache.cassandra.locator.SimpleSeedProvider",
-			"parameters": []any{map[string]any{"seeds": hostPort(c.options.Addresses[0], c.StoragePort)}},
+			"parameters": []any{map[string]any{"seeds": c.seed()}},
 		}},
 	}, olderYAML(c.options.Version), c.options.YAML, yaml)
 	if c.options.Files != nil {
@@ -82,16 +86,32 @@ func (c *Cassandra) AddNode(address string, yaml map[string]any) *Node {
 	}
 
 	flags := slices.Concat([]string{
+		"-XX:+IgnoreUnrecognizedVMOptions", // Java 8 has no modules to open
 		"-Xmx768m", "-cp", conf + string(os.PathListSeparator) + filepath.Join(jars, "*"),
 		"-Dcassandra.ring_delay_ms=5000", "-Dcassandra.shutdown_announce_in_ms=200", "-Dcassandra.superuser_setup_delay_ms=0",
 	}, c.options.Flags)
 	node := &Node{
 		Process: newProcess(t, conf, cassandraJava(t, c.options.Version), launch, flags...),
-		Address: address, CQL: hostPort(address, c.Port), JMX: hostPort("127.0.0.1", ports.JMX),
+		Address: address, CQL: hostPort(address, c.Port), JMX: hostPort("127.0.0.1", ports.JMX), data: data,
 	}
 	node.Start()
 	c.Nodes = append(c.Nodes, node)
 	return node
+}
+
+func (c *Cassandra) seed() string {
+	address := cmp.Or(c.options.Seed, c.options.Addresses[0])
+	if isBeforeCassandra4(c.options.Version) {
+		return address
+	}
+	return hostPort(address, c.StoragePort)
+}
+
+// CutPower kills the node, and takes all that only its commit log holds, as if none of that had reached the disk.
+func (n *Node) CutPower() {
+	n.t.Helper()
+	n.Kill()
+	check(n.t, os.RemoveAll(filepath.Join(n.data, "commitlog")))
 }
 
 // Addresses returns those of the nodes.

@@ -2,6 +2,7 @@ package testservers
 
 import (
 	"bytes"
+	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -48,9 +49,11 @@ func janusGraphJars(t testing.TB, version string) string {
 	return fetchJars(t, "janusgraph", version, pom)
 }
 
+func isBeforeCassandra4(version string) bool { return strings.HasPrefix(version, "3.") }
+
 // olderYAML renames the keys of cassandra.yaml that a version does not know yet.
 func olderYAML(version string) map[string]any {
-	if !strings.HasPrefix(version, "4.0.") {
+	if !strings.HasPrefix(version, "4.0.") && !isBeforeCassandra4(version) {
 		return nil
 	}
 	return map[string]any{"commitlog_sync_period": nil, "commitlog_sync_period_in_ms": 10000}
@@ -65,23 +68,27 @@ func defaultJava(t testing.TB) string {
 
 var installingJava sync.Mutex
 
-// cassandraJava returns a java for a version of Cassandra. Those before 5.0 do not run on 17.
+// cassandraJava returns a java for a version of Cassandra. Those before 5.0 do not run on 17, nor those before 4.0 on 11.
 func cassandraJava(t testing.TB, version string) string {
 	t.Helper()
-	if !strings.HasPrefix(version, "4.") {
+	release := 11
+	if isBeforeCassandra4(version) {
+		release = 8
+	} else if !strings.HasPrefix(version, "4.") {
 		return defaultJava(t)
 	}
-	if path := java.Installed(t.Context(), 11); path != "" {
+	if path := java.Installed(t.Context(), release); path != "" {
 		return path
 	}
 	installingJava.Lock()
 	defer installingJava.Unlock()
-	prefix := filepath.Join(home(t), "lib", "java-11")
+	prefix := filepath.Join(home(t), "lib", fmt.Sprint("java-", release))
 	path := filepath.Join(prefix, "bin", "java")
 	if _, err := os.Stat(path); err != nil {
-		install := exec.CommandContext(t.Context(), "micromamba", "create", "--yes", "--quiet", "--prefix", prefix, "--channel", "conda-forge", "openjdk=11")
+		install := exec.CommandContext(t.Context(), "micromamba", "create", "--yes", "--quiet", "--prefix", prefix, "--channel", "conda-forge",
+			fmt.Sprint("openjdk=", release))
 		if printed, err := install.CombinedOutput(); err != nil {
-			t.Fatalf("Cassandra %s needs Java 11: install that, or micromamba to fetch it: %v\n%s", version, err, printed)
+			t.Fatalf("Cassandra %s needs Java %d: install that, or micromamba to fetch it: %v\n%s", version, release, err, printed)
 		}
 	}
 	return path

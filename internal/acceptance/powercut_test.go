@@ -1,0 +1,40 @@
+//go:build long
+
+package acceptance
+
+import (
+	"testing"
+
+	"jgload/internal/testservers"
+)
+
+func TestSSTablesDoNotOutliveWhatTheyBuildOn(t *testing.T) {
+	ring := testservers.StartCassandra(t, testservers.CassandraOptions{})
+	node := ring.Nodes[0]
+	imports := with(byImport, "--jmx", node.JMX)
+	settings := ring.GraphSettings()
+	imported, streamed, updated := newGraph(t, settings...), newGraph(t, settings...), newGraph(t, settings...)
+	updated.applySchema(peopleSchema)
+	updated.load(0, updated.file("v.csv", "~id,name", "1,Old"))
+	node.Stop()
+	node.Start() // which replays the commit log into SSTables
+	for _, g := range []*graph{imported, streamed, updated} {
+		g.Reopen(t)
+	}
+
+	imported.load(0, with(imports, "--edge-list", imported.file("e.txt", "a b"))...)
+	streamed.load(0, with(byStream, "--edge-list", streamed.file("e.txt", "a b"))...)
+	updated.load(0, with(with(imports, updating...), updated.file("v.csv", "~id,name", "1,New"))...)
+	node.CutPower()
+	node.Start()
+
+	updated.Reopen(t)
+	updated.holds("vertex:1 name=New")
+	for _, g := range []*graph{imported, streamed} {
+		g.Reopen(t)
+		g.holds("vertex:a", "vertex:b", "vertex:a -link-> vertex:b")
+		g.load(0, "--edge-list", "e.txt") // The ledger may not know that the job ended.
+		g.load(0, g.file("v.csv", "~id,~label,more", "c,thing,1"))
+		g.holds("vertex:a", "vertex:b", "vertex:a -link-> vertex:b", "thing:c more=1")
+	}
+}
