@@ -21,8 +21,8 @@ import (
 // ExportOptions describe an export. Each means what the flag of the same name does, or what it does in Options.
 type ExportOptions struct {
 	Connection
-	Out, Format string
-	Live        bool
+	Out, Format   string
+	Live, FullTTL bool
 
 	Workers       int
 	Memory        int64
@@ -131,7 +131,7 @@ func (e *exporter) scan(ctx context.Context) (err error) {
 	e.from, e.ranges = graph, ranges
 	native := e.out.Format == archive.Native
 	e.scanned, err = export.Scan(ctx, e.space, graph, export.Options{
-		Ranges: ranges, Catalog: e.info.Catalog, Declared: e.declared, Recheck: !e.options.Live,
+		Ranges: ranges, Catalog: e.info.Catalog, Declared: e.declared, Expiries: native && !e.options.FullTTL, Recheck: !e.options.Live,
 	})
 	if err == nil && e.scanned.Expiring && !native {
 		e.notice("the format " + e.out.Format + " has no TTLs, so it does not say which elements and properties expire")

@@ -12,8 +12,8 @@ import (
 
 type exportOptions struct {
 	loadOptions
-	out, format string
-	live        bool
+	out, format   string
+	live, fullTTL bool
 }
 
 func newExportCommand() *cobra.Command {
@@ -35,6 +35,7 @@ and export says what they cannot hold.`,
 	flags.StringVar(&o.out, "out", "", "new or empty `DIR` for the export")
 	flags.StringVar(&o.format, "format", "jgload", "`FORMAT`: jgload, graphson, neo4j or neptune")
 	flags.BoolVar(&o.live, "live", false, "read the graph once, and accept some of what is written meanwhile without the rest")
+	flags.BoolVar(&o.fullTTL, "full-ttl", false, "leave out when elements expire, so that a restore gives each its whole TTL again")
 	command.MarkFlagRequired("out")
 	markPaths(flags, "out")
 	o.addResourceFlags(flags)
@@ -53,7 +54,7 @@ func (o *exportOptions) run(command *cobra.Command, _ []string) error {
 	var r *loader.Exported
 	if err := o.measured(command, func() (err error) {
 		r, err = loader.Export(command.Context(), loader.ExportOptions{
-			Connection: o.Connection, Out: o.out, Format: o.format, Live: o.live,
+			Connection: o.Connection, Out: o.out, Format: o.format, Live: o.live, FullTTL: o.fullTTL,
 			Workers: o.Workers, Memory: o.Memory, TempDir: o.TempDir, Notice: o.Notice, Progress: o.Progress,
 		})
 		return err

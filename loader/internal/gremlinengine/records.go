@@ -11,6 +11,7 @@
 //	'c' source target label id values               a stored one
 //	values: count, then for each: key, type (1 byte), length, bare value, and on a vertex its id and its own values
 //
+// An expiry, in seconds since 1970, may come before a record after an 'x', and before a vertex's value after the key 0.
 // A new partitioned vertex is the negative of its count, from which the server makes its id.
 package gremlinengine
 
@@ -107,10 +108,11 @@ func (e *encoder) finish(half int, number, limit uint64) {
 func (e *encoder) appendValues(properties []janus.Property, ofVertex bool) {
 	e.record = binary.BigEndian.AppendUint32(e.record, uint32(len(properties)))
 	for _, p := range properties {
+		meta := e.markValueExpiry(p.Meta.List())
 		e.record = append(binary.BigEndian.AppendUint64(e.record, p.Key.ID), byte(e.types[p.Key]))
 		if e.record = append(binary.BigEndian.AppendUint32(e.record, uint32(len(p.Value))), p.Value...); ofVertex {
 			e.record = binary.BigEndian.AppendUint64(e.record, p.Relation)
-			e.appendValues(p.Meta.List(), false)
+			e.appendValues(meta, false)
 		}
 	}
 }
@@ -126,6 +128,7 @@ func (e *encoder) vertices(bin *keymap.Bin) {
 			number++
 		}
 		e.properties = e.Mapping.Unpack(e.properties[:0], v.Properties)
+		e.markExpiry()
 		for i := range e.properties {
 			e.properties[i].Relation = relations.ID(first + 2 + uint64(i))
 		}
@@ -147,6 +150,8 @@ func (e *encoder) vertex(ref keymap.Ref) uint64 {
 	switch {
 	case ref.Kind() == keymap.Stored:
 		return ref.ID()
+	case ref.IsStatic():
+		return e.newVertex(janus.StaticIDs, ref.Number())
 	case ref.IsPartitioned():
 		return e.newVertex(janus.PartitionedIDs, ref.Number())
 	}
@@ -156,6 +161,7 @@ func (e *encoder) vertex(ref keymap.Ref) uint64 {
 func (e *encoder) edge(kind byte, edge *edges.Edge, id uint64) {
 	e.start(kind, e.vertex(edge.From), e.vertex(edge.To), e.Mapping.EdgeLabels.List[edge.Label].Edge.ID, id)
 	e.properties = e.Mapping.Unpack(e.properties[:0], edge.Properties)
+	e.markExpiry()
 	e.appendValues(e.properties, false)
 	e.finish(1, e.Spool.EdgeNumber(edge.Position), uint64(e.Spool.EdgeRecords))
 }

@@ -8,7 +8,13 @@ import org.janusgraph.core.JanusGraphVertexProperty
 import org.janusgraph.core.PropertyKey
 import org.janusgraph.graphdb.database.StandardJanusGraph
 import org.janusgraph.graphdb.idmanagement.IDManager
+import org.janusgraph.graphdb.internal.ElementLifeCycle
 import org.janusgraph.graphdb.transaction.StandardJanusGraphTx
+import org.janusgraph.graphdb.types.VertexLabelVertex
+import org.janusgraph.graphdb.types.vertices.EdgeLabelVertex
+import org.janusgraph.graphdb.types.vertices.PropertyKeyVertex
+import org.janusgraph.graphdb.types.vertices.RelationTypeVertex
+import org.janusgraph.graphdb.vertices.StandardVertex
 import org.apache.tinkerpop.gremlin.structure.Element
 
 @CompileStatic
@@ -19,6 +25,22 @@ class JgloadBatch {
   StandardJanusGraph graph
   StandardJanusGraphTx tx
   ByteBuffer input
+  long now // in seconds since 1970, by the clock that the expiries were taken from
+
+  // A record with no expiry gets the TTLs of the schema.
+  static final long NO_EXPIRY = -1, NEVER = 0
+  long expires = NO_EXPIRY
+
+  int secondsLeft(long expiry) { expiry == NEVER ? 0 : (int) Math.max(expiry - now, 1L) }
+
+  // JanusGraph takes the TTL of a cell and its index entries from the objects for its key or label. So a cell with a time
+  // of its own gets an object of its own, whose private field is set.
+  static Object withTTL(Object type, int seconds) {
+    java.lang.reflect.Field ttl = (type instanceof VertexLabelVertex ? VertexLabelVertex : RelationTypeVertex).getDeclaredField('ttl')
+    ttl.setAccessible(true)
+    ttl.set(type, Integer.valueOf(seconds))
+    type
+  }
 
   long vertexId() {
     long id = input.getLong()
@@ -42,10 +64,17 @@ class JgloadBatch {
 
   void addValues(JanusGraphVertex vertex, boolean stored) {
     for (int n = input.getInt(); n > 0; n--) {
-      PropertyKey key = tx.getExistingPropertyKey(input.getLong())
+      long keyId = input.getLong(), expiry = NO_EXPIRY
+      if (keyId == 0) {
+        expiry = input.getLong()
+        keyId = input.getLong()
+      }
+      PropertyKey key = expiry == NO_EXPIRY ? tx.getExistingPropertyKey(keyId) :
+        (PropertyKey) withTTL(new PropertyKeyVertex(tx, keyId, ElementLifeCycle.Loaded), secondsLeft(expiry))
       Object value = value()
       long id = input.getLong()
-      boolean needless = stored && has(vertex, key, value, id, input.getInt(input.position()) > 0)
+      boolean expired = expiry > NEVER && expiry <= now
+      boolean needless = expired || stored && has(vertex, key, value, id, input.getInt(input.position()) > 0)
       setValues(needless ? null : tx.addProperty(vertex, key, value, id PREVIOUS))
     }
   }
@@ -61,19 +90,42 @@ class JgloadBatch {
   }
 
   void addVertex() {
-    JanusGraphVertex vertex = new org.janusgraph.graphdb.vertices.StandardVertex(tx, vertexId(), org.janusgraph.graphdb.internal.ElementLifeCycle.New)
+    JanusGraphVertex vertex = new StandardVertex(tx, vertexId(), ElementLifeCycle.New)
     long label = input.getLong(), existsId = input.getLong(), labelId = input.getLong()
     tx.addProperty(vertex, org.janusgraph.graphdb.types.system.BaseKey.VertexExists, Boolean.TRUE, existsId PREVIOUS)
     if (label != 0) {
-      tx.addEdge(labelId, vertex, (JanusGraphVertex) tx.getExistingVertexLabel(label), org.janusgraph.graphdb.types.system.BaseLabel.VertexLabelEdge PREVIOUS)
+      Object type = expires == NO_EXPIRY ? (Object) tx.getExistingVertexLabel(label) :
+        withTTL(new VertexLabelVertex(tx, label, ElementLifeCycle.Loaded), secondsLeft(expires))
+      tx.addEdge(labelId, vertex, (JanusGraphVertex) type, org.janusgraph.graphdb.types.system.BaseLabel.VertexLabelEdge PREVIOUS)
     }
     addValues(vertex, false)
   }
 
+  static boolean isStatic(long vertex) { IDManager.VertexIDType.UnmodifiableVertex.is(vertex) }
+
+  // Only a new static vertex may be given edges, so one that this job has written passes for new. It then has no label.
+  JanusGraphVertex end(long id) {
+    isStatic(id) ? (JanusGraphVertex) new StandardVertex(tx, id, ElementLifeCycle.New) : (JanusGraphVertex) tx.getInternalVertex(id)
+  }
+
+  // Returns the expiry that the schema gives an edge at static vertices. One of them that has expired has lost its label.
+  long expiryAt(long label, long from, long to) {
+    int seconds = ((RelationTypeVertex) tx.getExistingEdgeLabel(label)).getTTL()
+    for (long id : [from, to]) {
+      if (!isStatic(id)) continue
+      Object type = tx.getInternalVertex(id).vertexLabel()
+      int left = type instanceof VertexLabelVertex ? ((VertexLabelVertex) type).getTTL() : 1
+      if (left > 0 && (seconds == 0 || left < seconds)) seconds = left
+    }
+    seconds == 0 ? NEVER : now + seconds
+  }
+
   void edge(boolean stored) {
-    JanusGraphVertex source = tx.getInternalVertex(vertexId()), target = tx.getInternalVertex(vertexId())
-    org.janusgraph.core.EdgeLabel label = tx.getExistingEdgeLabel(input.getLong())
-    long id = input.getLong()
+    long from = vertexId(), to = vertexId(), labelId = input.getLong(), id = input.getLong()
+    if (expires == NO_EXPIRY && (isStatic(from) || isStatic(to))) expires = expiryAt(labelId, from, to)
+    JanusGraphVertex source = end(from), target = end(to)
+    org.janusgraph.core.EdgeLabel label = expires == NO_EXPIRY ? tx.getExistingEdgeLabel(labelId) :
+      (org.janusgraph.core.EdgeLabel) withTTL(new EdgeLabelVertex(tx, labelId, ElementLifeCycle.Loaded), secondsLeft(expires))
     JanusGraphEdge edge = stored ? null : tx.addEdge(id, source, target, label PREVIOUS)
     if (stored) {
       for (JanusGraphEdge found : source.query().labels(label.name()).direction(Direction.OUT).adjacent(target).edges()) {
@@ -87,6 +139,11 @@ class JgloadBatch {
     tx.txHandle.disableCache()
     while (input.hasRemaining()) {
       byte kind = input.get()
+      expires = NO_EXPIRY
+      if (kind == (byte) ('x' as char)) {
+        expires = input.getLong()
+        kind = input.get()
+      }
       if (kind == (byte) ('v' as char)) {
         addVertex()
       } else if (kind == (byte) ('u' as char)) {
@@ -103,7 +160,7 @@ class JgloadBatch {
 
 def tx = graph.buildTransaction().enableBatchLoading().start()
 try {
-  new JgloadBatch(graph: graph, tx: tx, input: ByteBuffer.wrap(Base64.decoder.decode(batch as String))).apply()
+  new JgloadBatch(graph: graph, tx: tx, now: now as long, input: ByteBuffer.wrap(Base64.decoder.decode(batch as String))).apply()
 } finally {
   if (tx.isOpen()) tx.rollback()
 }

@@ -44,7 +44,7 @@ const (
 func (r Ref) Kind() Ref { return r & (1<<kindBits - 1) }
 
 // Number is what a Ref of kind New or WrongLabel carries.
-func (r Ref) Number() uint64 { return uint64(r &^ partitioned >> kindBits) }
+func (r Ref) Number() uint64 { return uint64(r &^ (partitioned | static) >> kindBits) }
 
 // IsPartitioned reports whether a vertex has a partitioned label.
 func (r Ref) IsPartitioned() bool { return r&partitioned != 0 }

@@ -57,7 +57,7 @@ func (w *joiner) number(bin *Bin) {
 			bin.relations += Vertex{Properties: out[start:]}.Relations()
 			label := w.mapping.VertexLabels.List[v.label]
 			label.Use()
-			v.ref = v.ref.in(label.Vertex.Namespace())
+			v.ref = w.newIn(v.ref, label.Vertex.Namespace())
 			w.counts.Created++
 		}
 		if e.answer.Kind() == New {
