@@ -18,7 +18,7 @@ func (j *job) mixedIndexes() []*janus.Index {
 	return preflight.MixedIndexes(j.mapping)
 }
 
-// reindex fills the mixed indexes, and fails unless each then holds at least the elements that the job gave it.
+// reindex fills the mixed indexes, and fails unless each has taken a document for at least as many elements as the job gave it.
 func (w *writer) reindex(ctx context.Context) error {
 	for i, ix := range w.mixedIndexes() {
 		w.begin(Progress{Phase: "reindex", Total: w.result.Vertices.Created})
@@ -26,10 +26,13 @@ func (w *writer) reindex(ctx context.Context) error {
 		switch want := w.covered[i].Load(); {
 		case err != nil:
 			return err
-		case done.Failures > 0 || done.Scanned < w.result.Vertices.Created || done.Documents < want:
-			return fmt.Errorf("the mixed index %q is incomplete: its reindexing read %d vertices with %d failures and left %d documents, "+
-				"where the job alone has %d vertices and %d elements for it; see the server's log, and run the same command again",
-				ix.Name, done.Scanned, done.Failures, done.Documents, w.result.Vertices.Created, want)
+		case done.Failures > 0:
+			return fmt.Errorf("the mixed index %q is incomplete: its reindexing had %d failures; "+
+				"see the server's log, and run the same command again", ix.Name, done.Failures)
+		case done.Scanned < w.result.Vertices.Created || done.Documents < want:
+			return fmt.Errorf("the reindexing of %q met %d vertices and %d elements for it, where the job alone has %d and %d; "+
+				"run the same command again, or if the others were dropped meanwhile, close the job with `jgload jobs abandon %s`",
+				ix.Name, done.Scanned, done.Documents, w.result.Vertices.Created, want, w.entry.ID)
 		default:
 			w.notice(fmt.Sprintf("reindexed %q: it has %d documents, and the job has %d new elements for it", ix.Name, done.Documents, want))
 		}

@@ -7,6 +7,8 @@ import (
 	"fmt"
 	"strings"
 	"time"
+
+	"jgload/internal/mixed"
 )
 
 const (
@@ -181,7 +183,7 @@ func (e *enabler) request(ctx context.Context, index item, action string) (state
 		bindings["owner"] = index.Label
 	}
 	for attempt := 1; ; attempt++ {
-		if err = e.graph.run(ctx, requestTimeout, indexScript, bindings, &state); err == nil {
+		if err = e.graph.run(ctx, requestTimeout, indexScript+mixed.Script, bindings, &state); err == nil {
 			return state, nil
 		}
 		if !isLockFailure(err) || attempt == maxAttempts {

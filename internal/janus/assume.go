@@ -60,6 +60,11 @@ func (c *Catalog) Assume(s *schema.Schema) {
 			ID: newID(), Name: ix.Name, On: strings.ToUpper(ix.Element.String()), Only: ix.Label,
 			FieldIDs: keyIDs(ix.Keys), Mixed: ix.Backend != "",
 		}
+		for key, mapping := range ix.Settings.Mappings {
+			if mapping == "STRING" || mapping == "TEXTSTRING" {
+				assumed.WholeIDs = append(assumed.WholeIDs, keyIDs([]string{key})...)
+			}
+		}
 		if ix.Unique {
 			assumed.Card = "SINGLE"
 		}

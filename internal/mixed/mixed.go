@@ -14,7 +14,7 @@ import (
 	"jgload/internal/retry"
 )
 
-// Script defines the class JgloadMixed, with its methods reindex and commit, for the script that it follows.
+// Script defines the class JgloadMixed, with its methods reindex and confirm, for the script that it follows.
 //
 //go:embed mixed.groovy
 var Script string

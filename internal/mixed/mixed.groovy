@@ -41,9 +41,8 @@ class JgloadMixed {
   }
 
   // JanusGraph only logs a failed write to a mixed index. The index's transaction then still holds its changes, so a second
-  // commit either makes them or throws. After a success, it does nothing.
-  static void commit(graph, tx) {
-    tx.commit()
+  // commit either makes them or throws. After a success, it does nothing. Call it after tx.commit().
+  static void confirm(graph, tx) {
     for (String backend : graph.backend.indexInformation.keySet()) {
       try {
         tx.txHandle.getIndexTransaction(backend).commit()

@@ -1,4 +1,4 @@
-// Returns the state of an index as JSON, after starting the action if its status allows that.
+// Returns the state of an index as JSON, after starting the action if its status allows that. mixed.Script follows it.
 // Bindings: indexName; owner, the label or key of a vertex-centric index, or null; action, the name of a SchemaAction or empty.
 def m = graph.openManagement()
 try {
@@ -27,12 +27,10 @@ try {
   def status = ['INSTALLED', 'REGISTERED', 'ENABLED'].find { it in statuses } ?: statuses[0]
 
   def allowed = action == 'REGISTER_INDEX' ? status == 'INSTALLED' : status == 'REGISTERED' && (report == null || report.done)
-  if (action && allowed) {
-    // The Lucene backend keeps the transaction that first writes to an index. If that is of a thread which found nothing
-    // to index, it has closed when the others need it, and they die while the job reports success.
-    def lucene = owner == null && index.isMixedIndex() && graph.backend.indexInformation[index.backingIndex].class.simpleName == 'LuceneIndex'
-    def takesThreads = m.metaClass.methods.any { it.name == 'updateIndex' && it.nativeParameterTypes.last() == Integer.TYPE }
-    m.updateIndex(index, org.janusgraph.core.schema.SchemaAction.valueOf(action), *(lucene && takesThreads ? [1] : []))
+  if (action == 'REINDEX' && allowed && owner == null && index.isMixedIndex()) {
+    JgloadMixed.reindex(graph, index)
+  } else if (action && allowed) {
+    m.updateIndex(index, org.janusgraph.core.schema.SchemaAction.valueOf(action))
     m.commit()
     // An earlier registration that completed later, say when its silent instance stops, would undo ENABLED.
     if (action == 'REGISTER_INDEX') for (earlier in pending) earlier.updatedTypeTriggers.removeAll(registersIndex)

@@ -16,6 +16,7 @@ import (
 
 	"jgload/internal/gremlin"
 	"jgload/internal/janus"
+	"jgload/internal/mixed"
 	"jgload/internal/spill"
 	"jgload/loader/internal/sample"
 	"jgload/schema"
@@ -51,7 +52,7 @@ type Sender struct {
 
 // Start finds how large a request the server takes, by ones that do nothing. It may refuse one by hanging up.
 func (s *Sender) Start(ctx context.Context) error {
-	s.script = janus.ScriptFor(s.Version, writeScript)
+	s.script = janus.ScriptFor(s.Version, writeScript) + mixed.Script
 	for size := maxBatchBytes; ; size /= 2 {
 		s.limit.Store(int64(size))
 		err := s.submit(ctx, nil, strings.Repeat(" ", base64.StdEncoding.EncodedLen(size)))

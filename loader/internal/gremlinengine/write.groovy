@@ -1,4 +1,4 @@
-// Applies the records of the binding batch in one transaction. records.go has their form.
+// Applies the records of the binding batch in one transaction. records.go has their form. mixed.Script follows this.
 // Go replaces each PREVIOUS by the argument that JanusGraph 1.1 added to these methods, or by nothing.
 import groovy.transform.CompileStatic
 import java.nio.ByteBuffer
@@ -161,6 +161,7 @@ class JgloadBatch {
 def tx = graph.buildTransaction().enableBatchLoading().start()
 try {
   new JgloadBatch(graph: graph, tx: tx, now: now as long, input: ByteBuffer.wrap(Base64.decoder.decode(batch as String))).apply()
+  JgloadMixed.confirm(graph, tx)
 } finally {
   if (tx.isOpen()) tx.rollback()
 }

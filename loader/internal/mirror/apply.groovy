@@ -1,6 +1,7 @@
 // Applies a plan in one transaction, and returns how many edges went with vertices. script.go has the plan's form.
-// Go puts jgloadStatements and jgloadLedger before this, and replaces each PREVIOUS by the argument that JanusGraph 1.1
-// added to these methods, or by nothing. The binding jgload has records, lists, again, and the fence: row, head and plan.
+// Go puts jgloadStatements and jgloadLedger before this and mixed.Script after it, and replaces each PREVIOUS by the argument
+// that JanusGraph 1.1 added to these methods, or by nothing.
+// The binding jgload has records, lists, again, and the fence: row, head and plan.
 @groovy.transform.CompileStatic
 class JgloadPlan {
   // In the order of jgload's own types.
@@ -158,6 +159,7 @@ synchronized (('jgload/' + jgload.row).intern()) {
     java.util.concurrent.TimeUnit.NANOSECONDS.sleep(safeAt - System.nanoTime())
     checkHead()
     tx.commit()
+    JgloadMixed.confirm(graph, tx)
   } finally {
     if (tx.isOpen()) tx.rollback()
   }

@@ -13,6 +13,7 @@ import (
 
 	"jgload/internal/gremlin"
 	"jgload/internal/janus"
+	"jgload/internal/mixed"
 	"jgload/loader/internal/ledger"
 )
 
@@ -128,7 +129,7 @@ func (m *Mirror) scriptWith(lists [][]string) string {
 		}
 		text.WriteString("],\n")
 	}
-	return text.String() + "]\ndef jgloadLedger = " + ledger.Closure() + "\n" + janus.ScriptFor(m.info.Version, applyScript)
+	return text.String() + "]\ndef jgloadLedger = " + ledger.Closure() + "\n" + janus.ScriptFor(m.info.Version, applyScript) + mixed.Script
 }
 
 // Limit returns the size above which a plan should be made for fewer changes. It tries what the server takes.

@@ -19,7 +19,7 @@ server.settings = [
   maxPartitions: setting('cluster.max-partitions'), tagBits: setting('ids.authority.conflict-avoidance-tag-bits'),
   tag: setting('ids.authority.conflict-avoidance-tag'), blockSize: setting('ids.block-size'),
   waitMillis: setting('ids.authority.wait-time').toMillis(), idTable: setting('ids.store-name'),
-  timeUnit: setting('graph.timestamps').name()]
+  commitMillis: setting('storage.write-time').toMillis(), timeUnit: setting('graph.timestamps').name()]
 
 def management = graph.openManagement()
 try {
@@ -51,7 +51,10 @@ try {
   def index = { ix ->
     def described = [name: ix.name, on: ix.element.name(), only: ix.schemaTypeConstraint?.name(), mixed: ix.isMixedIndex()]
     if (ix.isMixedIndex()) {
-      return described + [fields: ix.fieldKeys.findAll { it.status.name() != 'DISABLED' }.collect { it.fieldKey.longId() }]
+      def fieldsThat = { test -> ix.fieldKeys.findAll(test).collect { it.fieldKey.longId() } }
+      def isWhole = { field -> field.parameters.any { it.key() == 'mapping' && it.value().toString() in ['STRING', 'TEXTSTRING'] } }
+      return described + [fields: fieldsThat { it.status.name() != 'DISABLED' }, enabled: fieldsThat { it.status.name() == 'ENABLED' },
+        whole: fieldsThat(isWhole)]
     }
     described + [id: ix.respondsTo('longId') ? ix.longId() : ix.getID(), fields: ix.fieldKeys.collect { it.fieldKey.longId() }, card: ix.cardinality.name(),
       status: ix.status.name(), inline: ix.respondsTo('getInlineFieldKeys') ? ix.inlineFieldKeys as List : []]

@@ -7,13 +7,14 @@ import (
 	"time"
 
 	"jgload/internal/gremlin"
+	"jgload/internal/mixed"
 	"jgload/internal/retry"
 )
 
 //go:embed reindex.groovy
 var reindexScript string
 
-// Reindexed is what a finished reindex says of itself, and what the index then holds.
+// Reindexed is what a finished reindex says of itself. Without failures, the search backend has accepted all its documents.
 type Reindexed struct{ Scanned, Failures, Documents int64 }
 
 // Reindex has the server fill a mixed index from the whole graph. One that is under way may have passed the job's
@@ -25,7 +26,7 @@ func Reindex(ctx context.Context, server *gremlin.Client, index string, progress
 			Running, Known bool
 		}
 		limited, cancel := context.WithTimeout(ctx, requestTimeout)
-		err := server.SubmitJSON(limited, reindexScript, map[string]any{"indexName": index, "start": !started}, &state)
+		err := server.SubmitJSON(limited, reindexScript+mixed.Script, map[string]any{"indexName": index, "start": !started}, &state)
 		switch cancel(); {
 		case err != nil:
 			return Reindexed{}, fmt.Errorf("reindexing %q: %w", index, err)
