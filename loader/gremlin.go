@@ -6,7 +6,9 @@ import (
 
 	"jgload/internal/gremlin"
 	"jgload/internal/janus"
+	"jgload/internal/mixed"
 	"jgload/internal/spill"
+	"jgload/loader/internal/erase"
 	"jgload/loader/internal/gremlinengine"
 	"jgload/loader/internal/ledger"
 	"jgload/loader/internal/preflight"
@@ -58,20 +60,34 @@ func (j *job) gremlinParts() [janus.Tables]int {
 	return [janus.Tables]int{2 * min(work.PowerOfTwo(elements/elementsPerPart), j.space.MaxBins/2, maxParts/2)}
 }
 
-// sendThroughServer is the gremlin engine's way to write the parts that are not yet in the graph.
-func (w *writer) sendThroughServer(ctx context.Context) error {
+// encodeForServer makes the records of the parts that are not yet in the graph, and checks what they will delete.
+func (w *writer) encodeForServer(ctx context.Context) (err error) {
 	w.begin(Progress{Phase: "encode", Total: w.elements()})
 	wanted := make([]bool, w.entry.Parts[janus.EdgeStore])
 	for _, part := range w.parts {
 		wanted[part.Index] = true
 	}
-	records, err := gremlinengine.Encode(ctx, w.space, gremlinengine.Input{
+	w.records, err = gremlinengine.Encode(ctx, w.space, gremlinengine.Input{
 		Mapping: w.mapping, Catalog: w.info.Catalog, Spool: w.spool, Keys: w.keys, Edges: w.edges, IDs: w.owned(w.entry), Resumed: w.resumed,
 	}, wanted)
-	if err != nil {
+	if err != nil || w.result.Updates == 0 || w.info.StoreManager != "CQLStoreManager" {
 		return err
 	}
+	w.begin(Progress{Phase: "check rows"})
+	w.deletions = erase.NewPlan(w.space, nil)
+	if err := gremlinengine.ForecastDeletions(ctx, w.space, w.records, w.before(w.entry), w.info.Catalog, w.deletions); err != nil {
+		return err
+	}
+	return w.checkDeletions(ctx)
+}
 
+// sendThroughServer is the gremlin engine's way to write those parts.
+func (w *writer) sendThroughServer(ctx context.Context) error {
+	for _, ix := range preflight.MixedIndexes(w.mapping) {
+		if err := mixed.Steady(ctx, w.server, ix.Name); err != nil {
+			return err
+		}
+	}
 	pace := newPacer(w.opt.Rate)
 	sender := &gremlinengine.Sender{
 		Server: w.server, Version: w.info.Version, Catalog: w.info.Catalog, Layout: w.info.Settings.IDLayout(),
@@ -82,12 +98,12 @@ func (w *writer) sendThroughServer(ctx context.Context) error {
 			w.count(func(t *Totals) { t.ElementsDelivered += float64(records) })
 		},
 	}
-	w.begin(Progress{Phase: "write", Total: records.Records()})
+	w.begin(Progress{Phase: "write", Total: w.records.Records()})
 	if err := sender.Start(ctx); err != nil {
 		return err
 	}
 	for _, part := range w.parts {
-		if err := w.sendPart(ctx, sender, part, records); err != nil {
+		if err := w.sendPart(ctx, sender, part, w.records); err != nil {
 			return err
 		}
 	}

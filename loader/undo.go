@@ -128,6 +128,9 @@ func (j *job) deleteCells(ctx context.Context) error {
 		if err != nil || plan.Len() == 0 && e.State != ledger.Writing {
 			return err
 		}
+		if err := j.keepReadable(ctx, plan, j.info.Settings.Time(time.Now())); err != nil {
+			return err
+		}
 
 		// A process that still writes the job needs a moment to notice, and for its last writes to land.
 		var stopped time.Time

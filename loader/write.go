@@ -29,6 +29,7 @@ type writer struct {
 	waiting []*engine.Written     // parts whose files an earlier command left
 	parts   []shuffle.Part        // those to be encoded
 	rows    *shuffle.Shuffle
+	records *spill.Bins                 // in place of rows, for the gremlin engine
 	held    func(context.Context) error // fails once another process has taken over
 
 	resumed   bool
@@ -45,7 +46,7 @@ type writer struct {
 func (j *job) write(ctx context.Context) error {
 	w := &writer{job: j, resumed: j.entry.Began}
 	if j.byGremlin() {
-		return w.explain(ctx, w.runSteps(ctx, w.listParts, w.take, w.whileHeld(w.sendThroughServer), w.finish))
+		return w.explain(ctx, w.runSteps(ctx, w.listParts, w.encodeForServer, w.take, w.whileHeld(w.sendThroughServer), w.finish))
 	}
 	if j.route.engine == engineCQL {
 		w.engine = cqlengine.New(j.session, j.entry.Timestamp)
@@ -64,14 +65,16 @@ func (j *job) write(ctx context.Context) error {
 	probe := func(context.Context) error { return probed() }
 
 	// A job blocks others from as late as possible, but the next shard must know that it will write before it can start.
-	steps := []func(context.Context) error{w.listParts, w.encode, probe, w.take, w.erase, w.whileHeld(w.writeAndDeliver), w.finish}
+	steps := []func(context.Context) error{w.listParts, w.encode, w.checkDeletions, probe, w.take, w.erase, w.whileHeld(w.writeAndDeliver), w.finish}
 	switch {
 	case j.route.delivery == deliverNone:
 		j.endTurn()
 		steps = []func(context.Context) error{w.listParts, w.encode, probe, w.leaveFiles}
 	case j.sharded():
 		stillHeld := func(ctx context.Context) error { return w.held(ctx) }
-		steps = []func(context.Context) error{probe, w.take, w.listParts, w.encode, stillHeld, w.erase, w.whileHeld(w.writeAndDeliver), w.finish}
+		steps = []func(context.Context) error{
+			probe, w.take, w.listParts, w.encode, w.checkDeletions, stillHeld, w.erase, w.whileHeld(w.writeAndDeliver), w.finish,
+		}
 	}
 	return w.explain(ctx, w.runSteps(ctx, steps...))
 }

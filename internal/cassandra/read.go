@@ -100,7 +100,7 @@ func (r *reader) query(ctx context.Context, q selection) (*progress, error) {
 		into = append(into, &c.TTL)
 	}
 	statement, values := q.statement(r.session.Table(q.table))
-	pages := paging{size: q.pageSize, warned: func(warning string) { r.tombstones += tombstonesIn(warning) }}
+	pages := paging{size: q.pageSize, warned: func(warning string) { r.tombstones += TombstonesIn(warning) }}
 	return done, r.session.eachPage(ctx, statement, values, into, pages, func() bool {
 		if !bytes.Equal(c.Key, done.key) {
 			done.key = append(done.key[:0], c.Key...)

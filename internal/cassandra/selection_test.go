@@ -45,7 +45,7 @@ func TestTombstonesInAWarning(t *testing.T) {
 		"2 nodes scanned up to 1001 tombstones and issued tombstone warnings for": 1001,
 		"Aggregation query used without partition key":                            0,
 	} {
-		if got := tombstonesIn(warning); got != want {
+		if got := TombstonesIn(warning); got != want {
 			t.Errorf("%q tells of %d tombstones, want %d", warning, got, want)
 		}
 	}

@@ -7,14 +7,17 @@ import (
 	"strconv"
 )
 
-// DefaultTombstoneLimit is Cassandra's tombstone_failure_threshold, unless its owner has set another.
-const DefaultTombstoneLimit = 100_000
+const (
+	// DefaultTombstoneLimit is Cassandra's tombstone_failure_threshold, unless its owner has set another.
+	DefaultTombstoneLimit = 100_000
+	// TombstoneLimitQuery asks a node for it.
+	TombstoneLimitQuery = `SELECT value FROM system_views.settings WHERE name = 'tombstone_failure_threshold'`
+)
 
 // TombstoneLimit returns how many tombstones a page of a read may pass, by the node that answers.
 func (s *Session) TombstoneLimit(ctx context.Context) (int, error) {
 	var text string
-	err := s.Each(ctx, `SELECT value FROM system_views.settings WHERE name = 'tombstone_failure_threshold'`, nil, []any{&text},
-		func() bool { return false })
+	err := s.Each(ctx, TombstoneLimitQuery, nil, []any{&text}, func() bool { return false })
 	if IsTransient(err) || ctx.Err() != nil {
 		return 0, err
 	}
@@ -48,7 +51,8 @@ func (s *Session) ReadStretch(ctx context.Context, table string, key, from []byt
 // tombstoneWarning matches both wordings: a replica's own, and that of a coordinator with read_thresholds_enabled.
 var tombstoneWarning = regexp.MustCompile(`^(?:Read \d+ live rows and|\d+ nodes scanned up to) (\d+) tombstone`)
 
-func tombstonesIn(warning string) int {
+// TombstonesIn returns how many a warning of Cassandra's tells of.
+func TombstonesIn(warning string) int {
 	match := tombstoneWarning.FindStringSubmatch(warning)
 	if match == nil {
 		return 0

@@ -12,6 +12,7 @@ type Settings struct {
 	Tag           uint64 `json:"tag"`
 	BlockSize     uint64 `json:"blockSize"`
 	WaitMillis    int64  `json:"waitMillis"`
+	CommitMillis  int64  `json:"commitMillis"`
 	IDTable       string `json:"idTable"`
 	TimeUnit      string `json:"timeUnit"` // NANO, MICRO or MILLI
 }
@@ -33,6 +34,9 @@ func (s Settings) BlockSizeOf(space Namespace) uint64 {
 
 // Wait is how long a claim on a block must stand.
 func (s Settings) Wait() time.Duration { return time.Duration(s.WaitMillis) * time.Millisecond }
+
+// CommitTime is how long JanusGraph goes on trying a commit, all the while with the timestamp of its start.
+func (s Settings) CommitTime() time.Duration { return time.Duration(s.CommitMillis) * time.Millisecond }
 
 // Time converts to the graph's unit.
 func (s Settings) Time(t time.Time) int64 {

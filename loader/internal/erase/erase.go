@@ -1,11 +1,18 @@
-// Package erase deletes cells over CQL, for an undo or an update.
+// Package erase deletes cells over CQL, for an undo or an update, and leaves every row readable.
+//
+// A deleted cell stays as a tombstone for days, and Cassandra aborts a page of a read that passes 100,000 of them. A page
+// ends after 5,000 live cells, so a row is safe if few tombstones lie in each gap between two live ones. Check therefore
+// reads the rows that lose many cells, and gives a crowded gap one deletion by range, which counts as two tombstones and
+// takes the place of all earlier ones in the gap.
+//
+// A range hides each cell in it that is no later than itself, even one that arrives afterwards. So its time is one so long
+// past that every commit of that time had arrived before the row was read.
 package erase
 
 import (
-	"bytes"
 	"context"
-	"encoding/binary"
 	"fmt"
+	"iter"
 	"slices"
 
 	"github.com/gocql/gocql"
@@ -28,6 +35,21 @@ const (
 	stages
 )
 
+// StageOf is the stage of an update's deletions in a table.
+func StageOf(table janus.Table) Stage {
+	if table == janus.GraphIndex {
+		return IndexEntries
+	}
+	return StoredVertices
+}
+
+func (s Stage) table() janus.Table {
+	if s == IndexEntries {
+		return janus.GraphIndex
+	}
+	return janus.EdgeStore
+}
+
 const (
 	// maxBatchSize is below the size at which Cassandra warns of a batch, with deletionOverhead for what it adds.
 	maxBatchSize     = 4 << 10
@@ -35,66 +57,39 @@ const (
 	batchesPerNode   = 8
 )
 
-// Deletion removes the columns of a row from First to Last, or the whole row if they are empty.
-type Deletion struct {
-	Time             int64
-	Key, First, Last []byte
-}
-
-func (d Deletion) appendTo(dst []byte) []byte {
-	dst = binary.BigEndian.AppendUint64(dst, uint64(d.Time))
-	return append(janus.AppendField(janus.AppendField(dst, d.Key), d.First), d.Last...)
-}
-
-func parseDeletion(record []byte) (d Deletion) {
-	d.Time = int64(binary.BigEndian.Uint64(record))
-	d.Key, record = janus.NextField(record[8:])
-	d.First, d.Last = janus.NextField(record)
-	return d
-}
-
-func (d Deletion) statement(table string) gocql.BatchEntry {
-	where, values := `key = ?`, []any{d.Time, d.Key}
-	switch {
-	case len(d.First) == 0:
-	case bytes.Equal(d.First, d.Last):
-		where, values = `key = ? AND column1 = ?`, append(values, d.First)
-	default:
-		where, values = `key = ? AND column1 >= ? AND column1 <= ?`, append(values, d.First, d.Last)
-	}
-	return gocql.BatchEntry{Stmt: `DELETE FROM ` + table + ` USING TIMESTAMP ? WHERE ` + where, Args: values, Idempotent: true}
-}
-
 // Plan is a set of deletions. It is kept in the space's streams, so it may be of any size.
 type Plan struct {
 	space     *work.Space
 	session   *cassandra.Session
 	deletions *spill.Bins // a bin for each stage
-	records   [][]byte
+	buffers   [][]byte
+	rewritten *rewrite // what Check has put in place of some rows' deletions
 }
 
 // NewPlan returns an empty plan.
 func NewPlan(space *work.Space, session *cassandra.Session) *Plan {
-	return &Plan{space, session, space.NewBins(space.Workers, int(stages)), make([][]byte, space.Workers)}
+	return &Plan{
+		space: space, session: session, deletions: space.NewBins(space.Workers, int(stages)), buffers: make([][]byte, space.Workers),
+		rewritten: &rewrite{deletions: space.NewBins(1, int(stages))},
+	}
 }
 
 // Add adds a deletion. A lane belongs to one goroutine.
 func (p *Plan) Add(lane int, stage Stage, d Deletion) {
-	p.records[lane] = d.appendTo(p.records[lane][:0])
-	p.deletions.Lane(lane)[stage].Append(p.records[lane])
+	p.buffers[lane] = d.appendTo(p.buffers[lane][:0])
+	p.deletions.Lane(lane)[stage].Append(p.buffers[lane])
 }
 
 // Len is the number of deletions.
-func (p *Plan) Len() int64 { return p.deletions.Records() }
+func (p *Plan) Len() int64 {
+	return p.deletions.Records() - p.rewritten.replaced + p.rewritten.deletions.Records()
+}
 
 // Apply drains the plan, counting deletions as progress.
 func (p *Plan) Apply(ctx context.Context) error {
 	for stage := range stages {
-		table := janus.EdgeStore
-		if stage == IndexEntries {
-			table = janus.GraphIndex
-		}
-		if err := p.delete(ctx, p.session.Table(table.String()), p.deletions.Bin(int(stage))); err != nil {
+		table := stage.table()
+		if err := p.delete(ctx, p.session.Table(table.String()), p.drain(stage)); err != nil {
 			return fmt.Errorf("deleting from %s: %w", table, err)
 		}
 		if err := p.space.Check(ctx); err != nil {
@@ -104,7 +99,22 @@ func (p *Plan) Apply(ctx context.Context) error {
 	return nil
 }
 
-func (p *Plan) delete(ctx context.Context, table string, streams []*spill.Stream) error {
+// drain yields the records of a stage.
+func (p *Plan) drain(stage Stage) iter.Seq[[]byte] {
+	return func(yield func([]byte) bool) {
+		added := p.deletions.Bin(int(stage))
+		for i, stream := range slices.Concat(added, p.rewritten.deletions.Bin(int(stage))) {
+			for record := range stream.Drain().All {
+				isReplaced := i < len(added) && p.rewritten.has(stage, parseDeletion(record).Key)
+				if !isReplaced && !yield(record) {
+					return
+				}
+			}
+		}
+	}
+}
+
+func (p *Plan) delete(ctx context.Context, table string, records iter.Seq[[]byte]) error {
 	senders, ctx := errgroup.WithContext(ctx)
 	senders.SetLimit(batchesPerNode * len(p.session.Ring.Nodes))
 	var statements []gocql.BatchEntry
@@ -117,16 +127,15 @@ func (p *Plan) delete(ctx context.Context, table string, streams []*spill.Stream
 			return p.session.Retry(ctx, func() error { return p.session.ExecuteBatch(batch) })
 		})
 	}
-	for _, stream := range streams {
-		for record := range stream.Drain().All {
-			if ctx.Err() != nil {
-				break
-			}
-			if size > 0 && size+len(record)+deletionOverhead > maxBatchSize {
-				send()
-			}
-			statements, size = append(statements, parseDeletion(slices.Clone(record)).statement(table)), size+len(record)+deletionOverhead
+	for record := range records {
+		if ctx.Err() != nil {
+			break
 		}
+		if size > 0 && size+len(record)+deletionOverhead > maxBatchSize {
+			send()
+		}
+		statements = append(statements, parseDeletion(slices.Clone(record)).statement(table))
+		size += len(record) + deletionOverhead
 	}
 	if size > 0 {
 		send()

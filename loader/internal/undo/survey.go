@@ -5,7 +5,7 @@
 //
 // Cassandra aborts a read that passes 100,000 tombstones. So a row that is all the job's gets one deletion of the
 // partition, and a shared row one for each run of the job's columns. A live cell then lies between any two, and a page
-// of a read, which ends after so many live cells, passes a bounded number of them.
+// of a read, which ends after so many live cells, passes a bounded number of them. Package erase sees to those that others left.
 package undo
 
 import (
@@ -83,7 +83,9 @@ func (s *surveyor) add(c *cassandra.Cell) bool {
 	}
 	if !s.running {
 		s.running, s.run.First, s.run.Time = true, append(s.run.First[:0], c.Column...), 0
+		s.run.Cells = 0
 	}
+	s.run.Cells++
 	// An even time just after the cells', so that whatever anybody has written since outlives the deletion.
 	s.run.Last, s.run.Time = append(s.run.Last[:0], c.Column...), max(s.run.Time, c.Time|1+1, s.LastUndone|1+3)
 	return true
