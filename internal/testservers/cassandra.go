@@ -71,7 +71,7 @@ func (c *Cassandra) AddNode(address string, yaml map[string]any) *Node {
 	dir := t.TempDir()
 	conf, data := filepath.Join(dir, "conf"), filepath.Join(dir, "data")
 	ports := local.Ports{CQL: c.Port, Storage: c.StoragePort, JMX: FreePort(t)}
-	jars := fetchJars(t, "cassandra", c.options.Version, local.CassandraPOM())
+	jars := cassandraJars(t, c.options.Version)
 	launch, err := local.CassandraLaunch(jars, conf, data, ports)
 	check(t, err)
 	overrideYAML(t, filepath.Join(conf, "cassandra.yaml"), map[string]any{

@@ -51,6 +51,17 @@ func janusGraphJars(t testing.TB, version string) string {
 
 func isBeforeCassandra4(version string) bool { return strings.HasPrefix(version, "3.") }
 
+func cassandraJars(t testing.TB, version string) string {
+	t.Helper()
+	pom := local.CassandraPOM()
+	if isBeforeCassandra4(version) {
+		// It needs this artifact to start, but does not depend on it.
+		pom = bytes.Replace(pom, []byte("</dependencies>"), []byte("<dependency><groupId>org.apache.cassandra</groupId>"+
+			"<artifactId>cassandra-thrift</artifactId><version>${cassandra.version}</version></dependency></dependencies>"), 1)
+	}
+	return fetchJars(t, "cassandra", version, pom)
+}
+
 // olderYAML renames the keys of cassandra.yaml that a version does not know yet.
 func olderYAML(version string) map[string]any {
 	if !strings.HasPrefix(version, "4.0.") && !isBeforeCassandra4(version) {
