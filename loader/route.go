@@ -132,8 +132,12 @@ func (j *job) obstacleToFiles(ctx context.Context, checkRing func() error, maySt
 	if closed := deliver.FirstClosed(ctx, ports...); closed != "" {
 		return fmt.Sprintf("streaming needs the storage port, and %s cannot be reached from here", closed)
 	}
-	if err := checkRing(); errors.Is(err, cassandra.ErrRingMoves) {
+	err := checkRing()
+	switch {
+	case errors.Is(err, cassandra.ErrRingMoves):
 		return err.Error()
+	case errors.Is(err, cassandra.ErrNoGossip):
+		return fmt.Sprintf("a node that is joining or leaving would miss SSTables, and %v; if none is, --engine sstable is much faster", err)
 	}
 	return ""
 }
