@@ -45,6 +45,9 @@ type progress struct {
 
 func (r *reader) read(ctx context.Context, q selection) error {
 	done, err := r.query(ctx, q)
+	if ListTooLong(err) && done.key == nil {
+		return r.readWithShorterLists(ctx, q, err)
+	}
 	if !TooManyTombstones(err) {
 		return err
 	}

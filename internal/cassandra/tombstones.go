@@ -16,15 +16,7 @@ const (
 
 // TombstoneLimit returns how many tombstones a page of a read may pass, by the node that answers.
 func (s *Session) TombstoneLimit(ctx context.Context) (int, error) {
-	var text string
-	err := s.Each(ctx, TombstoneLimitQuery, nil, []any{&text}, func() bool { return false })
-	if IsTransient(err) || ctx.Err() != nil {
-		return 0, err
-	}
-	if limit, _ := strconv.Atoi(text); limit > 0 {
-		return limit, nil
-	}
-	return DefaultTombstoneLimit, nil // the user may not read the settings
+	return s.setting(ctx, "tombstone_failure_threshold", DefaultTombstoneLimit)
 }
 
 // Stretch is some consecutive cells of a row, without their values.

@@ -14,6 +14,9 @@ def server = [
 if (server.storeManager == 'CQLStoreManager') {
   server << [hosts: setting('storage.hostname') as List, port: optional('storage.port'),
     keyspace: jgloadStore.keyspaceName, ledgerInVariables: graph.variables().keys().any { it.startsWith('jgload/') }]
+  server.localLevels = setting('storage.cql.only-use-local-consistency-for-system-operations') ||
+    setting('ids.authority.conflict-avoidance-mode').name() == 'LOCAL_MANUAL' ||
+    ['read', 'write'].any { setting('storage.cql.' + it + '-consistency-level').startsWith('LOCAL_') }
 }
 server.settings = [
   maxPartitions: setting('cluster.max-partitions'), tagBits: setting('ids.authority.conflict-avoidance-tag-bits'),
