@@ -82,7 +82,10 @@ class JgloadPlan {
   }
 
   static org.janusgraph.core.JanusGraphEdge find(org.janusgraph.core.JanusGraphVertex at, Direction end, org.janusgraph.core.JanusGraphVertex other, String label, long id) {
-    for (org.janusgraph.core.JanusGraphEdge edge : at.query().labels(label).direction(end).adjacent(other).edges()) {
+    def query = at.query().adjacent(other) // The Groovy of JanusGraph 0.6 loses the type in a longer chain.
+    query.labels(label)
+    query.direction(end)
+    for (org.janusgraph.core.JanusGraphEdge edge : (Iterable<org.janusgraph.core.JanusGraphEdge>) query.edges()) {
       if (edge.longId() == id) return edge
     }
     null
