@@ -17,8 +17,8 @@ type Settings struct {
 	TimeUnit      string `json:"timeUnit"` // NANO, MICRO or MILLI
 }
 
-// IDLayout is the layout of the ids that a load claims. They all lie in one partition: Cassandra places rows by hash, so
-// more would not spread them further. It is not 0, where a server that has made the schema holds earlier relation ids;
+// IDLayout is the layout of the ids that a load claims. On Cassandra they all lie in one partition: it places rows by
+// hash, so more would not spread them further. It is not 0, where a server that has made the schema holds earlier relation ids;
 // with those, the values that it later added to a LIST would come before the loaded ones.
 func (s Settings) IDLayout() IDLayout {
 	return IDLayout{PartitionBits: uint(bits.Len64(s.MaxPartitions - 1)), TagBits: s.TagBits, Partition: 1, Tag: s.Tag}
