@@ -78,12 +78,13 @@ func Export(ctx context.Context, opt ExportOptions) (*Exported, error) {
 
 type exporter struct {
 	*job
-	options ExportOptions
-	folder  *archive.Folder
-	from    *stored.Graph
-	ranges  []cassandra.TokenRange
-	scanned *export.Graph
-	out     Exported
+	options   ExportOptions
+	folder    *archive.Folder
+	from      *stored.Graph
+	ranges    []cassandra.TokenRange
+	scanned   *export.Graph
+	variables export.Variables
+	out       Exported
 }
 
 func (e *exporter) open(ctx context.Context) (err error) {
@@ -95,8 +96,14 @@ func (e *exporter) open(ctx context.Context) (err error) {
 	if e.graph, err = e.opt.openToRead(ctx, e.notice); err != nil {
 		return err
 	}
-	if half := e.ledger.HalfWritten(); half != nil {
-		return work.Refuse("the job %s is half written, so the graph is incomplete; finish it by running its command again, %s", half.ID, waysOut(half))
+	if err := e.refuseHalfWritten(); err != nil {
+		return err
+	}
+	if e.variables, err = export.ReadVariables(ctx, e.server); err != nil {
+		return err
+	}
+	for _, name := range e.variables.LeftOut {
+		e.notice(fmt.Sprintf("left out: the graph's variable %q, whose value is of a type that an export cannot hold", name))
 	}
 	for _, note := range e.declared.Notes {
 		e.notice("schema: " + note)
@@ -105,6 +112,15 @@ func (e *exporter) open(ctx context.Context) (err error) {
 		e.notice("the graph has graph.set-vertex-id=true; its ids are in the export, but a restore gives new ones")
 	}
 	return nil
+}
+
+func (e *exporter) refuseHalfWritten() error {
+	half := e.ledger.HalfWritten()
+	if half == nil {
+		return nil
+	}
+	return work.Refuse("the job %s is half written, so the graph is incomplete; finish it by running its command again, %s",
+		half.ID, waysOut(half))
 }
 
 func (e *exporter) dumpSchema(ctx context.Context) (dumped *schema.Schema, err error) {
@@ -142,7 +158,7 @@ func (e *exporter) scan(ctx context.Context) (err error) {
 var errWrittenMeanwhile = work.Refuse("the graph was written while it was being read, so the export would not be the graph at any " +
 	"one moment; nothing was exported. Pause its writers and run this again, or give --live to accept some of their writes without the rest")
 
-// recheck reads the graph and its schema a second time, and refuses them if they have changed.
+// recheck reads the graph, its schema and its variables a second time, and refuses them if they have changed.
 func (e *exporter) recheck(ctx context.Context) error {
 	if e.options.Live {
 		return nil
@@ -154,11 +170,27 @@ func (e *exporter) recheck(ctx context.Context) error {
 	} else if err != nil {
 		return err
 	}
-	now, err := e.dumpSchema(ctx)
-	if err == nil && !reflect.DeepEqual(now, e.declared) {
+	declared, err := e.dumpSchema(ctx)
+	if err != nil {
+		return err
+	}
+	variables, err := export.ReadVariables(ctx, e.server)
+	if err != nil {
+		return err
+	}
+	if !reflect.DeepEqual(declared, e.declared) || !reflect.DeepEqual(variables, e.variables) {
 		return errWrittenMeanwhile
 	}
-	return err
+	// A job may have begun, written ahead of the first scan, and stopped.
+	if e.session != nil {
+		e.ledger, err = ledger.Read(ctx, e.session)
+	} else {
+		e.ledger, err = ledger.ReadThrough(ctx, e.server)
+	}
+	if err != nil {
+		return err
+	}
+	return e.refuseHalfWritten()
 }
 
 func (e *exporter) match(ctx context.Context) error {
@@ -182,7 +214,9 @@ func (e *exporter) writeFiles(ctx context.Context) error {
 	if err := export.Formats[e.out.Format](ctx, e.scanned, export.Output{Folder: e.folder, Server: e.server, Notice: e.notice}); err != nil {
 		return err
 	}
-	manifest := &archive.Manifest{Format: e.out.Format, Vertices: e.out.Vertices, Edges: e.out.Edges, Live: e.options.Live}
+	manifest := &archive.Manifest{
+		Format: e.out.Format, Vertices: e.out.Vertices, Edges: e.out.Edges, Live: e.options.Live, Variables: e.variables.Kept,
+	}
 	err := e.folder.Finish(manifest)
 	for _, file := range manifest.Files {
 		e.out.Bytes += file.Size

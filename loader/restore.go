@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"jgload/internal/archive"
+	"jgload/loader/internal/export"
 	"jgload/loader/internal/ledger"
 	"jgload/loader/internal/work"
 	"jgload/parsers"
@@ -43,7 +44,8 @@ func Restore(ctx context.Context, dir string, opt Options) (*Result, error) {
 			return asBadInput(err)
 		}
 		j.sayWhatItLacks(manifest, opt.SchemaFile)
-		return j.runSteps(ctx, j.prepare, j.read, j.identify, j.resolve, j.refuseFound, j.record, j.write)
+		setVariables := func(ctx context.Context) error { return export.SetVariables(ctx, j.server, manifest.Variables) }
+		return j.runSteps(ctx, j.prepare, j.read, j.identify, j.resolve, j.refuseFound, j.record, setVariables, j.write)
 	})
 }
 

@@ -18,7 +18,7 @@ import (
 	"golang.org/x/sync/errgroup"
 )
 
-// Version covers the manifest and the records. Version 2 added expiries to the records, and Live to the manifest.
+// Version covers the manifest and the records. Version 2 added expiries to the records, and Live and Variables to the manifest.
 const Version = 2
 
 // The names in a folder.
@@ -39,9 +39,17 @@ type Manifest struct {
 	Edges    int64  `json:"edges"`
 	Files    []File `json:"files"`
 	// Live says that the graph may have been written while it was read.
-	Live bool `json:"live,omitempty"`
+	Live      bool       `json:"live,omitempty"`
+	Variables []Variable `json:"variables,omitempty"`
 	// SHA256 is that of the manifest's compact JSON without this field.
 	SHA256 string `json:"sha256,omitempty"`
+}
+
+// Variable is one of a graph's variables. Its value has the bytes that a property's has in a record.
+type Variable struct {
+	Name     string `json:"name"`
+	TypeName string `json:"type"`
+	Bare     []byte `json:"value"`
 }
 
 // File is a file of an export. Its name has slashes, and starts at the folder.
