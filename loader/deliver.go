@@ -2,7 +2,6 @@ package loader
 
 import (
 	"context"
-	"time"
 
 	"golang.org/x/sync/errgroup"
 
@@ -10,9 +9,6 @@ import (
 	"jgload/loader/internal/ledger"
 	"jgload/loader/internal/preflight"
 )
-
-// watchInterval is how soon a process notices that its job was taken.
-const watchInterval = time.Second
 
 // writeAndDeliver delivers parts while later ones are being written.
 func (w *writer) writeAndDeliver(ctx context.Context) error {
@@ -48,34 +44,6 @@ func (w *writer) writeAndDeliver(ctx context.Context) error {
 		})
 	}
 	return group.Wait()
-}
-
-// whileHeld makes a step stop if another process takes the job over.
-func (w *writer) whileHeld(step func(context.Context) error) func(context.Context) error {
-	return func(ctx context.Context) error {
-		ctx, stop := context.WithCancelCause(ctx)
-		defer stop(nil)
-		w.background.Go(func() { stop(watch(ctx, w.held)) })
-		err := step(ctx)
-		if cause := context.Cause(ctx); err != nil && cause != nil {
-			return cause
-		}
-		return err
-	}
-}
-
-// watch returns once the job is another's, or ctx ends. A ledger that cannot be read is left to the writes to notice.
-func watch(ctx context.Context, held func(context.Context) error) error {
-	for {
-		select {
-		case <-ctx.Done():
-			return nil
-		case <-time.After(watchInterval):
-			if held(ctx) == ledger.ErrOvertaken {
-				return ledger.ErrOvertaken
-			}
-		}
-	}
 }
 
 // deliver records a part only after JanusGraph has read it back: a tool's word that it is done proves little.

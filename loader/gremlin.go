@@ -1,6 +1,7 @@
 package loader
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 
@@ -92,7 +93,9 @@ func (w *writer) sendThroughServer(ctx context.Context) error {
 	sender := &gremlinengine.Sender{
 		Server: w.server, Version: w.info.Version, Catalog: w.info.Catalog, Layout: w.info.Settings.IDLayout(),
 		Requests: 2 * w.opt.Workers, RetryFor: w.opt.RetryFor,
-		Pace: func(ctx context.Context, records int) error { return pace.wait(ctx, float64(records)) },
+		Pace: func(ctx context.Context, records int) error {
+			return cmp.Or(pace.wait(ctx, float64(records)), w.lease.Hold(ctx))
+		},
 		Sent: func(records int) {
 			w.space.Done.Add(int64(records))
 			w.count(func(t *Totals) { t.ElementsDelivered += float64(records) })

@@ -11,6 +11,7 @@ import (
 	"jgload/internal/access"
 	"jgload/internal/cassandra"
 	"jgload/internal/deliver"
+	"jgload/loader/internal/ledger"
 )
 
 // links are the credentials of a delivery's connections.
@@ -137,9 +138,15 @@ func (j *job) handOver(ctx context.Context, dir, advice string, attempt func(con
 				return fmt.Errorf("the Cassandra node %s does not answer, and SSTables must reach every replica: %w", absent[0], failure)
 			}
 		}
+		if err := j.route.lease.Hold(ctx); err != nil {
+			return err
+		}
 		failure = attempt(ctx)
 		return failure
 	}, func(err error) bool {
+		if err == ledger.ErrOvertaken {
+			return false
+		}
 		if _, refused := errors.AsType[*access.Error](err); refused || errors.Is(err, deliver.ErrNoAccess) || errors.Is(err, deliver.ErrBrokenOff) {
 			return false
 		}

@@ -11,6 +11,7 @@ import (
 	"jgload/internal/cassandra"
 	"jgload/internal/deliver"
 	"jgload/internal/local"
+	"jgload/loader/internal/ledger"
 	"jgload/loader/internal/work"
 	"jgload/parsers"
 )
@@ -32,6 +33,8 @@ type route struct {
 	// prepare, if set, does early what the first delivery would have to. The deliveries report its failure.
 	prepare func(context.Context) error
 	close   func()
+	// lease is that of the step that writes. No delivery begins without it.
+	lease *ledger.Lease
 }
 
 // chooseRoute settles auto, says why, and starts the delivery's JVM so that it is up when the files are.

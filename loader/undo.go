@@ -7,8 +7,9 @@ import (
 	"slices"
 	"time"
 
+	"jgload/internal/cassandra"
 	"jgload/internal/janus"
-	"jgload/internal/retry"
+	"jgload/loader/internal/erase"
 	"jgload/loader/internal/ledger"
 	"jgload/loader/internal/undo"
 	"jgload/loader/internal/work"
@@ -102,24 +103,33 @@ func (j *job) checkUndoable(ctx context.Context) error {
 	return nil
 }
 
-// deleteCells surveys the graph and deletes what it found, until a survey finds nothing.
-func (j *job) deleteCells(ctx context.Context) error {
-	e := j.entry
-	cells := &undo.Job{
-		Session: j.session, Catalog: j.info.Catalog, Owned: j.owned(e), Timestamp: e.Timestamp,
-	}
+// surveyOwnCells plans the deletion of the job's cells, through a session.
+func (j *job) surveyOwnCells(ctx context.Context, session *cassandra.Session, phase string) (*erase.Plan, error) {
+	cells := &undo.Job{Session: session, Catalog: j.info.Catalog, Owned: j.owned(j.entry), Timestamp: j.entry.Timestamp}
 	var elements int64
 	for _, other := range j.ledger.Jobs {
 		elements += other.Vertices.Created + other.Edges.Created
-		if other.Buried && other != e {
+		if other.Buried && other.ID != j.entry.ID {
 			cells.LastUndone = max(cells.LastUndone, other.Timestamp)
 		}
 	}
 	ranges := work.PowerOfTwo(max(elements/elementsPerRange, undoWorkers))
+	j.begin(Progress{Phase: phase, Total: int64(janus.Tables * ranges)})
+	return cells.Survey(ctx, j.space, ranges)
+}
+
+// deleteCells surveys the graph and deletes what it found, until a survey finds nothing.
+func (j *job) deleteCells(ctx context.Context) error {
+	e := j.entry
+	var lease ledger.Lease
+	session, closeSession, err := j.leased(ctx, &lease)
+	if err != nil {
+		return err
+	}
+	defer closeSession()
 
 	for pass := range maxUndoPasses {
-		j.begin(Progress{Phase: []string{"survey", "confirm"}[min(pass, 1)], Total: int64(janus.Tables * ranges)})
-		plan, err := cells.Survey(ctx, j.space, ranges)
+		plan, err := j.surveyOwnCells(ctx, session, []string{"survey", "confirm"}[min(pass, 1)])
 		if obstacle, ok := errors.AsType[undo.Obstacle](err); ok {
 			if err = j.refuseUndo(obstacle.Error() + "; remove what was added to the job's elements first"); pass > 0 {
 				err = fmt.Errorf("the undo stopped halfway: %v", err)
@@ -132,21 +142,15 @@ func (j *job) deleteCells(ctx context.Context) error {
 			return err
 		}
 
-		// A process that still writes the job needs a moment to notice, and for its last writes to land.
-		var stopped time.Time
-		if e.State == ledger.Writing {
-			stopped = time.Now().Add(3 * watchInterval)
-		}
 		if err := j.ledger.Save(ctx, e, ledger.Undoing); err != nil {
 			return err
 		}
+		lease.Bind(j.ledger.Holder())
 		j.begin(Progress{Phase: "delete", Total: plan.Len()})
-		if err := plan.Apply(ctx); err != nil {
+		if err := lease.While(ctx, plan.Apply); err != nil {
 			return err
 		}
-		if err := retry.Sleep(ctx, time.Until(stopped)); err != nil {
-			return err
-		}
+		lease.Unbind() // the next survey only reads
 	}
 	return fmt.Errorf("cells of the job %s keep arriving; stop what is writing or delivering it, and run the same command again", e.ID)
 }

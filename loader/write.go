@@ -1,6 +1,7 @@
 package loader
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"os"
@@ -31,6 +32,8 @@ type writer struct {
 	rows    *shuffle.Shuffle
 	records *spill.Bins                 // in place of rows, for the gremlin engine
 	held    func(context.Context) error // fails once another process has taken over
+	lease   ledger.Lease
+	writes  *cassandra.Session // under the lease; nil unless the job changes the graph over CQL
 
 	resumed   bool
 	deletions *erase.Plan    // of what updates replace
@@ -48,8 +51,17 @@ func (j *job) write(ctx context.Context) error {
 	if j.byGremlin() {
 		return w.explain(ctx, w.runSteps(ctx, w.listParts, w.encodeForServer, w.take, w.whileHeld(w.sendThroughServer), w.finish))
 	}
+	j.route.lease = &w.lease
+	if j.route.engine == engineCQL || j.result.Updates > 0 {
+		writes, closeWrites, err := j.leased(ctx, &w.lease)
+		if err != nil {
+			return err
+		}
+		defer closeWrites()
+		w.writes = writes
+	}
 	if j.route.engine == engineCQL {
-		w.engine = cqlengine.New(j.session, j.entry.Timestamp)
+		w.engine = cqlengine.New(w.writes, j.entry.Timestamp)
 	} else {
 		dir, err := j.makeFolder()
 		if err != nil {
@@ -65,16 +77,14 @@ func (j *job) write(ctx context.Context) error {
 	probe := func(context.Context) error { return probed() }
 
 	// A job blocks others from as late as possible, but the next shard must know that it will write before it can start.
-	steps := []func(context.Context) error{w.listParts, w.encode, w.checkDeletions, probe, w.take, w.erase, w.whileHeld(w.writeAndDeliver), w.finish}
+	erase, deliver := w.whileHeld(w.erase), w.whileHeld(w.writeAndDeliver)
+	steps := []func(context.Context) error{w.listParts, w.encode, w.checkDeletions, probe, w.take, erase, deliver, w.finish}
 	switch {
 	case j.route.delivery == deliverNone:
 		j.endTurn()
 		steps = []func(context.Context) error{w.listParts, w.encode, probe, w.leaveFiles}
 	case j.sharded():
-		stillHeld := func(ctx context.Context) error { return w.held(ctx) }
-		steps = []func(context.Context) error{
-			probe, w.take, w.listParts, w.encode, w.checkDeletions, stillHeld, w.erase, w.whileHeld(w.writeAndDeliver), w.finish,
-		}
+		steps = []func(context.Context) error{probe, w.take, w.listParts, w.encode, w.checkDeletions, w.lease.Hold, erase, deliver, w.finish}
 	}
 	return w.explain(ctx, w.runSteps(ctx, steps...))
 }
@@ -105,6 +115,7 @@ func (w *writer) take(ctx context.Context) (err error) {
 			return err
 		}
 	}
+	w.lease.Bind(w.held)
 	w.removeEarlierRuns()
 	return nil
 }
@@ -117,13 +128,18 @@ func (w *writer) explain(ctx context.Context, failure error) error {
 	if failure != ledger.ErrOvertaken && (w.held == nil || cassandra.IsTransient(failure) || w.held(ctx) != ledger.ErrOvertaken) {
 		return failure
 	}
-	if w.ledger.Refresh(ctx) == nil {
-		if now := w.ledger.Find(w.entry.ID); now != nil && now.State == ledger.Done {
-			w.result.State, w.result.ShardsLeft = Loaded, nil
-			return nil
-		}
+	if w.ledger.Refresh(ctx) != nil {
+		return ledger.ErrOvertaken
 	}
-	return ledger.ErrOvertaken
+	now := w.ledger.Find(w.entry.ID)
+	switch {
+	case now == nil:
+		return ledger.ErrOvertaken
+	case now.State == ledger.Done:
+		w.result.State, w.result.ShardsLeft = Loaded, nil
+		return nil
+	}
+	return w.explainLoss(ctx, now)
 }
 
 func (w *writer) leaveFiles(ctx context.Context) error {
@@ -188,7 +204,7 @@ func (w *writer) listParts(ctx context.Context) error {
 
 func (w *writer) encode(ctx context.Context) error {
 	w.rows = shuffle.New(w.space, w.parts, w.tableSizes())
-	w.deletions = erase.NewPlan(w.space, w.session)
+	w.deletions = erase.NewPlan(w.space, cmp.Or(w.writes, w.session))
 	count := w.countCovered()
 	if len(w.parts) == 0 && w.result.Updates == 0 && count == nil {
 		return nil

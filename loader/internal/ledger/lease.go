@@ -38,6 +38,9 @@ func (t *term) age() time.Duration {
 // Bind ties the lease to a check such as Holder's.
 func (l *Lease) Bind(held func(context.Context) error) { l.term.Store(&term{held: held}) }
 
+// Unbind makes the lease hold nothing back again.
+func (l *Lease) Unbind() { l.term.Store(nil) }
+
 // Hold returns nil if the process may write now, and ErrOvertaken if it never may again. It asks the ledger only if
 // the term is over.
 func (l *Lease) Hold(ctx context.Context) error {

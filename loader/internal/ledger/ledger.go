@@ -36,6 +36,7 @@ import (
 
 	"jgload/internal/cassandra"
 	"jgload/internal/janus"
+	"jgload/internal/retry"
 	"jgload/loader/internal/ids"
 	"jgload/loader/internal/work"
 )
@@ -221,7 +222,9 @@ func (l *Ledger) HalfWritten() *Job {
 }
 
 // Save records a job in a new state. Saving it as Writing or Undoing takes the graph, from any other process that has this job.
+// If that stops the job short, Save returns only once the Lease of such a process has run out.
 func (l *Ledger) Save(ctx context.Context, job *Job, state State) error {
+	stopsShort := (job.State == Writing || job.State == Undoing) && state != job.State && state != Done && state != Undone
 	next := head{Version: version, Serial: l.head.Serial + 1, Writing: l.head.Writing, Nonce: rand.Text()}
 	if state == Writing || state == Undoing {
 		next.Writing = job.ID
@@ -248,6 +251,9 @@ func (l *Ledger) Save(ctx context.Context, job *Job, state State) error {
 	}
 	*job, l.head, l.rawHead = saved, next, rawHead
 	l.Jobs = append(slices.DeleteFunc(l.Jobs, func(j *Job) bool { return j.ID == job.ID }), job)
+	if stopsShort {
+		return retry.Sleep(ctx, Handover)
+	}
 	return nil
 }
 
