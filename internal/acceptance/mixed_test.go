@@ -82,8 +82,8 @@ func TestAMixedIndexHasItsOwnLimits(t *testing.T) {
 	g.answers(count, "2 0")
 
 	for i, engine := range [][]string{byGremlin, with(byCQL, "--reindex")} {
-		long := []string{"~id,k1", fmt.Sprint("a", i, ",", strings.Repeat("word ", 800)), fmt.Sprint("b", i, ",", strings.Repeat("word ", 20_000))}
-		g.load(0, with(engine, g.file("long.csv", long...))...)
+		row := func(words int) string { return fmt.Sprint(i, "-", words, ",", strings.Repeat("word ", words)) }
+		g.load(0, with(engine, g.file("long.csv", "~id,k1", row(800), row(20_000)))...)
 	}
 	g.answers(count, "2 4")
 }
