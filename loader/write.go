@@ -77,13 +77,14 @@ func (j *job) write(ctx context.Context) error {
 	probe := func(context.Context) error { return probed() }
 
 	// A job blocks others from as late as possible, but the next shard must know that it will write before it can start.
+	// Only the first shard of an update keeps the others waiting, since its deletions may yet be refused.
 	erase, deliver := w.whileHeld(w.erase), w.whileHeld(w.writeAndDeliver)
 	steps := []func(context.Context) error{w.listParts, w.encode, w.checkDeletions, probe, w.take, erase, deliver, w.finish}
 	switch {
 	case j.route.delivery == deliverNone:
 		j.endTurn()
 		steps = []func(context.Context) error{w.listParts, w.encode, probe, w.leaveFiles}
-	case j.sharded():
+	case j.joins(j.entry) || j.sharded() && j.result.Updates == 0:
 		steps = []func(context.Context) error{probe, w.take, w.listParts, w.encode, w.checkDeletions, w.lease.Hold, erase, deliver, w.finish}
 	}
 	return w.explain(ctx, w.runSteps(ctx, steps...))
