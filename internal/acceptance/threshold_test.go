@@ -35,7 +35,9 @@ func TestALowTombstoneThreshold(t *testing.T) {
 		g.load(code, closing(func(i int) bool { return i%10 == 3*job })...)
 	}
 	g.answers("g.V().has('state', 'open').count()", fmt.Sprint(n*8/10))
-	g.load(0, closing(func(i int) bool { return i != 401 })...)
+	for _, shard := range []string{"0/2", "1/2"} {
+		g.load(0, with(closing(func(i int) bool { return i != 401 }), "--shard", shard)...)
+	}
 	g.answers(openTickets, "t401")
 	g.verifies()
 
@@ -64,7 +66,7 @@ func readsEqualAModel(t *testing.T, session *cassandra.Session) {
 		key := fmt.Append(nil, "row", row)
 		keys = append(keys, key)
 		for i, runs := 0, random.IntN(6); runs > 0; runs-- {
-			var dead [][]byte
+			dead := [][]byte{{0}}
 			for range []int{0, 150, 450}[random.IntN(3)] {
 				dead = append(dead, column(i))
 				i++
