@@ -62,12 +62,17 @@ func cassandraJars(t testing.TB, version string) string {
 	return fetchJars(t, "cassandra", version, pom)
 }
 
-// olderYAML renames the keys of cassandra.yaml that a version does not know yet.
+// olderYAML renames the keys of cassandra.yaml that a version does not know yet, and adds those that it still needs.
 func olderYAML(version string) map[string]any {
 	if !strings.HasPrefix(version, "4.0.") && !isBeforeCassandra4(version) {
 		return nil
 	}
-	return map[string]any{"commitlog_sync_period": nil, "commitlog_sync_period_in_ms": 10000}
+	yaml := map[string]any{"commitlog_sync_period": nil, "commitlog_sync_period_in_ms": 10000}
+	if isBeforeCassandra4(version) {
+		yaml["start_native_transport"] = true
+		yaml["start_rpc"] = false
+	}
+	return yaml
 }
 
 func defaultJava(t testing.TB) string {
