@@ -142,10 +142,12 @@ func (q selection) byColumns() (parts []selection) {
 	if len(q.columns) == 1 || len(cuts) == 0 {
 		return nil
 	}
+	from := q.from
 	for _, cut := range append(cuts, q.until) {
-		q.until = cut
-		parts = append(parts, q)
-		q.from = cut
+		part := q
+		part.from, part.until = from, cut
+		parts = append(parts, part)
+		from = cut
 	}
 	return parts
 }
