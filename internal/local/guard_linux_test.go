@@ -232,11 +232,11 @@ func TestOnlyTheOwnerGetsIn(t *testing.T) {
 		t.Errorf("the home is %v, %v", info.Mode(), err)
 	}
 
-	t.Log("Cassandra hangs up on a page's request, whatever its body.")
+	t.Log("Cassandra turns a page's request away, whatever its body.")
 	for _, port := range h.listeningPorts() {
 		if port != h.ports.Gremlin {
 			post := append([]byte("POST / HTTP/1.1\r\nHost: localhost\r\n\r\n"), h.greeting(port)...)
-			if reply, err := knock(address(port), post); reply != "" || err != nil {
+			if reply, err := knock(address(port), post); reply != "" && reply != "HTTP/1.1 400" || err != nil {
 				t.Errorf("port %d of %+v answers a POST with %q, %v", port, h.ports, reply, err)
 			}
 		}
