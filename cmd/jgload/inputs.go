@@ -42,7 +42,7 @@ func (o *loadOptions) addInputFlags(flags *pflag.FlagSet) {
 // addMappingFlags adds those that also apply to the rows of a table.
 func (o *loadOptions) addMappingFlags(flags *pflag.FlagSet) {
 	flags.StringVar(&o.MySQL, "mysql", "",
-		"`DSN` for the job file's SQL sources, as USER:PASSWORD@tcp(HOST:PORT)/DATABASE; one with a password goes in JGLOAD_MYSQL")
+		"`DSN` for the job file's SQL sources, as USER:PASSWORD@tcp(HOST:PORT)/DATABASE; JGLOAD_MYSQL keeps it out of the shell's history")
 	flags.StringVar(&o.SchemaFile, "schema", "", "schema `FILE` to apply first; without one, what the graph lacks is inferred")
 	flags.BoolVar(&o.NoInfer, "no-infer", false, "create no label, key or index that no schema file declares")
 	flags.StringArrayVar(&o.renames, "rename", nil, "store a column or label under another name, as `OLD=NEW`")

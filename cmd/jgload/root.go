@@ -51,9 +51,6 @@ func execute(ctx context.Context, root *cobra.Command, args []string, stdout, st
 
 	started := false
 	root.PersistentPreRunE = func(command *cobra.Command, _ []string) error {
-		if err := refusePasswords(command.Flags()); err != nil {
-			return usageError{err}
-		}
 		if err := fillFlags(command); err != nil {
 			return usageError{err}
 		}

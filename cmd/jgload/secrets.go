@@ -1,27 +1,68 @@
 package main
 
 import (
-	"errors"
+	"fmt"
+	"os"
 	"regexp"
 	"slices"
-
-	"github.com/spf13/pflag"
+	"strings"
+	"syscall"
 )
 
-var (
-	dsnWithPassword = regexp.MustCompile(`(?s)^[^:]*:.+@.*/`)
-	secretSetting   = regexp.MustCompile(`(?s)^[^=]*password[^=]*=.`)
-)
+// secretFlag is one whose value may hold a password, and the variable that can take its place.
+type secretFlag struct {
+	name, variable string
+	hasPassword    *regexp.Regexp
+	repeatable     bool
+}
 
-// refusePasswords checks the command line, which other accounts can read, before variables and the job file add to the flags.
-// Each of these flags may hold a password if it comes from there.
-func refusePasswords(flags *pflag.FlagSet) error {
-	if dsn, _ := flags.GetString("mysql"); dsnWithPassword.MatchString(dsn) {
-		return errors.New("--mysql must not hold a password, which others could see; put the DSN in the variable JGLOAD_MYSQL")
+var secretFlags = []secretFlag{
+	{name: "--mysql", variable: "JGLOAD_MYSQL", hasPassword: regexp.MustCompile(`(?s)^[^:]*:.+@.*/`)},
+	{name: "--set", variable: "JGLOAD_SET", hasPassword: regexp.MustCompile(`(?s)^[^=]*password[^=]*=.`), repeatable: true},
+}
+
+// takeFrom returns the flag's values, and the arguments without them.
+func (f secretFlag) takeFrom(args []string) (values, rest []string) {
+	for i := 0; i < len(args); i++ {
+		value, isJoined := strings.CutPrefix(args[i], f.name+"=")
+		switch {
+		case args[i] == "--":
+			return values, append(rest, args[i:]...)
+		case isJoined:
+			values = append(values, value)
+		case args[i] == f.name && i+1 < len(args):
+			i++
+			values = append(values, args[i])
+		default:
+			rest = append(rest, args[i])
+		}
 	}
-	settings, _ := flags.GetStringArray("set")
-	if slices.ContainsFunc(settings, secretSetting.MatchString) {
-		return errors.New("--set must not hold a password, which others could see; put the settings in the variable JGLOAD_SET, one a line")
+	return values, rest
+}
+
+// hidePasswords starts the program anew, in the same process, if its command line holds a password. Other accounts can
+// read a command line, but not the variables that the password moves to.
+func hidePasswords(args []string) error {
+	shown := len(args)
+	for _, flag := range secretFlags {
+		values, rest := flag.takeFrom(args)
+		if !slices.ContainsFunc(values, flag.hasPassword.MatchString) {
+			continue
+		}
+		if !flag.repeatable {
+			values = values[len(values)-1:]
+		}
+		if err := os.Setenv(flag.variable, strings.Join(values, "\n")); err != nil {
+			return err
+		}
+		args = rest
 	}
-	return nil
+	if len(args) == shown {
+		return nil
+	}
+	program, err := os.Executable()
+	if err == nil {
+		err = syscall.Exec(program, args, os.Environ())
+	}
+	return fmt.Errorf("taking the password off the command line: %w; give it in the flag's JGLOAD_ variable", err)
 }

@@ -1,8 +1,10 @@
 package acceptance
 
 import (
+	"fmt"
 	"io/fs"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -80,16 +82,6 @@ func TestPasswordsStayOffTheCommandLineAndTheWire(t *testing.T) {
 	g := newShop(t)
 	server := testservers.StartMySQL(t, testservers.MySQLOptions{Binlog: true})
 	d, f := database{g, server}, follower{g, server, "encrypted"}
-	for _, args := range [][]string{
-		{"load", "--mysql", server.DSN, "--gremlin", g.URL, "--graph", g.Name},
-		{"local", "up", "--home", "a:home", "--set", "storage.password=" + testservers.MySQLPassword},
-	} {
-		p := g.startBare(nil, binary, args...).exits(2).says("must not hold a password", "JGLOAD_")
-		if strings.Contains(p.stderr.String(), testservers.MySQLPassword) {
-			t.Errorf("the password is shown: %v", p)
-		}
-	}
-
 	// These logins get in only with TLS, which no DSN asks for.
 	f.sql(`ALTER USER reader@'127.0.0.1', follower@'127.0.0.1' REQUIRE SSL;
 		CREATE TABLE users (id BIGINT PRIMARY KEY); INSERT INTO users VALUES (1)`)
@@ -100,4 +92,12 @@ func TestPasswordsStayOffTheCommandLineAndTheWire(t *testing.T) {
 	f.sql("INSERT INTO users VALUES (2)")
 	f.catchUp(0, f.job(source)).changes("1 0 0")
 	g.answers("g.V().values('userId').order().fold()", "[1 2]")
+
+	running := g.start(f.job(source)...)
+	f.sql("INSERT INTO users VALUES (3)")
+	running.await(func() bool { return len(g.query("g.V().has('User', 'userId', 3L)")) > 0 })
+	shown, err := exec.Command("ps", "-ww", "-o", "args", "-p", fmt.Sprint(running.cmd.Process.Pid)).Output()
+	if err != nil || !strings.Contains(string(shown), "sync") || strings.Contains(string(shown), testservers.MySQLPassword) {
+		t.Errorf("ps shows %q, %v", shown, err)
+	}
 }

@@ -25,7 +25,7 @@ type Server struct{ config *mysql.Config }
 func ParseDSN(dsn string) (_ Server, err error) {
 	const form = "USER:PASSWORD@tcp(HOST:PORT)/DATABASE"
 	if dsn == "" {
-		return Server{}, work.Refuse("a source has sql or table, so give --mysql, or with a password JGLOAD_MYSQL, as %s", form)
+		return Server{}, work.Refuse("a source has sql or table, so give --mysql or JGLOAD_MYSQL as %s", form)
 	}
 	malformed := work.Refuse("--mysql is malformed; expected %s, with any of go-sql-driver's parameters after a ?", form)
 	defer func() {
