@@ -106,16 +106,14 @@ func TestGremlinEngineRepeatsUnknownOutcomesHarmlessly(t *testing.T) {
 	proxy, tables := testservers.StartProxy(t, "", strings.Split(g.URL, "/")[2]), g.rawTables()
 	p := g.at("ws://" + proxy.Address + "/gremlin").start(loadCommand(args)...)
 	p.await(tables.ledgerHas(`"samples"`))
-	commits := func() func() bool {
-		since := time.Now().UnixMicro()
-		return func() bool {
-			time.Sleep(100 * time.Millisecond)
-			return slices.ContainsFunc(tables.cellsOf("edgestore"), func(c rawCell) bool { return c.time > since })
-		}
-	}
-	p.await(commits())
-	proxy.Stall(testservers.Replies)
-	p.await(commits())
+	// A job that hears nothing from the server stops sending, so the replies are held from the start of a batch.
+	since := time.Now().UnixMicro()
+	proxy.StallRepliesAfter(16 << 10)
+	p.await(proxy.Holding)
+	p.await(func() bool {
+		time.Sleep(100 * time.Millisecond)
+		return slices.ContainsFunc(tables.cellsOf("edgestore"), func(c rawCell) bool { return c.time > since })
+	})
 	proxy.Drop()
 	proxy.Resume()
 	p.exits(0).reports(counts{Created: 100, Existing: 100}, counts{Created: 8000})

@@ -14,7 +14,8 @@ import (
 type Proxy struct {
 	Address string // HOST:PORT
 
-	held atomic.Int64
+	held         atomic.Int64
+	stallingSize atomic.Int64 // see StallRepliesAfter
 
 	mu      sync.Mutex
 	flowing *sync.Cond
@@ -86,6 +87,9 @@ func (p *Proxy) Stall(directions Direction) {
 	p.flowing.Broadcast()
 }
 
+// StallRepliesAfter stalls the replies once, as soon as a client sends so many bytes in one go, up to 32 KiB.
+func (p *Proxy) StallRepliesAfter(size int) { p.stallingSize.Store(int64(size)) }
+
 // Resume ends a stall, and delivers what it held.
 func (p *Proxy) Resume() { p.Stall(0) }
 
@@ -121,6 +125,9 @@ func (p *Proxy) copy(client net.Conn, direction Direction, to, from net.Conn) {
 	buffer := make([]byte, 32<<10)
 	for {
 		n, err := from.Read(buffer)
+		if size := p.stallingSize.Load(); direction == Requests && size > 0 && int64(n) >= size && p.stallingSize.CompareAndSwap(size, 0) {
+			p.Stall(Replies)
+		}
 		if err != nil || !p.mayPass(client, direction) {
 			return
 		}
