@@ -42,7 +42,7 @@ func TestReportJudgesMediansAgainstTheBestBaseline(t *testing.T) {
 		"imported, over the best baseline | 100.00 | 60 | 100 | pass, aim met |",
 		"streamed, over the best baseline | 50.00 | 35 | 60 | pass, short of the aim |",
 		"`cql`, over the best baseline | 2.50 | 3 | 5 | **FAIL** |",
-		"two commands, over one |  | 0.5 | 0.8 | not measured |",
+		"two commands, over one |  | 0.7 | 0.8 | not measured |",
 		"ten times the size | 1.20 | at most 1.3 | 1 | pass, short of the aim |",
 		"`--memory 2GiB` | 1.50 | at most 1.25 |  | **FAIL** |",
 		"| time | 24 min |",

@@ -22,7 +22,7 @@ func (rs results) targets() []target {
 		{title: "`cql`, over the best baseline", value: rs.rate("cql") / best, floor: 3, aim: 5},
 		{title: "string keys, over the plain case", value: rs.rate("string-keys") / plain, floor: 0.7, aim: 0.9},
 		{title: "power-law degrees, over the plain case", value: rs.rate("power-law") / plain, floor: 0.7, aim: 0.9},
-		{title: "two commands, over one", value: rs.rate("two-commands") / plain, floor: 0.5, aim: 0.8},
+		{title: "two commands, over one", value: rs.rate("two-commands") / plain, floor: 0.7, aim: 0.8},
 		{title: "neo4j-admin CSV, over the plain case", value: rs.rate("neo4j") / plain, floor: 0.7},
 		{title: "Neptune CSV, over the plain case", value: rs.rate("neptune") / plain, floor: 0.7},
 		{title: "Parquet, over the plain case", value: rs.rate("parquet") / plain, floor: 0.7},
