@@ -1,13 +1,13 @@
 package loader_test
 
 import (
-	"errors"
 	"strings"
 	"sync"
 	"testing"
 
 	"jgload/internal/testgraph"
 	"jgload/loader"
+	"jgload/parsers"
 )
 
 // during runs a script once, as a phase of the job is reported. Every phase is, at its end if not before.
@@ -36,15 +36,21 @@ func wantFailure(t *testing.T, opt loader.Options, text string) error {
 const indexOnName = `
 	def m = graph.openManagement(), index = m.buildIndex('byName', Vertex).addKey(m.getPropertyKey('name'))`
 
-func TestAnIndexAddedWhileAJobWritesIsNoSuccess(t *testing.T) {
+func TestAnIndexAddedWhileAJobWritesGetsItsElements(t *testing.T) {
 	g := newGraph(t)
 	opt := options(t, g, "~id,name\nann,Ann\n")
 	opt.Progress = during(t, g, "write", indexOnName+`; index.buildCompositeIndex(); m.commit()`)
-	wantFailure(t, opt, "then reindex")
+	wantLoad(t, opt, loader.Loaded, loader.Counts{Read: 1, Existing: 1})
 
-	opt.Progress = nil
-	if _, refused := errors.AsType[*loader.Refusal](wantFailure(t, opt, "cannot be resumed")); !refused {
-		t.Error("the second error is no Refusal")
+	// The index is asked directly, as it is not enabled.
+	found := g.Query(t, `def m = graph.openManagement(), tx = graph.newTransaction()
+		try {
+		  def index = m.getGraphIndex('byName').baseIndex
+		  def slice = graph.indexSerializer.getQuery(index, Collections.singletonList(['Ann'].toArray()))
+		  graph.indexSerializer.query(new org.janusgraph.graphdb.query.graph.JointIndexQuery.Subquery(index, slice), tx.txHandle, tx).count()
+		} finally { tx.rollback(); m.rollback() }`, nil)
+	if found[0] != int64(1) {
+		t.Errorf("the index has %v entries for the vertex", found[0])
 	}
 }
 
@@ -105,5 +111,23 @@ func TestUndeliveredFilesAreNotHiddenByALaterDeletion(t *testing.T) {
 	wantLoad(t, opt, loader.Loaded, loader.Counts{Read: 1, Created: 1})
 	if n := g.Query(t, `g.V().has('uid', 'ann').count()`, nil)[0]; n != int64(1) {
 		t.Errorf("the index finds %v vertices", n)
+	}
+}
+
+// The copy of a source that can be read only once goes to the job that takes the first one's place.
+func TestAJobWithACopyOfItsInputCanStartOver(t *testing.T) {
+	g := newGraph(t)
+	wantLoad(t, options(t, g, "~id\nann\n"), loader.Loaded, loader.Counts{Read: 1, Created: 1})
+	opt := options(t, g, "")
+	opt.OnMissingVertex = "create"
+	opt.Inputs = []loader.Input{{Path: "queue", Records: func(yield func(parsers.TextRecord, error) bool) {
+		yield(parsers.TextRecord{Kind: parsers.Edge, Label: "knows", From: "ann", To: "bo"}, nil)
+	}}}
+	opt.Progress = during(t, g, "encode", `g.V().has('uid', 'ann').drop().iterate()`)
+	if _, err := loader.Load(t.Context(), opt); err != nil {
+		t.Fatal(err)
+	}
+	if got := g.Query(t, `g.V().has('uid', 'bo').in().values('uid').toList().join(' ')`, nil)[0]; got != "ann" {
+		t.Errorf("the edges come from %q", got)
 	}
 }

@@ -1,13 +1,20 @@
 package loader
 
 import (
+	"bytes"
 	"context"
+	"errors"
+	"slices"
 
 	"golang.org/x/sync/errgroup"
 
+	"jgload/internal/cassandra"
+	"jgload/internal/janus"
 	"jgload/loader/internal/engine"
 	"jgload/loader/internal/ledger"
 	"jgload/loader/internal/preflight"
+	"jgload/loader/internal/sample"
+	"jgload/loader/internal/stored"
 )
 
 // writeAndDeliver delivers parts while later ones are being written.
@@ -60,7 +67,10 @@ func (w *writer) deliver(ctx context.Context, part *engine.Written) error {
 	mayLag := w.session.Ring.Replicas > 1 && w.route.engine == engineCQL
 	if err := w.session.RetryIf(ctx, func() error { return preflight.ReadBack(ctx, w.server, part.Part.Table, part.Samples) },
 		func(error) bool { return mayLag }); err != nil {
-		return err
+		if !w.anyChanged(ctx, part) {
+			return err
+		}
+		return w.putOff(ctx, err)
 	}
 	if err := w.ledger.AddDelivery(ctx, w.entry, ledger.Delivery{Table: part.Part.Table, Index: part.Part.Index, Samples: part.Samples}); err != nil {
 		return err
@@ -69,5 +79,33 @@ func (w *writer) deliver(ctx context.Context, part *engine.Written) error {
 	w.count(func(t *Totals) {
 		t.PartsDelivered, t.BytesDelivered, t.ElementsDelivered = t.PartsDelivered+1, t.BytesDelivered+part.Bytes, t.ElementsDelivered+elements
 	})
+	return nil
+}
+
+// anyChanged reports whether Cassandra is seen to hold one of a part's samples no longer as the job wrote it, or to lack
+// its vertex.
+func (w *writer) anyChanged(ctx context.Context, part *engine.Written) bool {
+	table := part.Part.Table
+	return slices.ContainsFunc(part.Samples, func(cell sample.Cell) bool {
+		stands, exists := false, table != janus.EdgeStore
+		columns := slices.CompactFunc([][]byte{janus.ExistsColumn, cell.Column}, bytes.Equal)
+		err := w.cells().Read(ctx, table, [][]byte{cell.Key}, stored.Slice{Columns: columns}, func(_ int, c *cassandra.Cell) {
+			exists = exists || bytes.Equal(c.Column, janus.ExistsColumn)
+			stands = stands || bytes.Equal(c.Column, cell.Column) && c.Time == w.entry.Timestamp
+		})
+		return err == nil && !(stands && exists)
+	})
+}
+
+// putOff lets the other parts go on if a part may not read back only because somebody has changed it since. The part is
+// not recorded, and confirm then has the graph mended.
+func (w *writer) putOff(ctx context.Context, failure error) error {
+	unread, isUnread := errors.AsType[preflight.Unread](failure)
+	if !isUnread || w.isUndisturbed(ctx) {
+		return failure
+	}
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	w.unread = unread
 	return nil
 }

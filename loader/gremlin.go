@@ -22,14 +22,18 @@ const elementsPerPart = 100_000
 
 // checkCoverage turns an auto job to the gremlin engine if the direct ones cannot write what it has used so far.
 func (j *job) checkCoverage() error {
-	if j.offline || j.result.State == AlreadyLoaded {
+	if j.offline {
 		return nil
 	}
 	obstacle := preflight.Obstacle(j.mapping, j.info.Catalog, j.opt.Reindex, j.keys.Partitioned, j.result.Updates > 0)
 	switch {
 	case obstacle == "" || j.byGremlin():
 		return nil
-	case !j.opt.mayUseGremlin() || j.entry.Began:
+	case j.entry.Began:
+		return outdated{reason: obstacle}
+	case !j.opt.mayUseGremlin() && j.entry.Continues != "":
+		return work.Refuse("%s; the sstable and cql engines cannot write that; leave out --engine and --deliver", obstacle)
+	case !j.opt.mayUseGremlin():
 		return work.Refuse("%s; the sstable and cql engines cannot write that, and nothing was loaded; use --engine gremlin", obstacle)
 	}
 	return j.useGremlin(", as " + obstacle)
@@ -70,6 +74,7 @@ func (w *writer) encodeForServer(ctx context.Context) (err error) {
 	}
 	w.records, err = gremlinengine.Encode(ctx, w.space, gremlinengine.Input{
 		Mapping: w.mapping, Catalog: w.info.Catalog, Spool: w.spool, Keys: w.keys, Edges: w.edges, IDs: w.owned(w.entry), Resumed: w.resumed,
+		Expected: w.expected,
 	}, wanted)
 	if err != nil || w.result.Updates == 0 || w.info.StoreManager != "CQLStoreManager" {
 		return err
@@ -92,7 +97,7 @@ func (w *writer) sendThroughServer(ctx context.Context) error {
 	pace := newPacer(w.opt.Rate)
 	sender := &gremlinengine.Sender{
 		Server: w.server, Version: w.info.Version, Catalog: w.info.Catalog, Layout: w.info.Settings.IDLayout(),
-		Requests: 2 * w.opt.Workers, RetryFor: w.opt.RetryFor,
+		Requests: 2 * w.opt.Workers, RetryFor: w.opt.RetryFor, Resumed: w.resumed,
 		Pace: func(ctx context.Context, records int) error {
 			return cmp.Or(pace.wait(ctx, float64(records)), w.lease.Hold(ctx))
 		},
@@ -136,11 +141,11 @@ func (w *writer) sendPart(ctx context.Context, sender *gremlinengine.Sender, par
 	if err := gremlin.Retry(ctx, w.opt.RetryFor, func() error {
 		found, err := w.countStored(ctx, w.entry, d)
 		if err == nil && found < len(d.Samples) {
-			return fmt.Errorf("JanusGraph has only %d of %d sampled elements that it was sent", found, len(d.Samples))
+			return preflight.Unread(fmt.Sprintf("JanusGraph has only %d of %d sampled elements that it was sent", found, len(d.Samples)))
 		}
 		return err
 	}); err != nil {
-		return err
+		return w.putOff(ctx, err)
 	}
 	w.result.PartsWritten++
 	w.count(func(t *Totals) { t.PartsDelivered++ })

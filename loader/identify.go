@@ -32,7 +32,7 @@ func (j *job) newEntry() *ledger.Job {
 	return entry
 }
 
-// identify tells whether the job is new, to be resumed, or done.
+// identify tells whether the job is new or to be resumed, and which others had its input.
 func (j *job) identify(ctx context.Context) error {
 	if err := j.awaitTurn(ctx); err != nil {
 		return err
@@ -44,46 +44,42 @@ func (j *job) identify(ctx context.Context) error {
 	if half := j.ledger.HalfWritten(); half != nil {
 		return j.resumeHalfWritten(ctx, half)
 	}
-	switch same := j.ledger.Latest(func(e *ledger.Job) bool { return e.Fingerprint == j.entry.Fingerprint }); {
+	same := j.ledger.Latest(func(e *ledger.Job) bool { return e.Fingerprint == j.entry.Fingerprint })
+	switch {
 	case same == nil:
+		return j.refuseOverlap()
 	case same.State == ledger.Planned:
-		resumable, err := j.whyNotResumable(ctx, same)
+		reason, err := j.whyNotResumable(ctx, same)
 		if err != nil {
 			return err
 		}
-		if resumable == "" {
+		j.entry.Continues = same.Continues
+		if reason == "" {
 			j.entry = same
 		}
-	case same.State == ledger.Done && !j.updatesAgain(same):
-		if err := j.recogniseDone(ctx, same); err != nil || j.result.State != "" {
-			return err
-		}
+	case same.State == ledger.Done && j.isUntouched(ctx, same):
+		j.endAsLoaded(same, Counts(same.Vertices), Counts(same.Edges))
+		return nil
+	case same.State == ledger.Abandoned && same.Began && !same.Outdated && j.restoring == "":
+		j.entry = same
+		return outdated{reason: "it was abandoned with some of its elements half written"}
 	}
-	if err := j.refuseOverlap(); err != nil {
-		return err
-	}
-	return j.refuseLoadedEdges(ctx)
-}
-
-// updatesAgain reports whether the same input has work to do, since a later job may have changed the values that it gives.
-func (j *job) updatesAgain(done *ledger.Job) bool {
-	updates := work.Policy(j.opt.OnExistingVertex) == work.Update || work.Policy(j.opt.OnExistingEdge) == work.Update
-	return updates && j.ledger.Latest(func(e *ledger.Job) bool { return e.Stands() && e.Updates > 0 && e.Serial > done.Serial }) != nil
+	return j.findEarlier(ctx)
 }
 
 // waysOut says how to be rid of a half-written job without finishing it.
 func waysOut(entry *ledger.Job) string {
 	if entry.Updates > 0 || entry.Engine == engineGremlin {
-		return fmt.Sprintf("or leave what it wrote with `jgload jobs abandon %s`", entry.ID)
+		return fmt.Sprintf("or keep the whole elements that it wrote with `jgload jobs abandon %s`", entry.ID)
 	}
-	return fmt.Sprintf("take it out with `jgload jobs undo %s`, or leave what it wrote with `jgload jobs abandon %[1]s`", entry.ID)
+	return fmt.Sprintf("take it out with `jgload jobs undo %s`, or keep the whole elements that it wrote with `jgload jobs abandon %[1]s`", entry.ID)
 }
 
 func (j *job) resumeHalfWritten(ctx context.Context, half *ledger.Job) error {
 	switch {
 	case half.State == ledger.Undoing:
 		return work.Refuse("the job %s is half undone; %s", half.ID, waysOut(half))
-	case half.Fingerprint != j.entry.Fingerprint:
+	case !j.hasInputOf(half):
 		files, err := j.ledger.Files(ctx, half)
 		if err != nil {
 			return err
@@ -94,8 +90,10 @@ func (j *job) resumeHalfWritten(ctx context.Context, half *ledger.Job) error {
 		if err := j.useGremlin(", with which the job began"); err != nil {
 			return err
 		}
-	case (half.Engine == engineGremlin) != j.byGremlin():
-		return work.Refuse("the job %s is half written, and only a job of the gremlin engine can be finished by it, and by no other; give --engine %s", half.ID, half.Engine)
+	case half.Engine == engineGremlin && !j.byGremlin():
+		return work.Refuse("the job %s is half written, and began with the gremlin engine; leave out --engine and --deliver", half.ID)
+	case half.Engine != engineGremlin && j.byGremlin():
+		return work.Refuse("the job %s is half written, and began with the %s engine; leave out --engine and --server-only", half.ID, half.Engine)
 	}
 	reason, err := j.whyNotResumable(ctx, half)
 	if err != nil {
@@ -103,13 +101,21 @@ func (j *job) resumeHalfWritten(ctx context.Context, half *ledger.Job) error {
 	} else if reason != "" {
 		return work.Refuse("the job %s cannot be resumed, as %s; %s", half.ID, reason, waysOut(half))
 	}
+	// What it has written is in no mixed index, so only reindexing can complete one.
+	j.opt.Reindex = j.opt.Reindex || half.Engine != engineGremlin
+	fingerprint := j.entry.Fingerprint
 	j.entry = half
-	if j.sharded() {
+	switch {
+	case half.Outdated:
+		return outdated{reason: "an earlier command found it out of date"}
+	case half.Fingerprint != fingerprint:
+		return outdated{reason: "--on-existing-vertex has changed"}
+	case j.sharded():
 		j.notice("joining the job " + half.ID)
-	} else {
+	default:
 		j.notice("resuming the job " + half.ID)
 	}
-	return nil
+	return j.findEarlier(ctx)
 }
 
 // difference says why a command with these files is not the job that had those.

@@ -11,8 +11,8 @@ import (
 // Job is an entry of a graph's ledger.
 type Job struct {
 	ID string `json:"id"`
-	// State is planned (nothing is written), writing, done, abandoned, undoing or undone. A job that is writing or undoing
-	// blocks all others.
+	// State is planned (nothing is written), writing, done, superseded (by a job that wrote the rest of it), abandoned,
+	// undoing or undone. A job that is writing or undoing blocks all others.
 	State    string    `json:"state"`
 	Created  time.Time `json:"created"`
 	Engine   string    `json:"engine"`
@@ -112,32 +112,16 @@ func listJobs(ctx context.Context, c Connection, describe func(*graph, context.C
 }
 
 // findToChange refuses a job while another is half written, since any change of the ledger would stop that one.
+// A planned job is the exception, as its undelivered cells can keep the half-written one from being mended.
 func (g *graph) findToChange(id string) (*ledger.Job, error) {
 	switch entry, half := g.ledger.Find(id), g.ledger.HalfWritten(); {
 	case entry == nil:
 		return nil, refuseUnknownJob(id)
-	case half != nil && half != entry:
+	case half != nil && half != entry && !(half.Outdated && entry.State == ledger.Planned):
 		return nil, work.Refuse("the job %s is %s, and comes first: finish it, %s", half.ID, half.State, waysOut(half))
 	default:
 		return entry, nil
 	}
-}
-
-// Abandon gives up an unfinished job, so that it blocks no other. What it wrote stays. The id may be "last".
-func Abandon(ctx context.Context, c Connection, id string) (Job, error) {
-	g, err := c.openToRead(ctx, func(string) {})
-	if err != nil {
-		return Job{}, err
-	}
-	defer g.close()
-	entry, err := g.findToChange(id)
-	switch {
-	case err != nil:
-		return Job{}, err
-	case entry.State == ledger.Done || entry.State == ledger.Undone:
-		return Job{}, work.Refuse("the job %s is %s; only an unfinished job can be abandoned", entry.ID, entry.State)
-	}
-	return g.endJob(ctx, entry, ledger.Abandoned)
 }
 
 // endJob records a job's last state, and removes its files and key lists.

@@ -7,24 +7,22 @@ import (
 	"jgload/loader/internal/ledger"
 )
 
-// startKeyList decides whether the job leaves a list of keys for the next. Writes over CQL change the mark, so only
-// SSTables can. Lists of earlier jobs carry over if nothing has been written since they were read, not even the inferred
-// schema.
+// startKeyList decides whether the job leaves a list of keys for the next, which goes on from those of earlier jobs. Only
+// SSTables for a single node leave a mark that can prove it complete.
 func (w *writer) startKeyList(ctx context.Context) {
-	if listed := w.found.listed; listed != nil && w.route.deliver != nil {
-		if mark := w.writeMark(ctx); mark != "" && (mark == listed.Mark || w.found.graph == nil && w.stillEmpty(ctx)) {
-			w.keyList = &ledger.Keys{Property: listed.Property, Mark: mark, Lists: slices.Clone(listed.Lists)}
-			for range w.space.Workers {
-				w.keyBlocks = append(w.keyBlocks, w.space.NewStream())
-			}
+	listed := w.found.listed
+	if listed == nil || w.route.deliver == nil || len(w.session.Ring.Nodes) > 1 || !w.isUndisturbed(ctx) {
+		return
+	}
+	w.keyList = &ledger.Keys{Property: listed.Property, Lists: slices.Clone(listed.Lists), EdgeLabels: slices.Clone(listed.EdgeLabels)}
+	for _, label := range w.mapping.EdgeLabels.List {
+		if label.Used() && w.found.hasNoEdges(label.Name) {
+			w.keyList.EdgeLabels = append(w.keyList.EdgeLabels, label.Name)
 		}
 	}
-}
-
-// stillEmpty is asked after the mark is taken: a vertex added since the job first looked shows in one or the other.
-func (w *writer) stillEmpty(ctx context.Context) bool {
-	vertices, err := w.before(w.entry).EstimateVertices(ctx)
-	return err == nil && vertices == 0
+	for range w.space.Workers {
+		w.keyBlocks = append(w.keyBlocks, w.space.NewStream())
+	}
 }
 
 func (w *writer) storeKeyList(ctx context.Context) error {

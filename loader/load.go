@@ -1,7 +1,7 @@
 // Package loader runs a job: it reads graph files and writes them to JanusGraph's tables in Cassandra.
 //
 // All input is read and checked before the first write. Every cell, id and timestamp then follows from the input and
-// from the job's entry in the graph's ledger, so running the same job again finishes it, or changes nothing.
+// from the job's entry in the graph's ledger, so running the same job again writes what the graph lacks of it, and no more.
 package loader
 
 import (
@@ -51,9 +51,11 @@ type job struct {
 
 	// identify
 	entry   *ledger.Job // new, or as an earlier command left it
-	endTurn func()      // lets the next shard identify the job
+	earlier earlierJobs
+	endTurn func() // lets the next shard identify the job
 
 	// resolve
+	mark       string // see isUndisturbed
 	found      storedKeys
 	earlyClaim func() error
 	keys       *keymap.Map
@@ -104,7 +106,7 @@ func (j *job) run(ctx context.Context) error {
 	if j.opt.DryRun {
 		j.log.CountKinds()
 	}
-	return j.runSteps(ctx, j.prepare, j.read, j.identify, j.resolve, j.record, j.write)
+	return j.runSteps(ctx, j.prepare, j.read, j.writeAll)
 }
 
 // runSteps stops at the first step that fails, or that gives the job its outcome.

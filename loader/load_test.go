@@ -45,7 +45,7 @@ func TestAVertexAddedDuringTheFirstJobIsFoundByTheNext(t *testing.T) {
 	g := newGraph(t)
 	first := options(t, g, "~id,name\nann,Ann\n")
 	first.Engine = "sstable"
-	first.Progress = during(t, g, "resolve", `g.addV().property('uid', 'bo').iterate()`)
+	first.Progress = during(t, g, "resolve", `g.addV().property('uid', 'bo').property('name', 'Bo').iterate()`)
 	wantLoad(t, first, loader.Loaded, loader.Counts{Read: 1, Created: 1})
 	wantLoad(t, first, loader.AlreadyLoaded, loader.Counts{Read: 1, Existing: 1})
 	wantLoad(t, options(t, g, "~id,name\nann,Ann\nbo,Bo\ncy,Cy\n"), loader.Loaded, loader.Counts{Read: 3, Created: 1, Existing: 2})

@@ -55,7 +55,7 @@ func (j *job) checkOffline(ctx context.Context, files []*parsers.File) error {
 		return err
 	}
 	j.offline, j.graph, j.entry = true, &graph{info: &preflight.Graph{Catalog: catalog}}, &ledger.Job{}
-	if err := j.mapFiles(files); err != nil {
+	if err := j.mapFiles(files, j.notice); err != nil {
 		return err
 	}
 	return j.runSteps(ctx, j.read, j.resolve, j.endDryRun)

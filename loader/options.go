@@ -86,7 +86,7 @@ const (
 // complete fills in the defaults and checks the result.
 func (o *Options) complete() (err error) {
 	o.Key, o.VertexLabel = cmp.Or(o.Key, DefaultKey), cmp.Or(o.VertexLabel, janus.DefaultLabel)
-	o.OnMissingVertex, o.OnExistingVertex = cmp.Or(o.OnMissingVertex, "reject"), cmp.Or(o.OnExistingVertex, "keep")
+	o.OnMissingVertex = cmp.Or(o.OnMissingVertex, "reject")
 	o.Engine, o.Deliver = cmp.Or(o.Engine, auto), cmp.Or(o.Deliver, auto)
 	o.Workers, o.Memory = cmp.Or(o.Workers, runtime.GOMAXPROCS(0)), cmp.Or(o.Memory, DefaultMemory)
 	o.Shards = cmp.Or(o.Shards, 1)

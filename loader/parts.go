@@ -3,10 +3,13 @@ package loader
 import (
 	"context"
 	"slices"
+	"sync/atomic"
 
+	"jgload/internal/cassandra"
 	"jgload/internal/janus"
 	"jgload/loader/internal/ledger"
 	"jgload/loader/internal/shuffle"
+	"jgload/loader/internal/stored"
 	"jgload/loader/internal/work"
 )
 
@@ -84,4 +87,18 @@ func (j *job) missingParts(ctx context.Context, chosen func(shuffle.Part) bool) 
 		}
 	}
 	return missing, nil
+}
+
+// countStored returns how many of a delivery's samples the graph still has.
+func (g *graph) countStored(ctx context.Context, entry *ledger.Job, d ledger.Delivery) (int, error) {
+	var found atomic.Int64
+	err := stored.Concurrently(ctx, len(d.Samples), func(ctx context.Context, i int) error {
+		slice := stored.Slice{Columns: [][]byte{d.Samples[i].Column}}
+		if entry.Engine == engineGremlin {
+			slice = stored.Prefixed(d.Samples[i].Column)
+		}
+		slice.Limit = 1
+		return g.cells().Read(ctx, d.Table, [][]byte{d.Samples[i].Key}, slice, func(int, *cassandra.Cell) { found.Add(1) })
+	})
+	return int(found.Load()), err
 }

@@ -1,6 +1,7 @@
 package loader
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -22,10 +23,11 @@ import (
 const pipePrefix = "jgload-pipe-"
 
 type pipeCopy struct {
-	path string // of the pipe or SQL source
-	name string // in a job's folder
-	file *os.File
-	kept bool // it is in a job's folder
+	path  string // of the pipe or SQL source
+	name  string // in a job's folder
+	file  *os.File
+	kept  bool   // it is in a job's folder
+	moved string // where the file now is, if not under its Name
 }
 
 // newCopy returns an empty file, which closePipes closes.
@@ -152,14 +154,18 @@ func openKept(unfinished *ledger.Job, name string) *os.File {
 
 // keepPipes moves the copies to the job's folder, which goes when the job is over.
 func (j *job) keepPipes() error {
+	folder := jobFolder(j.opt.TempDir, j.entry.ID)
 	for i := range j.pipes {
+		p := &j.pipes[i]
 		// A kept copy is another job's if this one replaces it.
-		if p, folder := &j.pipes[i], jobFolder(j.opt.TempDir, j.entry.ID); filepath.Base(filepath.Dir(p.file.Name())) != filepath.Base(folder) {
-			if err := errors.Join(os.MkdirAll(folder, 0o700), os.Rename(p.file.Name(), filepath.Join(folder, p.name))); err != nil {
-				return fmt.Errorf("keeping the copy of %s: %w", p.path, err)
-			}
-			p.kept = true
+		from, to := cmp.Or(p.moved, p.file.Name()), filepath.Join(folder, p.name)
+		if filepath.Base(filepath.Dir(from)) == filepath.Base(folder) {
+			continue
 		}
+		if err := errors.Join(os.MkdirAll(folder, 0o700), os.Rename(from, to)); err != nil {
+			return fmt.Errorf("keeping the copy of %s: %w", p.path, err)
+		}
+		p.kept, p.moved = true, to
 	}
 	return nil
 }

@@ -45,7 +45,7 @@ func (j *job) prepare(ctx context.Context) (err error) {
 			"may answer without the loaded data for up to %v (0s: until they restart)",
 			time.Duration(j.info.CacheMillis)*time.Millisecond))
 	}
-	return j.mapFiles(files)
+	return j.mapFiles(files, j.notice)
 }
 
 // openGraph does nothing if an earlier step has needed the graph.
@@ -81,8 +81,8 @@ func (o *Options) mappingOptions(declared *schema.Schema, notice func(string)) m
 	}
 }
 
-func (j *job) mapFiles(files []*parsers.File) (err error) {
-	j.mapping, err = mapping.New(files, j.info.Catalog, j.opt.mappingOptions(j.declared, j.notice))
+func (j *job) mapFiles(files []*parsers.File, notice func(string)) (err error) {
+	j.mapping, err = mapping.New(files, j.info.Catalog, j.opt.mappingOptions(j.declared, notice))
 	if err != nil || j.opt.EdgeKey == "" {
 		return err
 	}

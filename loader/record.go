@@ -24,6 +24,7 @@ func (j *job) record(ctx context.Context) error {
 	inferred, err := j.mapping.Inferred()
 	if err == nil && inferred != nil {
 		err = j.applySchema(ctx, inferred, "inferred schema")
+		j.allowForSchema(ctx, inferred)
 	}
 	if err != nil {
 		return err
@@ -42,17 +43,14 @@ func (j *job) record(ctx context.Context) error {
 		return err
 	}
 
-	switch plan := j.plan(); {
-	case j.entry.State == ledger.Writing && j.entry.Plan == plan:
-	case j.entry.State == ledger.Planned && j.entry.Plan == plan && j.timestampHolds(ctx):
-	case j.entry.State == ledger.Writing:
-		return work.Refuse("the job %s cannot be resumed: since it began, the schema or the vertices and edges that it builds on have changed; %s",
-			j.entry.ID, waysOut(j.entry))
-	default:
-		if j.entry.State == ledger.Planned {
-			j.notice("the graph has changed since the job " + j.entry.ID + " was planned, so this is a new job")
-			j.entry = j.newEntry()
-		}
+	plan := j.plan()
+	if j.entry.State == ledger.Planned && (j.entry.Plan != plan || !j.timestampHolds(ctx)) {
+		j.notice("the graph has changed since the job " + j.entry.ID + " was planned, so this is a new job")
+		continues := j.entry.Continues
+		j.entry = j.newEntry()
+		j.entry.Continues = continues
+	}
+	if j.entry.State == "" {
 		if err := j.enter(ctx, plan); err != nil {
 			return err
 		}
@@ -104,6 +102,9 @@ func (j *job) timestampHolds(ctx context.Context) bool {
 }
 
 func (j *job) enter(ctx context.Context, plan string) error {
+	if err := j.refuseOverlap(); err != nil {
+		return err
+	}
 	needs := [janus.Namespaces]uint64{janus.RelationIDs: uint64(j.spool.EdgeRecords) + j.keys.Relations}
 	for _, label := range j.mapping.VertexLabels.List {
 		if label.Used() {
@@ -121,6 +122,8 @@ func (j *job) enter(ctx context.Context, plan string) error {
 	}
 	e.Timestamp = j.info.Settings.WriteTime(time.Now())
 	e.Parts, e.Shards = j.countParts(), j.opt.Shards
+	e.KeyProperties = j.keyProperties()
+	e.PassedOver = work.Policy(j.opt.OnExistingVertex) == work.Keep || j.earlier.unfinished()
 	j.noteFolders()
 	for _, slot := range j.mapping.Slots {
 		if slot.Used() {
@@ -141,6 +144,11 @@ func (j *job) enter(ctx context.Context, plan string) error {
 	}
 	if err := j.storeReceipts(ctx); err != nil {
 		return err
+	}
+	if half := j.ledger.HalfWritten(); half != nil && half.ID == e.Continues {
+		if err := j.ledger.Save(ctx, half, ledger.Superseded); err != nil {
+			return err
+		}
 	}
 	return j.ledger.Save(ctx, e, ledger.Planned)
 }

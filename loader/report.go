@@ -119,7 +119,11 @@ func (j *job) recount(ctx context.Context) error {
 	j.endTurn()
 	result, entry := j.result, *j.ledger.Find(j.result.Job)
 	entry.State, j.entry = ledger.Writing, &entry
-	err := j.resolve(ctx)
+	j.mark, j.earlier, j.result.State = "", earlierJobs{}, ""
+	err := j.runSteps(ctx, j.readAgain, j.match)
+	if j.result.State = AlreadyLoaded; err == nil {
+		err = j.takeCensus(ctx)
+	}
 	if err != nil || ledger.Tally(j.result.Vertices) != entry.Vertices || ledger.Tally(j.result.Edges) != entry.Edges {
 		j.findings = &findings{}
 	}

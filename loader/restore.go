@@ -11,6 +11,7 @@ import (
 	"jgload/internal/archive"
 	"jgload/loader/internal/export"
 	"jgload/loader/internal/ledger"
+	"jgload/loader/internal/stored"
 	"jgload/loader/internal/work"
 	"jgload/parsers"
 )
@@ -45,7 +46,12 @@ func Restore(ctx context.Context, dir string, opt Options) (*Result, error) {
 		}
 		j.sayWhatItLacks(manifest, opt.SchemaFile)
 		setVariables := func(ctx context.Context) error { return export.SetVariables(ctx, j.server, manifest.Variables) }
-		return j.runSteps(ctx, j.prepare, j.read, j.identify, j.resolve, j.refuseFound, j.record, setVariables, j.write)
+		err := j.runSteps(ctx, j.prepare, j.read, j.identify, j.recogniseRestored, j.resolve, j.refuseFound, j.record, setVariables, j.write)
+		if cause, isOutdated := errors.AsType[outdated](err); isOutdated {
+			return work.Refuse("the restore %s cannot be finished, since %s, and an export has no keys by which to tell what the graph lacks; "+
+				"restore into another graph, and here %s", j.entry.ID, cause, strings.TrimPrefix(waysOut(j.entry), "or "))
+		}
+		return err
 	})
 }
 
@@ -93,4 +99,31 @@ func (j *job) refuseFound(context.Context) error {
 		return errOccupied
 	}
 	return nil
+}
+
+// recogniseRestored ends the run if the graph holds just what an earlier restore of the export wrote.
+func (j *job) recogniseRestored(ctx context.Context) error {
+	done := j.earlier.last
+	j.earlier = earlierJobs{}
+	if done == nil || done.State != ledger.Done || j.entry.Began {
+		return nil
+	}
+	found, err := j.tallyOf(ctx, done, func(t stored.Tally) bool { return t.Others > 0 })
+	if err == nil && found == (stored.Tally{Vertices: done.Vertices.Created, Edges: done.Edges.Created}) {
+		j.endAsLoaded(done, Counts(done.Vertices), Counts(done.Edges))
+	}
+	return err
+}
+
+// confirmRestored counts the elements of a restore that was interrupted, unless some may have expired.
+func (w *writer) confirmRestored(ctx context.Context) error {
+	if w.info.Catalog.HasTTL() {
+		return nil
+	}
+	w.begin(Progress{Phase: "confirm"})
+	found, err := w.tallyOf(ctx, w.entry, func(stored.Tally) bool { return false })
+	if err == nil && (found.Vertices != w.entry.Vertices.Created || found.Edges != w.entry.Edges.Created) {
+		return outdated{reason: "somebody dropped some of its elements while it was interrupted"}
+	}
+	return err
 }

@@ -48,3 +48,13 @@ func (j *job) applySchema(ctx context.Context, want *schema.Schema, source strin
 	}
 	return err
 }
+
+// readCatalog is for a job that has waited, or been interrupted, since it last did.
+func (j *job) readCatalog(ctx context.Context) (err error) {
+	var assumed *schema.Schema
+	if j.opt.DryRun {
+		assumed = j.declared
+	}
+	j.info, err = preflight.Describe(ctx, j.server, assumed)
+	return err
+}

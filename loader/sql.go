@@ -174,9 +174,3 @@ func (s *sqlInput) describe(copied sqlsource.Copied) string {
 	}
 	return text
 }
-
-// continues reports whether an input has only rows that no job has loaded.
-func (j *job) continues(path string) bool {
-	return slices.ContainsFunc(j.sql, func(s *sqlInput) bool { return s.Name == path }) &&
-		!slices.ContainsFunc(j.sql, func(s *sqlInput) bool { return s.Name == path && s.start == nil && len(s.input.Mapping.Edges) > 0 })
-}

@@ -9,7 +9,10 @@ import (
 	"jgload/internal/spill"
 	"jgload/loader/internal/keymap"
 	"jgload/loader/internal/ledger"
+	"jgload/loader/internal/mapping"
 	"jgload/loader/internal/stored"
+	"jgload/parsers"
+	"jgload/schema"
 )
 
 // scannedPerLookup is how many vertices a scan passes in the time that one look-up by the key index takes.
@@ -28,7 +31,7 @@ type storedKeys struct {
 func (j *job) findStoredKeys(ctx context.Context) (found storedKeys, err error) {
 	graph := j.before(j.entry)
 	var vertices int64
-	if j.entry.State != ledger.Writing || !j.entry.StartedEmpty {
+	if !j.isAloneInGraph(ctx) {
 		if vertices, err = graph.EstimateVertices(ctx); err != nil {
 			return found, err
 		}
@@ -50,7 +53,8 @@ func (j *job) findStoredKeys(ctx context.Context) (found storedKeys, err error) 
 	if found.listed != nil {
 		lookups *= 25 // a list is read that much faster than the graph
 	}
-	if !slices.ContainsFunc(slots, j.lacksIndex) && !j.opt.Rescan && lookups*scannedPerLookup < vertices {
+	needsAll := j.opt.Rescan || j.matchesRows() || slices.ContainsFunc(slots, j.lacksIndex)
+	if !needsAll && lookups*scannedPerLookup < vertices {
 		return found, nil
 	}
 	if found.listed != nil {
@@ -63,30 +67,52 @@ func (j *job) findStoredKeys(ctx context.Context) (found storedKeys, err error) 
 	return found, err
 }
 
+// rowSlot returns the slot of the keys that are made up for vertices with no id, or -1 if the input or the graph has none.
+func (j *job) rowSlot() int {
+	return slices.IndexFunc(j.mapping.Slots, func(s *mapping.Slot) bool {
+		return s.Name == parsers.RowKeyProperty && s.Space != nil && s.Key != nil && s.Type == schema.String
+	})
+}
+
+// matchesRows reports whether vertices with no id are known by their content. A policy that is given goes by the whole key.
+func (j *job) matchesRows() bool {
+	return j.rowSlot() >= 0 && (j.opt.OnExistingVertex == "" || j.earlier.last != nil)
+}
+
+// matchRows takes all stored vertices, or nil if the graph has none.
+func (j *job) matchRows(ctx context.Context, all *spill.Bins) error {
+	if all == nil || !j.matchesRows() {
+		return nil
+	}
+	return keymap.MatchRows(ctx, j.space, j.spool, all, j.rowSlot())
+}
+
 func (j *job) lacksIndex(slot int) bool {
 	indexes := j.mapping.Slots[slot].KeyIndexes()
 	return indexes == nil || slices.ContainsFunc(indexes, func(ix *janus.Index) bool { return ix.Status != janus.Enabled })
 }
 
-// validKeyLists returns the lists of the last job that wrote, if nobody has written since.
+// isAloneInGraph reports whether a resumed job is known to have written all that the graph holds. A restore has no keys
+// by which it could meet anything else.
+func (j *job) isAloneInGraph(ctx context.Context) bool {
+	return j.entry.State == ledger.Writing && j.entry.StartedEmpty && (j.restoring != "" || j.isUndisturbed(ctx))
+}
+
+// validKeyLists returns the lists of the last job that wrote, if the graph has not changed since.
 func (j *job) validKeyLists(ctx context.Context) *ledger.Keys {
 	last := j.ledger.Latest(func(e *ledger.Job) bool { return e.State != ledger.Planned && e.ID != j.entry.ID })
 	if j.opt.Rescan || last == nil || last.State != ledger.Done || last.Keys == nil || len(j.mapping.Keys) != 1 {
 		return nil
 	}
-	if last.Keys.Property != j.mapping.Slots[j.mapping.Keys[0]].Name || j.writeMark(ctx) != last.Keys.Mark {
+	if last.Keys.Property != j.mapping.Slots[j.mapping.Keys[0]].Name || last.EndMark == "" || last.EndMark != j.tableMark(ctx) {
 		return nil
 	}
 	return last.Keys
 }
 
-// writeMark is empty if some node does not give its count, as those of a managed service may not.
-func (j *job) writeMark(ctx context.Context) string {
-	if j.session == nil {
-		return ""
-	}
-	mark, _ := j.session.WriteMark(ctx, janus.EdgeStore.String())
-	return mark
+// hasNoEdges reports whether the graph is known to have none with a label.
+func (found storedKeys) hasNoEdges(label string) bool {
+	return found.listed != nil && !slices.Contains(found.listed.EdgeLabels, label)
 }
 
 // collectKeys runs n tasks that each yield stored vertices.

@@ -15,6 +15,7 @@ import (
 	"jgload/loader/internal/ledger"
 	"jgload/loader/internal/mirror"
 	"jgload/loader/internal/sqlsource"
+	"jgload/loader/internal/stored"
 	"jgload/loader/internal/work"
 	"jgload/parsers"
 )
@@ -97,9 +98,10 @@ func (s *syncSession) takeSnapshot(ctx context.Context, reconcile bool) error {
 	for _, job := range s.ledger.Jobs {
 		if reconcile || !job.Stands() || job.Edges.Created == 0 || !s.readsSources(job, true) {
 			continue
-		} else if _, some, err := s.remains(ctx, job); err != nil {
+		}
+		if left, err := s.tallyOf(ctx, job, func(t stored.Tally) bool { return t.Edges > 0 }); err != nil {
 			return err
-		} else if some {
+		} else if left.Edges > 0 {
 			return work.Refuse("the job %s has loaded edges from these tables, which a snapshot would double; "+
 				"give --resnapshot, which makes the graph match the tables, or --start latest if it does already", job.ID)
 		}

@@ -49,32 +49,62 @@ func Undo(ctx context.Context, c Connection, id string, opt UndoOptions) (undone
 		if j.entry, err = j.findToChange(id); err != nil {
 			return err
 		}
-		if err := j.checkUndoable(ctx); err != nil {
-			return err
-		}
-		if err := j.deleteCells(ctx); err != nil {
-			return err
-		}
-		if j.entry.Buried && j.entry.Vertices.Created >= manyDeletedRows {
-			j.notice(fmt.Sprintf("a full scan such as g.V() reads through the deleted rows, and can time out until they are compacted; "+
-				"to do that now, run `nodetool flush %s` and `nodetool compact %[1]s edgestore` on each node", j.session.Config.Keyspace))
-		}
-		undone, err = j.endJob(ctx, j.entry, ledger.Undone, j.opt.TempDir)
+		undone, err = j.undoWithSuperseded(ctx)
 		return err
 	})
 	return undone, err
 }
 
+// undoWithSuperseded undoes a job, and those that it took the place of, since the user knows them as one.
+func (j *job) undoWithSuperseded(ctx context.Context) (Job, error) {
+	chain := []*ledger.Job{j.entry}
+	for {
+		earlier := j.ledger.Find(chain[len(chain)-1].Continues)
+		if earlier == nil || earlier.State != ledger.Superseded {
+			break
+		}
+		chain = append(chain, earlier)
+	}
+	for _, j.entry = range chain {
+		if err := j.checkUndoable(ctx, chain); err != nil {
+			return Job{}, err
+		}
+	}
+	var undone []Job
+	for _, j.entry = range chain {
+		job, err := j.undo(ctx)
+		if err != nil && len(undone) > 0 {
+			return Job{}, fmt.Errorf("the job %s is undone, but not the one that it continued: %v; go on with `jgload jobs undo %s`",
+				chain[0].ID, err, j.entry.ID)
+		} else if err != nil {
+			return Job{}, err
+		}
+		undone = append(undone, job)
+	}
+	return undone[0], nil
+}
+
+func (j *job) undo(ctx context.Context) (Job, error) {
+	if err := j.deleteCells(ctx); err != nil {
+		return Job{}, err
+	}
+	if j.entry.Buried && j.entry.Vertices.Created >= manyDeletedRows {
+		j.notice(fmt.Sprintf("a full scan such as g.V() reads through the deleted rows, and can time out until they are compacted; "+
+			"to do that now, run `nodetool flush %s` and `nodetool compact %[1]s edgestore` on each node", j.session.Config.Keyspace))
+	}
+	return j.endJob(ctx, j.entry, ledger.Undone, j.opt.TempDir)
+}
+
 // refuseUndo adds the way out for a job that blocks the graph.
 func (j *job) refuseUndo(reason string) error {
 	if j.entry == j.ledger.HalfWritten() {
-		reason += fmt.Sprintf("; `jgload jobs abandon %s` unblocks the graph and leaves what is there, which `jgload verify` checks", j.entry.ID)
+		reason += fmt.Sprintf("; `jgload jobs abandon %s` unblocks the graph and keeps its whole elements", j.entry.ID)
 	}
 	return work.Refuse("the job %s cannot be undone, as %s", j.entry.ID, reason)
 }
 
 // checkUndoable refuses for what the ledger and the schema show. The cells may show more.
-func (j *job) checkUndoable(ctx context.Context) error {
+func (j *job) checkUndoable(ctx context.Context, along []*ledger.Job) error {
 	e := j.entry
 	switch {
 	case e.Stands() && e.Updates > 0:
@@ -84,7 +114,8 @@ func (j *job) checkUndoable(ctx context.Context) error {
 	}
 	// A record that a later job found in the graph left no cell of its own, so only the ledger knows that it counts on one.
 	if later := j.ledger.Latest(func(other *ledger.Job) bool {
-		return other.Serial > e.Serial && other.Stands() && (e.State == ledger.Done || other.Vertices.Existing+other.Edges.Existing > 0)
+		return other.Serial > e.Serial && other.Stands() && !slices.Contains(along, other) &&
+			(e.State == ledger.Done || other.Vertices.Existing+other.Edges.Existing > 0)
 	}); later != nil && e.Stands() {
 		return j.refuseUndo(fmt.Sprintf("the job %s came after it and may build on it; undo that first", later.ID))
 	}

@@ -102,7 +102,7 @@ func (v *verifier) open(ctx context.Context) error {
 			return err
 		}
 	}
-	if err := v.mapFiles(files); err != nil {
+	if err := v.mapFiles(files, v.notice); err != nil {
 		return err
 	}
 	if err := v.read(ctx); err != nil {
@@ -149,6 +149,9 @@ func (v *verifier) addInput(ctx context.Context) error {
 		return nil
 	}
 	v.storedKeys.Finish()
+	if err := v.matchRows(ctx, v.storedKeys); err != nil {
+		return err
+	}
 	v.begin(Progress{Phase: "resolve", Total: v.spool.VertexRecords + v.spool.Mentions.Records()})
 	keys, err := keymap.Build(ctx, v.space, v.mapping, v.spool, v.log, keymap.Options{
 		OnDuplicate: work.Policy(v.opt.OnDuplicateVertex), OnExisting: work.Keep,

@@ -3,11 +3,12 @@ package loader
 import (
 	"cmp"
 	"context"
-	"fmt"
+	"errors"
 	"os"
 	"slices"
 	"sync"
 	"sync/atomic"
+	"time"
 
 	"jgload/internal/cassandra"
 	"jgload/internal/janus"
@@ -20,6 +21,7 @@ import (
 	"jgload/loader/internal/preflight"
 	"jgload/loader/internal/shuffle"
 	"jgload/loader/internal/sstableengine"
+	"jgload/loader/internal/update"
 )
 
 // writer is the last step of a job.
@@ -39,15 +41,19 @@ type writer struct {
 	deletions *erase.Plan    // of what updates replace
 	covered   []atomic.Int64 // new elements, for each mixed index that is to be filled
 
+	expected    *update.Expected
+	unread      preflight.Unread // why a part did not read back, if one did not
+	undisturbed bool             // nobody else wrote until the job's last look
+
 	keyList   *ledger.Keys // nil unless the job leaves key lists for the next
 	keyBlocks []*spill.Stream
 
-	mu sync.Mutex // for the result
+	mu sync.Mutex // for the result, and unread
 }
 
 // write encodes the parts that are not yet in Cassandra, delivers them, reads them back, and closes the job.
 func (j *job) write(ctx context.Context) error {
-	w := &writer{job: j, resumed: j.entry.Began}
+	w := &writer{job: j, resumed: j.entry.Began, expected: update.NewExpected(j.space)}
 	if j.byGremlin() {
 		return w.explain(ctx, w.runSteps(ctx, w.listParts, w.encodeForServer, w.take, w.whileHeld(w.sendThroughServer), w.finish))
 	}
@@ -100,8 +106,11 @@ func (j *job) sstableEngine(dir string) *sstableengine.Engine {
 // take makes the job, or one shard of it, this process's.
 func (w *writer) take(ctx context.Context) (err error) {
 	defer w.endTurn()
+	if w.route.engine != engineSSTable {
+		w.mark = ""
+	}
 	if !w.joins(w.entry) {
-		w.entry.Shards, w.entry.Engine = w.opt.Shards, w.route.engine
+		w.entry.Shards, w.entry.Engine, w.entry.Mark = w.opt.Shards, w.route.engine, w.mark
 		w.noteFolders()
 		err = w.ledger.Save(ctx, w.entry, ledger.Writing)
 		if err == ledger.ErrOvertaken && w.ledger.Refresh(ctx) == nil && w.joins(w.ledger.Find(w.entry.ID)) {
@@ -123,8 +132,8 @@ func (w *writer) take(ctx context.Context) (err error) {
 
 // explain looks behind a failure. A process that takes over also removes this one's files, and may finish the job.
 func (w *writer) explain(ctx context.Context, failure error) error {
-	if failure == nil {
-		return nil
+	if _, isOutdated := errors.AsType[outdated](failure); isOutdated || failure == nil {
+		return failure
 	}
 	if failure != ledger.ErrOvertaken && (w.held == nil || cassandra.IsTransient(failure) || w.held(ctx) != ledger.ErrOvertaken) {
 		return failure
@@ -154,7 +163,7 @@ func (w *writer) leaveFiles(ctx context.Context) error {
 // finish closes the job, unless other shards have parts left. Each records its parts before it looks for the others',
 // so of two that end at once, at least one sees all.
 func (w *writer) finish(ctx context.Context) error {
-	if w.sharded() {
+	if w.sharded() && w.unread == "" {
 		if missing, err := w.missingParts(ctx, func(p shuffle.Part) bool { return !w.owns(p) }); err != nil {
 			return err
 		} else if len(missing) > 0 {
@@ -165,13 +174,10 @@ func (w *writer) finish(ctx context.Context) error {
 	if err := w.info.ClearCache(ctx, w.server); err != nil {
 		return err
 	}
-	if err := w.checkIndexes(ctx); err != nil {
+	if err := w.runSteps(ctx, w.checkIndexes, w.confirm, w.reindex); err != nil {
 		return err
 	}
-	if err := w.reindex(ctx); err != nil {
-		return err
-	}
-	w.entry.Keys = w.keyList
+	w.noteEnd(ctx)
 	if err := w.ledger.Save(ctx, w.entry, ledger.Done); err != nil {
 		return err
 	}
@@ -221,6 +227,8 @@ func (w *writer) encode(ctx context.Context) error {
 		Mapping: w.mapping, Spool: w.spool, Keys: w.keys, Edges: w.edges, Layout: w.info.Settings.IDLayout(),
 		VertexIDs: w.entry.VertexIDs, RelationIDs: w.entry.RelationIDs, KeyBlocks: w.keyBlocks,
 		Graph: w.before(w.entry), Catalog: w.info.Catalog, Timestamp: w.entry.Timestamp, Deletions: w.deletions, Observe: count,
+		Resumed: w.resumed, Expected: w.expected,
+		Now: func() int64 { return w.info.Settings.Time(time.Now().Add(time.Second)) },
 	}
 	if w.keyList != nil {
 		in.KeyProperty = w.info.Catalog.Key(w.keyList.Property)
@@ -291,6 +299,6 @@ func (w *writer) checkIndexes(ctx context.Context) error {
 	if err != nil || slices.Equal(w.shapes(now.Catalog), w.shapes(w.info.Catalog)) {
 		return err
 	}
-	return fmt.Errorf("the indexes on the loaded keys or labels changed while the job %s was writing, so a new one may lack its elements; "+
-		"they are all written: close the job with `jgload jobs abandon %[1]s`, then reindex, or take it out with `jgload jobs undo %[1]s`", w.entry.ID)
+	w.opt.Reindex = true // what it has written is in no new mixed index either
+	return outdated{reason: "an index was added or removed while it wrote"}
 }

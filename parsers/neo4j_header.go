@@ -11,8 +11,8 @@ import (
 	"jgload/schema"
 )
 
-// rowKeyProperty holds the keys that are made up for nodes without an id.
-const rowKeyProperty = "bulkLoader.row"
+// RowKeyProperty holds the keys that are made up for nodes without an id.
+const RowKeyProperty = "bulkLoader.row"
 
 var neo4jTypes = map[string]schema.Type{
 	"": schema.Untyped, "string": schema.String, "char": schema.Character, "boolean": schema.Boolean, "byte": schema.Byte,
@@ -111,7 +111,7 @@ func (f *File) readNeo4jHeader(t *neo4jTable, line int64) error {
 		return fmt.Errorf("the command line gives the relationships %d types; expected one", len(t.labels))
 	case t.kind == Vertex && len(t.ids[0].fields) == 0:
 		f.noticef(line, "the header %s has no :ID, so no relationship can refer to these nodes", show([]byte(strings.Join(t.header, string(t.delimiter)))))
-		t.ids[0].key, t.noShortCut = f.addKeyColumn(Column{Name: rowKeyProperty, Type: schema.String, Key: &KeyUse{Records: true}}), true
+		t.ids[0].key, t.noShortCut = f.addKeyColumn(Column{Name: RowKeyProperty, Type: schema.String, Key: &KeyUse{Records: true}}), true
 	}
 	if t.kind == Vertex && (len(t.labels) > 1 || slices.ContainsFunc(t.cells, func(c cell) bool { return c.role == roleLabels })) {
 		t.labelsColumn = f.addLabelsColumn()

@@ -147,7 +147,7 @@ func (t *neo4jTable) parseID(p *parser, v *schema.Value, id *neo4jID) error {
 	if err := p.parseValue(v, typ, p.scratch[start:]); err != nil && len(id.fields) > 0 {
 		return t.fieldError(id.fields[0], p.scratch[start:], err)
 	} else if err != nil {
-		return errors.New("the node has no id, so its key is text, and " + rowKeyProperty + " is not a String")
+		return errors.New("the node has no id, so its key is text, and " + RowKeyProperty + " is not a String")
 	}
 	return nil
 }

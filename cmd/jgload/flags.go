@@ -31,10 +31,12 @@ func (o *loadOptions) addRejectFlags(flags *pflag.FlagSet) {
 func (o *loadOptions) addPolicyFlags(flags *pflag.FlagSet) {
 	flags.StringVar(&o.OnMissingVertex, "on-missing-vertex", "reject", "`POLICY` for an edge to an unknown key: reject, skip or create")
 	flags.StringVar(&o.OnDuplicateVertex, "on-duplicate-vertex", "", "`POLICY` for a key that repeats: reject, first or merge (default reject; merge for Neptune CSV and mappings)")
-	flags.StringVar(&o.OnExistingVertex, "on-existing-vertex", "keep", "`POLICY` for a key that the graph has: keep, update or reject")
-	flags.StringVar(&o.OnExistingEdge, "on-existing-edge", "", "`POLICY` for a repeated source, label and target: add, or keep or update, which read the stored sources (default add)")
+	flags.StringVar(&o.OnExistingVertex, "on-existing-vertex", "",
+		"`POLICY` for a key that the graph has: keep, update or reject (default: a record that differs from the vertex is bad)")
+	flags.StringVar(&o.OnExistingEdge, "on-existing-edge", "",
+		"`POLICY` for the source, label and target of a stored edge: add, keep or update (default: stop before writing)")
 	flags.StringVar(&o.EdgeKey, "edge-key", "", "`PROPERTY` that tells apart edges with the same source, label and target, for keep and update")
-	flags.BoolVar(&o.Rescan, "rescan", false, "find stored vertices by scanning the graph, as is needed after another tool imported SSTables")
+	flags.BoolVar(&o.Rescan, "rescan", false, "find stored vertices by scanning the graph, even where the key index or the ledger would be quicker")
 	flags.BoolVar(&o.DryRun, "dry-run", false, "check everything, list each kind of problem, and change nothing; with --schema it needs no server")
 }
 

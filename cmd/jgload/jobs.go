@@ -38,7 +38,7 @@ The same command finishes an undo that was stopped.`,
 		{Use: "list", Short: "List the jobs, the latest last", Args: cobra.NoArgs, RunE: o.list},
 		{Use: "show ID", Short: `Show one job; "last" is an ID too`, Args: cobra.ExactArgs(1), RunE: o.show},
 		undo,
-		{Use: "abandon ID", Short: "Unblock the graph from an unfinished job, leaving what it wrote", Args: cobra.ExactArgs(1), RunE: o.abandon},
+		{Use: "abandon ID", Short: "Unblock the graph from an unfinished job, keeping the elements that it wrote whole", Args: cobra.ExactArgs(1), RunE: o.abandon},
 	} {
 		o.addFlags(command.Flags())
 		command.Flags().BoolVar(&o.json, "json", false, "print JSON")

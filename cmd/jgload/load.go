@@ -33,7 +33,7 @@ func newLoadCommand() *cobra.Command {
 A PATH without a flag is Neptune CSV, GraphSON or GraphML. Any other CSV, JSON Lines or Parquet is mapped in a --job file.
 A path is a file, a folder, a glob, an s3:// address, or - for standard input. Each input flag repeats.
 
-The same command resumes an unfinished job, and changes nothing after a finished one.`,
+The same command resumes an unfinished job. After a finished one, it writes only what the graph lacks.`,
 		Example: `  # job.yaml, for a spreadsheet's CSV:
   #   date-format: M/d/yyyy
   #   sources:

@@ -79,6 +79,24 @@ func TestOneLargeElementStaysWithinMemory(t *testing.T) {
 	g.answers("g.E().count()", "0")
 }
 
+func TestComparingLargeVerticesStaysWithinMemory(t *testing.T) {
+	t.Parallel()
+	g := newGraph(t)
+	g.applySchema(largeSchema)
+	const vertices, size = 600, 300 << 10
+	random, noise := newGenerator(1, false), make([]byte, size/2)
+	for i := range noise {
+		noise[i] = byte(random.IntN(256))
+	}
+	file := func(name, version string) string {
+		return g.writeRows(name, "~id,text", vertices, func(i int) string { return fmt.Sprintf("%d,%s%x", i, version, noise) })
+	}
+	g.loadInLittleMemory(0, file("old.csv", "old"))
+	g.loadInLittleMemory(0, "old.csv").says("already")
+	g.loadInLittleMemory(0, file("new.csv", "new"), "--on-existing-vertex", "update")
+	g.answers("g.V().has(keyProperty, within('0', '599')).values('text').map { it.get().take(3) }", "new new")
+}
+
 // peakResidentBytes watches the process until it ends. Its rusage would count the test binary and the delivery's JVM.
 func (p *process) peakResidentBytes() (peak int) {
 	for {

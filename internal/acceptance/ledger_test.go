@@ -26,7 +26,8 @@ func TestTheSameCommandLoadsOnce(t *testing.T) {
 	g.dropEverything()
 	created(g.load(0, args...))
 	g.query("g.V().has(keyProperty, within((5..14).toList())).drop().iterate()")
-	g.untouched(func() { g.load(1, args...) })
+	g.load(0, args...).reports(counts{Created: 10, Existing: 10}, counts{Created: 23, Existing: 17})
+	g.holds(chain(0, 20, 2)...)
 }
 
 func TestAMendedEdgeFileIsNotLoadedTwice(t *testing.T) {

@@ -55,13 +55,9 @@ func (g *graph) start(args ...string) *process {
 	return g.startWith(nil, args...)
 }
 
-// startWith is start with more environment variables. --mysql becomes one, as no command line may hold a password.
+// startWith is start with more environment variables.
 func (g *graph) startWith(variables []string, args ...string) *process {
 	g.t.Helper()
-	for at := slices.Index(args, "--mysql"); at >= 0; at = slices.Index(args, "--mysql") {
-		variables = with(variables, "JGLOAD_MYSQL="+args[at+1])
-		args = slices.Concat(args[:at], args[at+2:])
-	}
 	return g.startBare(with([]string{"TMPDIR=" + g.dir}, variables...), binary, with(args, "--gremlin", g.URL, "--graph", g.Name)...)
 }
 

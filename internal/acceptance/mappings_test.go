@@ -57,7 +57,8 @@ func TestOneMappingOverEachTable(t *testing.T) {
 
 	g.rule("a later job finds each vertex within its label", func(g *graph, gained func(...string)) {
 		job := g.jobFile(loginsJob, g.file("more.csv", "user_id,full_name,phone,kind,since", "2,Changed,2,Phone,1", "3,Cy,1,Phone,2"))
-		g.load(0, job...).reports(counts{Created: 2, Existing: 2}, counts{Created: 2})
+		g.load(4, job...).saysAt("more.csv:2:", "--on-existing-vertex")
+		g.load(0, with(job, "--on-existing-vertex", "keep")...).reports(counts{Created: 2, Existing: 2}, counts{Created: 2})
 		gained("Phone:2", "User:3 name=Cy origin=crm", "User:2 -uses-> Phone:2 since=1", "User:3 -uses-> Phone:1 since=2")
 		g.load(4, g.file("e.csv", "~from,~to", "1,1")).saysAt("e.csv:2:", "matches several vertices")
 	})

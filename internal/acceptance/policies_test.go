@@ -65,13 +65,15 @@ func TestRepeatedElements(t *testing.T) {
 		args := []string{"--points", g.file("new.v", "id,label,name,age", "c2,person,Bo,2", "c1,person,Anna,1"),
 			"--adjacency", g.file("c.e", "c2,person c1:knows")}
 		g.load(4, with(args, "--on-existing-vertex", "reject")...).saysAt("new.v:3:", "c1")
-		g.load(0, args...).reports(counts{Created: 1, Existing: 1}, counts{Created: 1})
+		g.load(4, args...).saysAt("new.v:3:", "c1", "--on-existing-vertex")
+		g.load(0, with(args, "--on-existing-vertex", "keep")...).reports(counts{Created: 1, Existing: 1}, counts{Created: 1})
 		gained("person:c1 name=Ann", "person:c2 age=2 name=Bo", "person:c2 -knows-> person:c1")
 	})
 	g.rule("existing edges", func(g *graph, gained func(...string)) {
 		const header = "~from,~to,~label,since"
 		g.load(0, g.file("v.csv", "~id", "d1", "d2"), g.file("1.csv", header, "d1,d2,knows,1", "d1,d2,bornIn,2"))
-		g.load(0, g.file("2.csv", header, "d1,d2,knows,3")).reports(counts{}, counts{Created: 1})
+		g.load(2, g.file("2.csv", header, "d1,d2,knows,3")).says("--on-existing-edge")
+		g.load(0, "2.csv", "--on-existing-edge", "add").reports(counts{}, counts{Created: 1})
 		third := g.file("3.csv", header, "d1,d2,knows,4", "d1,d2,bornIn,5", "d2,d1,knows,6", "d2,d1,knows,7", "d1,d2,likes,8")
 		g.load(0, third, "--on-existing-edge", "keep").reports(counts{}, counts{Created: 2, Existing: 3})
 		gained("vertex:d1", "vertex:d2", "vertex:d1 -knows-> vertex:d2 since=1", "vertex:d1 -bornIn-> vertex:d2 since=2",

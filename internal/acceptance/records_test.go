@@ -120,7 +120,7 @@ func TestConstraints(t *testing.T) {
 		g.load(3, with(args, "--max-errors", "-1")...).reports(counts{Created: 3}, counts{Created: 8, Rejected: 5})
 		g.rejected("e.csv:3", "e.csv:6", "e.csv:9", "e.csv:12", "e.csv:13")
 
-		g.load(3, "--max-errors", "-1", g.file("w.csv", "~id", "w"), g.file("more.csv", "~from,~to,~label",
+		g.load(3, "--max-errors", "-1", "--on-existing-edge", "add", g.file("w.csv", "~id", "w"), g.file("more.csv", "~from,~to,~label",
 			"x,y,likes", "x,w,bornIn", "w,y,founded", "x,w,married", "w,y,married", "x,z,likes", "w,y,bornIn", "x,w,founded", "z,x,married"))
 		g.rejected("more.csv:2", "more.csv:3", "more.csv:4", "more.csv:5", "more.csv:6")
 		gained("vertex:w", "vertex:x", "vertex:y", "vertex:z",

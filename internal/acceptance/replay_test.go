@@ -59,12 +59,7 @@ func TestAHalfWrittenJobResumesOnlyWhereThatIsSafe(t *testing.T) {
 	g.run(2, "jobs", "undo", "last").says("claims on ids")
 	tables.exec(put, claim.key, claim.column)
 
-	// A stored vertex that the job has given edges no longer has its key.
-	stored := "g.V().has('name', 'n1').has(keyProperty, %d).property(keyProperty, %d).iterate()"
-	g.query(fmt.Sprintf(stored, 1, 777))
-	g.load(2, args...).says("builds on have changed", "jgload jobs undo")
-	g.query(fmt.Sprintf(stored, 777, 1))
-	rekeyed := tables.cellsOf("edgestore", "graphindex")
+	halfWritten := tables.cellsOf("edgestore", "graphindex")
 
 	// Its own vertices, edges and unique entries are in the graph, and must not count as stored.
 	g.load(0, with(args, byImport...)...).reports(counts{Created: n / 2, Existing: n / 2}, counts{Created: 2 * n})
@@ -78,13 +73,14 @@ func TestAHalfWrittenJobResumesOnlyWhereThatIsSafe(t *testing.T) {
 		}
 		return slices.Compact(times)
 	}
-	first, second := added(rekeyed, before), added(tables.cellsOf("edgestore", "graphindex"), rekeyed)
+	first, second := added(halfWritten, before), added(tables.cellsOf("edgestore", "graphindex"), halfWritten)
 	if len(first) != 1 || !slices.Equal(first, second) || first[0]%2 != 1 || first[0] < began.UnixMicro() || first[0] > time.Now().UnixMicro() {
 		t.Errorf("the two commands wrote at %v and %v, want one odd time since %d", first, second, began.UnixMicro())
 	}
 
 	g.query("g.V().has(keyProperty, gte(35)).drop().iterate()")
-	g.untouched(func() { g.load(1, args...).says("only some", "jgload verify") })
+	g.load(0, args...)
+	g.holds(chain(0, n, 2)...)
 }
 
 func TestTheSameCommandTakesOverFromALiveOne(t *testing.T) {

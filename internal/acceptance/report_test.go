@@ -109,11 +109,8 @@ func TestReport(t *testing.T) {
 
 		g.query("g.V().has('uid', 'gcy').drop().iterate()")
 		p = load(g, 0, input...)
-		p.says("#outcome", "Already loaded", "could not be counted again")
-		p.lists("#totals", "tr", "Vertices | 2 | 1 | 1 | 0 | 0", "Edges | 2 | 2 | 0 | 0 | 0")
-		if len(p.All("#schema")) > 0 {
-			g.t.Error("the page has figures that the job did not have")
-		}
+		p.says("#outcome", "Loaded")
+		p.lists("#totals", "tr", "Vertices | 2 | 1 | 1 | 0 | 0", "Edges | 2 | 0 | 2 | 0 | 0")
 	})
 }
 

@@ -166,7 +166,8 @@ func sqlWatermark(d database) {
 	d.holds(with(second, "P:1 -calls-> P:2", "P:2 -calls-> P:4")...)
 
 	// Another mapping starts again.
-	d.load(2, d.job(strings.NewReplacer("TABLE", "calls", "label: calls", "label: rang").Replace(callsSource))...).says("mysql://shop/calls", "--on-existing-edge")
+	timed := strings.NewReplacer("TABLE", "calls", "to: b}", "to: b, properties: {at: at}}").Replace(callsSource)
+	d.load(2, d.job(timed)...).says("mysql://shop/calls", "--on-existing-edge")
 }
 
 func sqlCrowdedWatermark(d database) {

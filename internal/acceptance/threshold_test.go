@@ -21,7 +21,9 @@ func TestALowTombstoneThreshold(t *testing.T) {
 	g.applySchema(ticketSchema)
 	const n = 1500
 	g.load(0, with(byCQL, g.tickets(n, "open", everyTicket))...)
-	closing := func(chosen func(int) bool) []string { return with(with(updating, byCQL...), g.tickets(n, "closed", chosen)) }
+	closing := func(chosen func(int) bool) []string {
+		return with(with(updating, byCQL...), g.tickets(n, "closed", chosen))
+	}
 
 	// No range helps where every other entry stays.
 	half := closing(func(i int) bool { return i%2 == 0 })

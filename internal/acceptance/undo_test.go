@@ -35,7 +35,9 @@ func TestUndoLeavesEveryCellAsItWas(t *testing.T) {
 	tables := g.rawTables()
 	before := tables.dump()
 
-	g.subtest("from files that are then gone", func(g *graph) { g.load(0, with(added.writeNeptune(g), byImport...)...) })
+	g.subtest("from files that are then gone", func(g *graph) {
+		g.load(0, slices.Concat(added.writeNeptune(g), byImport, []string{"--on-existing-edge", "add"})...)
+	})
 	loaded := g.snapshot()
 	if got, want := len(loaded.Elements), len(m.Vertices)+len(m.Edges); got != want {
 		t.Fatalf("the graph has %d elements, want %d", got, want)
@@ -46,7 +48,7 @@ func TestUndoLeavesEveryCellAsItWas(t *testing.T) {
 	}
 
 	// Unique entries and limited edges return to the columns that were deleted, so they need a later timestamp.
-	g.load(0, with(added.writeNeptune(g), byCQL...)...)
+	g.load(0, slices.Concat(added.writeNeptune(g), byCQL, []string{"--on-existing-edge", "add"})...)
 	sameGraph(t, "the reloaded graph", loaded, g.snapshot())
 }
 
@@ -65,7 +67,7 @@ func TestUndoRefusesWhatOthersHaveBuiltOn(t *testing.T) {
 		sameLines(t, "the graph after a refusal", cells, tables.dump())
 	}
 
-	first := g.load(0, files...).report().Job
+	first := g.load(0, with(files, "--on-existing-edge", "add")...).report().Job
 	second := g.load(0, g.file("more.csv", "~id", "4", "5")).report().Job
 	refused(first, second, "undo that first")
 	g.undo(second)
@@ -143,7 +145,7 @@ func TestAStoredHubIsReadableAfterAnUndo(t *testing.T) {
 	g := newGraph(t)
 	g.applySchema(chainSchema)
 	g.load(0, g.writeChain(0, 2, 1)...)
-	g.load(0, with(byImport, "--adjacency", g.file("hub.e", slices.Repeat([]string{"0,item 1:next"}, spokes)...))...).
+	g.load(0, with(byImport, "--on-existing-edge", "add", "--adjacency", g.file("hub.e", slices.Repeat([]string{"0,item 1:next"}, spokes)...))...).
 		reports(counts{}, counts{Created: spokes})
 	g.undo("last")
 	g.holds(chain(0, 2, 1)...)

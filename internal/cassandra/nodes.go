@@ -3,7 +3,6 @@ package cassandra
 import (
 	"context"
 	"fmt"
-	"strings"
 
 	"github.com/gocql/gocql"
 	"golang.org/x/sync/errgroup"
@@ -68,41 +67,4 @@ func (s *Session) Absent(ctx context.Context) (nodes []Node) {
 		}
 	}
 	return nodes
-}
-
-// WriteMark returns a text that stays the same only while nobody writes to a table over CQL, or truncates or recreates
-// it: it holds each node's count of writes, and when the node began counting. SSTables that are imported or streamed do
-// not show in it.
-func (s *Session) WriteMark(ctx context.Context, table string) (string, error) {
-	var mark strings.Builder
-	for _, node := range s.Ring.Nodes {
-		var tableID, nodeID gocql.UUID
-		var writes int64
-		var started int
-		var truncated map[gocql.UUID][]byte
-		if err := s.lines[node.ID].use(ctx, s.Config, func(session *gocql.Session) error {
-			for _, read := range []struct {
-				query *gocql.Query
-				into  []any
-			}{
-				{session.Query(`SELECT id FROM system_schema.tables WHERE keyspace_name = ? AND table_name = ?`,
-					s.Config.Keyspace, table), []any{&tableID}},
-				{session.Query(`SELECT count FROM system_views.local_write_latency WHERE keyspace_name = ? AND table_name = ?`,
-					s.Config.Keyspace, table), []any{&writes}},
-				{session.Query(`SELECT host_id, gossip_generation, truncated_at FROM system.local`), []any{&nodeID, &started, &truncated}},
-			} {
-				if err := read.query.WithContext(ctx).Scan(read.into...); err != nil {
-					return err
-				}
-			}
-			return nil
-		}); err != nil {
-			return "", err
-		}
-		if nodeID.String() != node.ID {
-			return "", fmt.Errorf("asked node %s for its write count, but %s answered", node.ID, nodeID)
-		}
-		fmt.Fprintf(&mark, "%s/%d/%s/%x/%d ", node.ID, started, tableID, truncated[tableID], writes)
-	}
-	return mark.String(), nil
 }

@@ -115,6 +115,8 @@ func (ix *Index) Covers(on, label string) bool {
 const (
 	// Enabled is the status of an index that has entries for all elements.
 	Enabled = "ENABLED"
+	// Installed is that of one which not all instances know yet. It is the only status that a mixed index reports.
+	Installed = "INSTALLED"
 	// The server writes to an index in every status but this.
 	disabled = "DISABLED"
 )

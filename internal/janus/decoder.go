@@ -225,6 +225,15 @@ func (d *Decoder) Properties(r *Relation) ([]Property, error) {
 	return d.properties, tail.err
 }
 
+// Property returns a vertex's property with those of its meta-properties that can be read. It points into the cell.
+func (d *Decoder) Property(r *Relation) Property {
+	p := Property{Key: r.Type, Value: r.Value, Relation: r.ID}
+	if meta, _ := d.Properties(r); len(meta) > 0 {
+		p.Meta = NewMeta(slices.Clone(meta))
+	}
+	return p
+}
+
 // Entry reads a cell of graphindex. With an error, Index is still set.
 func (d *Decoder) Entry(key, value []byte) (e Entry, err error) {
 	id, _ := readUnsigned(key)

@@ -25,6 +25,9 @@ func NamespaceOf(vertex uint64) Namespace {
 	return Namespace(max(slices.Index(vertexSuffixes[:], vertex&7), 0))
 }
 
+// InNamespace replaces the bits of a vertex's id that name its pool.
+func InNamespace(vertex uint64, space Namespace) uint64 { return vertex&^7 | vertexSuffixes[space] }
+
 // IDLayout is how a graph packs a counter, a partition and a claimer's tag into an id.
 type IDLayout struct {
 	PartitionBits, TagBits uint
@@ -69,6 +72,26 @@ func IsOrdinary(vertex uint64) bool { return vertex&7 == 0 }
 
 // IsPartitioned reports whether a vertex is spread over several rows, of which only one says that it exists.
 func IsPartitioned(vertex uint64) bool { return vertex&7 == 2 }
+
+// Pieces returns the ids under which a vertex has rows: its own, or for a partitioned vertex one in each partition.
+func (l IDLayout) Pieces(vertex uint64) []uint64 {
+	if !IsPartitioned(vertex) {
+		return []uint64{vertex}
+	}
+	pieces := make([]uint64, 1<<l.PartitionBits)
+	for partition := range pieces {
+		pieces[partition] = l.Whole(vertex) | uint64(partition)<<3
+	}
+	return pieces
+}
+
+// Whole is the same number for all Pieces of a vertex.
+func (l IDLayout) Whole(vertex uint64) uint64 {
+	if !IsPartitioned(vertex) {
+		return vertex
+	}
+	return vertex &^ ((1<<l.PartitionBits - 1) << 3)
+}
 
 // ClaimRow is the id table's row for one pool.
 func (l IDLayout) ClaimRow(space Namespace) []byte {

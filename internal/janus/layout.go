@@ -171,3 +171,12 @@ func (t *RelationType) EdgePrefix(target uint64) []byte {
 	}
 	return appendBackward(slices.Clone(l.heads[out]), target)
 }
+
+// EdgeColumn is EdgePrefix, narrowed to the edge with a relation id unless that is 0.
+func (t *RelationType) EdgeColumn(target, relation uint64) []byte {
+	l := &t.layouts[0]
+	if relation == 0 || l.arity[out] != many || len(l.sortKey) > 0 {
+		return t.EdgePrefix(target)
+	}
+	return appendBackward(t.EdgePrefix(target), relation)
+}

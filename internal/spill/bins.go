@@ -58,6 +58,15 @@ func (b *Bins) Finish() {
 	}
 }
 
+// Discard frees every stream.
+func (b *Bins) Discard() {
+	for _, lane := range b.lanes {
+		for i := range lane {
+			lane[i].Discard()
+		}
+	}
+}
+
 // Finish finishes the lane's streams.
 func (l Lane) Finish() {
 	for i := range l {

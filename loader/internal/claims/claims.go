@@ -9,6 +9,7 @@ import (
 	"bytes"
 	"context"
 	"encoding/binary"
+	"iter"
 	"slices"
 
 	"github.com/zeebo/xxh3"
@@ -23,7 +24,8 @@ type Claim struct {
 	Subject  []byte
 	Position work.Position
 	Payload  []byte
-	// Near, unless 0, is the same for claims that are best looked up together. It must follow from the subject.
+	// Near, unless 0, is the same for claims that are best looked up together, which then come in order of subject.
+	// It must follow from the subject.
 	Near uint64
 }
 
@@ -44,7 +46,7 @@ func NewSet(space *work.Space, size int64) *Set {
 func (s *Set) Add(lane int, c Claim) {
 	hash := xxh3.Hash(c.Subject)
 	if c.Near != 0 {
-		hash = xxh3.HashSeed(nil, c.Near)<<24 | hash>>40
+		hash = xxh3.HashSeed(nil, c.Near)
 	}
 	record := janus.AppendField(binary.BigEndian.AppendUint64(s.buffers[lane][:0], hash), c.Subject)
 	record = append(binary.BigEndian.AppendUint64(record, uint64(c.Position)), c.Payload...)
@@ -72,33 +74,43 @@ const (
 	batchBytes  = 1 << 20
 )
 
-// Settle judges every claim, and frees them.
-func (s *Set) Settle(ctx context.Context, newJudge func(lane int) Judge) error {
+// Sorted gives the claims to the workers, in runs that are in order of subject, position and payload, and frees them.
+// All claims on a subject are in one run. A claim is valid only until the next.
+func (s *Set) Sorted(ctx context.Context, take func(ctx context.Context, lane int, run iter.Seq[Claim]) error) error {
 	s.bins.Finish()
-	courts := make([]court, s.space.Workers)
-	for lane := range courts {
-		courts[lane] = court{Judge: newJudge(lane), sorter: s.space.NewSorter(spill.ByBytes, s.space.Area/2)}
+	sorters := make([]*spill.Sorter, s.space.Workers)
+	for lane := range sorters {
+		sorters[lane] = s.space.NewSorter(spill.ByBytes, s.space.Area/2)
 	}
 	return s.space.Each(ctx, s.bins.Len(), func(ctx context.Context, lane, bin int) error {
-		return courts[lane].settle(ctx, s.bins.Bin(bin))
+		for _, stream := range s.bins.Bin(bin) {
+			for record := range stream.Drain().All {
+				sorters[lane].Add(record)
+			}
+		}
+		return take(ctx, lane, func(yield func(Claim) bool) {
+			sorters[lane].Sorted(func(record []byte) bool { return yield(parse(record)) })
+		})
 	})
+}
+
+// Settle judges every claim, and frees them.
+func (s *Set) Settle(ctx context.Context, newJudge func(lane int) Judge) error {
+	courts := make([]court, s.space.Workers)
+	for lane := range courts {
+		courts[lane].Judge = newJudge(lane)
+	}
+	return s.Sorted(ctx, func(ctx context.Context, lane int, run iter.Seq[Claim]) error { return courts[lane].settle(ctx, run) })
 }
 
 type court struct {
 	Judge
-	sorter *spill.Sorter
 	firsts []Claim // not yet given to Firsts; the last may get more repeats
 	arena  []byte
 }
 
-func (c *court) settle(ctx context.Context, streams []*spill.Stream) error {
-	for _, stream := range streams {
-		for record := range stream.Drain().All {
-			c.sorter.Add(record)
-		}
-	}
-	for record := range c.sorter.Sorted {
-		claim := parse(record)
+func (c *court) settle(ctx context.Context, run iter.Seq[Claim]) error {
+	for claim := range run {
 		if n := len(c.firsts); n > 0 && bytes.Equal(c.firsts[n-1].Subject, claim.Subject) {
 			if payload := c.Repeat(c.firsts[n-1], claim); payload != nil {
 				c.firsts[n-1].Payload = slices.Clone(payload)
@@ -110,10 +122,14 @@ func (c *court) settle(ctx context.Context, streams []*spill.Stream) error {
 				return err
 			}
 		}
-		c.arena = append(c.arena, record...)
-		c.firsts = append(c.firsts, parse(c.arena[len(c.arena)-len(record):]))
+		c.firsts = append(c.firsts, Claim{Subject: c.keep(claim.Subject), Position: claim.Position, Payload: c.keep(claim.Payload)})
 	}
 	return c.flush(ctx)
+}
+
+func (c *court) keep(data []byte) []byte {
+	c.arena = append(c.arena, data...)
+	return c.arena[len(c.arena)-len(data):]
 }
 
 func (c *court) flush(ctx context.Context) error {

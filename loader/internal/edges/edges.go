@@ -8,9 +8,11 @@ import (
 	"context"
 	"encoding/binary"
 	"fmt"
+	"slices"
 
 	"jgload/internal/janus"
 	"jgload/internal/spill"
+	"jgload/loader/internal/ids"
 	"jgload/loader/internal/keymap"
 	"jgload/loader/internal/mapping"
 	"jgload/loader/internal/rejects"
@@ -56,8 +58,13 @@ type Options struct {
 	OnMissing, OnExisting work.Policy
 	// EdgeKey, unless 0, is the slot whose value tells apart edges with the same label and ends.
 	EdgeKey int
+	// Earlier and EditsStand are as in keymap.Options.
+	Earlier    ids.Earlier
+	EditsStand bool
 	// Graph is nil if the graph holds no vertex.
 	Graph *stored.Graph
+	// HasNone, if set, tells the labels of which the graph is known to have no edge.
+	HasNone func(label string) bool
 }
 
 // Set is the edges that a job writes.
@@ -67,7 +74,10 @@ type Set struct {
 	LoneSkipped int64
 	// Updates is the number of stored edges that the input has values for.
 	Updates int64
+	// Edited is the number of edges that passed by Options.EditsStand.
+	Edited int64
 
+	inGraph []bool // for each label, whether an edge of the input may meet a stored one
 	opt     Options
 	space   *work.Space
 	mapping *mapping.Mapping
@@ -84,6 +94,7 @@ type lane struct {
 	buffer        []byte
 	counts        work.Counts
 	loneSkipped   int64
+	edited        int64
 }
 
 func (l *lane) keep(e *Edge) {
@@ -91,21 +102,26 @@ func (l *lane) keep(e *Edge) {
 	l.kept.Append(l.buffer)
 }
 
-// Check returns the edges that are to be written, having logged the bad ones.
+// Check returns the edges that are to be written, having logged the bad ones. After an error, such as a *Clash, they are
+// good only for Discard.
 func Check(ctx context.Context, space *work.Space, m *mapping.Mapping, spool *scan.Spool, keys *keymap.Map, log *rejects.Log, opt Options) (*Set, error) {
 	s := &Set{opt: opt, space: space, mapping: m, spool: spool, keys: keys, log: log, lanes: make([]lane, space.Workers)}
 	for i := range s.lanes {
 		s.lanes[i].updates = space.NewStream()
 	}
-	rules := s.rules()
-	if len(rules) == 0 && keys.Unresolved > 0 {
-		if err := s.pass(ctx, func(lane int, e *Edge) { s.lanes[lane].keep(e) }); err != nil {
-			return nil, err
-		}
+	s.findLabelsInGraph()
+	if err := s.enforceAll(ctx, s.identityRules()); err != nil {
+		return s, err
 	}
-	for _, r := range rules {
-		if err := s.enforce(ctx, r); err != nil {
-			return nil, err
+	if err := s.applyExisting(ctx); err != nil {
+		return s, err
+	}
+	if err := s.enforceAll(ctx, s.multiplicityRules()); err != nil {
+		return s, err
+	}
+	if !s.passed && keys.Unresolved > 0 {
+		if err := s.pass(ctx, func(lane int, e *Edge) { s.lanes[lane].keep(e) }); err != nil {
+			return s, err
 		}
 	}
 	if !s.passed {
@@ -117,10 +133,30 @@ func Check(ctx context.Context, space *work.Space, m *mapping.Mapping, spool *sc
 		s.Counts.Add(l.counts)
 		s.Counts.Created += l.kept.Records()
 		s.LoneSkipped += l.loneSkipped
+		s.Edited += l.edited
 		l.updates.Finish()
 		s.Updates += l.updates.Records()
 	}
 	return s, nil
+}
+
+func (s *Set) findLabelsInGraph() {
+	for _, label := range s.mapping.EdgeLabels.List {
+		hasNone := label.Edge == nil || s.opt.HasNone != nil && s.opt.HasNone(label.Name)
+		s.inGraph = append(s.inGraph, s.opt.Graph != nil && s.keys.Matched > 0 && label.Used() && !hasNone)
+	}
+}
+
+func (s *Set) anyInGraph() bool { return slices.Contains(s.inGraph, true) }
+
+// Discard frees what has not been drained.
+func (s *Set) Discard() {
+	for _, l := range s.lanes {
+		if l.kept != nil {
+			l.kept.Discard()
+		}
+		l.updates.Discard()
+	}
 }
 
 // pass drains every lane into visit, which may keep edges in the lane's new stream.
@@ -211,6 +247,9 @@ func (s *Set) unresolved(lane int, in *scan.Edge, end rejects.Cause, ref keymap.
 		reason = "is in neither the input nor the graph; load its vertex first, or choose --on-missing-vertex create or skip"
 	case missing:
 		reason = fmt.Sprintf("is missing: the vertex with that key has the label %q", s.mapping.VertexLabels.List[ref.Number()].Name)
+	case ref.Kind() == keymap.OtherKind:
+		reason = fmt.Sprintf("has the label %q in the graph; expected that of --vertex-label, another --key for vertices of "+
+			"another kind, or --on-existing-vertex keep if it is the same vertex", s.mapping.VertexLabels.List[ref.Number()].Name)
 	case ref.Kind() == keymap.Ambiguous:
 		reason = "matches several vertices, and no label chooses one of them"
 	default:

@@ -4,71 +4,74 @@ import (
 	"bytes"
 	"context"
 	"encoding/binary"
-	"slices"
+	"fmt"
 
 	"jgload/internal/janus"
-	"jgload/loader/internal/keymap"
+	"jgload/loader/internal/claims"
 	"jgload/loader/internal/mapping"
 	"jgload/loader/internal/stored"
 	"jgload/loader/internal/work"
 )
 
-// Update is an edge of the input, with one stored edge that it changes.
-type Update struct {
-	Edge
-	Stored stored.Edge
+// Clash is the error for an edge with the source, label and target of a stored one, where no policy says what it means.
+type Clash struct{ Position work.Position }
+
+func (c *Clash) Error() string { return "the graph has an edge with the same source, label and target" }
+
+// applyExisting deals with the edges that the graph may have, by the policy.
+func (s *Set) applyExisting(ctx context.Context) error {
+	isRepeat := len(s.opt.Earlier) > 0
+	switch {
+	case !s.anyInGraph():
+		return nil
+	case s.merges():
+		return s.takeOutStored(ctx, s.byEdgeKey())
+	case !isRepeat && s.opt.OnExisting == work.Check:
+		return s.findClash(ctx)
+	case !isRepeat:
+		return nil
+	}
+	err := s.takeOutStored(ctx, s.byEarlierID())
+	if err != nil || s.opt.OnExisting == work.Add {
+		return err
+	}
+	return s.takeOutStored(ctx, s.byValues())
+}
+
+// merges reports whether edges with the same label, ends and key count as one.
+func (s *Set) merges() bool { return s.opt.OnExisting == work.Keep || s.opt.OnExisting == work.Update }
+
+func (s *Set) findClash(ctx context.Context) error {
+	pairs := claims.NewSet(s.space, pairSize*s.spool.Edges)
+	if err := s.Visit(ctx, func(lane int, e *Edge) {
+		if s.mayBeStored(e) {
+			pair := pairClaim(s.lanes[lane].buffer, e)
+			pair.Position = e.Position
+			pairs.Add(lane, pair)
+		}
+	}); err != nil {
+		return err
+	}
+	return s.lookUp(ctx, pairs, func(_ int, pair claims.Claim, _ stored.Edge) error { return &Clash{pair.Position} })
 }
 
 // keyOf returns the value by which an edge differs from others between its ends, or nil.
-func (s *Set) keyOf(e *Edge) []byte {
-	for packed := e.Properties; s.opt.EdgeKey != 0 && len(packed) > 0; {
-		slot, value, rest := mapping.NextProperty(packed)
-		if packed = rest; slot == s.opt.EdgeKey {
-			return value
-		}
+func (s *Set) keyOf(packed []byte) []byte {
+	if s.opt.EdgeKey == 0 {
+		return nil
 	}
-	return nil
+	return mapping.ValueOf(packed, s.opt.EdgeKey)
 }
 
-// findStored returns, for each edge, the stored ones with its label and ends.
-func (s *Set) findStored(ctx context.Context, edges []Edge) ([][]stored.Edge, error) {
-	var queries []stored.EdgeQuery
-	var askers []int
-	for i, e := range edges {
-		if label := s.label(&e).Edge; label != nil && e.From.Kind() == keymap.Stored && e.To.Kind() == keymap.Stored {
-			queries, askers = append(queries, stored.EdgeQuery{Label: label, From: e.From.ID(), To: e.To.ID()}), append(askers, i)
-		}
-	}
-	answers, err := s.opt.Graph.Edges(ctx, queries)
-	found := make([][]stored.Edge, len(edges))
-	for i, answer := range answers {
-		found[askers[i]] = answer
-	}
-	return found, err
-}
-
-// onePerIdentity applies the policy keep or update, to edges with the same label, ends and key.
+// onePerIdentity merges the input's edges that have the same label, ends and key.
 func (s *Set) onePerIdentity() rule {
 	mergers := s.newMergers()
 	return rule{
-		bySource: true,
 		subject: func(dst []byte, e *Edge) []byte {
-			return append(appendSubject(dst, e.Label, e.From, e.To), s.keyOf(e)...)
+			return append(appendSubject(dst, e.Label, e.From, e.To), s.keyOf(e.Properties)...)
 		},
-		stored: func(ctx context.Context, edges []Edge) ([][]stored.Edge, error) {
-			found, err := s.findStored(ctx, edges)
-			for i := 0; i < len(found) && s.opt.EdgeKey != 0; i++ {
-				found[i] = slices.DeleteFunc(found[i], func(other stored.Edge) bool { return !other.Opaque && !s.hasKey(other, s.keyOf(&edges[i])) })
-			}
-			return found, err
-		},
-		lose: func(lane int, e, first *Edge, matches []stored.Edge) {
-			updates := s.opt.OnExisting == work.Update && len(e.Properties) > 0
-			switch {
-			case (updates || s.opt.EdgeKey != 0) && slices.ContainsFunc(matches, func(m stored.Edge) bool { return m.Opaque }):
-				s.reject(e, "matches a stored edge whose properties jgload cannot read: one is an Object or too long for its vertex-centric index, or the label has a sort key of its own")
-				return
-			case updates && first != nil: // the later values stand
+		lose: func(lane int, e, first *Edge) {
+			if s.opt.OnExisting == work.Update && len(e.Properties) > 0 { // the later values stand
 				mergers[lane].Reset(false)
 				mergers[lane].FirstStands = true
 				mergers[lane].Add(e.Properties)
@@ -77,47 +80,87 @@ func (s *Set) onePerIdentity() rule {
 					return
 				}
 				first.Properties = mergers[lane].Packed()
-			case updates:
-				for _, match := range matches {
-					s.lanes[lane].update(e, match)
-				}
 			}
 			s.lanes[lane].counts.Existing++
 		},
 	}
 }
 
-func (s *Set) hasKey(e stored.Edge, want []byte) bool {
-	for _, p := range e.Properties {
-		if p.Key == s.mapping.Slots[s.opt.EdgeKey].Key {
-			return bytes.Equal(janus.Canonical(p.Key.Type, p.Value), want)
+// byEdgeKey matches for the policies keep and update.
+func (s *Set) byEdgeKey() matcher {
+	updates := func(e *Edge) bool { return s.opt.OnExisting == work.Update && len(e.Properties) > 0 }
+	by := matcher{
+		ofInput:     func(e *Edge) []byte { return s.keyOf(e.Properties) },
+		ofStored:    func(m *match) ([]byte, bool) { return s.keyOf(m.values), true },
+		needsValues: func(e *Edge) bool { return updates(e) || s.opt.EdgeKey != 0 },
+	}
+	if s.opt.OnExisting == work.Update {
+		by.meet = func(lane int, e *Edge, m *match) bool {
+			absent, different := compare(e.Properties, m.values)
+			changes := len(absent)+len(different) > 0
+			if changes || updates(e) && len(s.opt.Earlier) == 0 {
+				s.lanes[lane].update(Update{Edge: *e, Relation: m.relation, Changes: changes})
+			}
+			return true
 		}
 	}
-	return want == nil
+	return by
 }
 
-// update appends the edge as a field, the stored one's id and time, and a key's name and a value for each of its properties.
-func (l *lane) update(e *Edge, match stored.Edge) {
-	record := binary.BigEndian.AppendUint64(binary.BigEndian.AppendUint64(janus.AppendField(nil, e.appendTo(nil)), match.Relation), uint64(match.Time))
-	for _, p := range match.Properties {
-		record = janus.AppendField(janus.AppendField(record, []byte(p.Key.Name)), p.Value)
+// byEarlierID matches each edge with the one that an earlier job wrote for the same record.
+func (s *Set) byEarlierID() matcher {
+	return matcher{
+		ofInput: func(e *Edge) []byte { return binary.BigEndian.AppendUint64(nil, s.spool.EdgeNumber(e.Position)) },
+		ofStored: func(m *match) ([]byte, bool) {
+			number, ours := s.opt.Earlier.RelationNumber(m.relation)
+			return binary.BigEndian.AppendUint64(nil, number), ours
+		},
+		meet: s.restoreValues,
 	}
-	l.updates.Append(record)
 }
 
-// DrainUpdates yields one lane's updates and frees them.
-func (s *Set) DrainUpdates(lane int, catalog *janus.Catalog, yield func(*Update)) {
-	var u Update
-	for record := range s.lanes[lane].updates.Drain().All {
-		edge, rest := janus.NextField(record)
-		u.Edge, u.Stored.Properties = parse(edge), u.Stored.Properties[:0]
-		u.Stored.Relation, u.Stored.Time = binary.BigEndian.Uint64(rest), int64(binary.BigEndian.Uint64(rest[8:]))
-		for rest = rest[16:]; len(rest) > 0; {
-			var name, value []byte
-			name, rest = janus.NextField(rest)
-			value, rest = janus.NextField(rest)
-			u.Stored.Properties = append(u.Stored.Properties, janus.Property{Key: catalog.Key(string(name)), Value: value})
+// restoreValues gives an edge of an earlier job the values that it has lost since. It overwrites none.
+func (s *Set) restoreValues(lane int, e *Edge, m *match) bool {
+	absent, different := compare(e.Properties, m.values)
+	if len(different) > 0 && !s.opt.EditsStand {
+		slot, _, _ := mapping.NextProperty(different)
+		key := s.mapping.Slots[slot].Key
+		other := fmt.Sprintf("%q (%s)", key.Name, janus.Text(key.Type, mapping.ValueOf(m.values, slot)))
+		s.reject(e, "is in the graph with another value for %s; expected the same, or --on-existing-edge update or keep", other)
+		return false
+	}
+	if len(different) > 0 {
+		s.lanes[lane].edited++
+	}
+	if len(absent) > 0 {
+		lacking := Update{Edge: *e, Relation: m.relation, Changes: true}
+		lacking.Properties = absent
+		s.lanes[lane].update(lacking)
+	}
+	return true
+}
+
+// byValues matches an edge with an equal one that somebody else wrote.
+func (s *Set) byValues() matcher {
+	return matcher{
+		ofInput: func(e *Edge) []byte { return mapping.SortedBySlot(e.Properties) },
+		ofStored: func(m *match) ([]byte, bool) {
+			return mapping.SortedBySlot(m.values), !m.opaque && !s.opt.Earlier.HasRelation(m.relation)
+		},
+	}
+}
+
+// compare returns those of the input's packed values for which the stored ones have none, and those for which they have another.
+func compare(input, stored []byte) (absent, different []byte) {
+	for len(input) > 0 {
+		slot, value, rest := mapping.NextProperty(input)
+		property, held := input[:len(input)-len(rest)], mapping.ValueOf(stored, slot)
+		if held == nil {
+			absent = append(absent, property...)
+		} else if !bytes.Equal(held, value) {
+			different = append(different, property...)
 		}
-		yield(&u)
+		input = rest
 	}
+	return absent, different
 }

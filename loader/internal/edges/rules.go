@@ -11,7 +11,6 @@ import (
 	"jgload/loader/internal/mapping"
 	"jgload/loader/internal/rejects"
 	"jgload/loader/internal/stored"
-	"jgload/loader/internal/work"
 	"jgload/parsers"
 	"jgload/schema"
 )
@@ -20,28 +19,32 @@ import (
 type rule struct {
 	// subject appends what an edge claims, or returns nil if the rule does not apply to it.
 	subject func(dst []byte, e *Edge) []byte
-	// stored, if set, returns for each edge those of the graph that have its subject.
-	stored func(ctx context.Context, edges []Edge) ([][]stored.Edge, error)
+	// taken, if set, tells for each edge whether one of the graph has its subject.
+	taken func(ctx context.Context, edges []Edge) ([]bool, error)
 	// bySource says that the subject holds the source, in whose row the stored edges are found.
 	bySource bool
-	// lose disposes of an edge that came after first, which it may change, or after the graph's matches.
-	lose func(lane int, e, first *Edge, matches []stored.Edge)
+	// lose disposes of an edge that came after first, which it may change, or if that is nil, after one of the graph.
+	lose func(lane int, e, first *Edge)
 }
 
-func (s *Set) rules() (rules []rule) {
+// identityRules merge the records of the input that stand for one edge.
+func (s *Set) identityRules() (rules []rule) {
+	if s.spool.EdgeIDsMayRepeat {
+		rules = append(rules, s.oneForEachID())
+	}
+	if s.merges() {
+		rules = append(rules, s.onePerIdentity())
+	}
+	return rules
+}
+
+func (s *Set) multiplicityRules() (rules []rule) {
 	uses := func(multiplicities ...string) bool {
 		return slices.ContainsFunc(s.mapping.EdgeLabels.List, func(l *mapping.Label) bool {
 			return l.Used() && slices.Contains(multiplicities, l.Multiplicity())
 		})
 	}
-	if s.spool.EdgeIDsMayRepeat {
-		rules = append(rules, s.oneForEachID())
-	}
-	merges := s.opt.OnExisting == work.Keep || s.opt.OnExisting == work.Update
-	if merges {
-		rules = append(rules, s.onePerIdentity())
-	}
-	if uses("SIMPLE") && (!merges || s.opt.EdgeKey != 0) {
+	if uses("SIMPLE") && (!s.merges() || s.opt.EdgeKey != 0) {
 		rules = append(rules, s.oneForEachPair())
 	}
 	if uses("MANY2ONE", "ONE2ONE") {
@@ -71,7 +74,7 @@ func (s *Set) oneForEachID() rule {
 			}
 			return append(append(dst, 0), e.id...)
 		},
-		lose: func(lane int, e, first *Edge, _ []stored.Edge) {
+		lose: func(lane int, e, first *Edge) {
 			if e.From != first.From || e.To != first.To || e.Label != first.Label {
 				s.reject(e, "has the id %.200q, as has an earlier edge with other ends or another label; expected a new id", e.id)
 				return
@@ -107,11 +110,25 @@ func (s *Set) oneForEachPair() rule {
 			}
 			return appendSubject(dst, e.Label, e.From, e.To)
 		},
-		stored: s.findStored, bySource: true,
-		lose: func(_ int, e, first *Edge, _ []stored.Edge) {
+		taken: s.pairsTaken, bySource: true,
+		lose: func(_ int, e, first *Edge) {
 			s.reject(e, "repeats one %s; expected one, as the label %q is SIMPLE, or --on-existing-edge keep with no --edge-key", where(first), s.label(e).Name)
 		},
 	}
+}
+
+func (s *Set) pairsTaken(ctx context.Context, edges []Edge) ([]bool, error) {
+	var queries []stored.EdgeQuery
+	var askers []int
+	for i, e := range edges {
+		if s.mayBeStored(&e) {
+			queries = append(queries, stored.EdgeQuery{Label: s.label(&e).Edge, From: e.From.ID(), To: e.To.ID()})
+			askers = append(askers, i)
+		}
+	}
+	taken := make([]bool, len(edges))
+	err := s.opt.Graph.EachEdge(ctx, queries, func(query int, _ stored.Edge) { taken[askers[query]] = true })
+	return taken, err
 }
 
 func (s *Set) oneAt(end schema.Direction, multiplicities ...string) rule {
@@ -126,21 +143,16 @@ func (s *Set) oneAt(end schema.Direction, multiplicities ...string) rule {
 			}
 			return appendSubject(dst, e.Label, vertex(e))
 		},
-		stored: func(ctx context.Context, edges []Edge) ([][]stored.Edge, error) {
-			found := make([][]stored.Edge, len(edges))
-			return found, stored.Concurrently(ctx, len(edges), func(ctx context.Context, i int) error {
-				e := &edges[i]
-				if vertex(e).Kind() != keymap.Stored {
-					return nil
-				}
-				has, err := s.opt.Graph.HasEdgeAt(ctx, s.label(e).Edge, vertex(e).ID(), end)
-				if has {
-					found[i] = make([]stored.Edge, 1)
+		taken: func(ctx context.Context, edges []Edge) ([]bool, error) {
+			taken := make([]bool, len(edges))
+			return taken, stored.Concurrently(ctx, len(edges), func(ctx context.Context, i int) (err error) {
+				if e := &edges[i]; vertex(e).Kind() == keymap.Stored && s.inGraph[e.Label] {
+					taken[i], err = s.opt.Graph.HasEdgeAt(ctx, s.label(e).Edge, vertex(e).ID(), end)
 				}
 				return err
 			})
 		},
-		lose: func(_ int, e, first *Edge, _ []stored.Edge) {
+		lose: func(_ int, e, first *Edge) {
 			s.reject(e, "shares its %s with one %s; expected one for each %[1]s, as the label %[3]q is %s",
 				name, where(first), s.label(e).Name, s.label(e).Multiplicity())
 		},
@@ -158,6 +170,15 @@ func (s *Set) reject(e *Edge, format string, args ...any) {
 	s.log.Add(e.Position, rejects.Edge, rejects.Ends, fmt.Sprintf(format, args...))
 }
 
+func (s *Set) enforceAll(ctx context.Context, rules []rule) error {
+	for _, r := range rules {
+		if err := s.enforce(ctx, r); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
 // enforce keeps the edges that a rule allows.
 func (s *Set) enforce(ctx context.Context, r rule) error {
 	set := claims.NewSet(s.space, 48*s.spool.Edges+s.spool.EdgeBytes)
@@ -167,10 +188,6 @@ func (s *Set) enforce(ctx context.Context, r rule) error {
 		subject := r.subject(subjects[lane][:0], e)
 		if subject == nil {
 			l.keep(e)
-			return
-		}
-		if isSpread := func(end keymap.Ref) bool { return end.Kind() == keymap.Stored && end.IsPartitioned() }; r.stored != nil && (isSpread(e.From) || isSpread(e.To)) {
-			s.reject(e, "ends at a stored vertex that is partitioned, whose edges jgload cannot look up; expected a MULTI label and --on-existing-edge add")
 			return
 		}
 		subjects[lane], l.buffer = subject, e.appendTo(l.buffer[:0])
@@ -187,7 +204,7 @@ func (s *Set) enforce(ctx context.Context, r rule) error {
 		return claims.Judge{
 			Repeat: func(first, repeat claims.Claim) []byte {
 				winner, loser := parse(first.Payload), parse(repeat.Payload)
-				r.lose(lane, &loser, &winner, nil)
+				r.lose(lane, &loser, &winner)
 				l.buffer = winner.appendTo(l.buffer[:0])
 				return l.buffer
 			},
@@ -199,18 +216,18 @@ func (s *Set) enforce(ctx context.Context, r rule) error {
 // admit keeps those of the first edges whose subject the graph does not have.
 func (s *Set) admit(ctx context.Context, r rule, lane int, firsts []claims.Claim) (err error) {
 	var edges []Edge
-	var matches [][]stored.Edge
-	if r.stored != nil && s.opt.Graph != nil {
+	taken := make([]bool, len(firsts))
+	if r.taken != nil && s.opt.Graph != nil {
 		for _, first := range firsts {
 			edges = append(edges, parse(first.Payload))
 		}
-		if matches, err = r.stored(ctx, edges); err != nil {
+		if taken, err = r.taken(ctx, edges); err != nil {
 			return err
 		}
 	}
 	for i, first := range firsts {
-		if matches != nil && len(matches[i]) > 0 {
-			r.lose(lane, &edges[i], nil, matches[i])
+		if taken[i] {
+			r.lose(lane, &edges[i], nil)
 		} else {
 			s.lanes[lane].kept.Append(first.Payload)
 		}

@@ -34,7 +34,10 @@ type Input struct {
 	Graph     *stored.Graph
 	Catalog   *janus.Catalog
 	Timestamp int64
+	Now       func() int64 // the latest timestamp that a writer with a good clock can have used
+	Resumed   bool         // an earlier command may have written some of the cells
 	Deletions *erase.Plan
+	Expected  *update.Expected
 	// Observe, if set, sees each new element. It is called concurrently.
 	Observe func(on, label string, properties []janus.Property)
 	// KeyBlocks, if set, has a stream for each lane, which gets the blocks of the new vertices' key list.
@@ -63,8 +66,7 @@ func Run(ctx context.Context, space *work.Space, in Input, out *shuffle.Shuffle)
 	return space.Lanes(ctx, func(ctx context.Context, lane int) error {
 		workers[lane].finishKeyBlock()
 		workers[lane].encodeEdges(ctx)
-		in.Edges.DrainUpdates(lane, in.Catalog, workers[lane].updateEdge)
-		return nil
+		return workers[lane].updateEdges(ctx)
 	})
 }
 
@@ -79,8 +81,7 @@ type worker struct {
 	wanted func(janus.Table, []byte) bool
 	rowKey [8]byte
 
-	differ  *update.Differ
-	updates []vertexUpdate // whose vertices are yet to be read
+	differ *update.Differ
 }
 
 // skips reports whether a vertex's row is in none of the parts.
@@ -90,11 +91,12 @@ func (w *worker) skips(vertex uint64) bool {
 
 func (w *worker) encodeVertices(ctx context.Context, bin *keymap.Bin) error {
 	number, relation := bin.FirstVertex, uint64(w.Spool.EdgeRecords)+bin.FirstRelation
+	updates := work.Batch[vertexUpdate]{Flush: func(updates []vertexUpdate) error { return w.updateVertices(ctx, updates) }}
 	var v janus.Vertex
 	for record := range bin.Records.Drain().All {
 		in := keymap.ParseVertex(record)
 		if in.Stored != 0 {
-			if err := w.updateVertex(ctx, in.Stored.ID(), in.Properties, relation+2); err != nil {
+			if err := updates.AddLarge(w.newVertexUpdate(in.Stored.ID(), in.Properties, relation+2), len(in.Properties)); err != nil {
 				return err
 			}
 			relation += in.Relations()
@@ -122,7 +124,7 @@ func (w *worker) encodeVertices(ctx context.Context, bin *keymap.Bin) error {
 		}
 	}
 	w.space.Done.Add(int64(number - bin.FirstVertex))
-	return w.flushUpdates(ctx)
+	return updates.Finish()
 }
 
 func (w *worker) listKey(v *janus.Vertex) {

@@ -18,6 +18,7 @@ package gremlinengine
 import (
 	"context"
 	"encoding/binary"
+	"slices"
 
 	"jgload/internal/janus"
 	"jgload/internal/spill"
@@ -26,6 +27,7 @@ import (
 	"jgload/loader/internal/keymap"
 	"jgload/loader/internal/mapping"
 	"jgload/loader/internal/scan"
+	"jgload/loader/internal/stored"
 	"jgload/loader/internal/update"
 	"jgload/loader/internal/work"
 	"jgload/schema"
@@ -41,6 +43,8 @@ type Input struct {
 	IDs     ids.Owned
 	// Resumed sends even those updates of edges that seem done, as a commit that failed may have changed one half.
 	Resumed bool
+	// Expected gets what the updates must come to.
+	Expected *update.Expected
 }
 
 // Encode drains the input into a bin for each part. Vertices are in the first half of them, and edges in the second.
@@ -53,7 +57,7 @@ func Encode(ctx context.Context, space *work.Space, in Input, wanted []bool) (*s
 		types[slot.Key] = slot.Type
 	}
 	for lane := range encoders {
-		encoders[lane] = &encoder{Input: in, parts: parts.Lane(lane), wanted: wanted, types: types}
+		encoders[lane] = &encoder{Input: in, lane: lane, parts: parts.Lane(lane), wanted: wanted, types: types}
 		for namespace, pool := range in.IDs.Pools {
 			encoders[lane].numberings[namespace] = pool.Numbering(in.IDs.Layout, janus.Namespace(namespace))
 		}
@@ -71,17 +75,19 @@ func Encode(ctx context.Context, space *work.Space, in Input, wanted []bool) (*s
 			e.edge('e', edge, e.numberings[janus.RelationIDs].ID(in.Spool.EdgeNumber(edge.Position)))
 			space.Done.Add(1)
 		})
-		in.Edges.DrainUpdates(lane, in.Catalog, func(u *edges.Update) {
-			if _, changed := update.EdgeValues(u.Stored.Properties, in.Mapping.Unpack(nil, u.Properties)); changed || in.Resumed {
-				e.edge('c', &u.Edge, u.Stored.Relation)
+		return in.Edges.DrainUpdates(lane, func(u edges.Update) error {
+			if u.Changes || in.Resumed {
+				e.edge('c', &u.Edge, u.Relation)
+				e.expectEdge(u)
 			}
+			return nil
 		})
-		return nil
 	})
 }
 
 type encoder struct {
 	Input
+	lane       int
 	parts      spill.Lane
 	wanted     []bool
 	types      map[*janus.RelationType]schema.Type // as the values were parsed, which an Object key does not say
@@ -125,6 +131,9 @@ func (e *encoder) vertices(bin *keymap.Bin) {
 			e.start('u', v.Stored.ID())
 		} else {
 			e.start('v', e.newVertex(label.Namespace(), number), label.IDOrZero(), relations.ID(first), relations.ID(first+1))
+			if label.Namespace() == janus.VertexIDs && (label == nil || label.TTL == 0) {
+				e.Expected.NewVertex(e.lane, e.newVertex(janus.VertexIDs, number))
+			}
 			number++
 		}
 		e.properties = e.Mapping.Unpack(e.properties[:0], v.Properties)
@@ -132,9 +141,27 @@ func (e *encoder) vertices(bin *keymap.Bin) {
 		for i := range e.properties {
 			e.properties[i].Relation = relations.ID(first + 2 + uint64(i))
 		}
+		if v.Stored != 0 {
+			e.expectVertex(v.Stored.ID())
+		}
 		e.appendValues(e.properties, true)
 		e.finish(0, next, e.Keys.Relations)
 		next += v.Relations()
+	}
+}
+
+// expectVertex notes the values that replace others. Those that join a SET or a LIST can lose to nothing.
+func (e *encoder) expectVertex(id uint64) {
+	single := slices.DeleteFunc(update.KeysOf(e.properties), func(key *janus.RelationType) bool { return key.Cardinality != "SINGLE" })
+	e.Expected.Vertex(e.lane, id, single, e.properties)
+}
+
+// expectEdge passes over an edge that may expire.
+func (e *encoder) expectEdge(u edges.Update) {
+	label := e.Mapping.EdgeLabels.List[u.Label].Edge
+	if label.TTL == 0 {
+		query := stored.EdgeQuery{Label: label, From: u.From.ID(), To: u.To.ID(), Relation: u.Relation}
+		e.Expected.Edge(e.lane, query, update.KeysOf(e.properties), e.properties)
 	}
 }
 

@@ -15,8 +15,8 @@ import (
 	"jgload/schema"
 )
 
-// changesPerRead is how many stored elements are read together.
-const changesPerRead = 512
+// Stored elements are read together until their changes are so many, or have so many bytes.
+const changesPerRead, bytesPerRead = 512, 2 << 20
 
 // change is a record for a stored vertex, or for a stored edge if it has a label.
 type change struct {
@@ -47,12 +47,15 @@ func ForecastDeletions(ctx context.Context, space *work.Space, parts *spill.Bins
 		f.differ = update.NewDiffer(graph.IDs, func(janus.Table, []byte) {}, func(table janus.Table, key, column []byte) {
 			plan.Add(lane, erase.StageOf(table), erase.Deletion{Time: math.MaxInt64, Key: key, First: column, Last: column})
 		})
+		size := 0
 		for _, stream := range parts.Bin(part) {
 			for record := range stream.Read().All {
 				f.add(record)
-				if len(f.vertices)+len(f.edges) < changesPerRead {
+				size += len(record)
+				if len(f.vertices)+len(f.edges) < changesPerRead && size < bytesPerRead {
 					continue
 				}
+				size = 0
 				if err := f.flush(ctx); err != nil {
 					return err
 				}
@@ -114,20 +117,17 @@ func (f *forecast) flushVertices(ctx context.Context) error {
 	for i, c := range f.vertices {
 		ids[i] = c.from
 	}
-	found, err := f.graph.Values(ctx, ids)
-	if err != nil {
-		return err
-	}
-	for i, c := range f.vertices {
-		final, _ := update.VertexValues(found[i], c.properties, 0)
+	err := f.graph.EachValues(ctx, ids, func(i int, old stored.Values) error {
+		final, _ := update.VertexValues(old, f.vertices[i].properties, 0)
 		with := func(properties []janus.Property) func(*janus.Encoder) {
-			v := janus.Vertex{ID: c.from, Label: f.catalog.VertexLabelByID(found[i].LabelID), Properties: properties}
+			v := janus.Vertex{ID: ids[i], Label: f.catalog.VertexLabelByID(old.LabelID), Properties: properties}
 			return func(e *janus.Encoder) { e.VertexEntries(&v) }
 		}
-		f.differ.Diff(with(found[i].Properties), with(final))
-	}
-	f.vertices = f.vertices[:0]
-	return nil
+		f.differ.Diff(with(old.Properties), with(final))
+		return nil
+	})
+	f.vertices = nil
+	return err
 }
 
 func (f *forecast) flushEdges(ctx context.Context) error {

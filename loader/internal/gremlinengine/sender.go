@@ -40,6 +40,8 @@ type Sender struct {
 	Layout   janus.IDLayout
 	Requests int // under way at once
 	RetryFor time.Duration
+	// Resumed says that the graph may have any of the elements already, and that others may have changed them since.
+	Resumed bool
 	// Pace is called before so many records are sent, and Sent after.
 	Pace func(ctx context.Context, records int) error
 	Sent func(records int)
@@ -55,14 +57,14 @@ func (s *Sender) Start(ctx context.Context) error {
 	s.script = janus.ScriptFor(s.Version, writeScript) + mixed.Script
 	for size := maxBatchBytes; ; size /= 2 {
 		s.limit.Store(int64(size))
-		err := s.submit(ctx, nil, strings.Repeat(" ", base64.StdEncoding.EncodedLen(size)))
+		err := s.submit(ctx, nil, false, strings.Repeat(" ", base64.StdEncoding.EncodedLen(size)))
 		if size <= minBatchBytes || !errors.Is(err, gremlin.ErrTooLarge) && !errors.Is(err, gremlin.ErrConnectionLost) {
 			return err
 		}
 	}
 }
 
-func (s *Sender) submit(ctx context.Context, records [][]byte, padding string) error {
+func (s *Sender) submit(ctx context.Context, records [][]byte, again bool, padding string) error {
 	ctx, cancel := context.WithTimeout(ctx, requestTimeout+10*time.Second)
 	defer cancel()
 	batch := base64.StdEncoding.EncodeToString(slices.Concat(records...))
@@ -70,7 +72,7 @@ func (s *Sender) submit(ctx context.Context, records [][]byte, padding string) e
 	if len(records) == 1 {
 		options = append(options, gremlin.AnySize())
 	}
-	bindings := map[string]any{"batch": batch, "padding": padding, "now": time.Now().Unix()}
+	bindings := map[string]any{"batch": batch, "again": again, "padding": padding, "now": time.Now().Unix()}
 	_, err := s.Server.Submit(ctx, s.script, bindings, options...)
 	return err
 }
@@ -88,7 +90,7 @@ func (s *Sender) Send(ctx context.Context, streams []*spill.Stream) (samples []s
 			if err != nil {
 				return err
 			}
-			return s.apply(ctx, records)
+			return s.apply(ctx, records, s.Resumed)
 		})
 	}
 	for _, stream := range streams {
@@ -114,10 +116,10 @@ func (s *Sender) Send(ctx context.Context, streams []*spill.Stream) (samples []s
 }
 
 // apply sends what the server refuses in halves, so that an error that stays is that of one record.
-func (s *Sender) apply(ctx context.Context, records [][]byte) error {
+func (s *Sender) apply(ctx context.Context, records [][]byte, again bool) error {
 	tries := 0
 	err := gremlin.Retry(ctx, s.RetryFor, func() error {
-		err := s.submit(ctx, records, "")
+		err := s.submit(ctx, records, again || tries > 0, "")
 		if tries++; tries > 1 && len(records) > 1 && err != nil && !errors.Is(err, gremlin.ErrNoServer) {
 			return gremlin.ErrTooLarge // perhaps it is, for the time or the connection that it gets
 		}
@@ -134,10 +136,10 @@ func (s *Sender) apply(ctx context.Context, records [][]byte) error {
 	if size := int64(len(slices.Concat(records...))); size/2 < s.limit.Load() {
 		s.limit.Store(max(size/2, minBatchBytes))
 	}
-	if err := s.apply(ctx, records[:len(records)/2]); err != nil {
+	if err := s.apply(ctx, records[:len(records)/2], true); err != nil {
 		return err
 	}
-	return s.apply(ctx, records[len(records)/2:])
+	return s.apply(ctx, records[len(records)/2:], true)
 }
 
 // appendSample leaves out what may expire, and partitioned vertices, whose rows only the server knows.

@@ -24,6 +24,7 @@ class JgloadBatch {
     java.time.Instant, UUID, org.janusgraph.core.attribute.Geoshape] as List<Class>
   StandardJanusGraph graph
   StandardJanusGraphTx tx
+  StandardJanusGraphTx earlier // sees what an earlier try wrote, or is null if there was none
   ByteBuffer input
   long now // in seconds since 1970, by the clock that the expiries were taken from
 
@@ -54,15 +55,21 @@ class JgloadBatch {
     graph.dataSerializer.readObjectNotNull(org.janusgraph.diskstorage.util.StaticArrayBuffer.of(bare).asReadBuffer(), type)
   }
 
-  void setValues(Element element) {
+  // Reads a list of values, and gives them to the element if there is one.
+  Map<String, Object> setValues(Element element) {
+    Map<String, Object> values = [:]
     for (int n = input.getInt(); n > 0; n--) {
       String name = tx.getExistingPropertyKey(input.getLong()).name()
       Object value = value()
+      values.put(name, value)
       if (element != null) element.property(name, value)
     }
+    values
   }
 
-  void addValues(JanusGraphVertex vertex, boolean stored) {
+  // Does the same for a vertex. If there is none, it returns the ids of the values.
+  Set<Long> addValues(JanusGraphVertex vertex, boolean stored) {
+    Set<Long> ids = new HashSet<Long>()
     for (int n = input.getInt(); n > 0; n--) {
       long keyId = input.getLong(), expiry = NO_EXPIRY
       if (keyId == 0) {
@@ -73,10 +80,12 @@ class JgloadBatch {
         (PropertyKey) withTTL(new PropertyKeyVertex(tx, keyId, ElementLifeCycle.Loaded), secondsLeft(expiry))
       Object value = value()
       long id = input.getLong()
+      if (vertex == null) ids.add(id)
       boolean expired = expiry > NEVER && expiry <= now
-      boolean needless = expired || stored && has(vertex, key, value, id, input.getInt(input.position()) > 0)
+      boolean needless = vertex == null || expired || stored && has(vertex, key, value, id, input.getInt(input.position()) > 0)
       setValues(needless ? null : tx.addProperty(vertex, key, value, id PREVIOUS))
     }
+    ids
   }
 
   // A value with our own id is written again, as the commit that wrote it may have failed before its index entries.
@@ -89,9 +98,28 @@ class JgloadBatch {
     false
   }
 
+  // Writing an element again that somebody has changed since would undo the change, but leave its index entries.
+  boolean isEdited(long vertex, Set<Long> ownValues) {
+    for (JanusGraphVertexProperty property : earlier.getInternalVertex(vertex).query().properties()) {
+      if (!ownValues.contains(property.longId())) return true
+    }
+    false
+  }
+
+  static boolean isEdited(JanusGraphEdge edge, Map<String, Object> ownValues) {
+    if (edge == null) return false
+    for (String name : edge.keys()) {
+      if (!Objects.equals(edge.value(name), ownValues.get(name))) return true
+    }
+    false
+  }
+
   void addVertex() {
-    JanusGraphVertex vertex = new StandardVertex(tx, vertexId(), ElementLifeCycle.New)
-    long label = input.getLong(), existsId = input.getLong(), labelId = input.getLong()
+    long id = vertexId(), label = input.getLong(), existsId = input.getLong(), labelId = input.getLong()
+    int values = input.position()
+    if (earlier != null && isEdited(id, addValues(null, false))) return
+    input.position(values)
+    JanusGraphVertex vertex = new StandardVertex(tx, id, ElementLifeCycle.New)
     tx.addProperty(vertex, org.janusgraph.graphdb.types.system.BaseKey.VertexExists, Boolean.TRUE, existsId PREVIOUS)
     if (label != 0) {
       Object type = expires == NO_EXPIRY ? (Object) tx.getExistingVertexLabel(label) :
@@ -120,23 +148,33 @@ class JgloadBatch {
     seconds == 0 ? NEVER : now + seconds
   }
 
+  static JanusGraphEdge find(JanusGraphVertex source, JanusGraphVertex target, String label, long id) {
+    def query = source.query().adjacent(target) // The Groovy of JanusGraph 0.6 loses the type in a longer chain.
+    query.labels(label)
+    query.direction(Direction.OUT)
+    for (JanusGraphEdge found : (Iterable<JanusGraphEdge>) query.edges()) {
+      if (found.longId() == id) return found
+    }
+    null
+  }
+
   void edge(boolean stored) {
     long from = vertexId(), to = vertexId(), labelId = input.getLong(), id = input.getLong()
     if (expires == NO_EXPIRY && (isStatic(from) || isStatic(to))) expires = expiryAt(labelId, from, to)
-    JanusGraphVertex source = end(from), target = end(to)
     org.janusgraph.core.EdgeLabel label = expires == NO_EXPIRY ? tx.getExistingEdgeLabel(labelId) :
       (org.janusgraph.core.EdgeLabel) withTTL(new EdgeLabelVertex(tx, labelId, ElementLifeCycle.Loaded), secondsLeft(expires))
-    JanusGraphEdge edge = stored ? null : tx.addEdge(id, source, target, label PREVIOUS)
-    if (stored) {
-      for (JanusGraphEdge found : source.query().labels(label.name()).direction(Direction.OUT).adjacent(target).edges()) {
-        if (found.longId() == id) edge = found
-      }
+    if (earlier != null && !stored) {
+      int values = input.position()
+      if (isEdited(find(earlier.getInternalVertex(from), earlier.getInternalVertex(to), label.name(), id), setValues(null))) return
+      input.position(values)
     }
-    setValues(edge)
+    JanusGraphVertex source = end(from), target = end(to)
+    setValues(stored ? find(source, target, label.name(), id) : tx.addEdge(id, source, target, label PREVIOUS))
   }
 
   void apply() {
     tx.txHandle.disableCache()
+    if (earlier != null) earlier.txHandle.disableCache()
     while (input.hasRemaining()) {
       byte kind = input.get()
       expires = NO_EXPIRY
@@ -148,8 +186,8 @@ class JgloadBatch {
         addVertex()
       } else if (kind == (byte) ('u' as char)) {
         JanusGraphVertex vertex = tx.getInternalVertex(vertexId())
-        vertex.query().properties().iterator().hasNext() // one read serves all keys
-        addValues(vertex, true)
+        boolean exists = vertex.query().properties().iterator().hasNext() // one read serves all keys
+        addValues(exists ? vertex : null, true)
       } else {
         edge(kind == (byte) ('c' as char))
       }
@@ -159,10 +197,13 @@ class JgloadBatch {
 }
 
 def tx = graph.buildTransaction().enableBatchLoading().start()
+def earlier = again ? graph.buildTransaction().readOnly().start() : null
 try {
-  new JgloadBatch(graph: graph, tx: tx, now: now as long, input: ByteBuffer.wrap(Base64.decoder.decode(batch as String))).apply()
+  def input = ByteBuffer.wrap(Base64.decoder.decode(batch as String))
+  new JgloadBatch(graph: graph, tx: tx, earlier: earlier, now: now as long, input: input).apply()
   JgloadMixed.confirm(graph, tx)
 } finally {
   if (tx.isOpen()) tx.rollback()
+  earlier?.rollback()
 }
 []

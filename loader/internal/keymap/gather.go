@@ -30,11 +30,16 @@ type joiner struct {
 	matched      int64
 	storedDigest uint64
 	updates      int64
+	edited       int64
+	matches      *spill.Stream
 	partitioned  bool
 }
 
 func newJoiner(j *job, lane int) *joiner {
-	return &joiner{job: j, lane: lane, merger: j.mapping.NewMerger(), repeats: j.space.NewSorter(spill.ByBytes, j.space.Area/4)}
+	return &joiner{
+		job: j, lane: lane, merger: j.mapping.NewMerger(),
+		repeats: j.space.NewSorter(spill.ByBytes, j.space.Area/4), matches: j.space.NewStream(),
+	}
 }
 
 const (
@@ -84,7 +89,10 @@ func (w *joiner) build(ctx context.Context, bin int, hashes hashRange, final boo
 	for i := range w.entries {
 		w.settle(&w.entries[i])
 	}
-	return nil
+	if w.Graph == nil {
+		return nil
+	}
+	return w.compareValues(ctx)
 }
 
 // maxTable leaves some of the area for the repeats, and for slices to grow into.
@@ -225,7 +233,7 @@ func (w *joiner) addStored(e *entry, found stored.Vertex) {
 	}
 	ref := Ref(found.ID &^ (1<<kindBits - 1)).in(janus.NamespaceOf(found.ID))
 	if !known && found.LabelID != 0 {
-		ref = Unwritable
+		ref = ref.in(janus.StaticIDs)
 	}
 	w.add(e, vertex{ref: ref, label: label, origin: inGraph})
 }

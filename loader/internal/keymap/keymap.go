@@ -13,9 +13,11 @@ import (
 	"encoding/binary"
 	"errors"
 	"math/bits"
+	"slices"
 
 	"jgload/internal/janus"
 	"jgload/internal/spill"
+	"jgload/loader/internal/ids"
 	"jgload/loader/internal/mapping"
 	"jgload/loader/internal/rejects"
 	"jgload/loader/internal/scan"
@@ -34,7 +36,8 @@ const (
 	Missing        // no vertex has the key
 	WrongLabel     // with the label that the key's vertex has
 	Ambiguous      // several stored vertices match
-	Unwritable     // the vertex is static
+	Unwritable     // the vertex is static; with its id, if it is a stored one
+	OtherKind      // with the label of the stored vertex, where an edge list says that its ends have another
 	kindBits       = 3
 
 	partitioned Ref = 1 << 63
@@ -50,7 +53,12 @@ func (r Ref) Number() uint64 { return uint64(r &^ (partitioned | static) >> kind
 func (r Ref) IsPartitioned() bool { return r&partitioned != 0 }
 
 // ID is that of a stored vertex.
-func (r Ref) ID() uint64 { return uint64(r&^partitioned | r>>63<<1) }
+func (r Ref) ID() uint64 {
+	if r.Kind() == Unwritable {
+		return janus.InNamespace(uint64(r), janus.StaticIDs)
+	}
+	return uint64(r&^partitioned | r>>63<<1)
+}
 
 // IsVertex reports whether an edge can end here.
 func (r Ref) IsVertex() bool { return r.Kind() <= New }
@@ -61,6 +69,12 @@ func newRef(kind Ref, number uint64) Ref { return Ref(number)<<kindBits | kind }
 type Options struct {
 	// OnDuplicate is empty for each format's own default.
 	OnDuplicate, OnExisting work.Policy
+	// Creates says that the user asked for missing vertices to be created, so the implied label is only for those.
+	Creates bool
+	// Earlier is the jobs that had the same input. What they wrote is not written again, and what is gone of it is.
+	Earlier ids.Earlier
+	// EditsStand lets a value that somebody has changed on a vertex of those jobs pass for the input's.
+	EditsStand bool
 	// Graph is nil if the graph holds no vertex.
 	Graph *stored.Graph
 	// Stored holds every stored vertex that has a key, as AddStored put it there. If it is nil, the key indexes are asked.
@@ -80,12 +94,16 @@ type Map struct {
 	Counts              work.Counts
 	// Unresolved is the number of mentions that found no vertex.
 	Unresolved int64
-	// Touched is the number of vertices, new and stored, that the input names.
-	Touched int64
+	// Touched is the number of vertices, new and stored, that the input names, and Matched that of the stored ones.
+	Touched, Matched int64
 	// StoredDigest sums up which stored vertices were matched.
 	StoredDigest uint64
 	// Updates is the number of stored vertices that the input has values for.
 	Updates int64
+	// Edited is the number of vertices that passed by Options.EditsStand.
+	Edited int64
+	// Matches has the id of each stored vertex that the input names, as uint64s.
+	Matches []*spill.Stream
 	// Partitioned says that the input names a stored vertex that is.
 	Partitioned bool
 	// Taken has the rows of unique indexes for whose stored entry a record was rejected.
@@ -194,15 +212,32 @@ func Build(ctx context.Context, space *work.Space, m *mapping.Mapping, spool *sc
 	for _, w := range workers {
 		result.Counts.Add(w.counts)
 		result.Touched += w.counts.Created + w.matched
+		result.Matched += w.matched
 		result.Unresolved += w.unresolved
 		result.StoredDigest += w.storedDigest
 		result.Updates += w.updates
+		result.Edited += w.edited
+		w.matches.Finish()
+		result.Matches = append(result.Matches, w.matches)
 		result.Partitioned = result.Partitioned || w.partitioned
 	}
 	if err == nil {
 		err = j.refuseDoubleUpdates(ctx, result)
 	}
 	return result, err
+}
+
+// Discard frees what the later stages have not drained.
+func (m *Map) Discard() {
+	for _, bin := range m.Bins {
+		if bin.Records != nil {
+			bin.Records.Discard()
+		}
+	}
+	m.answers.Discard()
+	for _, stream := range slices.Concat(m.Matches, m.Taken) {
+		stream.Discard()
+	}
 }
 
 func (j *job) discard(bin int) {

@@ -34,7 +34,7 @@ func (w *joiner) observe() {
 			named, source := Named{Ref: Missing, Slot: int(e.slot), Key: w.key(e), Implied: e.creates && !hasLabel}, v
 			if v.origin == inGraph {
 				// A record means one of the stored vertices with its key, and no other.
-				if named.Ref = v.ref; v.ref == Unwritable || hasRecord && v.twin == 0 && v.ref != Ambiguous {
+				if named.Ref = v.ref; v.ref.Kind() == Unwritable || hasRecord && v.twin == 0 && v.ref != Ambiguous {
 					continue
 				}
 				if v.twin != 0 {

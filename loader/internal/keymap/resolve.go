@@ -8,7 +8,6 @@ import (
 	"jgload/internal/janus"
 	"jgload/internal/spill"
 	"jgload/loader/internal/scan"
-	"jgload/loader/internal/work"
 )
 
 // number gives the table's new vertices the bin's next numbers, and writes them to it.
@@ -26,12 +25,15 @@ func (w *joiner) number(bin *Bin) {
 			if v.origin == inGraph {
 				w.storedDigest += e.hash * (uint64(v.ref)<<1 | 1)
 				w.matched++
+				if v.ref.Kind() == Stored {
+					w.matches.AppendUint64(v.ref.ID())
+				}
 				w.partitioned = w.partitioned || v.ref.IsPartitioned()
 				if w.Matched != nil {
 					w.Matched(w.lane, v.ref, v.label, int(e.slot), w.key(e))
 				}
 			}
-			if v.origin != inGraph || w.OnExisting == work.Update && w.updateOf(v) != nil {
+			if v.origin != inGraph || w.updateOf(v) != nil {
 				fresh = append(fresh, v)
 			}
 		}
@@ -70,7 +72,7 @@ func (w *joiner) number(bin *Bin) {
 func (r Ref) in(space janus.Namespace) Ref {
 	switch space {
 	case janus.StaticIDs:
-		return Unwritable
+		return newRef(Unwritable, r.Number())
 	case janus.PartitionedIDs:
 		return r | partitioned
 	}
@@ -113,6 +115,8 @@ func (w *joiner) resolve(m *mention) Ref {
 	switch {
 	case e == nil:
 		return Missing
+	case !m.Labelled && m.Creates && e.clashes:
+		return newRef(OtherKind, uint64(w.storedAs(e, e.answer).label))
 	case !m.Labelled:
 		return e.answer
 	}

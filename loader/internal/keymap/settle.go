@@ -123,10 +123,15 @@ func (w *joiner) settle(e *entry) {
 	if storedCount > 1 {
 		match = nil
 	}
+	if storedCount > 1 && own == nil {
+		match = w.meantBefore(e)
+	}
 	switch {
 	case own != nil && storedCount > 0:
 		match = w.settleExisting(e, own, match)
 		own = nil
+	case e.creates && w.isOfOtherKind(match):
+		e.clashes = true
 	case storedCount > 0 && (wishes || e.creates):
 		w.count(work.Counts{Existing: 1})
 	}
@@ -200,30 +205,6 @@ func (t *table) linkOf(e *entry, v *vertex) uint32 {
 		link = t.vertices[link-1].next
 	}
 	return link
-}
-
-// settleExisting drops a vertex record whose key the graph has, and returns the stored vertex that it means, if any.
-func (w *joiner) settleExisting(e *entry, own, match *vertex) *vertex {
-	own.origin = dropped
-	for v := range w.each(e) {
-		if match == nil && v.origin == inGraph && v.label == own.label {
-			match = v
-		}
-	}
-	switch {
-	case w.OnExisting == work.Reject:
-		w.reject(own.position, rejects.Key, "is in the graph already; expected a new one, or --on-existing-vertex keep or update")
-	case match == nil || match.ref == Ambiguous:
-		w.reject(own.position, rejects.Key, "matches several vertices of the graph, and the label does not choose one of them")
-	case w.OnExisting == work.Update && w.changes(own) != nil && match.ref == Unwritable:
-		w.reject(own.position, rejects.Key, "is a stored vertex with a static label, which cannot change")
-	case w.OnExisting == work.Update && own.label != match.label && own.label != mapping.DefaultLabel && own.label != w.mapping.ImpliedLabel:
-		w.reject(own.position, rejects.Key, "has the label %q in the graph; expected the same, as a label cannot change", w.mapping.VertexLabels.List[match.label].Name)
-	default:
-		match.twin = w.linkOf(e, own)
-		w.count(work.Counts{Existing: 1})
-	}
-	return match
 }
 
 // settleWishes drops the wishes that another vertex fulfils, or that a unique key forbids, and returns the earliest of

@@ -31,6 +31,7 @@ type entry struct {
 	first   uint32 // vertex
 	slot    uint16 // of the key
 	creates bool   // a mention with no label creates the vertex if there is none
+	clashes bool   // such a mention implies another label than the stored vertex has
 }
 
 type origin uint8
@@ -50,6 +51,7 @@ type vertex struct {
 	next     uint32
 	twin     uint32 // of a stored vertex: the dropped record or wish that means it
 	origin   origin
+	updated  bool // of a stored vertex: it gets the values of its twin
 }
 
 // reset empties the table, with room for so many vertex records of so many bytes.

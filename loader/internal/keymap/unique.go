@@ -137,7 +137,7 @@ func (w *joiner) claim(ctx context.Context, set *claims.Set, indexes []*janus.In
 			entries.Each(janus.OnVertex, label, properties, func(ix *janus.Index, row []byte, _ []*janus.Property) { claim(e, v, 0, ix, row) })
 		}
 	}
-	if w.OnExisting != work.Update {
+	if w.OnExisting != work.Update && len(w.Earlier) == 0 { // the same job again puts back dropped values
 		return nil
 	}
 	return w.claimForUpdates(ctx, claim)

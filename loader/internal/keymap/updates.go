@@ -3,12 +3,14 @@ package keymap
 import (
 	"context"
 	"encoding/binary"
-	"slices"
+
+	"github.com/zeebo/xxh3"
 
 	"jgload/internal/janus"
 	"jgload/loader/internal/claims"
 	"jgload/loader/internal/mapping"
 	"jgload/loader/internal/scan"
+	"jgload/loader/internal/stored"
 	"jgload/loader/internal/update"
 	"jgload/loader/internal/work"
 )
@@ -28,7 +30,7 @@ func (t *table) changes(v *vertex) []byte {
 
 // updateOf returns the values that the input has for a stored vertex, or nil.
 func (t *table) updateOf(v *vertex) []byte {
-	if v.origin != inGraph || v.twin == 0 {
+	if !v.updated {
 		return nil
 	}
 	return t.changes(&t.vertices[v.twin-1])
@@ -41,45 +43,25 @@ func (w *joiner) addUpdate(bin *Bin, v *vertex) {
 	bin.relations += ParseVertex(w.buffer).Relations()
 	w.mapping.VertexLabels.List[v.label].Use()
 	w.updates++
+	if len(w.Earlier) > 0 { // which values are left to write, and so their ids, depends on the graph
+		w.storedDigest += xxh3.Hash(w.updateOf(v)) * uint64(v.ref|1)
+	}
 }
 
 // claimForUpdates claims the rows of unique indexes that updates would give their vertices.
 func (w *joiner) claimForUpdates(ctx context.Context, claim func(e *entry, record *vertex, self uint64, ix *janus.Index, row []byte)) error {
-	const verticesPerRead = 1024
-	type updated struct {
-		entry  *entry
-		vertex *vertex
-	}
-	var all []updated
-	for i := range w.entries {
-		for v := range w.each(&w.entries[i]) {
-			if w.updateOf(v) != nil {
-				all = append(all, updated{&w.entries[i], v})
-			}
-		}
-	}
 	var entries janus.IndexEntries
-	for batch := range slices.Chunk(all, verticesPerRead) {
-		var ids []uint64
-		for _, u := range batch {
-			ids = append(ids, u.vertex.ref.ID())
-		}
-		found, err := w.Graph.Values(ctx, ids)
-		if err != nil {
-			return err
-		}
-		for i, u := range batch {
-			label, held := w.mapping.VertexLabels.List[u.vertex.label].Name, map[string]bool{}
-			final, _ := update.VertexValues(found[i], w.mapping.Unpack(nil, w.updateOf(u.vertex)), 0)
-			entries.Each(janus.OnVertex, label, found[i].Properties, func(_ *janus.Index, row []byte, _ []*janus.Property) { held[string(row)] = true })
-			entries.Each(janus.OnVertex, label, final, func(ix *janus.Index, row []byte, _ []*janus.Property) {
-				if !held[string(row)] {
-					claim(u.entry, &w.vertices[u.vertex.twin-1], ids[i], ix, row)
-				}
-			})
-		}
-	}
-	return nil
+	isUpdated := func(v *vertex) bool { return w.updateOf(v) != nil }
+	return w.withValues(ctx, isUpdated, func(e *entry, v *vertex, found stored.Values) {
+		label, held := w.mapping.VertexLabels.List[v.label].Name, map[string]bool{}
+		final, _ := update.VertexValues(found, w.mapping.Unpack(nil, w.updateOf(v)), 0)
+		entries.Each(janus.OnVertex, label, found.Properties, func(_ *janus.Index, row []byte, _ []*janus.Property) { held[string(row)] = true })
+		entries.Each(janus.OnVertex, label, final, func(ix *janus.Index, row []byte, _ []*janus.Property) {
+			if !held[string(row)] {
+				claim(e, &w.vertices[v.twin-1], v.ref.ID(), ix, row)
+			}
+		})
+	})
 }
 
 // refuseDoubleUpdates finds a stored vertex that the input updates under two of its keys. Neither update would know of

@@ -15,11 +15,12 @@ import (
 )
 
 // Keys lists every vertex of a graph with its key, as of the end of a job. It spares the next job a scan of the graph,
-// which takes several times as long as loading it did. It holds only while the write mark of edgestore is unchanged.
+// which takes several times as long as loading it did. It holds only while edgestore has the job's EndMark.
 type Keys struct {
 	Property string    `json:"property"`
-	Mark     string    `json:"mark"`
 	Lists    []KeyList `json:"lists"`
+	// EdgeLabels are the only ones of which the graph has edges.
+	EdgeLabels []string `json:"edge_labels,omitempty"`
 }
 
 // KeyList is the vertices that one job created, in blocks. A block is a CRC-32 of the rest, and then for each vertex

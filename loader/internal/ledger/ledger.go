@@ -60,8 +60,10 @@ const (
 	Writing   State = "writing"
 	Done      State = "done"
 	Abandoned State = "abandoned"
-	Undoing   State = "undoing"
-	Undone    State = "undone"
+	// Superseded is a job that could not be finished as it was planned. Another wrote what the graph lacked of it.
+	Superseded State = "superseded"
+	Undoing    State = "undoing"
+	Undone     State = "undone"
 )
 
 // Job is all that a repeat needs in order to write the same cells.
@@ -77,8 +79,16 @@ type Job struct {
 	// Files are all of the job's, unless Save has moved them to a FileList and left only the SQL sources. See Ledger.Files.
 	Files    []File `json:"files"`
 	FileList *Blob  `json:"file_list,omitempty"`
-	// Mark is the write mark of edgestore just before Timestamp, if the job needs it to be delivered later.
-	Mark        string   `json:"mark,omitempty"`
+	// Mark is the write mark of edgestore as the job last read it, and EndMark its table mark when the job was done.
+	// Either is empty if it could prove nothing.
+	Mark    string `json:"mark,omitempty"`
+	EndMark string `json:"end_mark,omitempty"`
+	// Continues is the unfinished job with the same input whose place this one took.
+	Continues string `json:"continues,omitempty"`
+	// PassedOver says that the job may have let stored values stand that differ from its input's.
+	PassedOver bool `json:"passed_over,omitempty"`
+	// Outdated is set once the job may have been mended, after which its cells must not be written again.
+	Outdated    bool     `json:"outdated,omitempty"`
 	BlockSize   uint64   `json:"block_size"`
 	VertexIDs   ids.Pool `json:"vertex_ids"`
 	RelationIDs ids.Pool `json:"relation_ids"`
@@ -100,8 +110,9 @@ type Job struct {
 	// Began is set once the job may have written, and Buried once an undo may have deleted.
 	Began  bool `json:"began,omitempty"`
 	Buried bool `json:"buried,omitempty"`
-	// Properties are the names of the property keys that the job writes.
-	Properties []string `json:"properties"`
+	// Properties are the names of the property keys that the job writes, and KeyProperties of those by which it finds vertices.
+	Properties    []string `json:"properties"`
+	KeyProperties []string `json:"key_properties,omitempty"`
 	// MixedIndexes are those that the graph had, and that cover none of the job's elements.
 	MixedIndexes []string `json:"mixed_indexes,omitempty"`
 	// SSTableDirs are the folders below which its commands wrote files.
@@ -225,6 +236,7 @@ func (l *Ledger) HalfWritten() *Job {
 // If that stops the job short, Save returns only once the Lease of such a process has run out.
 func (l *Ledger) Save(ctx context.Context, job *Job, state State) error {
 	stopsShort := (job.State == Writing || job.State == Undoing) && state != job.State && state != Done && state != Undone
+	stopsShort = stopsShort && state != Superseded && !job.Outdated // whoever mends a job has waited already
 	next := head{Version: version, Serial: l.head.Serial + 1, Writing: l.head.Writing, Nonce: rand.Text()}
 	if state == Writing || state == Undoing {
 		next.Writing = job.ID

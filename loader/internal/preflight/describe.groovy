@@ -57,7 +57,7 @@ try {
       def fieldsThat = { test -> ix.fieldKeys.findAll(test).collect { it.fieldKey.longId() } }
       def isWhole = { field -> field.parameters.any { it.key() == 'mapping' && it.value().toString() in ['STRING', 'TEXTSTRING'] } }
       return described + [fields: fieldsThat { it.status.name() != 'DISABLED' }, enabled: fieldsThat { it.status.name() == 'ENABLED' },
-        whole: fieldsThat(isWhole)]
+        whole: fieldsThat(isWhole), status: ix.fieldKeys.any { it.status.name() == 'INSTALLED' } ? 'INSTALLED' : '']
     }
     described + [id: ix.respondsTo('longId') ? ix.longId() : ix.getID(), fields: ix.fieldKeys.collect { it.fieldKey.longId() }, card: ix.cardinality.name(),
       status: ix.status.name(), inline: ix.respondsTo('getInlineFieldKeys') ? ix.inlineFieldKeys as List : []]

@@ -20,6 +20,11 @@ const readBackBytes = 12 << 10
 
 const maxLeadToWaitOut = 30 * time.Second
 
+// Unread is the error for a cell that JanusGraph does not find as it was written.
+type Unread string
+
+func (u Unread) Error() string { return string(u) }
+
 // ReadBack fails unless JanusGraph finds the cells, and can decode them. Once it returns, the server's clock is past
 // their timestamp.
 func ReadBack(ctx context.Context, server *gremlin.Client, table janus.Table, cells []sample.Cell) error {
@@ -38,7 +43,7 @@ func ReadBack(ctx context.Context, server *gremlin.Client, table janus.Table, ce
 			return fmt.Errorf("reading %s back through JanusGraph: %w", table, err)
 		}
 		if len(faults) > 0 {
-			return fmt.Errorf("JanusGraph does not read back what was written to %s: %.300v", table, faults[0])
+			return Unread(fmt.Sprintf("JanusGraph does not read back what was written to %s: %.300v", table, faults[0]))
 		}
 		cells = cells[n:]
 	}

@@ -6,6 +6,7 @@ import (
 	"bytes"
 	"context"
 	"slices"
+	"sync/atomic"
 
 	"jgload/internal/cassandra"
 	"jgload/internal/janus"
@@ -24,6 +25,8 @@ type Graph struct {
 	WasTaken func(ctx context.Context, row []byte) (bool, error)
 	// Buried is about how many deleted rows edgestore is known to have.
 	Buried int64
+
+	verticesPerRead atomic.Int64 // see EachValues
 }
 
 // Ranges cuts the graph for a scan of so many vertices.

@@ -35,4 +35,6 @@ const (
 	Keep   Policy = "keep"
 	Add    Policy = "add"
 	Update Policy = "update"
+	// Check applies where the user chose no policy for what the graph has: it stops wherever the choice would matter.
+	Check Policy = "check"
 )
