@@ -17,5 +17,5 @@ install -m 755 "$binary" "$prefix/bin/jgload"
 complete_for bash bash-completion/completions/jgload
 complete_for zsh zsh/site-functions/_jgload
 complete_for fish fish/vendor_completions.d/jgload.fish
-cp -R "$source"/{README.md,CONTRIBUTING.md,LICENSE,docs,examples} "$prefix/share/doc/jgload"
+cp -R "$source"/{README.md,CHANGELOG.md,CONTRIBUTING.md,LICENSE,docs,examples} "$prefix/share/doc/jgload"
 chmod -R go+rX "$prefix/share/doc/jgload"
