@@ -126,7 +126,7 @@ func TestGremlinEngineOnHBase(t *testing.T) {
 	t.Parallel()
 	server := testservers.StartJanusGraph(t, testservers.JanusGraphOptions{
 		HBase: testservers.StartHBase(t), YAML: map[string]any{"maxContentLength": 65536},
-		Settings: []string{"ids.num-partitions=1", "ids.authority.conflict-avoidance-mode=GLOBAL_AUTO"},
+		Settings: []string{"ids.num-partitions=1", "ids.block-size=500", "ids.authority.conflict-avoidance-mode=GLOBAL_AUTO"},
 	})
 	g := ownGraphOf(t, server)
 	g.sortLists = true
@@ -146,8 +146,9 @@ func TestGremlinEngineOnHBase(t *testing.T) {
 		g.load(0, g.file("huge.csv", "~id,note", "huge,"+note))
 		gained(append(want, fmt.Sprintf("vertex:huge note=200000 units, %x", sha256.Sum256([]byte(note))))...)
 	})
-	// HBase places rows by their partition. Each job has begun in one of 32, at random.
-	g.answers("g.V().id().toList().collect { graph.IDManager.getPartitionId(it) }.unique().size() > 1", "true")
+	// HBase places rows by their partition, and that job had three blocks of ids.
+	g.answers(`g.V().filter { it.get().value(keyProperty) ==~ /k\d+/ }.id().toList()
+		.collect { graph.IDManager.getPartitionId(it) }.unique().size()`, "3")
 	g.run(0, "export", "--out", "out")
 	copied := newGraph(t)
 	copied.run(0, "restore", filepath.Join(g.dir, "out"))

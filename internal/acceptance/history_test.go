@@ -176,6 +176,7 @@ func (h *player) loadAndUndo() {
 }
 
 // startWriting starts a command that the graph takes, and stops its process at a random point of its writes.
+// If the job has ended by then, it counts as a plain load, and the process is nil.
 func (h *player) startWriting(signal os.Signal) (c command, args []string, p *process) {
 	const seconds = 10 // that its writes take at least
 	size := 0
@@ -195,11 +196,20 @@ func (h *player) startWriting(signal os.Signal) (c command, args []string, p *pr
 		p.await(func() bool { return !slices.Equal(before, h.tables.dump()) })
 	}
 	time.Sleep(time.Duration(h.IntN(2000)) * time.Millisecond)
+	p.cmd.Process.Signal(syscall.SIGSTOP)
+	if !h.tables.ledgerHas(`"state":"writing"`)() {
+		p.cmd.Process.Signal(syscall.SIGCONT)
+		h.finish(c, nil, p)
+		return c, args, nil
+	}
 	return c, args, p.signalWhen(signal, func() bool { return true })
 }
 
 func (h *player) killAndResume() {
 	c, args, p := h.startWriting(os.Kill)
+	if p == nil {
+		return
+	}
 	p.exits(-1)
 	edits := h.changeDuring(c, h.randomChanges(h.IntN(6)))
 	h.finish(c, edits, h.start(loadCommand(args)...))
@@ -221,6 +231,9 @@ func (h *player) finish(c command, edits []change, p *process) {
 
 func (h *player) killAndLeave() {
 	c, args, p := h.startWriting(os.Kill)
+	if p == nil {
+		return
+	}
 	p.exits(-1)
 	h.load(2, h.argsOf(h.newCommand())...).says("half written", "jgload jobs abandon")
 	if h.IntN(2) == 0 {
@@ -241,9 +254,15 @@ func (h *player) killAndLeave() {
 // disturb changes the graph while a job is between its reads and its last write.
 func (h *player) disturb() {
 	c, args, p := h.startWriting(syscall.SIGSTOP)
+	if p == nil {
+		return
+	}
 	// What the job writes and the application changes too could end either way.
 	h.changeDuring(c, slices.DeleteFunc(h.randomChanges(8), func(x change) bool {
 		i := slices.IndexFunc(c.vertices, func(v vertex) bool { return v.Key == x.Key })
+		if h.freesBirthplace(c, x) {
+			return true
+		}
 		switch x.Kind {
 		case "drop vertex":
 			return h.want.vertices[x.Key] == nil
@@ -259,6 +278,16 @@ func (h *player) disturb() {
 		p = h.start(loadCommand(args)...)
 	}
 	h.finish(c, nil, p)
+}
+
+// freesBirthplace reports whether a change drops the one "bornIn" edge of a vertex that the command gives another. The job
+// may have reported that as a bad record already, and rightly so.
+func (h *player) freesBirthplace(c command, x change) bool {
+	return slices.ContainsFunc(h.want.edges, func(stored tracedEdge) bool {
+		isDropped := x.Kind == "drop vertex" && x.Key == stored.To || x.Kind == "drop edges" && x.Key == stored.From
+		return isDropped && stored.Label == "bornIn" &&
+			slices.ContainsFunc(c.edges, func(e edge) bool { return e.Label == "bornIn" && e.From == stored.From })
+	})
 }
 
 func (c command) hasPair(x change) bool {

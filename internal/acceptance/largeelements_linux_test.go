@@ -33,11 +33,15 @@ func (g *graph) writeRows(name, header string, rows int, row func(i int) string)
 	return name
 }
 
-// loadInLittleMemory checks that the process stays near --memory, which its code and the kernel's view of it pass a little.
 func (g *graph) loadInLittleMemory(code int, args ...string) *process {
 	g.t.Helper()
-	const memory = 128 << 20
-	load := g.start(loadCommand(with(args, "--engine", "cql", "--workers", "2", "--memory", fmt.Sprint(memory)))...)
+	return g.loadWithin(128<<20, code, with(args, "--engine", "cql")...)
+}
+
+// loadWithin checks that the process stays near --memory, which its code and the kernel's view of it pass a little.
+func (g *graph) loadWithin(memory, code int, args ...string) *process {
+	g.t.Helper()
+	load := g.start(loadCommand(with(args, "--workers", "2", "--memory", fmt.Sprint(memory)))...)
 	peak := load.peakResidentBytes()
 	g.t.Logf("%d MiB resident for %q", peak>>20, args)
 	if peak == 0 || peak > memory*5/4 {

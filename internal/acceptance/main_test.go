@@ -15,11 +15,15 @@ import (
 var binary string
 
 func TestMain(m *testing.M) {
+	flag.StringVar(&binary, "jgload", "", "the absolute path of a binary to test, in place of this tree's")
 	flag.Parse()
 	os.Exit(buildAndRun(m))
 }
 
 func buildAndRun(m *testing.M) int {
+	if binary != "" {
+		return m.Run()
+	}
 	dir, err := os.MkdirTemp("", "jgload-acceptance")
 	if err != nil {
 		fmt.Fprintln(os.Stderr, err)
