@@ -52,7 +52,7 @@ func TestAHubIsReadableAfterTwoUndos(t *testing.T) {
 		lines[i] = fmt.Sprint("0,item ", i, ":next")
 	}
 	first := g.load(0, with(byImport, "--adjacency", g.file("first.e", lines...))...).report().Job
-	g.load(0, with(byImport, "--adjacency", g.file("second.e", lines[1:]...))...)
+	g.load(0, with(byImport, "--adjacency", g.file("second.e", lines[1:]...), "--on-existing-edge", "add")...)
 	g.undo("last")
 	g.undo(first)
 	g.answers("g.V().has(keyProperty, 0).bothE().count()", "0")
