@@ -46,7 +46,7 @@ func (w *writer) confirm(ctx context.Context) error {
 // confirmVertices looks for the vertices that the job's edges and values may have reached after they were dropped.
 func (w *writer) confirmVertices(ctx context.Context) error {
 	vertices := w.keys.Matches
-	if w.result.Edges.Created > 0 {
+	if w.result.Edges.Created > 0 && !w.hasAllNewVertices(ctx) {
 		vertices = slices.Concat(vertices, w.expected.NewVertices())
 	}
 	total := update.CountIDs(vertices)
@@ -66,8 +66,20 @@ func (w *writer) confirmVertices(ctx context.Context) error {
 	return outdated{reason: fmt.Sprintf("%d of the vertices that it names were dropped while it wrote", dropped), harmless: w.byGremlin()}
 }
 
+// hasAllNewVertices counts them if the graph has few others, since a scan passes a vertex much sooner than a look-up finds it.
+// If the scan fails, the look-ups decide.
+func (w *writer) hasAllNewVertices(ctx context.Context) bool {
+	created := update.CountIDs(w.expected.NewVertices())
+	if created == 0 || !w.entry.StartedEmpty {
+		return false
+	}
+	w.begin(Progress{Phase: "count vertices"})
+	found, err := w.before(&ledger.Job{}).CountOrdinary(ctx, w.owned(w.entry), created)
+	return err == nil && found == created
+}
+
 func (w *writer) confirmUpdates(ctx context.Context) error {
-	if w.expected.Len() == 0 {
+	if w.expected.Len() == 0 || w.undisturbed && !w.resumed && !w.expected.Doubted() {
 		return nil
 	}
 	w.begin(Progress{Phase: "confirm updates", Total: w.expected.Len()})

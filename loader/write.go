@@ -227,7 +227,7 @@ func (w *writer) encode(ctx context.Context) error {
 		Mapping: w.mapping, Spool: w.spool, Keys: w.keys, Edges: w.edges, Layout: w.info.Settings.IDLayout(),
 		VertexIDs: w.entry.VertexIDs, RelationIDs: w.entry.RelationIDs, KeyBlocks: w.keyBlocks,
 		Graph: w.before(w.entry), Catalog: w.info.Catalog, Timestamp: w.entry.Timestamp, Deletions: w.deletions, Observe: count,
-		Resumed: w.resumed, Expected: w.expected,
+		Resumed: w.resumed, Unchanged: w.result.Updates > 0 && !w.resumed && w.isUndisturbed(ctx), Expected: w.expected,
 		Now: func() int64 { return w.info.Settings.Time(time.Now().Add(time.Second)) },
 	}
 	if w.keyList != nil {

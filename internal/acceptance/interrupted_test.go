@@ -144,3 +144,16 @@ func TestMixedIndexesGetWhatAnUnfinishedJobWrote(t *testing.T) {
 	g.answers(searchNotes, fmt.Sprint(kept[0].(int64)+40, " ", kept[1].(int64)+40))
 	g.verifies()
 }
+
+// The server commits the vertices long before their edges, which would then hang from a vertex that is gone.
+func TestAFirstLoadThroughTheServerNoticesADroppedVertex(t *testing.T) {
+	t.Parallel()
+	const size = 100
+	g := newGraph(t)
+	g.applySchema(chainSchema)
+	p := g.start(loadCommand(slices.Concat(g.writeChain(0, size, 2), byGremlin, []string{"--rate", "40"}))...)
+	p.signalWhen(syscall.SIGSTOP, g.rawTables().ledgerHas(`"samples"`))
+	g.query("g.V().has(keyProperty, 3).drop().iterate()")
+	p.signalWhen(syscall.SIGCONT, func() bool { return true }).exits(0).says("goes on")
+	g.holds(chain(0, size, 2)...)
+}

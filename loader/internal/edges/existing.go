@@ -99,7 +99,7 @@ func (s *Set) byEdgeKey() matcher {
 			absent, different := compare(e.Properties, m.values)
 			changes := len(absent)+len(different) > 0
 			if changes || updates(e) && len(s.opt.Earlier) == 0 {
-				s.lanes[lane].update(Update{Edge: *e, Relation: m.relation, Changes: changes})
+				s.lanes[lane].update(Update{Edge: *e, Relation: m.relation, Changes: changes, seen: m.seen})
 			}
 			return true
 		}
@@ -133,7 +133,7 @@ func (s *Set) restoreValues(lane int, e *Edge, m *match) bool {
 		s.lanes[lane].edited++
 	}
 	if len(absent) > 0 {
-		lacking := Update{Edge: *e, Relation: m.relation, Changes: true}
+		lacking := Update{Edge: *e, Relation: m.relation, Changes: true, seen: m.seen}
 		lacking.Properties = absent
 		s.lanes[lane].update(lacking)
 	}

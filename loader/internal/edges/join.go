@@ -72,6 +72,7 @@ type match struct {
 	relation uint64
 	opaque   bool
 	values   []byte // packed, of the keys that the input has
+	seen     []byte // all of it, for an Update
 }
 
 // What an entry of the join is, in the order in which those with one key come. Counting the stored edges ahead of the
@@ -104,7 +105,7 @@ func (s *Set) takeOutStored(ctx context.Context, by matcher) error {
 		return err
 	}
 	if err := s.lookUp(ctx, pairs, func(lane int, pair claims.Claim, found stored.Edge) error {
-		m := &match{found.Relation, found.Opaque, s.mapping.PackKnown(found.Properties)}
+		m := &match{relation: found.Relation, opaque: found.Opaque, values: s.mapping.PackKnown(found.Properties)}
 		if m.opaque {
 			join.Add(lane, claims.Claim{Subject: pair.Subject, Near: binary.BigEndian.Uint64(pair.Subject)})
 		}
@@ -113,7 +114,8 @@ func (s *Set) takeOutStored(ctx context.Context, by matcher) error {
 			add(lane, pair, key, oneStored, nil)
 		}
 		if ok && by.meet != nil && !m.opaque {
-			add(lane, pair, key, storedValues, append(binary.BigEndian.AppendUint64(nil, m.relation), m.values...))
+			body := janus.AppendField(binary.BigEndian.AppendUint64(nil, m.relation), packSeen(found))
+			add(lane, pair, key, storedValues, append(body, m.values...))
 		}
 		return nil
 	}); err != nil {
@@ -164,7 +166,9 @@ func (j *joiner) take(entry claims.Claim) {
 	case ofInput:
 		j.takeInput(body[8:])
 	case storedValues:
-		if j.matched != nil && !j.meet(j.lane, j.matched, &match{relation: binary.BigEndian.Uint64(body), values: body[8:]}) {
+		m := &match{relation: binary.BigEndian.Uint64(body)}
+		m.seen, m.values = janus.NextField(body[8:])
+		if j.matched != nil && !j.meet(j.lane, j.matched, m) {
 			j.lanes[j.lane].counts.Add(work.Counts{Existing: -1})
 			j.matched = nil
 		}

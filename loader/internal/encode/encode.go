@@ -36,6 +36,7 @@ type Input struct {
 	Timestamp int64
 	Now       func() int64 // the latest timestamp that a writer with a good clock can have used
 	Resumed   bool         // an earlier command may have written some of the cells
+	Unchanged bool         // nobody has written between the matching of the elements and Timestamp
 	Deletions *erase.Plan
 	Expected  *update.Expected
 	// Observe, if set, sees each new element. It is called concurrently.

@@ -56,6 +56,7 @@ func (w *worker) updateVertices(ctx context.Context, updates []vertexUpdate) err
 func (w *worker) updateVertex(u vertexUpdate, old stored.Values) error {
 	if !old.Exists { // it was dropped after it was matched, which the job's last look at the graph will show
 		w.Expected.Vertex(w.lane, u.id, nil, nil)
+		w.Expected.Doubt()
 		return nil
 	}
 	wanted, first := update.VertexValues(old, u.properties, 0)
@@ -70,6 +71,11 @@ func (w *worker) updateVertex(u vertexUpdate, old stored.Values) error {
 		return nil
 	}
 	w.Expected.Vertex(w.lane, u.id, w.Catalog.IndexedWith(update.KeysOf(final[first:])), final)
+	// A deletion with a later timestamp cannot be seen, but there is none where a value still stands.
+	held := update.KeysOf(old.Properties)
+	if slices.ContainsFunc(final[first:], func(p janus.Property) bool { return p.Key.Cardinality != "SINGLE" || !slices.Contains(held, p.Key) }) {
+		w.Expected.Doubt()
+	}
 	v := janus.Vertex{ID: u.id, Label: w.Catalog.VertexLabelByID(old.LabelID)}
 	with := func(properties []janus.Property) func(*janus.Encoder) {
 		return func(e *janus.Encoder) {
@@ -104,6 +110,9 @@ func (w *worker) updateEdges(ctx context.Context) error {
 			return nil
 		}
 		query := stored.EdgeQuery{Label: w.Mapping.EdgeLabels.List[u.Label].Edge, From: u.From.ID(), To: u.To.ID(), Relation: u.Relation}
+		if w.Unchanged {
+			return w.updateEdge(edgeUpdate{query, w.Mapping.Unpack(nil, u.Properties)}, []stored.Edge{u.Seen(w.Catalog)})
+		}
 		return batch.AddLarge(edgeUpdate{query, w.Mapping.Unpack(nil, slices.Clone(u.Properties))}, len(u.Properties))
 	}); err != nil {
 		return err
@@ -114,6 +123,7 @@ func (w *worker) updateEdges(ctx context.Context) error {
 func (w *worker) updateEdge(u edgeUpdate, found []stored.Edge) error {
 	if len(found) == 0 || found[0].Opaque { // it has changed since it was matched
 		w.Expected.Edge(w.lane, u.EdgeQuery, update.KeysOf(u.properties), u.properties)
+		w.Expected.Doubt()
 		return nil
 	}
 	old := found[0]
@@ -128,6 +138,7 @@ func (w *worker) updateEdge(u edgeUpdate, found []stored.Edge) error {
 	}
 	w.Expected.Edge(w.lane, u.EdgeQuery, update.KeysOf(u.properties), u.properties)
 	if old.Time > w.Timestamp { // our cells would lose, but for those in new columns
+		w.Expected.Doubt()
 		return nil
 	}
 	edge := janus.Edge{Label: u.Label, Relation: u.Relation, Out: u.From, In: u.To}

@@ -39,3 +39,18 @@ func (g *Graph) Count(ctx context.Context, catalog *janus.Catalog, job ids.Owned
 	})
 	return tally(), err
 }
+
+// CountOrdinary scans a graph of about so many vertices for those of a job that are neither static nor partitioned.
+func (g *Graph) CountOrdinary(ctx context.Context, job ids.Owned, vertices int64) (int64, error) {
+	var count atomic.Int64
+	ranges := g.Ranges(vertices)
+	err := atMost(ctx, 4, len(ranges), func(ctx context.Context, i int) error {
+		return g.Cells.Scan(ctx, ranges[i], Slice{Columns: [][]byte{janus.ExistsColumn}}, func(c *cassandra.Cell) bool {
+			if id, isVertex := g.IDs.VertexOf(c.Key); isVertex && janus.IsOrdinary(id) && job.HasVertex(id) {
+				count.Add(1)
+			}
+			return true
+		})
+	})
+	return count.Load(), err
+}

@@ -25,6 +25,7 @@ type Expected struct {
 	lanes       []*spill.Stream
 	newVertices []*spill.Stream
 	indexed     atomic.Bool
+	doubted     atomic.Bool
 }
 
 // NewExpected expects nothing yet.
@@ -45,6 +46,12 @@ func (e *Expected) NewVertices() []*spill.Stream { return e.newVertices }
 
 // Indexed reports whether some expected value is stored more than once: in an index, or at both ends of an edge.
 func (e *Expected) Indexed() bool { return e.indexed.Load() }
+
+// Doubt notes that an expectation could be unmet though nobody writes beside the job.
+func (e *Expected) Doubt() { e.doubted.Store(true) }
+
+// Doubted reports whether Doubt was called.
+func (e *Expected) Doubted() bool { return e.doubted.Load() }
 
 // Vertex notes that, of the given keys, a vertex must have just the values among the properties.
 func (e *Expected) Vertex(lane int, id uint64, keys []*janus.RelationType, properties []janus.Property) {
