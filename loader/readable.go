@@ -8,6 +8,7 @@ import (
 	"jgload/internal/janus"
 	"jgload/loader/internal/erase"
 	"jgload/loader/internal/ledger"
+	"jgload/loader/internal/mirror"
 	"jgload/loader/internal/preflight"
 	"jgload/loader/internal/stored"
 	"jgload/loader/internal/work"
@@ -30,13 +31,19 @@ func (j *job) keepReadable(ctx context.Context, plan *erase.Plan, until int64) e
 	if j.session == nil {
 		terms.Rows = stored.ServerRows{Server: j.server}
 	}
+	late := j.lateJobs(j.entry.ID)
+	if j.ledger.Existed() {
+		ofSyncs, err := j.lateSyncs(ctx, "")
+		if err != nil {
+			return err
+		}
+		late = append(late, ofSyncs...)
+	}
 	remedy := raiseLimit
-	for _, other := range j.ledger.Jobs {
-		// The cells of a planned job may yet be delivered, with the time that they were given.
-		if other.State == ledger.Planned && other.ID != j.entry.ID && other.Updates == 0 && other.Timestamp <= terms.Until {
-			terms.Until, terms.Outdated = other.Timestamp-1, true
-			remedy = fmt.Sprintf("a deletion by range could hide the cells of the job %s, which are not delivered yet; "+
-				"finish that job first, or give it up with `jgload jobs abandon %[1]s`", other.ID)
+	for _, cells := range late {
+		if cells.Time <= terms.Until {
+			terms.Until, terms.Outdated = cells.Time-1, true
+			remedy = cells.Remedy
 		}
 	}
 	if terms.Singly {
@@ -49,6 +56,55 @@ func (j *job) keepReadable(ctx context.Context, plan *erase.Plan, until int64) e
 		return work.Refuse("this would leave %s unreadable, so it was not begun: %v; %s", j.describeRow(row.Table, row.Key), row, remedy)
 	}
 	return err
+}
+
+// lateJobs lists the planned jobs but one, whose cells may yet be delivered with the time that they were given.
+func (g *graph) lateJobs(except string) (late []erase.LateCells) {
+	for _, job := range g.ledger.Jobs {
+		if job.State == ledger.Planned && job.ID != except && job.Updates == 0 {
+			remedy := fmt.Sprintf("a deletion by range could hide the cells of the job %s, which are not delivered yet; "+
+				"finish that job first, or give it up with `jgload jobs abandon %[1]s`", job.ID)
+			late = append(late, erase.LateCells{Time: job.Timestamp, Remedy: remedy})
+		}
+	}
+	return late
+}
+
+// lateSyncs lists the syncs but one that have stored a plan of cells, which they write with its own time when they go on.
+func (g *graph) lateSyncs(ctx context.Context, except string) (late []erase.LateCells, err error) {
+	syncs, err := g.ledger.Syncs(ctx)
+	if err != nil {
+		return nil, err
+	}
+	delete(syncs, except)
+	for name := range syncs {
+		row, err := g.ledger.ReadSync(ctx, name)
+		if err != nil {
+			return nil, err
+		}
+		if at, hasCells := mirror.TimeOfCells(row.Plan); hasCells {
+			remedy := fmt.Sprintf("a deletion by range could hide the last changes of the sync %s, which may not be written yet; "+
+				"run that sync with --until-caught-up first", name)
+			late = append(late, erase.LateCells{Time: at, Remedy: remedy})
+		}
+	}
+	return late, nil
+}
+
+// newSweeper returns nothing if the sync cannot reach Cassandra.
+func (s *syncSession) newSweeper(ctx context.Context) (*erase.Sweeper, error) {
+	if s.session == nil {
+		return nil, nil
+	}
+	limit, err := s.session.TombstoneLimit(ctx)
+	late := func(ctx context.Context) ([]erase.LateCells, error) {
+		if err := s.ledger.Refresh(ctx); err != nil {
+			return nil, err
+		}
+		ofSyncs, err := s.lateSyncs(ctx, s.result.Name)
+		return append(s.lateJobs(""), ofSyncs...), err
+	}
+	return &erase.Sweeper{Session: s.session, Space: s.space, Settings: s.info.Settings, Limit: limit, Late: late, Notice: s.notice}, err
 }
 
 // wayAroundTheServer names a direct engine only if that can take the job.

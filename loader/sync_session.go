@@ -100,6 +100,9 @@ func (s *syncSession) openMirror(ctx context.Context) (err error) {
 	if s.session == nil {
 		config.ByGremlin = "the graph is reached through it alone" + s.whyServer
 	}
+	if config.Sweeper, err = s.newSweeper(ctx); err != nil {
+		return err
+	}
 	if s.mirror, err = mirror.New(ctx, config); err != nil {
 		return err
 	}

@@ -40,6 +40,22 @@ func (s *Session) ReadStretch(ctx context.Context, table string, key, from []byt
 	return Stretch{cells, r.tombstones, r.aborted}, err
 }
 
+// ColumnBefore returns the column of the nth cell before a column of a row. It returns nothing if there are fewer, or if too
+// many tombstones lie in between.
+func (s *Session) ColumnBefore(ctx context.Context, table string, key, column []byte, n int) ([]byte, error) {
+	statement := `SELECT column1 FROM ` + s.Table(table) + ` WHERE key = ? AND column1 < ? ORDER BY column1 DESC LIMIT ?`
+	var found []byte
+	passed := 0
+	err := s.eachPage(ctx, statement, []any{key, column, n}, []any{&found}, paging{size: n}, func() bool {
+		passed++
+		return passed < n
+	})
+	if TooManyTombstones(err) || err == nil && passed < n {
+		return nil, nil
+	}
+	return found, err
+}
+
 // tombstoneWarning matches both wordings: a replica's own, and that of a coordinator with read_thresholds_enabled.
 var tombstoneWarning = regexp.MustCompile(`^(?:Read \d+ live rows and|\d+ nodes scanned up to) (\d+) tombstone`)
 

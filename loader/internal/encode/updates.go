@@ -29,11 +29,7 @@ type edgeUpdate struct {
 
 // erase deletes as JanusGraph does, just before the time of the writes.
 func (w *worker) erase(table janus.Table, key, column []byte) {
-	stage := erase.StoredVertices
-	if table == janus.GraphIndex {
-		stage = erase.IndexEntries
-	}
-	w.Deletions.Add(w.lane, stage, erase.Deletion{Time: w.Timestamp - 1, Key: key, First: column, Last: column})
+	w.Deletions.Add(w.lane, erase.StageOf(table), erase.Deletion{Time: w.Timestamp - 1, Key: key, First: column, Last: column})
 }
 
 func (w *worker) newVertexUpdate(id uint64, packed []byte, relation uint64) vertexUpdate {

@@ -62,6 +62,17 @@ type rowName string
 
 func nameOf(stage Stage, key []byte) rowName { return rowName(append([]byte{byte(stage)}, key...)) }
 
+func (n rowName) stage() Stage { return Stage(n[0]) }
+func (n rowName) key() []byte  { return []byte(n[1:]) }
+
+// oddsOfARead is among how many deleted cells one has its row read.
+func oddsOfARead(limit int) uint64 { return uint64(max(limit/readsPerLimit, 1)) }
+
+// settled is the latest time of which every commit has arrived, or has been given up by JanusGraph.
+func settled(settings janus.Settings) int64 {
+	return settings.Time(time.Now().Add(-settings.CommitTime())) &^ 1
+}
+
 // rewrite is other deletions for some rows.
 type rewrite struct {
 	rows      map[rowName]bool // false if the row is only glanced at
@@ -85,11 +96,9 @@ func (p *Plan) Check(ctx context.Context, terms Terms) error {
 	p.deletions.Finish()
 	rows := p.chooseRows(limit)
 	until := min(terms.Until, terms.Settings.Time(time.Now())) &^ 1
-	// A commit that began before this time has arrived, or JanusGraph has given up on it.
-	settled := func() int64 { return terms.Settings.Time(time.Now().Add(-terms.Settings.CommitTime())) &^ 1 }
 
 	for waited := false; ; waited = true {
-		how := sweep{time: min(until, settled()), limit: limit}
+		how := sweep{time: min(until, settled(terms.Settings)), limit: limit}
 		isFinal := how.time == until || waited || terms.Singly
 		how.replaces = isFinal && !terms.Outdated
 		if terms.Singly {
@@ -108,7 +117,7 @@ func (p *Plan) Check(ctx context.Context, terms Terms) error {
 		other.discard()
 		terms.Notice(fmt.Sprintf("waiting up to %v, the graph's storage.write-time, so that a deletion by range cannot hide a commit "+
 			"that is still under way", terms.Settings.CommitTime()))
-		for settled() < until {
+		for settled(terms.Settings) < until {
 			if err := retry.Sleep(ctx, 100*time.Millisecond); err != nil {
 				return err
 			}
@@ -119,7 +128,7 @@ func (p *Plan) Check(ctx context.Context, terms Terms) error {
 // chooseRows draws the rows to be read: each cell that is deleted gives its row one chance. That finds every row that
 // loses many cells, and one that loses a few in each of many jobs, without a read for each row of a large job.
 func (p *Plan) chooseRows(limit int) map[rowName]bool {
-	odds := uint64(max(limit/readsPerLimit, 1))
+	odds := oddsOfARead(limit)
 	rows := map[rowName]bool{}
 	for _, stage := range []Stage{IndexEntries, StoredVertices} { // nobody reads the others again
 		glanced := 0

@@ -1,4 +1,4 @@
-// Package erase deletes cells over CQL, for an undo or an update, and leaves every row readable.
+// Package erase deletes cells over CQL, for an undo, an update or a sync, and leaves every row readable.
 //
 // A deleted cell stays as a tombstone for days, and Cassandra aborts a page of a read that passes 100,000 of them. A page
 // ends after 5,000 live cells, so a row is safe if few tombstones lie in each gap between two live ones. Check therefore

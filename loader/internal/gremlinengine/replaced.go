@@ -12,7 +12,6 @@ import (
 	"jgload/loader/internal/stored"
 	"jgload/loader/internal/update"
 	"jgload/loader/internal/work"
-	"jgload/schema"
 )
 
 // Stored elements are read together until their changes are so many, or have so many bytes.
@@ -98,7 +97,7 @@ func (f *forecast) readValues(data []byte, ofVertex bool) (values []janus.Proper
 			p.Relation = binary.BigEndian.Uint64(rest)
 			_, rest = f.readValues(rest[8:], false)
 		}
-		if p.Key.Type != schema.Untyped && (p.Key.SortWidth == 0 || janus.CanSort(p.Key.Type, p.Value)) {
+		if update.CanEncode(p) {
 			values = append(values, p)
 		}
 	}

@@ -196,6 +196,9 @@ func (l *Ledger) Create(ctx context.Context) error {
 	return nil
 }
 
+// Existed reports whether the table was there when the ledger was read.
+func (l *Ledger) Existed() bool { return l.exists }
+
 // NewID returns an id that sorts by time and is safe in a path.
 func NewID(now time.Time) string {
 	return now.UTC().Format("20060102-150405-") + strings.ToLower(rand.Text()[:6])

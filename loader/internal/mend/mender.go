@@ -160,11 +160,7 @@ func (m *mender) delete(c cell) {
 		return
 	}
 	m.Deleted++
-	stage := erase.StoredVertices
-	if c.table == janus.GraphIndex {
-		stage = erase.IndexEntries
-	}
-	m.out.Deletions.Add(m.lane, stage, erase.Deletion{Time: m.out.Time - 1, Key: c.Key, First: c.Column, Last: c.Column})
+	m.out.Deletions.Add(m.lane, erase.StageOf(c.table), erase.Deletion{Time: m.out.Time - 1, Key: c.Key, First: c.Column, Last: c.Column})
 }
 
 // deleteSinceJob deletes those of the cells that the job can have brought about. Older damage is not its business.

@@ -26,6 +26,14 @@ import (
 //	'x' a vertex's id in 8 bytes                       is deleted, with both halves of the edges that it then has
 const cellPlan = 'c'
 
+// TimeOfCells returns the timestamp of a plan, if it is one of cells.
+func TimeOfCells(plan []byte) (at int64, ok bool) {
+	if len(plan) == 0 || plan[0] != cellPlan {
+		return 0, false
+	}
+	return int64(binary.BigEndian.Uint64(plan[1:])), true
+}
+
 type cellWriter struct {
 	m      *Mirror
 	differ *update.Differ
@@ -34,7 +42,7 @@ type cellWriter struct {
 
 func (m *Mirror) newWriter() writer {
 	if m.ByGremlin != "" {
-		return &scriptWriter{m: m}
+		return &scriptWriter{m: m, forecast: m.newForecast()}
 	}
 	w := &cellWriter{m: m}
 	w.differ = update.NewDiffer(m.graph.IDs,
@@ -112,7 +120,7 @@ func (m *Mirror) applyCells(ctx context.Context, plan []byte) (detached int64, e
 		} else if key, rest := janus.NextField(field); kind == 'w' {
 			rows[table] = append(rows[table], tokenRow{sstable.Token(key), key, rest})
 		} else {
-			deleteCell(deletions, table, at, key, rest)
+			m.deleteCell(deletions, table, at, key, rest)
 		}
 	}
 	for table, rows := range rows {
@@ -126,12 +134,9 @@ func (m *Mirror) applyCells(ctx context.Context, plan []byte) (detached int64, e
 	return m.removeVertices(ctx, at, removed)
 }
 
-func deleteCell(deletions *erase.Plan, table janus.Table, at int64, key, column []byte) {
-	stage := erase.StoredVertices
-	if table == janus.GraphIndex {
-		stage = erase.IndexEntries
-	}
-	deletions.Add(0, stage, erase.Deletion{Time: at - 1, Key: key, First: column, Last: column})
+func (m *Mirror) deleteCell(deletions *erase.Plan, table janus.Table, at int64, key, column []byte) {
+	m.Sweeper.Note(table, key, column)
+	deletions.Add(0, erase.StageOf(table), erase.Deletion{Time: at - 1, Key: key, First: column, Last: column})
 }
 
 type tokenRow struct {
@@ -169,7 +174,7 @@ func (m *Mirror) removeVertices(ctx context.Context, at int64, vertices []uint64
 	}
 	differ := update.NewDiffer(m.graph.IDs, nil, func(table janus.Table, key, column []byte) {
 		if id, _ := m.graph.IDs.VertexOf(key); table == janus.GraphIndex || !goes[id] {
-			deleteCell(deletions, table, at, key, column)
+			m.deleteCell(deletions, table, at, key, column)
 		}
 	})
 	var opaque error

@@ -19,6 +19,7 @@ import (
 	"jgload/internal/gremlin"
 	"jgload/internal/janus"
 	"jgload/loader/internal/cdc"
+	"jgload/loader/internal/erase"
 	"jgload/loader/internal/ids"
 	"jgload/loader/internal/mapping"
 	"jgload/loader/internal/preflight"
@@ -55,6 +56,7 @@ type Config struct {
 	MySQL   *cdc.Source
 	Server  *gremlin.Client
 	Session *cassandra.Session // nil if all goes through the server
+	Sweeper *erase.Sweeper     // likewise
 	Cells   stored.Cells
 	Buried  int64 // as in stored.Graph
 	Space   *work.Space

@@ -47,8 +47,9 @@ type script struct {
 }
 
 type scriptWriter struct {
-	m    *Mirror
-	plan []byte
+	m        *Mirror
+	forecast forecast
+	plan     []byte
 }
 
 func (w *scriptWriter) start(kind byte, numbers ...uint64) {
@@ -62,8 +63,15 @@ func (w *scriptWriter) numbers(numbers ...uint64) {
 	}
 }
 
-func (w *scriptWriter) removeEdge(e *edge)     { w.start('D', e.from, e.to, e.label.ID, e.id) }
-func (w *scriptWriter) removeVertex(v *vertex) { w.start('X', v.id) }
+func (w *scriptWriter) removeEdge(e *edge) {
+	w.forecast.edge(e)
+	w.start('D', e.from, e.to, e.label.ID, e.id)
+}
+
+func (w *scriptWriter) removeVertex(v *vertex) {
+	w.forecast.vertex(v)
+	w.start('X', v.id)
+}
 
 func (w *scriptWriter) vertices(changed []*vertex) {
 	only := func(kind byte, v *vertex, these, others []janus.Property) {
@@ -79,6 +87,7 @@ func (w *scriptWriter) vertices(changed []*vertex) {
 		}
 	}
 	for _, v := range changed {
+		w.forecast.vertex(v)
 		only('R', v, v.old, v.values)
 	}
 	for _, v := range changed {
@@ -94,6 +103,7 @@ func (w *scriptWriter) edge(e *edge) {
 	if !e.stored {
 		w.start('E', e.from, e.to, e.label.ID, e.id)
 	} else {
+		w.forecast.edge(e)
 		w.start('C', e.from, e.to, e.label.ID, e.id)
 		w.plan = binary.BigEndian.AppendUint32(w.plan, uint32(len(w.m.keysOf(e.label))))
 		for _, key := range w.m.keysOf(e.label) {
@@ -155,9 +165,19 @@ type Fence struct{ Key, Head, Plan string }
 // went with a vertex, though no change withdrew them.
 func (m *Mirror) Apply(ctx context.Context, plan []byte, fence Fence, again bool) (detached int64, err error) {
 	if plan[0] == cellPlan {
-		return m.applyCells(ctx, plan[1:])
+		detached, err = m.applyCells(ctx, plan[1:])
+	} else {
+		detached, err = m.submit(ctx, m.script.text, plan[1:], fence, again)
 	}
-	return m.submit(ctx, m.script.text, plan[1:], fence, again)
+	if err != nil || m.Sweeper == nil {
+		return detached, err
+	}
+	// With its plan's own time, the earlier of two syncs never waits for the later.
+	at, hasCells := TimeOfCells(plan)
+	if !hasCells {
+		at = m.info.Settings.Time(time.Now())
+	}
+	return detached, m.Sweeper.Sweep(ctx, at-1)
 }
 
 // submit only compiles the script if there is no fence.

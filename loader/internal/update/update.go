@@ -11,7 +11,13 @@ import (
 
 	"jgload/internal/janus"
 	"jgload/loader/internal/stored"
+	"jgload/schema"
 )
+
+// CanEncode reports whether a Differ can tell the cells of a property. Only the server can for the others.
+func CanEncode(p janus.Property) bool {
+	return p.Key.Type != schema.Untyped && (p.Key.SortWidth == 0 || janus.CanSort(p.Key.Type, p.Value))
+}
 
 func sameValue(a, b *janus.Property) bool {
 	return a.Key == b.Key && bytes.Equal(janus.Canonical(a.Key.Type, a.Value), janus.Canonical(a.Key.Type, b.Value))
