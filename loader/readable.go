@@ -31,7 +31,10 @@ func (j *job) keepReadable(ctx context.Context, plan *erase.Plan, until int64) e
 	if j.session == nil {
 		terms.Rows = stored.ServerRows{Server: j.server}
 	}
-	late := j.lateJobs(j.entry.ID)
+	// Jobs take turns, and one with updates is planned anew after another. So only undelivered SSTables can be late here.
+	late := j.lateJobs(func(other *ledger.Job) bool {
+		return other.State == ledger.Planned && other.Updates == 0 && other.ID != j.entry.ID
+	})
 	if j.ledger.Existed() {
 		ofSyncs, err := j.lateSyncs(ctx, "")
 		if err != nil {
@@ -58,10 +61,10 @@ func (j *job) keepReadable(ctx context.Context, plan *erase.Plan, until int64) e
 	return err
 }
 
-// lateJobs lists the planned jobs but one, whose cells may yet be delivered with the time that they were given.
-func (g *graph) lateJobs(except string) (late []erase.LateCells) {
+// lateJobs describes the chosen jobs, whose cells may yet be delivered with the time that they were given.
+func (g *graph) lateJobs(isLate func(*ledger.Job) bool) (late []erase.LateCells) {
 	for _, job := range g.ledger.Jobs {
-		if job.State == ledger.Planned && job.ID != except && job.Updates == 0 {
+		if isLate(job) {
 			remedy := fmt.Sprintf("a deletion by range could hide the cells of the job %s, which are not delivered yet; "+
 				"finish that job first, or give it up with `jgload jobs abandon %[1]s`", job.ID)
 			late = append(late, erase.LateCells{Time: job.Timestamp, Remedy: remedy})
@@ -101,8 +104,10 @@ func (s *syncSession) newSweeper(ctx context.Context) (*erase.Sweeper, error) {
 		if err := s.ledger.Refresh(ctx); err != nil {
 			return nil, err
 		}
+		// A sync runs beside any job.
+		ofJobs := s.lateJobs(func(job *ledger.Job) bool { return job.State == ledger.Planned || job.State == ledger.Writing })
 		ofSyncs, err := s.lateSyncs(ctx, s.result.Name)
-		return append(s.lateJobs(""), ofSyncs...), err
+		return append(ofJobs, ofSyncs...), err
 	}
 	return &erase.Sweeper{Session: s.session, Space: s.space, Settings: s.info.Settings, Limit: limit, Late: late, Notice: s.notice}, err
 }

@@ -170,9 +170,24 @@ func (s *syncSession) apply(ctx context.Context, again bool) error {
 	if detached > 0 && s.state.Snapshot == nil {
 		s.once("a vertex that went had other edges, which went with it; see `detached` in the counts")
 		s.count(func(t *Totals) { t.Sync.Detached += detached })
-		s.state.Complete = false
+		if err := s.saveIncomplete(ctx); err != nil {
+			return err
+		}
+	}
+	// The plan stays stored until its rows are swept, so that a sync that is stopped here sweeps them at its next start.
+	if err := s.mirror.Sweep(ctx, s.row.Plan); err != nil {
+		return err
 	}
 	s.state.Vertices += s.state.Pending.Vertices
 	s.state.syncProgress, s.state.Pending, s.advanced = s.state.Pending.syncProgress, nil, true
 	return nil
+}
+
+// saveIncomplete records at once that the graph lacks something of the tables, since a repeat of the plan would not see it.
+func (s *syncSession) saveIncomplete(ctx context.Context) error {
+	if !s.state.Complete {
+		return nil
+	}
+	s.state.Complete = false
+	return s.save(ctx, s.row.Plan)
 }

@@ -4,6 +4,7 @@ import (
 	"encoding/base64"
 	encoding "encoding/binary"
 	"encoding/json"
+	"fmt"
 	"testing"
 	"time"
 
@@ -44,6 +45,24 @@ func TestASyncLeavesNoRowOfTombstonesAlone(t *testing.T) {
 			f.answers("g.V().has('state', 'closed').count()", "11999")
 		})
 	}
+}
+
+func TestASyncsRangesWaitForAJobThatIsWriting(t *testing.T) {
+	t.Parallel()
+	f, job := followTickets(t, ticketSource, 12_000)
+	sync := f.keepRunning(job)
+	sync.await(sync.isLevel)
+	late := with(byCQL, f.file("late.csv", "~id,~label,state", "late1,ticket,open", "late2,ticket,open"))
+	f.halfWrite(late...)
+	f.crowdIndexRow("open", 9)
+
+	f.sql("UPDATE tickets SET state = 'closed' WHERE id <> 't7'")
+	sync.await(func() bool { return fmt.Sprint(f.query("g.V().has('state', 'closed').limit(1).count()")) == "[1]" })
+	time.Sleep(8 * time.Second) // twice the write-time, after which a range would be later than the job
+	f.load(0, with(late, "--shard", "1/2")...)
+	sync.await(func() bool { return sync.metric(`sync_changes_total{kind="update"}`) == 11_999 && sync.isLevel() })
+	sync.interrupt().says("could hide the cells of the job")
+	f.answers(openTickets, "late1 late2 t7")
 }
 
 // storePlan leaves the ledger as a kill does that comes just after a plan was stored. The plan has a time, and no cells.

@@ -92,6 +92,9 @@ func (s *Sweeper) awaitRangeTime(ctx context.Context, earliest int64) (int64, er
 	for told := ""; ; {
 		until := settled(s.Settings)
 		reason := fmt.Sprintf("a commit may be under way for %v, the graph's storage.write-time", s.Settings.CommitTime())
+		if earliest > s.Settings.Time(time.Now().Add(time.Second)) {
+			reason = "they replaced cells with a timestamp ahead of this machine's clock, which has to pass that first"
+		}
 		late, err := s.Late(ctx)
 		if err != nil {
 			return 0, err

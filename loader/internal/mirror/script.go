@@ -165,19 +165,22 @@ type Fence struct{ Key, Head, Plan string }
 // went with a vertex, though no change withdrew them.
 func (m *Mirror) Apply(ctx context.Context, plan []byte, fence Fence, again bool) (detached int64, err error) {
 	if plan[0] == cellPlan {
-		detached, err = m.applyCells(ctx, plan[1:])
-	} else {
-		detached, err = m.submit(ctx, m.script.text, plan[1:], fence, again)
+		return m.applyCells(ctx, plan[1:])
 	}
-	if err != nil || m.Sweeper == nil {
-		return detached, err
+	return m.submit(ctx, m.script.text, plan[1:], fence, again)
+}
+
+// Sweep keeps the rows readable in which a plan has just deleted. It may wait for long.
+func (m *Mirror) Sweep(ctx context.Context, plan []byte) error {
+	if m.Sweeper == nil {
+		return nil
 	}
 	// With its plan's own time, the earlier of two syncs never waits for the later.
 	at, hasCells := TimeOfCells(plan)
 	if !hasCells {
 		at = m.info.Settings.Time(time.Now())
 	}
-	return detached, m.Sweeper.Sweep(ctx, at-1)
+	return m.Sweeper.Sweep(ctx, at-1)
 }
 
 // submit only compiles the script if there is no fence.
