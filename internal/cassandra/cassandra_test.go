@@ -39,9 +39,21 @@ func TestAfter(t *testing.T) {
 	}
 }
 
+// readFailure is the reasons that Cassandra gives for a failed read.
+type readFailure string
+
+func (f readFailure) Code() int { return gocql.ErrCodeReadFailure }
+func (f readFailure) Message() string {
+	return "Operation failed - received 0 responses and " + string(f)
+}
+func (f readFailure) Error() string { return f.Message() }
+
 func TestRetryRepeatsOnlyWhatIsTransient(t *testing.T) {
 	for _, outcomes := range [][]error{
 		{gocql.ErrTimeoutNoResponse, nil}, {io.EOF, errors.New("refused")},
+		{readFailure("1 failures: UNKNOWN from localhost/127.0.0.1:7000"), nil},
+		{readFailure("2 failures: UNKNOWN from /127.0.0.1:7000, READ_TOO_MANY_TOMBSTONES from /127.0.0.2:7000")},
+		{readFailure("1 failures: READ_SIZE from /127.0.0.1:7000")},
 		{context.Canceled, nil}, // that of a connection, not ours
 		{errors.New("gocql: heartbeat failed"), errors.New("unable to read frame body: read 1/9 bytes: EOF"), nil},
 	} {

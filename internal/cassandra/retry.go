@@ -50,6 +50,9 @@ func IsTransient(err error) bool {
 		case gocql.ErrCodeUnavailable, gocql.ErrCodeOverloaded, gocql.ErrCodeBootstrapping,
 			gocql.ErrCodeWriteTimeout, gocql.ErrCodeReadTimeout, gocql.ErrCodeWriteFailure:
 			return true
+		case gocql.ErrCodeReadFailure:
+			// A node gives no reason when it drops a read of its own that has run out of time.
+			return strings.Contains(refusal.Message(), "UNKNOWN from") && !TooManyTombstones(err)
 		case gocql.ErrCodeServer:
 			return strings.Contains(refusal.Message(), "RejectedExecutionException") // from a node that is shutting down
 		}
