@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 	"testing"
 )
 
@@ -40,10 +41,29 @@ func buildAndRun(m *testing.M) int {
 
 // process is one run of jgload.
 type process struct {
-	t              *testing.T
-	cmd            *exec.Cmd
-	stdout, stderr bytes.Buffer
-	done           chan struct{}
+	t      *testing.T
+	cmd    *exec.Cmd
+	stdout bytes.Buffer
+	stderr liveOutput
+	done   chan struct{}
+}
+
+// liveOutput may be read while its process still writes.
+type liveOutput struct {
+	mu   sync.Mutex
+	text strings.Builder
+}
+
+func (o *liveOutput) Write(data []byte) (int, error) {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	return o.text.Write(data)
+}
+
+func (o *liveOutput) String() string {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	return o.text.String()
 }
 
 // environment leaves out the settings of whoever runs the tests.

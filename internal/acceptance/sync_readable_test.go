@@ -4,7 +4,7 @@ import (
 	"encoding/base64"
 	encoding "encoding/binary"
 	"encoding/json"
-	"fmt"
+	"strings"
 	"testing"
 	"time"
 
@@ -57,11 +57,12 @@ func TestASyncsRangesWaitForAJobThatIsWriting(t *testing.T) {
 	f.crowdIndexRow("open", 9)
 
 	f.sql("UPDATE tickets SET state = 'closed' WHERE id <> 't7'")
-	sync.await(func() bool { return fmt.Sprint(f.query("g.V().has('state', 'closed').limit(1).count()")) == "[1]" })
-	time.Sleep(8 * time.Second) // twice the write-time, after which a range would be later than the job
+	const waitsForTheJob = "could hide the cells of the job"
+	isDone := func() bool { return sync.metric(`sync_changes_total{kind="update"}`) == 11_999 && sync.isLevel() }
+	sync.await(func() bool { return strings.Contains(sync.stderr.String(), waitsForTheJob) || isDone() })
 	f.load(0, with(late, "--shard", "1/2")...)
-	sync.await(func() bool { return sync.metric(`sync_changes_total{kind="update"}`) == 11_999 && sync.isLevel() })
-	sync.interrupt().says("could hide the cells of the job")
+	sync.await(isDone)
+	sync.interrupt().says(waitsForTheJob)
 	f.answers(openTickets, "late1 late2 t7")
 }
 
