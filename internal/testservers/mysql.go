@@ -46,7 +46,9 @@ func StartMySQL(t Owner, options MySQLOptions) *MySQL {
 	check(t, err)
 	port := FreePort(t, "127.0.0.1")
 	m := &MySQL{MySQLOptions: options, Address: hostPort("127.0.0.1", port), t: t}
-	common := []string{"--no-defaults", "--user=" + me.Username, "--datadir=" + filepath.Join(t.TempDir(), "data")}
+	// A server that starts deletes the temporary tables in its --tmpdir, even those of another.
+	dir := t.TempDir()
+	common := []string{"--no-defaults", "--user=" + me.Username, "--datadir=" + filepath.Join(dir, "data"), "--tmpdir=" + dir}
 	var initialize []string
 	if options.MariaDB {
 		initialize = slices.Concat([]string{"mariadb-install-db"}, common, []string{"--auth-root-authentication-method=normal", "--skip-test-db"})
