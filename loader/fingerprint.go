@@ -49,5 +49,8 @@ func (j *job) fingerprintWith(onExistingVertex work.Policy) string {
 	for _, s := range j.sql {
 		parts = append(parts, s.start)
 	}
+	if o.snapshot != "" {
+		parts = append(parts, o.snapshot)
+	}
 	return digestOf(parts...)
 }

@@ -112,8 +112,11 @@ func (g *graph) close() {
 	}
 }
 
+// claimerPrefix begins the name under which ids are claimed.
+const claimerPrefix = "jgload-"
+
 func (g *graph) authority(entry *ledger.Job) *ids.Authority {
-	return &ids.Authority{Session: g.session, Settings: g.info.Settings, Claimer: "jgload-" + entry.ID}
+	return &ids.Authority{Session: g.session, Settings: g.info.Settings, Claimer: claimerPrefix + entry.ID}
 }
 
 // before returns the graph without a job's own cells.

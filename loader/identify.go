@@ -11,6 +11,7 @@ import (
 
 	"jgload/internal/janus"
 	"jgload/loader/internal/ledger"
+	"jgload/loader/internal/sqlsource"
 	"jgload/loader/internal/work"
 	"jgload/parsers"
 )
@@ -26,7 +27,11 @@ func (j *job) newEntry() *ledger.Job {
 			} else if strings.Contains(file.Path, "://") {
 				path = file.Path
 			}
-			entry.Files = append(entry.Files, ledger.File{Path: path, Digest: hex.EncodeToString(summary.Digest[:]), Edges: file.Edges})
+			listed := ledger.File{Path: path, Digest: hex.EncodeToString(summary.Digest[:]), Edges: file.Edges}
+			if mysql, err := sqlsource.ParseDSN(j.opt.MySQL); err == nil && strings.HasPrefix(path, "mysql://") {
+				listed.Server = mysql.Address()
+			}
+			entry.Files = append(entry.Files, listed)
 		}
 	}
 	return entry

@@ -67,6 +67,9 @@ type Options struct {
 	// They are never called at the same time.
 	Notice   func(string)
 	Progress func(Progress)
+
+	// snapshot tells a sync's snapshot from any other job with the same rows, whose elements are not that sync's.
+	snapshot string
 }
 
 // HeapLimit is the part of Options.Memory that is meant for Go's heap. The job maps the rest itself.

@@ -25,7 +25,7 @@ import (
 )
 
 // SyncOptions describe a sync. Each means what the flag of the same name does. Of Options, the inputs, the policies for
-// repeated and existing elements, DryRun, ReportFile and the shards do not apply.
+// repeated and existing elements, ReportFile and the shards do not apply. DryRun counts what Resnapshot would change.
 type SyncOptions struct {
 	Options
 	Sources []SyncSource
@@ -40,8 +40,7 @@ type SyncOptions struct {
 type SyncSource struct {
 	Table   string // NAME or DATABASE.NAME
 	Mapping *parsers.Mapping
-	// Leave Parse.EdgeLabel empty and label edges in the Mapping: changes are followed as if that default were "link".
-	Parse parsers.Options
+	Parse   parsers.Options
 	// These are Gremlin statements, which run with each change of their kind.
 	OnInsert, OnUpdate, OnDelete []string
 }
@@ -58,9 +57,14 @@ type SyncStatus struct {
 	Skipped    int64 `json:"skipped"`
 	Detached   int64 `json:"detached"`
 	Reconnects int64 `json:"reconnects"`
+	SyncEffect
 	// Behind is when the oldest change that the graph may lack was committed. It is zero if there is none.
 	Behind time.Time `json:"-"`
 }
+
+// SyncEffect is what a sync has done to the graph, beside a snapshot that it loaded in bulk. Its Vertices, Edges and Values
+// each have the counts Created, Updated and Deleted. Kept counts the vertices that have no row, and stay for the sake of others.
+type SyncEffect = mirror.Effect
 
 // Lag is how far the graph is behind the source.
 func (s SyncStatus) Lag() time.Duration {
@@ -74,6 +78,7 @@ func (s SyncStatus) Lag() time.Duration {
 type SyncResult struct {
 	Name    string  `json:"name"`
 	Seconds float64 `json:"seconds"`
+	DryRun  bool    `json:"dry_run,omitempty"`
 	SyncStatus
 	Snapshot    *Result `json:"snapshot,omitempty"` // if this run loaded one by the bulk engines
 	RejectsFile string  `json:"rejects_file,omitempty"`
@@ -116,9 +121,10 @@ func Sync(ctx context.Context, opt SyncOptions) (*SyncResult, error) {
 	s.begin(Progress{})
 	close(stop)
 	<-stopped
-	if !s.held {
+	if !s.held && (err != nil || !s.opt.DryRun) {
 		return nil, err
 	}
+	s.result.DryRun = s.opt.DryRun
 	s.result.SyncStatus, s.result.Seconds = s.totals.Sync, time.Since(began).Seconds()
 	return &s.result, err
 }
@@ -196,9 +202,10 @@ func (s *syncer) run(ctx context.Context) error {
 			tries = 1
 			pauses.Reset()
 		}
-		if err == nil || ctx.Err() != nil || !s.held || isFinal(err) || !isPassing(err) && session.connected && tries >= triesOfOddErrors {
+		isWorthWaiting := isPassing(err) || !session.connected || errors.Is(err, errPartnerStopped) && !s.opt.UntilCaughtUp
+		if err == nil || ctx.Err() != nil || !s.held || isFinal(err) || !isWorthWaiting && tries >= triesOfOddErrors {
 			return err
-		} else if isPassing(err) || !session.connected {
+		} else if isWorthWaiting {
 			tries--
 		}
 		s.count(func(t *Totals) {

@@ -32,6 +32,9 @@ func (s *syncSession) follow(ctx context.Context) error {
 	s.notice("following the binlog from " + s.state.At.String())
 	s.count(func(t *Totals) { t.Sync.Behind = cmp.Or(t.Sync.Behind, time.Now()) })
 	s.begin(Progress{Phase: PhaseFollow})
+	if s.state.Unsure && !s.recheck.suspects.Any() {
+		s.suspectAll("the last run was not sure that the binlog had shown it all changes")
+	}
 	pieces, room := make(chan cdc.Piece, batchRows), semaphore.NewWeighted(batchSize)
 	weight := func(p cdc.Piece) int64 { return min(int64(p.Size), batchSize) }
 	group, ctx := errgroup.WithContext(ctx)
@@ -54,7 +57,8 @@ func (s *syncSession) follow(ctx context.Context) error {
 		return nil
 	})
 	group.Go(func() error {
-		if err := s.applyPieces(ctx, pieces, func(p cdc.Piece) { room.Release(weight(p)) }); err != nil {
+		f := &follower{syncSession: s, pieces: pieces, taken: func(p cdc.Piece) { room.Release(weight(p)) }, aimedAt: time.Now()}
+		if err := f.run(ctx); err != nil {
 			return err
 		}
 		return failure
@@ -65,62 +69,135 @@ func (s *syncSession) follow(ctx context.Context) error {
 	return nil
 }
 
-func (s *syncSession) applyPieces(ctx context.Context, pieces <-chan cdc.Piece, taken func(cdc.Piece)) error {
-	target, err := s.source.Latest(ctx)
-	if err != nil {
+// follower applies the pieces that a session reads.
+type follower struct {
+	*syncSession
+	pieces <-chan cdc.Piece
+	taken  func(cdc.Piece)
+
+	// The graph is level once it has the binlog up to the target, which was its end at some time.
+	target  cdc.Position
+	aimedAt time.Time
+	heard   bool // from the server, which therefore has the position
+	saved   cdc.Checkpoint
+	savedAt time.Time
+}
+
+func (f *follower) run(ctx context.Context) error {
+	f.saved, f.savedAt = f.state.At, time.Now()
+	defer f.recheck.closeView()
+	if err := inOrder(ctx, f.aim, f.hearNews); err != nil {
 		return err
 	}
-	aimed, saved, savedAt := time.Now(), s.state.At, time.Now()
 	idle := time.NewTicker(idleSaveInterval)
 	defer idle.Stop()
-	for open, heard := true, false; open; {
-		var batch cdc.Piece
-		select {
-		case batch, open = <-pieces:
-			heard = true // so the server has the position
-		case <-idle.C:
-			batch.End = s.state.At
-		}
-		if !open {
+	for {
+		batch, isOpen := f.nextBatch(idle.C)
+		if !isOpen {
 			break
 		}
-		for taken(batch); len(pieces) > 0 && len(batch.Changes) < batchRows && batch.Size < batchSize; {
-			next := <-pieces
-			taken(next)
-			batch.Changes, batch.Size, batch.End = append(batch.Changes, next.Changes...), batch.Size+next.Size, next.End
-		}
-		if err := s.applyChanges(ctx, batch.Changes, mirror.Scope{}, syncProgress{At: batch.End}, nil); err != nil {
-			if isFinal(err) && s.state.Pending == nil {
-				err = errors.Join(err, s.save(ctx, nil))
+		if err := f.applyBatch(ctx, batch); err != nil {
+			if isFinal(err) && f.state.Pending == nil {
+				err = errors.Join(err, f.save(ctx, nil))
 			}
 			return err
 		}
-
-		level := heard && s.state.At.Rows == 0 && s.source.Reached(s.state.At.Position, target)
-		if level && (len(pieces) == 0 || len(batch.Changes) == 0) {
-			s.count(func(t *Totals) { t.Sync.Behind = time.Time{} })
-		}
-		// Writers may never pause, so a round that was quick counts as level too.
-		done := false
-		if level && s.opt.UntilCaughtUp {
-			if target, err = s.source.Latest(ctx); err != nil {
-				return err
-			}
-			done, aimed = s.source.Reached(s.state.At.Position, target) || time.Since(aimed) < time.Second, time.Now()
-		}
-		if s.state.At != saved && (done || time.Since(savedAt) >= idleSaveInterval/2) {
-			if err := s.save(ctx, nil); err != nil {
-				return err
-			}
-			saved, savedAt, s.advanced = s.state.At, time.Now(), true
-		}
-		if done {
-			return errCaughtUp
+		if err := f.takeStock(ctx, len(batch.Changes) == 0 || len(f.pieces) == 0); err != nil {
+			return err
 		}
 	}
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), 5*time.Second)
 	defer cancel()
-	return s.save(ctx, nil)
+	return f.save(ctx, nil)
+}
+
+func (f *follower) aim(ctx context.Context) (err error) {
+	f.target, err = f.source.Latest(ctx)
+	return err
+}
+
+// nextBatch joins the pieces that have come, up to where the tables are to be compared. While none come, it is empty.
+func (f *follower) nextBatch(idle <-chan time.Time) (batch cdc.Piece, isOpen bool) {
+	select {
+	case batch, isOpen = <-f.pieces:
+	case <-idle:
+		return cdc.Piece{End: f.state.At}, true
+	}
+	f.heard = true
+	f.taken(batch)
+	for len(f.pieces) > 0 && len(batch.Changes) < batchRows && batch.Size < batchSize && !f.isAtView(batch.End) {
+		next := <-f.pieces
+		f.taken(next)
+		batch.Changes = append(batch.Changes, next.Changes...)
+		batch.Hidden = append(batch.Hidden, next.Hidden...)
+		batch.Size += next.Size
+		batch.End = next.End
+	}
+	return batch, isOpen
+}
+
+func (f *follower) applyBatch(ctx context.Context, batch cdc.Piece) error {
+	if err := f.noteBatch(batch); err != nil {
+		return err
+	}
+	apply := func() error {
+		return f.applyChanges(ctx, batch.Changes, mirror.Scope{}, syncProgress{At: batch.End}, nil)
+	}
+	if len(batch.Changes) == 0 {
+		f.state.At = batch.End
+	} else if err := f.inTurn(ctx, apply); err != nil {
+		return err
+	}
+	if time.Since(f.recheck.newsAt) >= newsInterval {
+		if err := f.hearNews(ctx); err != nil {
+			return err
+		}
+	}
+	if !f.heard {
+		return nil
+	}
+	return f.advanceRecheck(ctx)
+}
+
+func (s *syncSession) hasReached(at cdc.Checkpoint, target cdc.Position) bool {
+	return !at.InTransaction() && s.source.Reached(at.Position, target)
+}
+
+// takeStock stores the position now and then. It returns errCaughtUp if the run is over.
+func (f *follower) takeStock(ctx context.Context, isIdle bool) (err error) {
+	isLevel := f.heard && f.hasReached(f.state.At, f.target)
+	if isLevel && isIdle {
+		f.count(func(t *Totals) { t.Sync.Behind = f.recheck.since })
+	}
+	isDone := false
+	if isLevel && f.opt.UntilCaughtUp {
+		if isDone, err = f.isCaughtUp(ctx); err != nil {
+			return err
+		}
+	}
+	if isDone || f.state.At != f.saved && time.Since(f.savedAt) >= idleSaveInterval/2 {
+		if err := f.save(ctx, nil); err != nil {
+			return err
+		}
+		f.saved, f.savedAt, f.advanced = f.state.At, time.Now(), true
+	}
+	if isDone {
+		return errCaughtUp
+	}
+	return nil
+}
+
+// isCaughtUp is asked once the target is reached. Writers may never pause, so a round that was quick counts too, and so do
+// suspects that keep coming.
+func (f *follower) isCaughtUp(ctx context.Context) (bool, error) {
+	const enoughRechecks = 5
+	wasQuick := time.Since(f.aimedAt) < time.Second
+	if err := inOrder(ctx, f.hearNews, f.advanceRecheck, f.aim); err != nil {
+		return false, err
+	}
+	f.aimedAt = time.Now()
+	isSure := !f.recheck.suspects.Any() || f.recheck.inARow >= enoughRechecks
+	return isSure && (wasQuick || f.hasReached(f.state.At, f.target)), nil
 }
 
 // applyChanges commits changes that end at some progress: all at once, unless their plan is too large or has too many
@@ -142,7 +219,7 @@ func (s *syncSession) applyChanges(ctx context.Context, changes []cdc.Change, sc
 		return cutAt(transactionStart(changes, statementRows))
 	}
 	s.count(func(t *Totals) { t.Sync.Behind = changes[0].Time })
-	scope.Complete = s.state.Complete
+	scope.Complete, scope.Stale, scope.TakeOver = s.state.Complete, s.recheck.suspects.Stale, !s.state.Surveyed
 	plan, err := s.mirror.Plan(ctx, changes, scope)
 	if err == nil && scope.Complete && len(plan.Rejects)+int(plan.Skipped) > 0 {
 		// A later one of these changes may mend what is left out.
@@ -152,6 +229,9 @@ func (s *syncSession) applyChanges(ctx context.Context, changes []cdc.Change, sc
 	if err != nil {
 		return err
 	}
+	if plan.Cut > 0 {
+		return cutAt(plan.Cut)
+	}
 	if room := s.room(); room >= 0 && int64(len(plan.Rejects)) > room {
 		// The transactions before the one that stops the sync are applied.
 		if bad := plan.Rejects[room].Change; bad > int(changes[bad].At.Rows) {
@@ -159,8 +239,8 @@ func (s *syncSession) applyChanges(ctx context.Context, changes []cdc.Change, sc
 		}
 	} else if limit, err := s.mirror.Limit(ctx); err != nil {
 		return err
-	} else if len(plan.Bytes) > limit && len(changes) > 1 {
-		return cutAt(transactionStart(changes, max(1, len(changes)*limit/len(plan.Bytes)*3/4)))
+	} else if plan.Size() > limit && len(changes) > 1 {
+		return cutAt(transactionStart(changes, max(1, len(changes)*limit/plan.Size()*3/4)))
 	}
 	if err := s.commit(ctx, plan, end); err != nil {
 		return err

@@ -12,17 +12,11 @@ import (
 
 	"jgload/loader/internal/cdc"
 	"jgload/loader/internal/ledger"
+	"jgload/loader/internal/owners"
 	"jgload/loader/internal/work"
-	"jgload/parsers"
 )
 
-const syncVersion = 1
-
-// The values of SyncOptions.Start, beside positions.
-const (
-	startSnapshot = "snapshot"
-	startLatest   = "latest"
-)
+const syncVersion = 2
 
 var errLockLingers = errors.New("MySQL still has the lock of this sync's last connection")
 
@@ -41,9 +35,36 @@ type syncState struct {
 	Vertices int64  `json:"vertices,omitempty"` // that it has added, less those that it has removed
 	Time     int64  `json:"time,omitempty"`     // of its last cells
 
+	// Home is where the Server is, as cdc.Source has it.
+	Home string `json:"home,omitempty"`
+	// Surveyed says that all rows have been compared with the graph, so that it is known what they gave.
+	Surveyed bool `json:"surveyed,omitempty"`
+	// LacksEdges is as in owners.Sync, and Loads is the serial of the last finished job, which may have brought their ends.
+	LacksEdges bool  `json:"lacks_edges,omitempty"`
+	Loads      int64 `json:"loads,omitempty"`
+	// Unsure says that there are suspects, and Unreported that comparing them may find new bad records.
+	Unsure     bool `json:"unsure,omitempty"`
+	Unreported bool `json:"unreported,omitempty"`
+
+	syncShare
 	syncProgress
 	// Pending is set while the row's plan may not be in the graph.
 	Pending *pendingPlan `json:"pending,omitempty"`
+}
+
+// syncShare is what other syncs need to know of one. A new snapshot keeps it.
+type syncShare struct {
+	// Maker is the owner of its claims and marks. LastClaim names its latest claim, and Marked says that it has marks.
+	Maker     string `json:"maker,omitempty"`
+	LastClaim string `json:"last_claim,omitempty"`
+	Marked    bool   `json:"marked,omitempty"`
+
+	Reach      owners.Reach `json:"reach,omitzero"`
+	Sources    []string     `json:"sources,omitempty"` // a digest of each
+	Statements bool         `json:"statements,omitempty"`
+	// Partners are the syncs that it knows of, and takes turns with. Nudge is changed by one that stops its session.
+	Partners []string `json:"partners,omitempty"`
+	Nudge    string   `json:"nudge,omitempty"`
 }
 
 // syncProgress is what the graph has acknowledged.
@@ -58,7 +79,17 @@ type pendingPlan struct {
 	Vertices int64  `json:"vertices,omitempty"`
 }
 
+// acknowledge records that the pending plan is in the graph.
+func (s *syncState) acknowledge() {
+	s.Vertices += s.Pending.Vertices
+	s.syncProgress = s.Pending.syncProgress
+	s.Pending = nil
+}
+
 func (s *syncSession) save(ctx context.Context, plan []byte) error {
+	if s.opt.DryRun {
+		return nil
+	}
 	s.saves++
 	s.state.Version, s.state.Owner, s.state.Serial = syncVersion, s.owner, s.saves
 	head, _ := json.Marshal(s.state)
@@ -72,16 +103,22 @@ func (s *syncSession) save(ctx context.Context, plan []byte) error {
 }
 
 func (s *syncSession) readState(ctx context.Context) (err error) {
-	if s.row, err = s.ledger.ReadSync(ctx, s.result.Name); err != nil || s.row.Head == nil {
-		return err
+	s.row, s.state, err = s.readSync(ctx, s.result.Name)
+	return err
+}
+
+// readSync returns the row of any sync, and the state in its head if it has one.
+func (g *graph) readSync(ctx context.Context, name string) (row *ledger.Sync, state syncState, err error) {
+	if row, err = g.ledger.ReadSync(ctx, name); err != nil || row.Head == nil {
+		return row, state, err
 	}
-	s.state = syncState{}
-	if err := json.Unmarshal(s.row.Head, &s.state); err != nil {
-		return fmt.Errorf("the position of the sync %s: %w", s.result.Name, err)
-	} else if s.state.Version > syncVersion {
-		return work.Refuse("the position of the sync %s has version %d, which a newer jgload wrote; upgrade jgload", s.result.Name, s.state.Version)
+	if err := json.Unmarshal(row.Head, &state); err != nil {
+		return nil, state, fmt.Errorf("the position of the sync %s: %w", name, err)
 	}
-	return nil
+	if state.Version > syncVersion {
+		return nil, state, work.Refuse("the position of the sync %s has version %d, which a newer jgload wrote; upgrade jgload", name, state.Version)
+	}
+	return row, state, nil
 }
 
 func (s *syncer) tableNames() (names []string) {
@@ -118,7 +155,7 @@ func (s *syncSession) takePosition(ctx context.Context) error {
 		return err
 	}
 	if s.row.Head == nil {
-		s.state.ID = s.owner
+		s.state.ID, s.state.Maker = s.owner, s.owner
 		if err := s.save(ctx, nil); err != nil && !errors.Is(err, ledger.ErrOvertaken) {
 			return err
 		} else if err := s.readState(ctx); err != nil {
@@ -144,110 +181,15 @@ func (s *syncSession) takePosition(ctx context.Context) error {
 	if !s.held {
 		s.formerOwner = s.state.Owner
 	}
+	if err := s.ledger.Refresh(ctx); err != nil {
+		return err
+	}
+	if err := s.readClaims(ctx); err != nil {
+		return err
+	}
 	if err := s.save(ctx, s.row.Plan); err != nil {
 		return err
 	}
 	s.held = true
-	return s.ledger.Refresh(ctx)
-}
-
-// mappingDigest leaves out the statements, and the order of things.
-func (s *syncer) mappingDigest() string {
-	sorted := func(digests []string) []string { return slices.Sorted(slices.Values(digests)) }
-	properties := func(list []parsers.MappedProperty) []parsers.MappedProperty {
-		return slices.SortedFunc(slices.Values(list), func(a, b parsers.MappedProperty) int { return strings.Compare(a.Name, b.Name) })
-	}
-	var sources []string
-	for _, source := range s.sources {
-		var parts []string
-		for _, v := range cmp.Or(source.Mapping, &parsers.Mapping{}).Vertices {
-			v.Properties = properties(v.Properties)
-			parts = append(parts, digestOf(v))
-		}
-		for _, e := range cmp.Or(source.Mapping, &parsers.Mapping{}).Edges {
-			e.Properties = properties(e.Properties)
-			parts = append(parts, digestOf(e))
-		}
-		o := source.Options
-		sources = append(sources, digestOf(source.Name, sorted(parts), o.TimeZone, o.DateFormat, fmt.Sprintf("%q", o.Null), o.EdgeLabel))
-	}
-	return digestOf(sorted(sources), fmt.Sprintf("%q", s.opt.Renames), s.opt.OnMissingVertex == string(work.Create))
-}
-
-const advice = "run the command once with --resnapshot, which makes the graph match the tables again"
-
-// chooseStart gives a new sync its position, and checks that of an old one.
-func (s *syncSession) chooseStart(ctx context.Context) error {
-	if half := s.ledger.HalfWritten(); half != nil && (s.state.Snapshot == nil || s.opt.Resnapshot || !s.isSnapshotJob(half)) {
-		return work.Refuse("the job %s is half written; finish it by running its command again, %s", half.ID, waysOut(half))
-	}
-	switch {
-	case s.opt.Resnapshot || s.state.Mapping == "" && s.opt.Start == startSnapshot:
-		return s.takeSnapshot(ctx, s.opt.Resnapshot)
-	case s.state.Mapping == "":
-		return s.startAt(ctx)
-	case s.state.Snapshot != nil && !s.snapshotBegan():
-		// The tables may have been mended since a bad record.
-		return s.takeSnapshot(ctx, s.state.Snapshot.Reconcile)
-	case s.state.Mapping != s.mappingDigest():
-		return work.Refuse("the sync %s began with other tables or mappings; %s, or if this is another job, give it its own --name", s.result.Name, advice)
-	case s.opt.Start != startSnapshot:
-		s.once(fmt.Sprintf("the sync %s has a position already, so --start is ignored", s.result.Name))
-	}
-	return cmp.Or(s.checkServer(ctx), s.checkGraph(ctx))
-}
-
-// checkServer lets another server take over if it has all the transactions that the graph does.
-func (s *syncSession) checkServer(ctx context.Context) error {
-	if s.state.Server == s.source.ID {
-		return nil
-	}
-	latest, err := s.source.Latest(ctx)
-	if err != nil {
-		return err
-	} else if s.state.At.GTID == "" || latest.GTID == "" || !s.source.Reached(latest, s.state.At.Position) {
-		return work.Refuse("the position %s is that of another server, and MySQL at %s does not have it; unless this is a replica that will, %s",
-			s.state.At, s.mysql.Address(), advice)
-	}
-	s.state.Server, s.state.At.Position = s.source.ID, cdc.Position{GTID: s.state.At.GTID, ByGTID: true}
-	return nil
-}
-
-// checkGraph notices that the position has outlived the data.
-func (s *syncSession) checkGraph(ctx context.Context) error {
-	if job := s.ledger.Find(s.state.Job); job != nil && job.State == ledger.Undone {
-		return work.Refuse("the job %s, which loaded the snapshot, was undone; %s", job.ID, advice)
-	} else if s.state.Vertices <= 0 {
-		return nil
-	}
-	vertices, err := s.before(&ledger.Job{}).EstimateVertices(ctx)
-	if err == nil && vertices == 0 {
-		return work.Refuse("the graph has been emptied since the sync %s wrote to it; %s", s.result.Name, advice)
-	}
-	return err
-}
-
-func (s *syncSession) startAt(ctx context.Context) (err error) {
-	var at cdc.Position
-	if s.opt.Start == startLatest {
-		at, err = s.source.Latest(ctx)
-	} else {
-		at, err = s.source.ParsePosition(s.opt.Start)
-	}
-	if err != nil {
-		return err
-	}
-	return s.restart(ctx, syncProgress{At: cdc.Checkpoint{Position: at}})
-}
-
-// restart stores a new beginning.
-func (s *syncSession) restart(ctx context.Context, from syncProgress) error {
-	s.state = syncState{ID: s.state.ID, Time: s.state.Time, Mapping: s.mappingDigest(), Server: s.source.ID, Complete: from.Snapshot != nil, syncProgress: from}
-	if err := s.ledger.ListSync(ctx, s.result.Name, s.tableNames()); err != nil {
-		return err
-	} else if err := s.save(ctx, nil); err != nil {
-		return err
-	}
-	s.opt.Resnapshot = false
 	return nil
 }

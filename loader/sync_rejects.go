@@ -26,7 +26,12 @@ func (s *syncer) room() (n int64) {
 func (s *syncSession) reject(rejects ...mirror.Reject) (err error) {
 	if len(rejects) == 0 {
 		return nil
-	} else if err := os.MkdirAll(filepath.Dir(s.rejectsFile()), 0o700); err != nil {
+	}
+	if s.opt.DryRun {
+		s.count(func(t *Totals) { t.Sync.Rejected += int64(len(rejects)) })
+		return nil
+	}
+	if err := os.MkdirAll(filepath.Dir(s.rejectsFile()), 0o700); err != nil {
 		return fmt.Errorf("--rejects: %w", err)
 	}
 	file, err := openPrivate(s.rejectsFile(), os.O_APPEND)

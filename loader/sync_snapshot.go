@@ -15,7 +15,6 @@ import (
 	"jgload/loader/internal/ledger"
 	"jgload/loader/internal/mirror"
 	"jgload/loader/internal/sqlsource"
-	"jgload/loader/internal/stored"
 	"jgload/loader/internal/work"
 	"jgload/parsers"
 )
@@ -25,6 +24,8 @@ type snapshotProgress struct {
 	Dir       string    `json:"dir"`
 	Taken     time.Time `json:"taken"`
 	Reconcile bool      `json:"reconcile,omitempty"` // the graph may hold an earlier one
+	// ID is part of its job's identity. One that version 1 took has none.
+	ID string `json:"id,omitempty"`
 	// Sources is a digest of the sources, in their order and with their ways.
 	Sources string `json:"sources"`
 	// Step 0 is for the sources that go in bulk or are reconciled, and each further one for a source's Rows.
@@ -75,16 +76,14 @@ func (p *snapshotProgress) file(source *mirror.Source) string {
 	return filepath.Join(p.Dir, digestOf(source.List)[:16])
 }
 
-func (s *syncSession) readsSources(job *ledger.Job, edgesOnly bool) bool {
-	return slices.ContainsFunc(job.Files, func(f ledger.File) bool {
-		return (f.Edges || !edgesOnly) && slices.ContainsFunc(s.sources, func(source *mirror.Source) bool {
-			return f.Path == source.Name || f.Path == "mysql://"+s.mysql.Database()+"/"+source.Table.String()
-		})
+func (s *syncer) isSource(f ledger.File) bool {
+	return slices.ContainsFunc(s.sources, func(source *mirror.Source) bool {
+		return f.Path == source.Name || f.Path == "mysql://"+s.mysql.Database()+"/"+source.Table.String()
 	})
 }
 
 func (s *syncSession) isSnapshotJob(job *ledger.Job) bool {
-	return job.Stands() && !job.Created.Before(s.state.Snapshot.Taken) && s.readsSources(job, false)
+	return job.Stands() && !job.Created.Before(s.state.Snapshot.Taken) && slices.ContainsFunc(job.Files, s.isSource)
 }
 
 // snapshotBegan reports whether the graph may hold rows of the snapshot that a new one would double.
@@ -94,35 +93,50 @@ func (s *syncSession) snapshotBegan() bool {
 }
 
 // takeSnapshot copies the tables, and only then stores the position.
-func (s *syncSession) takeSnapshot(ctx context.Context, reconcile bool) error {
-	for _, job := range s.ledger.Jobs {
-		if reconcile || !job.Stands() || job.Edges.Created == 0 || !s.readsSources(job, true) {
-			continue
-		}
-		if left, err := s.tallyOf(ctx, job, func(t stored.Tally) bool { return t.Edges > 0 }); err != nil {
+func (s *syncSession) takeSnapshot(ctx context.Context, reconcile bool) (err error) {
+	if !reconcile {
+		if err := s.refuseTwin(ctx); err != nil {
 			return err
-		} else if left.Edges > 0 {
-			return work.Refuse("the job %s has loaded edges from these tables, which a snapshot would double; "+
-				"give --resnapshot, which makes the graph match the tables, or --start latest if it does already", job.ID)
+		}
+	}
+	if err := s.inherit(ctx); err != nil {
+		return err
+	}
+	var survey *mirror.Reconciliation
+	if !reconcile {
+		if survey, err = s.beginSurvey(ctx); err != nil {
+			return err
 		}
 	}
 	s.begin(Progress{Phase: "query"})
+	view, err := s.source.Snapshot(ctx)
+	if err != nil {
+		return err
+	}
+	defer view.Close()
+	at, err := s.source.Anchored(ctx, view.End)
+	if err != nil {
+		return err
+	}
+	if survey != nil {
+		if reconcile, err = s.overlaps(ctx, survey, view); err != nil {
+			return err
+		}
+		s.begin(Progress{Phase: "query"})
+	}
+
 	ways := s.ways(reconcile)
 	p := &snapshotProgress{Taken: time.Now().UTC(), Reconcile: reconcile, Sources: ways.digest()}
-	p.Dir = filepath.Join(s.snapshotFolder(), ledger.NewID(p.Taken))
+	p.ID = ledger.NewID(p.Taken)
+	p.Dir = filepath.Join(s.snapshotFolder(), p.ID)
 	// The stored snapshot stays whole until this one replaces it.
 	s.removeSnapshotsBut(s.state.Snapshot)
 	if err := os.MkdirAll(p.Dir, 0o700); err != nil {
 		return work.Refuse("--temp-dir: %v", err)
 	}
-	session, at, err := s.source.Snapshot(ctx)
-	if err != nil {
-		return err
-	}
-	defer session.Close()
 	for _, source := range s.sources {
 		if bulk := slices.Contains(ways.bulk, source); bulk || slices.Contains(slices.Concat(ways.reconciled, ways.oneByOne), source) {
-			rows, err := copyTable(ctx, session, source, p.file(source), bulk)
+			rows, err := copyTable(ctx, view.Session(), source, p.file(source), bulk)
 			if err != nil {
 				return err
 			}
@@ -177,7 +191,7 @@ func (s *syncSession) loadSnapshot(ctx context.Context) error {
 		if next.Step > 0 {
 			err = s.loadOneByOne(ctx, ways.oneByOne[next.Step-1])
 		} else if next.Reconcile {
-			err = s.reconcile(ctx, ways.reconciled)
+			err = s.reconcileSnapshot(ctx)
 		} else if len(ways.bulk) > 0 {
 			err = s.loadInBulk(ctx, ways.bulk)
 		}
@@ -199,6 +213,7 @@ func (s *syncSession) loadInBulk(ctx context.Context, sources []*mirror.Source) 
 	o := s.opt.Options
 	o.Inputs, o.OnExistingVertex, o.OnExistingEdge, o.MaxErrors = nil, string(work.Update), "add", s.room()
 	o.OnDuplicateVertex, o.EdgeKey, o.DryRun, o.ReportFile, o.Shard, o.Shards = "", "", false, "", 0, 1
+	o.snapshot = s.state.Snapshot.ID
 	for _, source := range sources {
 		file, err := os.Open(s.state.Snapshot.file(source))
 		if err != nil {
@@ -215,33 +230,29 @@ func (s *syncSession) loadInBulk(ctx context.Context, sources []*mirror.Source) 
 	s.result.Snapshot, s.result.RejectsFile, s.state.Job = result, result.RejectsFile, result.Job
 	rejected := result.Vertices.Rejected + result.Edges.Rejected
 	s.state.Complete, s.state.Vertices = rejected+result.Edges.Skipped == 0, result.Vertices.Created
+	s.setLacksEdges(result.Edges.Rejected+result.Edges.Skipped > 0)
 	s.count(func(t *Totals) {
 		t.Sync.Rejected, t.Sync.Skipped = t.Sync.Rejected+rejected, t.Sync.Skipped+result.Edges.Skipped
 	})
-	return nil
-}
-
-func (s *syncSession) reconcile(ctx context.Context, sources []*mirror.Source) error {
-	s.begin(Progress{Phase: "compare"})
-	s.setRetries(true) // for the scan, which writes nothing
-	r, err := s.mirror.Reconcile(ctx)
-	s.setRetries(false)
-	for i := 0; i < len(sources) && err == nil; i++ {
-		err = r.Add(ctx, sources[i], func(begin func([]sqlsource.Column) error, yield func(sqlsource.Row) error) error {
-			return cdc.ReadSpool(s.state.Snapshot.file(sources[i]), begin, yield)
-		}, s.reject)
-	}
-	if err != nil {
+	if err := s.ledger.Refresh(ctx); err != nil {
 		return err
 	}
-	s.begin(Progress{Phase: "reconcile", Total: r.Records})
-	return r.Run(ctx, func(plan *mirror.Plan) error { return s.commit(ctx, plan, s.state.syncProgress) })
+	s.state.Loads = s.lastLoad()
+	return s.claimJobs(ctx, func(job *ledger.Job) bool { return job.ID == result.Job || s.isSnapshotJob(job) })
+}
+
+func (s *syncSession) reconcileSnapshot(ctx context.Context) error {
+	rowsOf := func(source *mirror.Source) mirror.Rows {
+		return func(each cdc.EachRow) error { return cdc.ReadSpool(s.state.Snapshot.file(source), each) }
+	}
+	_, err := s.reconcileAll(ctx, mirror.Terms{Purpose: mirror.Snapshot}, rowsOf)
+	return err
 }
 
 // loadOneByOne gives the rows to the mirror as inserts.
 func (s *syncSession) loadOneByOne(ctx context.Context, source *mirror.Source) error {
 	s.begin(Progress{Phase: "statements"})
-	start, layout := *s.state.Snapshot, &cdc.Layout{}
+	start := *s.state.Snapshot
 	scope := mirror.Scope{Only: source, Snapshot: true, StatementsOnly: start.Reconcile}
 	after := func(rows int64) syncProgress {
 		next := start
@@ -255,10 +266,7 @@ func (s *syncSession) loadOneByOne(ctx context.Context, source *mirror.Source) e
 		batch = cdc.Piece{}
 		return s.applyChanges(ctx, full.Changes, scope, after(rows), func(c *cdc.Change) syncProgress { return after(c.At.Rows) })
 	}
-	if err := cdc.ReadSpool(start.file(source), func(columns []sqlsource.Column) error {
-		layout.Columns = columns
-		return nil
-	}, func(row sqlsource.Row) error {
+	if err := cdc.ReadSpool(start.file(source), func(layout *cdc.Layout, row sqlsource.Row) error {
 		c := cdc.Change{Table: source.Table, Layout: layout, Kind: cdc.Insert, After: row, Time: start.Taken, At: cdc.Checkpoint{Rows: rows}}
 		if rows++; rows <= start.Rows {
 			return nil

@@ -28,6 +28,8 @@ type MappedVertex struct {
 	Properties []MappedProperty `json:",omitempty"`
 	// LookUp keeps the vertex from being created, so that its edges follow the policy for missing vertices.
 	LookUp bool `json:",omitempty"`
+	// Owns has a sync remove the vertex with its last row, and with it all that others have put on it. A load ignores it.
+	Owns bool `json:"-"`
 }
 
 // MappedEdge leads from the first of From that a row has to each of To that it has. Where either is a list, a vertex
@@ -89,6 +91,8 @@ func (m *Mapping) Validate() error {
 			return fmt.Errorf("the vertex %q needs a key: the property that identifies it", v.Name)
 		case key.Split != "":
 			return fmt.Errorf("the vertex %q has one key, which cannot be split", v.Name)
+		case v.LookUp && v.Owns:
+			return fmt.Errorf("the vertex %q is only looked up, so the table cannot own it", v.Name)
 		case v.LookUp && (len(others) > 0 || !used[v.Name]):
 			return fmt.Errorf("the vertex %q is only looked up, so it needs an edge, and can have no property but its key", v.Name)
 		}

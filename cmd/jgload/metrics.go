@@ -81,6 +81,9 @@ func (m *metrics) collect(out chan<- prometheus.Metric) {
 		send(counter, "sync_rejected_total", "Bad records that were passed over.", float64(s.Rejected), nil)
 		send(counter, "sync_skipped_edges_total", "Edges that lacked an end.", float64(s.Skipped), nil)
 		send(counter, "sync_detached_edges_total", "Edges that went with a vertex.", float64(s.Detached), nil)
+		for kind, n := range map[string]int64{"vertex": s.Vertices.Deleted, "edge": s.Edges.Deleted, "value": s.Values.Deleted} {
+			send(counter, "sync_deleted_total", "What the sync has removed from the graph.", float64(n), prometheus.Labels{"kind": kind})
+		}
 		send(counter, "sync_reconnects_total", "Failures after which the sync tried again.", float64(s.Reconnects), nil)
 	}
 	for name, p := range m.phases {

@@ -180,6 +180,7 @@ func (s *jobSources) vertex(name string, node *yaml.Node) parsers.MappedVertex {
 	v, create := parsers.MappedVertex{Name: name}, true
 	s.fields(node, "a vertex", fieldReaders{
 		"label": s.label(&v.Label), "key": s.text(&v.Key), "properties": s.properties(&v.Properties), "create": s.flag(&create),
+		"owns": s.flag(&v.Owns),
 	})
 	v.LookUp = !create
 	return v

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"encoding/json"
 	"fmt"
+	"io"
 	"runtime/debug"
 	"sync"
 
@@ -27,7 +28,8 @@ func newSyncCommand() *cobra.Command {
 It runs until it is stopped, and reconnects by itself. Its position is stored with the graph, so the same command goes on.`,
 		Example: `  export JGLOAD_MYSQL='sync:PASSWORD@tcp(db:3306)/shop'
   jgload sync --job job.yaml
-  jgload sync --job job.yaml --until-caught-up`,
+  jgload sync --job job.yaml --until-caught-up
+  jgload sync --job job.yaml --resnapshot --dry-run`,
 		Args: cobra.NoArgs,
 		RunE: func(command *cobra.Command, _ []string) error { return o.run(command) },
 	}
@@ -35,7 +37,8 @@ It runs until it is stopped, and reconnects by itself. Its position is stored wi
 	flags.SortFlags = false
 	flags.BoolVar(&o.sync.UntilCaughtUp, "until-caught-up", false, "exit once the graph is level with MySQL")
 	flags.StringVar(&o.sync.Start, "start", "snapshot", "`WHERE` a sync with no position starts: snapshot, latest, FILE:OFFSET, or after some GTIDs")
-	flags.BoolVar(&o.sync.Resnapshot, "resnapshot", false, "take a new snapshot, and remove the mapped vertices and edges that it lacks")
+	flags.BoolVar(&o.sync.Resnapshot, "resnapshot", false, "take a new snapshot, and remove what the sync has given of the rows that it lacks")
+	flags.BoolVar(&o.DryRun, "dry-run", false, "count what a snapshot would change in the graph, and change nothing")
 	flags.StringVar(&o.sync.Name, "name", "", "`NAME` of the position, for jobs that share a table and a graph (default: by the tables)")
 	o.addMappingFlags(flags)
 	flags.StringVar(&o.OnMissingVertex, "on-missing-vertex", "reject", "`POLICY` for an edge to an unknown key: reject, skip or create")
@@ -76,14 +79,8 @@ func (o *syncOptions) run(command *cobra.Command) (err error) {
 		return err
 	case o.json:
 		err = cmp.Or(err, json.NewEncoder(out).Encode(result))
-	case result.Position != "":
-		if r := result.Snapshot; r != nil {
-			fmt.Fprintf(out, "vertices: %s\nedges:    %s\n", formatCounts(r.Vertices), formatCounts(r.Edges))
-		}
-		if fmt.Fprintln(out, "changes: ", formatChanges(result.SyncStatus)); result.RejectsFile != "" {
-			fmt.Fprintln(out, "rejects: ", result.RejectsFile)
-		}
-		fmt.Fprintf(out, "Sync %s is at %s.\n", result.Name, result.Position)
+	case result.Position != "" || result.DryRun:
+		printSyncResult(out, result)
 	}
 	if err == nil && result.Rejected > 0 {
 		return exitStatus(exitRejects)
@@ -91,8 +88,49 @@ func (o *syncOptions) run(command *cobra.Command) (err error) {
 	return err
 }
 
+func printSyncResult(out io.Writer, result *loader.SyncResult) {
+	if r := result.Snapshot; r != nil {
+		fmt.Fprintf(out, "vertices: %s\nedges:    %s\n", formatCounts(r.Vertices), formatCounts(r.Edges))
+	}
+	hasEffect := result.SyncEffect != loader.SyncEffect{} || result.DryRun
+	if result.Inserts+result.Updates+result.Deletes > 0 || !hasEffect {
+		fmt.Fprintln(out, "changes: ", formatChanges(result.SyncStatus))
+	} else if result.Rejected+result.Skipped+result.Detached > 0 {
+		fmt.Fprintln(out, "left out:", formatLeftOut(result.SyncStatus))
+	}
+	if hasEffect {
+		printEffect(out, result.SyncEffect)
+	}
+	if result.RejectsFile != "" {
+		fmt.Fprintln(out, "rejects: ", result.RejectsFile)
+	}
+	if result.DryRun {
+		fmt.Fprintln(out, "This was a dry run: nothing was changed.")
+	} else {
+		fmt.Fprintf(out, "Sync %s is at %s.\n", result.Name, result.Position)
+	}
+}
+
+func printEffect(out io.Writer, e loader.SyncEffect) {
+	counts := func(created, updated, deleted int64) string {
+		return fmt.Sprintf("%s created, %s updated, %s deleted", humanize.Comma(created), humanize.Comma(updated), humanize.Comma(deleted))
+	}
+	vertices := counts(e.Vertices.Created, e.Vertices.Updated, e.Vertices.Deleted)
+	if e.Kept > 0 {
+		vertices += fmt.Sprintf("; %s without a row kept for others", humanize.Comma(e.Kept))
+	}
+	fmt.Fprintln(out, "vertices:", vertices)
+	fmt.Fprintln(out, "values:  ", counts(e.Values.Created, e.Values.Updated, e.Values.Deleted))
+	fmt.Fprintln(out, "edges:   ", counts(e.Edges.Created, e.Edges.Updated, e.Edges.Deleted))
+}
+
 func formatChanges(s loader.SyncStatus) string {
-	text := fmt.Sprintf("%s inserts, %s updates, %s deletes, %s rejected", humanize.Comma(s.Inserts), humanize.Comma(s.Updates), humanize.Comma(s.Deletes), humanize.Comma(s.Rejected))
+	return fmt.Sprintf("%s inserts, %s updates, %s deletes, %s",
+		humanize.Comma(s.Inserts), humanize.Comma(s.Updates), humanize.Comma(s.Deletes), formatLeftOut(s))
+}
+
+func formatLeftOut(s loader.SyncStatus) string {
+	text := humanize.Comma(s.Rejected) + " rejected"
 	if s.Skipped+s.Detached > 0 {
 		text += fmt.Sprintf("; edges: %s skipped, %s detached", humanize.Comma(s.Skipped), humanize.Comma(s.Detached))
 	}

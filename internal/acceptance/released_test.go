@@ -32,6 +32,7 @@ var upgrades = []upgrade{
 	{"sstables", sstablesBefore, sstablesAfter},
 	{"records", recordsBefore, recordsAfter},
 	{"mysql", mysqlBefore, mysqlAfter},
+	{"mysql-shared", sharedBefore, sharedAfter},
 	{"export", exportBefore, exportAfter},
 	{"schema", exportBefore, schemaAfter},
 }
@@ -264,6 +265,38 @@ func mysqlAfter(g *graph) {
 	}
 	g.load(0, with(oldWatermark, "--on-existing-edge", "add")...)
 	g.holds(with(calls, "Phone:5 -called-> Phone:6 secs=30", "User:1 name=Al", "User:3 name=Cy", "User:4 name=Di")...)
+}
+
+const oldCalls = "INSERT INTO calls VALUES (3, 6, 7, 30), (4, 8, 9, 40)"
+
+// sharedBefore has a sync write by its snapshot and by the binlog, beside an application.
+func sharedBefore(g *graph) {
+	server := g.startOldShop()
+	g.released("schema", "apply", g.file("schema.yaml", shopSchema)).exits(0)
+	g.file("sync.yaml", `sources:
+- table: calls
+  vertices:
+    a: {label: Phone, key: k, properties: {k: caller}}
+    b: {label: Phone, key: k, properties: {k: callee}}
+  edges: {label: called, from: a, to: b, properties: [secs]}`)
+	g.released(oldSync...).exits(0)
+	server.Exec(g.t, oldCalls)
+	g.file("gtids", g.released(oldSync...).exits(0).changes("2 0 0").syncResult().Position)
+	g.query(`g.addV('Phone').property('k', 'app').as('a').V().has('k', '7').addE('called').to('a').iterate()`)
+}
+
+// The release kept no record of what it wrote.
+func sharedAfter(g *graph) {
+	g.keyProperty = "k"
+	server := g.startOldShop()
+	server.Exec(g.t, oldCalls+"; RESET BINARY LOGS AND GTIDS; SET GLOBAL gtid_purged = '"+g.recorded("gtids")+"'")
+	server.Exec(g.t, "DELETE FROM calls WHERE id = 4; TRUNCATE calls")
+	g.run(1, oldSync...).says("TRUNCATE", "--resnapshot")
+	applications := []string{"Phone:app", "Phone:7", "Phone:7 -called-> Phone:app"}
+	g.holds(with(applications, "Phone:5", "Phone:6", "Phone:5 -called-> Phone:6 secs=10", "Phone:5 -called-> Phone:6 secs=20",
+		"Phone:6 -called-> Phone:7 secs=30")...)
+	g.run(0, with(oldSync, "--resnapshot")...)
+	g.holds(applications...)
 }
 
 // exportBefore records files alone, with JanusGraph's account of the graph that they are from.

@@ -90,7 +90,13 @@ func syncSettings(f follower) {
 		f.catchUp(2, f.job(plainSource)).says("GRANT RELOAD")
 		f.sql("GRANT LOCK TABLES ON shop.* TO follower@'127.0.0.1'")
 	}
-	f.catchUp(0, f.job(plainSource)).says("warning", "`up`", "ON DELETE CASCADE")
+	f.catchUp(0, f.job(plainSource))
+
+	// The login must see the table that a cascade comes from, whose own foreign keys may lead on.
+	f.sql(`CREATE DATABASE hidden; CREATE TABLE hidden.root (id INT PRIMARY KEY);
+		ALTER TABLE parent ADD FOREIGN KEY (id) REFERENCES hidden.root (id) ON DELETE CASCADE`)
+	defer f.sql("DROP TABLE t, parent; DROP DATABASE hidden")
+	f.catchUp(2, f.job(plainSource)).says("GRANT SELECT ON `hidden`.`root`")
 }
 
 func syncDrift(f follower) {

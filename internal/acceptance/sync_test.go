@@ -222,10 +222,13 @@ func syncMapping(f follower, flags ...string) {
 	step(`BEGIN; UPDATE users SET id = 9 WHERE id = 1; UPDATE users SET id = 1 WHERE id = 2; UPDATE users SET id = 2 WHERE id = 9; COMMIT;
 		UPDATE users SET id = 4 WHERE id = 3; BEGIN; INSERT INTO orders VALUES (2, 7); INSERT INTO users (id) VALUES (7); COMMIT`, "2 4 0")
 
-	// An edge keeps its id and what others gave it. A vertex takes others' edges with it.
+	// An edge keeps its id and what others gave it. A vertex that its table owns takes others' edges with it.
 	f.query(`g.E().hasLabel('called').property('extra', 'kept').iterate(); g.V().has('User', 'k', '4').as('a').V().has('User', 'k', '1').addE('knows').to('a').iterate()`)
 	edge := fmt.Sprint(f.query(`g.E().hasLabel('called').id()`)...)
 	f.sql("UPDATE calls SET secs = 6; DELETE FROM users WHERE id = 4")
+	owning := strings.NewReplacer("{label: User,", "{label: User, owns: true,").Replace
+	f.catchUp(2, f.job(owning(shopSources[0])+shopSources[1]+shopSources[2], flags...)).says("owns the vertex", "create: false")
+	job = f.job(owning(shopSources[0]+shopSources[1])+shopSources[2], flags...)
 	if p := f.catchUp(0, job); p.syncResult().Detached != 1 {
 		f.t.Errorf("want one detached edge: %v", p)
 	}

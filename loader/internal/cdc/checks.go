@@ -3,19 +3,20 @@ package cdc
 import (
 	"context"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/go-mysql-org/go-mysql/mysql"
 
+	"jgload/loader/internal/sqlsource"
 	"jgload/loader/internal/work"
 )
 
 // checkSettings refuses a server whose binlog would lack changes or values, with all that has to change.
 func (s *Source) checkSettings(ctx context.Context) error {
 	rows, err := s.session.Texts(ctx, `SHOW GLOBAL VARIABLES WHERE variable_name IN ('version', 'server_id', 'server_uuid', 'gtid_mode', 'log_bin',
-		'binlog_format', 'binlog_row_image', 'binlog_row_metadata', 'binlog_row_value_options', 'lower_case_table_names', 'log_slave_updates')`)
+		'binlog_format', 'binlog_row_image', 'binlog_row_metadata', 'binlog_row_value_options', 'lower_case_table_names', 'log_slave_updates',
+		'hostname', 'port', 'datadir')`)
 	if err != nil {
 		return err
 	}
@@ -29,8 +30,10 @@ func (s *Source) checkSettings(ctx context.Context) error {
 		s.settings[row[0]] = row[1]
 	}
 	set := "SET PERSIST"
-	if s.ID = s.settings["server_uuid"]; strings.Contains(s.settings["version"], "MariaDB") {
+	s.ID, s.Home = s.settings["server_uuid"], s.settings["server_uuid"]
+	if strings.Contains(s.settings["version"], "MariaDB") {
 		s.flavor, s.ID, set = mysql.MariaDBFlavor, s.settings["server_id"], "SET GLOBAL"
+		s.Home = s.settings["hostname"] + ":" + s.settings["port"] + ":" + s.settings["datadir"]
 	}
 	if _, ok := s.settings["binlog_row_metadata"]; !ok {
 		return work.Refuse("the binlog of version %s has no names of columns; sync needs MySQL 8.0 or MariaDB 10.5, or later", s.settings["version"])
@@ -46,21 +49,21 @@ func (s *Source) checkSettings(ctx context.Context) error {
 		}
 	}
 	if len(fixes) == 0 {
-		return s.checkFilters(ctx)
-	} else if s.flavor == mysql.MariaDBFlavor {
+		return s.checkReplica(ctx)
+	} else if s.isMariaDB() {
 		fixes = append(fixes, "-- and put the same in the server's option file")
 	}
 	return work.Refuse("its binlog would not show every change in full. As an administrator, run this, and then have the writers reconnect:\n  %s",
 		strings.Join(fixes, "\n  "))
 }
 
-func (s *Source) checkFilters(ctx context.Context) error {
-	status, err := s.status(ctx, s.session)
+func (s *Source) checkFilters(ctx context.Context, session *sqlsource.Session, tables []*Table) error {
+	status, err := s.status(ctx, session)
 	if err != nil {
 		return err
 	}
 	only, ignored := strings.Split(status[2], ","), strings.Split(status[3], ",")
-	for _, t := range s.Tables {
+	for _, t := range tables {
 		if status[2] != "" && !slices.Contains(only, t.Database) || status[2] == "" && slices.Contains(ignored, t.Database) {
 			return work.Refuse("its binlog leaves out the database %s; restart it with other --binlog-do-db and --binlog-ignore-db options", t.Database)
 		}
@@ -68,26 +71,13 @@ func (s *Source) checkFilters(ctx context.Context) error {
 	return nil
 }
 
-// Warnings says what may change the tables without a trace in the binlog.
-func (s *Source) Warnings(ctx context.Context) (warnings []string, err error) {
-	if s.settings["log_slave_updates"] == "OFF" {
-		// A login that may not ask is no reason to stop.
-		if sources, _ := s.session.Texts(ctx, "SHOW REPLICA STATUS"); len(sources) > 0 {
-			return nil, work.Refuse("MySQL at %s is a replica whose binlog lacks what it replicates; restart it with --log-slave-updates", s.server.Address())
-		}
+func (s *Source) checkReplica(ctx context.Context) error {
+	if s.settings["log_slave_updates"] != "OFF" {
+		return nil
 	}
-	for _, t := range s.Tables {
-		// MariaDB's information_schema hides constraints from a login that may only select.
-		definition, err := s.session.Texts(ctx, "SHOW CREATE TABLE "+t.Quoted())
-		if err != nil {
-			return nil, s.explain(err)
-		}
-		for _, key := range cascading.FindAllStringSubmatch(definition[0][1], -1) {
-			warnings = append(warnings, fmt.Sprintf("warning: the foreign key %s of %s has %s, and the binlog does not show the rows that a cascade changes; "+
-				"the graph misses them until --resnapshot, unless the application changes them itself first", key[1], t, key[2]))
-		}
+	// A login that may not ask is no reason to stop.
+	if sources, _ := s.session.Texts(ctx, "SHOW REPLICA STATUS"); len(sources) > 0 {
+		return work.Refuse("it is a replica whose binlog lacks what it replicates; restart it with --log-slave-updates")
 	}
-	return warnings, nil
+	return nil
 }
-
-var cascading = regexp.MustCompile(`(?m)^\s*CONSTRAINT (.+?) FOREIGN KEY .*?(ON (?:DELETE|UPDATE) (?:CASCADE|SET NULL))`)

@@ -5,7 +5,6 @@ import (
 	"crypto/tls"
 	"database/sql/driver"
 	"errors"
-	"fmt"
 	"io"
 	"log/slog"
 	"math/rand/v2"
@@ -51,6 +50,7 @@ func (c *Change) Row() sqlsource.Row {
 // Piece is a transaction's changes, or some of a large one's. It has none if only the position has moved.
 type Piece struct {
 	Changes []Change
+	Hidden  []Hidden
 	Size    int // about what they take in memory
 	End     Checkpoint
 }
@@ -67,7 +67,8 @@ var errLost = errors.New("lost the binlog's connection")
 // IsTransient reports whether the server was away or busy.
 func IsTransient(err error) bool {
 	_, isNet := errors.AsType[*net.OpError](err)
-	return isNet || errors.Is(err, errLost) || errors.Is(err, driver.ErrBadConn) || errors.Is(err, sqldriver.ErrInvalidConn) || errors.Is(err, io.ErrUnexpectedEOF) ||
+	return isNet || errors.Is(err, errLost) || errors.Is(err, ErrKeyChanged) ||
+		errors.Is(err, driver.ErrBadConn) || errors.Is(err, sqldriver.ErrInvalidConn) || errors.Is(err, io.ErrUnexpectedEOF) ||
 		hasCode(err, mysql.ER_LOCK_WAIT_TIMEOUT, mysql.ER_LOCK_DEADLOCK, mysql.ER_SERVER_SHUTDOWN, mysql.ER_QUERY_INTERRUPTED, mysql.ER_CON_COUNT_ERROR, mysql.ER_TABLE_DEF_CHANGED)
 }
 
@@ -98,11 +99,7 @@ func (s *Source) Follow(ctx context.Context, from Checkpoint, notice func(string
 			}
 		}
 	}
-	if refusal, ok := errors.AsType[*mysql.MyError](err); ok && refusal.Code == mysql.ER_MASTER_FATAL_ERROR_READING_BINLOG {
-		return stopf("MySQL at %s no longer has its binlog from %s, as when that was purged or reset, and changes would be lost (%.300s)",
-			s.server.Address(), r.at, refusal.Message)
-	}
-	return s.explain(s.needsGrant(fmt.Errorf("%w: %w", errLost, err), "read the binlog", replicationPrivileges))
+	return s.explainDump(err, r.at)
 }
 
 func (s *Source) syncerConfig(ctx context.Context, session *sqlsource.Session) replication.BinlogSyncerConfig {

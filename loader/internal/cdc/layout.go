@@ -18,6 +18,7 @@ import (
 type layout struct {
 	Layout
 	definition *replication.TableMapEvent
+	compressed []int        // the places of such columns
 	cells      []cellReader // nil for a column that is not wanted
 }
 
@@ -50,13 +51,14 @@ func sameDefinition(a, b *replication.TableMapEvent) bool {
 // layoutOf goes by the names and types in the event, so it holds whatever has become of the table since.
 func (r *reader) layoutOf(ctx context.Context, t *Table, m *replication.TableMapEvent) (*layout, error) {
 	earlier := r.layouts[t]
-	if earlier != nil && sameDefinition(earlier.definition, m) {
+	compressed := r.compressed[m.TableID]
+	if earlier != nil && sameDefinition(earlier.definition, m) && slices.Equal(earlier.compressed, compressed) {
 		earlier.definition = m
 		return earlier, nil
 	} else if len(m.ColumnName) == 0 {
 		return nil, stopf("the transaction %s has no names for the columns of %s, as it was logged without binlog_row_metadata = FULL", r.tx.id, t)
 	}
-	l := &layout{definition: m}
+	l := &layout{definition: m, compressed: compressed}
 	for _, i := range m.PrimaryKey {
 		l.Key = append(l.Key, int(i))
 	}
@@ -64,8 +66,10 @@ func (r *reader) layoutOf(ctx context.Context, t *Table, m *replication.TableMap
 		column, cell, err := r.column(ctx, t, m, i)
 		if err != nil {
 			return nil, err
-		} else if !t.All && !slices.Contains(l.Key, i) && !slices.ContainsFunc(t.Used, func(used string) bool { return strings.EqualFold(used, name) }) {
+		} else if !t.All && !slices.Contains(l.Key, i) && !t.uses(name) {
 			cell = nil
+		} else if slices.Contains(compressed, i) {
+			cell = uncompressing(cell, t, name)
 		}
 		column.Name = name
 		l.Columns, l.cells = append(l.Columns, column), append(l.cells, cell)
@@ -75,10 +79,20 @@ func (r *reader) layoutOf(ctx context.Context, t *Table, m *replication.TableMap
 			return nil, stopf("in the transaction %s, %s has no column %q, which the job maps; see that the mapping fits the table", r.tx.id, t, name)
 		}
 	}
-	if r.layouts[t] = l; earlier != nil {
+	if r.layouts[t] = l; earlier != nil && r.watch.follows(t) {
 		r.notice(fmt.Sprintf("the columns of %s change at %s, and are mapped by name", t, r.tx.id))
 	}
 	return l, nil
+}
+
+func uncompressing(read cellReader, t *Table, column string) cellReader {
+	return func(ctx context.Context, value any) ([]byte, error) {
+		plain, err := uncompress(text(value))
+		if err != nil {
+			return nil, stopf("a value in the column %q of %s cannot be read (%v)", column, t, err)
+		}
+		return read(ctx, plain)
+	}
 }
 
 // plainTypes are those whose values print as the driver's do, or as the same number.

@@ -14,11 +14,12 @@ import (
 type Position struct {
 	File   string `json:"file,omitempty"`
 	Offset uint32 `json:"offset,omitempty"`
-	// Created is when the file was begun, in seconds, if that is known. It tells the file from a later one of its name.
+	// Created is when the file was begun, in seconds, if that is known.
 	Created uint32 `json:"created,omitempty"`
 	// GTID is all transactions before it, if ByGTID. It then rules, and holds on any replica.
 	GTID   string `json:"gtid,omitempty"`
 	ByGTID bool   `json:"by_gtid,omitempty"`
+	Anchor Anchor `json:"anchor,omitzero"`
 }
 
 func (p Position) String() string {
@@ -34,7 +35,12 @@ type Checkpoint struct {
 	Position
 	Transaction string `json:"transaction,omitempty"`
 	Rows        int64  `json:"rows,omitempty"`
+	// Prepared names the XA transactions before it that are not decided yet, and that change no watched table.
+	Prepared string `json:"prepared,omitempty"`
 }
+
+// InTransaction reports whether the checkpoint may lie within one.
+func (c Checkpoint) InTransaction() bool { return c.Transaction != "" }
 
 var fileAndOffset = regexp.MustCompile(`^(.+\.\d+):(\d+)$`)
 

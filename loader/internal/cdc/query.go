@@ -38,19 +38,3 @@ func (s *Source) AwaitVisible(ctx context.Context, c *Change) error {
 	_, err := s.session.Texts(ctx, c.Table.Select(nil)+" WHERE "+strings.Join(conditions, " AND ")+" LIMIT 1 LOCK IN SHARE MODE", args...)
 	return s.explain(err)
 }
-
-// Find streams the rows that now have one of some values in a column, or all if there is no column: at most limit, unless
-// that is 0. They may include rows that MySQL's collation only takes for equal.
-func (s *Source) Find(ctx context.Context, t *Table, columns []string, column string, values []any, limit int,
-	begin func([]sqlsource.Column) error, yield func(sqlsource.Row) error) error {
-	query := t.Select(columns)
-	if column == "" {
-		values = nil
-	} else {
-		query += " WHERE " + sqlsource.Quote(column) + " IN (" + strings.Repeat(", "+t.parameter(column), len(values))[2:] + ")"
-	}
-	if limit > 0 {
-		query += fmt.Sprint(" LIMIT ", limit)
-	}
-	return s.explain(s.session.Rows(ctx, query, values, begin, yield))
-}

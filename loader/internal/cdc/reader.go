@@ -22,6 +22,7 @@ import (
 // reader turns events into pieces.
 type reader struct {
 	source *Source
+	watch  *watch
 	texts  *texts
 	notice func(string)
 	yield  func(Piece) error
@@ -29,13 +30,16 @@ type reader struct {
 	parser, inner *replication.BinlogParser
 	unzipper      *zstd.Decoder
 	layouts       map[*Table]*layout
+	compressed    map[uint64][]int // the places of compressed columns, by the id of a table map
 
-	at    Position
-	gtids mysql.GTIDSet // at.GTID
-	start *Position     // until the first file has been checked against it
-	taken Checkpoint    // with the rows of a transaction that an earlier run has applied
-	tx    transaction
-	piece Piece
+	at        Position
+	gtids     mysql.GTIDSet            // at.GTID
+	prepared  string                   // as in Checkpoint
+	event     *replication.BinlogEvent // that is being read, as the server sent it
+	taken     Checkpoint               // with the rows of a transaction that an earlier run has applied
+	tx        transaction
+	piece     Piece
+	isReading bool // the first file has begun
 }
 
 type transaction struct {
@@ -44,10 +48,15 @@ type transaction struct {
 	rows     int64
 	begun    bool // it lasts until a COMMIT, and is not a single statement
 	xa       bool
+	xid      string
+	cascades bool
 }
 
 func newReader(ctx context.Context, s *Source, session *sqlsource.Session, from Checkpoint, notice func(string), yield func(Piece) error) (r *reader, err error) {
-	r = &reader{source: s, notice: notice, yield: yield, at: from.Position, start: &from.Position, taken: from, layouts: map[*Table]*layout{}}
+	r = &reader{
+		source: s, watch: s.watch, notice: notice, yield: yield, at: from.Position, prepared: from.Prepared, taken: from,
+		layouts: map[*Table]*layout{}, compressed: map[uint64][]int{},
+	}
 	r.parser, r.inner = r.newParser(), r.newParser()
 	if r.unzipper, err = zstd.NewReader(nil, zstd.WithDecoderConcurrency(1), zstd.WithDecoderLowmem(true)); err != nil {
 		return nil, err
@@ -75,12 +84,7 @@ func (r *reader) newParser() *replication.BinlogParser {
 }
 
 func (r *reader) tableOf(m *replication.TableMapEvent) *Table {
-	for _, t := range r.source.Tables {
-		if r.source.sameName(t.Name, string(m.Table)) && r.source.sameName(t.Database, string(m.Schema)) {
-			return t
-		}
-	}
-	return nil
+	return r.watch.find(tableName{string(m.Schema), string(m.Table)})
 }
 
 func (s *Source) sameName(a, b string) bool {
@@ -89,15 +93,26 @@ func (s *Source) sameName(a, b string) bool {
 
 // read takes an event as the server sent it, of which only a rotation is decoded.
 func (r *reader) read(ctx context.Context, raw *replication.BinlogEvent) error {
+	r.event = raw
 	switch raw.Header.EventType {
 	case replication.ROTATE_EVENT:
 		rotation := raw.Event.(*replication.RotateEvent)
 		if r.tx.rows > 0 {
 			return stopf("the binlog %s ends inside the transaction %s", r.at.File, r.tx.id)
 		}
+		if r.at.Created != 0 && r.isReading && mysql.CompareBinlogFileName(string(rotation.NextLogName), r.at.File) <= 0 {
+			return OtherBinlog(r.at)
+		}
 		r.at.File, r.at.Offset, r.at.Created, r.tx = string(rotation.NextLogName), uint32(rotation.Position), 0, transaction{}
 		return nil
-	case replication.HEARTBEAT_EVENT, replication.HEARTBEAT_LOG_EVENT_V2:
+	case replication.HEARTBEAT_EVENT:
+		// Only this tells how far MySQL has passed over the transactions that the GTIDs leave out.
+		if r.source.isMariaDB() || r.at.GTID == "" || r.tx.id != "" || raw.Header.LogPos <= r.at.Offset {
+			return nil
+		}
+		r.at.Offset = raw.Header.LogPos
+		return r.send()
+	case replication.HEARTBEAT_LOG_EVENT_V2:
 		return nil
 	case replication.FORMAT_DESCRIPTION_EVENT:
 		const algorithmFromEnd = 5 // the checksum's algorithm, then the checksum
@@ -108,23 +123,12 @@ func (r *reader) read(ctx context.Context, raw *replication.BinlogEvent) error {
 		} else if _, err := r.parser.Parse(raw.RawData); err != nil {
 			return r.unreadable(err)
 		}
-		return r.beginFile(raw.Header.Timestamp)
+		r.at.Created, r.isReading = raw.Header.Timestamp, true
+		return r.send()
 	case replication.TRANSACTION_PAYLOAD_EVENT:
 		return r.readCompressed(ctx, raw.Event.(*replication.GenericEvent).Data, raw.Header.LogPos)
 	}
 	return r.decode(ctx, r.parser, raw.RawData, raw.Header.LogPos)
-}
-
-// beginFile notices a binlog that was reset, and has since grown past the position.
-func (r *reader) beginFile(created uint32) error {
-	if r.at.Created = created; r.start != nil && r.start.Created != 0 {
-		order := mysql.CompareBinlogFileName(r.at.File, r.start.File)
-		if order < 0 || order == 0 && created != r.start.Created {
-			return stopf("the binlog is not the one that had the position %s: it was reset, or the server was made anew", r.start)
-		}
-	}
-	r.start = nil
-	return r.send()
 }
 
 // unreadable leaves out the event's bytes, which the library would quote.
@@ -162,11 +166,21 @@ func (r *reader) readCompressed(ctx context.Context, body []byte, end uint32) er
 
 // decode takes an event that ends at an offset of the file.
 func (r *reader) decode(ctx context.Context, parser *replication.BinlogParser, data []byte, end uint32) error {
+	const typeAt = 4
+	var compressed []int
+	if r.source.isMariaDB() && replication.EventType(data[typeAt]) == replication.TABLE_MAP_EVENT {
+		compressed = uncompressTypes(data)
+	}
 	event, err := parser.Parse(data)
 	if err != nil {
 		return r.unreadable(err)
 	}
 	switch e := event.Event.(type) {
+	case *replication.TableMapEvent:
+		delete(r.compressed, e.TableID)
+		if compressed != nil {
+			r.compressed[e.TableID] = compressed
+		}
 	case *replication.GTIDEvent:
 		return r.beginMySQL(event.Header, e)
 	case *replication.GtidTaggedLogEvent:
@@ -175,23 +189,27 @@ func (r *reader) decode(ctx context.Context, parser *replication.BinlogParser, d
 		const preparedXA = 64
 		r.tx = transaction{id: e.GTID.String(), gtid: e.GTID.String(), time: time.Unix(int64(event.Header.Timestamp), 0), begun: !e.IsStandalone(), xa: e.Flags&preparedXA != 0}
 	case *replication.RowsEvent:
-		return r.addRows(ctx, event.Header, e)
+		return r.readRows(ctx, event.Header, e)
 	case *replication.XIDEvent:
 		return r.commit(end)
 	case *replication.QueryEvent:
-		return r.query(string(e.Schema), string(e.Query), end)
+		return r.query(ctx, e, end)
 	case *replication.ExecuteLoadQueryEvent:
-		if t := r.source.mentioned(string(data)); t != nil {
-			return loggedAsStatement(t, "LOAD DATA")
-		}
+		// The library does not decode its statement.
+		isAbsent := func(t *Table) bool { return !bytes.Contains(data, []byte(t.Name)) }
+		return r.obey(ctx, r.watch.judgeTargets("LOAD DATA", slices.DeleteFunc(slices.Clone(r.source.Tables), isAbsent)))
 	default:
 		switch kind := event.Header.EventType; {
 		case kind == replication.INCIDENT_EVENT:
 			return stopf("the binlog says that it lacks some changes after %s", r.at)
 		case kind == replication.XA_PREPARE_LOG_EVENT:
+			if isOnePhase := data[replication.EventHeaderSize] != 0; !isOnePhase {
+				r.prepareXA()
+			}
 			return r.commit(end)
 		case r.tx.id == "" && end > r.at.Offset:
 			r.at.Offset = end
+			r.at.Anchor.advance(r.at.File, r.at.Created, r.event)
 			return r.send()
 		}
 	}
@@ -211,7 +229,8 @@ func (r *reader) beginMySQL(header *replication.EventHeader, e *replication.GTID
 	return nil
 }
 
-func (r *reader) query(database, text string, end uint32) error {
+func (r *reader) query(ctx context.Context, e *replication.QueryEvent, end uint32) (err error) {
+	text := string(e.Query)
 	switch {
 	case text == "BEGIN" || strings.HasPrefix(text, "XA START") || strings.HasSuffix(text, " START TRANSACTION"):
 		r.tx.begun, r.tx.xa = true, strings.HasPrefix(text, "XA")
@@ -219,14 +238,24 @@ func (r *reader) query(database, text string, end uint32) error {
 		return stopf("the transaction %s changed a table that has no transactions and was then rolled back, so the binlog has rows that the tables do not", r.tx.id)
 	case text == "COMMIT" || text == "ROLLBACK":
 		r.tx.begun = false
+	case strings.HasPrefix(text, "XA END"):
+		r.tx.xid = strings.TrimPrefix(text, "XA END")
+	case strings.HasPrefix(text, "XA COMMIT"):
+		err = r.decideXA(strings.TrimPrefix(text, "XA COMMIT"), true)
+	case strings.HasPrefix(text, "XA ROLLBACK"):
+		err = r.decideXA(strings.TrimPrefix(text, "XA ROLLBACK"), false)
 	}
-	if err := r.source.checkStatement(database, text); err != nil || r.tx.begun {
+	if err == nil && text != "BEGIN" {
+		err = r.obey(ctx, r.watch.judge(string(e.Schema), text, modeOf(e.StatusVars)))
+	}
+	if err != nil || r.tx.begun {
 		return err
 	}
 	return r.commit(end)
 }
 
 func (r *reader) commit(end uint32) error {
+	r.at.Anchor.advance(r.at.File, r.at.Created, r.event)
 	if r.at.Offset = end; r.at.ByGTID && r.tx.gtid != "" {
 		if err := r.gtids.Update(r.tx.gtid); err != nil {
 			return r.unreadable(err)
@@ -242,9 +271,9 @@ func (r *reader) commit(end uint32) error {
 
 func (r *reader) checkpoint() Checkpoint {
 	if r.taken.Rows > r.tx.rows {
-		return Checkpoint{r.at, r.taken.Transaction, r.taken.Rows}
+		return Checkpoint{r.at, r.taken.Transaction, r.taken.Rows, r.prepared}
 	}
-	return Checkpoint{r.at, r.tx.id, r.tx.rows}
+	return Checkpoint{r.at, r.tx.id, r.tx.rows, r.prepared}
 }
 
 func (r *reader) send() error {
@@ -253,11 +282,25 @@ func (r *reader) send() error {
 	return r.yield(piece)
 }
 
-func (r *reader) addRows(ctx context.Context, header *replication.EventHeader, e *replication.RowsEvent) (err error) {
+func (r *reader) readRows(ctx context.Context, header *replication.EventHeader, e *replication.RowsEvent) error {
 	t := r.tableOf(e.Table)
-	switch {
-	case t == nil:
+	if t == nil {
 		return nil
+	}
+	if err := r.addCascades(ctx, t, e); err != nil {
+		return err
+	}
+	if r.watch.follows(t) {
+		return r.addRows(ctx, t, header, e)
+	}
+	if r.piece.Size >= PieceSize {
+		return r.send()
+	}
+	return nil
+}
+
+func (r *reader) addRows(ctx context.Context, t *Table, header *replication.EventHeader, e *replication.RowsEvent) (err error) {
+	switch {
 	case r.tx.id == "":
 		return &Stop{fmt.Sprintf("%s is inside a transaction; start where one ends, with --resnapshot, or under another --name", r.at)}
 	case r.tx.xa:

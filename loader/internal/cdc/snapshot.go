@@ -37,7 +37,7 @@ func (s *Source) latest(ctx context.Context, session *sqlsource.Session) (Positi
 		return Position{}, err
 	}
 	p := positionAt(status[0], status[1])
-	if s.flavor == mysql.MariaDBFlavor {
+	if s.isMariaDB() {
 		gtids, err := session.Texts(ctx, "SELECT @@gtid_binlog_pos")
 		if err != nil {
 			return p, err
@@ -63,26 +63,32 @@ func (s *Source) withGTIDs(p Position, text string) (Position, error) {
 	return p, nil
 }
 
-// Snapshot returns a session that sees the tables as they are at a position. The caller closes it.
-func (s *Source) Snapshot(ctx context.Context) (_ *sqlsource.Session, at Position, err error) {
-	session, err := s.server.Connect(ctx)
+// endOfFile is later than all that any session sees. Latest's GTIDs need not be, as MySQL adds them after their commit.
+func (s *Source) endOfFile(ctx context.Context) (Position, error) {
+	status, err := s.status(ctx, s.session)
 	if err != nil {
-		return nil, at, err
+		return Position{}, err
 	}
-	if s.flavor == mysql.MariaDBFlavor {
-		at, err = s.beginOnMariaDB(ctx, session)
-	} else {
-		at, err = s.beginOnMySQL(ctx, session)
+	return positionAt(status[0], status[1]), nil
+}
+
+// Snapshot returns a view that sees just its End. The caller closes it.
+func (s *Source) Snapshot(ctx context.Context) (*View, error) {
+	return s.openView(ctx, func(v *View) (err error) {
+		v.End, err = s.beginAtPosition(ctx, v.session)
+		// Reading a table keeps others from altering or emptying it before its turn.
+		for i := 0; err == nil && i < len(s.Tables); i++ {
+			_, err = v.session.Texts(ctx, s.Tables[i].Select(nil)+" LIMIT 1")
+		}
+		return err
+	})
+}
+
+func (s *Source) beginAtPosition(ctx context.Context, session *sqlsource.Session) (Position, error) {
+	if s.isMariaDB() {
+		return s.beginOnMariaDB(ctx, session)
 	}
-	// Reading a table keeps others from altering or emptying it before its turn.
-	for i := 0; err == nil && i < len(s.Tables); i++ {
-		_, err = session.Texts(ctx, s.Tables[i].Select(nil)+" LIMIT 1")
-	}
-	if err != nil {
-		session.Close()
-		return nil, at, s.explain(err)
-	}
-	return session, at, nil
+	return s.beginOnMySQL(ctx, session)
 }
 
 func (s *Source) beginOnMariaDB(ctx context.Context, session *sqlsource.Session) (p Position, err error) {

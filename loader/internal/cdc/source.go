@@ -1,6 +1,9 @@
 // Package cdc follows tables of MySQL or MariaDB: it checks the server, takes a snapshot at a known place in the binlog,
 // and turns the binlog from there into changes, whose rows have the text that a query would give.
 //
+// Some changes leave no rows in the binlog: those of a cascading foreign key, and of some statements. Follow reports them as
+// Hidden, and a View then shows what the rows have become.
+//
 // A Source belongs to one goroutine, but Follow may run beside its other methods.
 package cdc
 
@@ -36,7 +39,7 @@ type Table struct {
 // detail is what only the server's catalog says of a column.
 type detail struct {
 	dataType, charset, collation string
-	indexed, unique              bool
+	indexed, unique, generated   bool
 }
 
 func (t *Table) String() string { return t.Database + "." + t.Name }
@@ -49,6 +52,21 @@ func (t *Table) Indexed(column string) bool { return t.details[strings.ToLower(c
 
 // Unique reports whether a unique index has just the column.
 func (t *Table) Unique(column string) bool { return t.details[strings.ToLower(column)].unique }
+
+// IsWhole reports whether a column holds whole numbers.
+func (t *Table) IsWhole(column string) bool {
+	return slices.Contains([]string{"tinyint", "smallint", "mediumint", "int", "bigint"}, t.details[strings.ToLower(column)].dataType)
+}
+
+// IsText reports whether a column holds strings of characters.
+func (t *Table) IsText(column string) bool { return t.details[strings.ToLower(column)].charset != "" }
+
+func (t *Table) uses(column string) bool { return containsName(t.Used, column) }
+
+// UsesGenerated reports whether a mapped column follows from others.
+func (t *Table) UsesGenerated() bool {
+	return slices.ContainsFunc(t.Used, func(column string) bool { return t.details[strings.ToLower(column)].generated })
+}
 
 // Layout is the columns that some rows of a table have.
 type Layout struct {
@@ -67,15 +85,18 @@ func stopf(format string, args ...any) error {
 
 // Source is a server whose settings are fit, with the tables to follow.
 type Source struct {
-	// ID tells the server from another at the same address.
-	ID     string
-	Tables []*Table
+	// ID is the server's in GTIDs, which many MariaDB servers share. Home differs between them, and may when one is moved.
+	ID, Home string
+	Tables   []*Table
 
 	server   sqlsource.Server
 	session  *sqlsource.Session
 	settings map[string]string
 	flavor   string
+	watch    *watch // as it was at the start
 }
+
+func (s *Source) isMariaDB() bool { return s.flavor == mysql.MariaDBFlavor }
 
 // Open connects, checks the settings, and completes the tables.
 func Open(ctx context.Context, server sqlsource.Server, tables []*Table) (_ *Source, err error) {
@@ -118,7 +139,7 @@ func (s *Source) needsGrant(err error, purpose, privileges string) error {
 	return work.Refuse("the login may not %s; as an administrator, run:\n  GRANT %s ON *.* TO %s;", purpose, privileges, s.settings["login"])
 }
 
-func (s *Source) describeTables(ctx context.Context) error {
+func (s *Source) describeTables(ctx context.Context) (err error) {
 	for _, t := range s.Tables {
 		found, err := s.session.Texts(ctx, `SELECT table_type, engine FROM information_schema.tables WHERE table_schema = ? AND table_name = ?`, t.Database, t.Name)
 		switch {
@@ -126,25 +147,28 @@ func (s *Source) describeTables(ctx context.Context) error {
 			return err
 		case len(found) == 0:
 			return work.Refuse("there is no table %s, or the login lacks SELECT on it", t)
+		case found[0][0] == "SYSTEM VERSIONED":
+			return work.Refuse("%s is system-versioned, so the binlog shows its history as rows; sync follows only plain tables", t)
 		case found[0][0] != "BASE TABLE":
 			return work.Refuse("%s is a %s, whose changes the binlog does not show as those of a table; map a plain table", t, strings.ToLower(found[0][0]))
 		case found[0][1] != "InnoDB":
 			return work.Refuse("%s is in %s, which has no snapshots; run:\n  ALTER TABLE %s ENGINE = InnoDB;", t, found[0][1], t.Quoted())
 		}
-		if err := s.describe(ctx, t); err != nil {
+		if err := describe(ctx, s.session, t); err != nil {
 			return err
 		}
 	}
-	return nil
+	s.watch, err = s.readWatch(ctx, s.session)
+	return err
 }
 
-func (s *Source) describe(ctx context.Context, t *Table) error {
-	columns, err := s.session.Texts(ctx, `SELECT column_name, data_type, character_set_name, collation_name, column_key
+func describe(ctx context.Context, session *sqlsource.Session, t *Table) error {
+	columns, err := session.Texts(ctx, `SELECT column_name, data_type, character_set_name, collation_name, column_key, generation_expression
 		FROM information_schema.columns WHERE table_schema = ? AND table_name = ? ORDER BY ordinal_position`, t.Database, t.Name)
 	if err != nil {
 		return err
 	}
-	leading, err := s.session.Texts(ctx, `SELECT column_name FROM information_schema.statistics
+	leading, err := session.Texts(ctx, `SELECT column_name FROM information_schema.statistics
 		WHERE table_schema = ? AND table_name = ? AND seq_in_index = 1`, t.Database, t.Name)
 	if err != nil {
 		return err
@@ -152,7 +176,7 @@ func (s *Source) describe(ctx context.Context, t *Table) error {
 	t.Layout, t.details = &Layout{}, map[string]detail{}
 	var names []string
 	for i, c := range columns {
-		t.details[strings.ToLower(c[0])] = detail{c[1], c[2], c[3], slices.Contains(slices.Concat(leading...), c[0]), c[4] == "UNI"}
+		t.details[strings.ToLower(c[0])] = detail{c[1], c[2], c[3], slices.Contains(slices.Concat(leading...), c[0]), c[4] == "UNI", c[5] != ""}
 		if names = append(names, c[0]); c[4] == "PRI" {
 			t.Layout.Key = append(t.Layout.Key, i)
 		}
@@ -162,7 +186,7 @@ func (s *Source) describe(ctx context.Context, t *Table) error {
 			return work.Refuse("%s has no column %q, which the job maps; it has %s", t, name, strings.Join(names, ", "))
 		}
 	}
-	return s.session.Rows(ctx, t.Select(names)+" LIMIT 0", nil, func(columns []sqlsource.Column) error {
+	return session.Rows(ctx, t.Select(names)+" LIMIT 0", nil, func(columns []sqlsource.Column) error {
 		t.Layout.Columns = columns
 		return nil
 	}, nil)

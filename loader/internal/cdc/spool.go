@@ -37,19 +37,19 @@ func (t *Table) Spool(ctx context.Context, session *sqlsource.Session, to io.Wri
 	return rows, buffer.Flush()
 }
 
-// ReadSpool gives a copy's columns to begin, and then yields its rows, which may be kept.
-func ReadSpool(path string, begin func([]sqlsource.Column) error, yield func(sqlsource.Row) error) error {
+// ReadSpool yields the rows of a copy, which may be kept.
+func ReadSpool(path string, yield EachRow) error {
 	file, err := os.Open(path)
 	if err != nil {
 		return err
 	}
 	defer file.Close()
 	in := gob.NewDecoder(bufio.NewReader(file))
-	var columns []sqlsource.Column
-	if err := in.Decode(&columns); err != nil {
+	layout := &Layout{}
+	if err := in.Decode(&layout.Columns); err != nil {
 		return fmt.Errorf("reading %s: %w", path, err)
 	}
-	for err = begin(columns); err == nil; {
+	for err == nil {
 		var cells []sql.NullString
 		if err := in.Decode(&cells); err == io.EOF {
 			return nil
@@ -62,7 +62,7 @@ func ReadSpool(path string, begin func([]sqlsource.Column) error, yield func(sql
 				row[i] = text(cell.String)
 			}
 		}
-		err = yield(row)
+		err = yield(layout, row)
 	}
 	return err
 }

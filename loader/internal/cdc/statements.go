@@ -1,149 +1,157 @@
 package cdc
 
 import (
-	"regexp"
+	"fmt"
 	"slices"
 	"strings"
+	"unicode/utf8"
 )
 
-// token matches a comment, the start of one that the server runs, a string, a quoted name, a word, or a sign.
-var token = regexp.MustCompile(`(?s)/\*M?!\d*|/\*.*?\*/|\*/|(?:--\s|#)[^\n]*|'(?:[^'\\]|\\.)*'|"(?:[^"]|"")*"|` + "`(?:[^`]|``)*`" + `|[\w$\x{80}-\x{10ffff}]+|\S`)
+// A statement in the binlog comes without the rows that it changed. So it passes only if it is of a kind that is known to
+// change none that are followed. The kinds are those of the chapters "SQL Statements" in the manuals of MySQL 8.4 and MariaDB.
 
-type word struct {
-	text   string
-	quoted bool
+// effect is what a statement may have done to the followed rows, from the least to the worst.
+type effect int
+
+const (
+	harmless effect = iota
+	// mayChange is mended by comparing the tables with the graph.
+	mayChange
+	// breaks stops the sync, as the mapping may no longer fit, or a comparison might remove more than anybody meant.
+	breaks
+)
+
+type verdict struct {
+	effect effect
+	cause  string
+	// redefines says that foreign keys may have come or gone.
+	redefines bool
 }
 
-func (w word) is(keywords ...string) bool {
-	return !w.quoted && slices.Contains(keywords, strings.ToUpper(w.text))
-}
+var (
+	// harmlessVerbs begin statements about transactions, accounts, caches and plugins.
+	harmlessVerbs = strings.Fields("BEGIN COMMIT ROLLBACK SAVEPOINT RELEASE XA GRANT REVOKE FLUSH OPTIMIZE INSTALL UNINSTALL")
+	// harmlessObjects have no rows, so they may be created, altered, renamed and dropped. An index that does not fit fails.
+	harmlessObjects = strings.Fields("USER ROLE VIEW TRIGGER FUNCTION PROCEDURE PACKAGE EVENT LIBRARY SERVER INSTANCE " +
+		"TABLESPACE LOGFILE RESOURCE REFERENCE INDEX TEMPORARY")
+	// objectOptions may stand between CREATE or ALTER and the kind of object.
+	objectOptions = strings.Fields("OR REPLACE ONLINE IGNORE UNIQUE FULLTEXT SPATIAL VECTOR AGGREGATE UNDO " +
+		"ALGORITHM = UNDEFINED MERGE TEMPTABLE SQL SECURITY INVOKER JSON RELATIONAL DUALITY")
+)
 
-// words splits a statement, less its comments and strings, and less MariaDB's SET STATEMENT ... FOR.
-func words(statement string) (list []word) {
-	for _, text := range token.FindAllString(statement, -1) {
-		switch quote := text[:1]; {
-		case strings.HasPrefix(text, "/*") || text == "*/" || strings.HasPrefix(text, "--") || quote == "#" || quote == "'":
-		case len(text) > 1 && (quote == "`" || quote == `"`):
-			list = append(list, word{strings.ReplaceAll(text[1:len(text)-1], quote+quote, quote), true})
-		case len(list) > 1 && list[0].is("SET") && list[1].is("STATEMENT") && strings.EqualFold(text, "FOR"):
-			list = nil
-		default:
-			list = append(list, word{text: text})
-		}
-	}
-	return list
-}
-
-// named returns a followed table that one of the words from first to before end names, or nil.
-func (s *Source) named(list []word, first, end int, database string) *Table {
-	for i := first; i < min(end, len(list)); i++ {
-		in := database
-		if i > 1 && list[i-1].is(".") {
-			in = list[i-2].text
-		}
-		for _, t := range s.Tables {
-			if s.sameName(t.Name, list[i].text) && s.sameName(t.Database, in) && (i+1 == len(list) || !list[i+1].is(".")) {
-				return t
-			}
-		}
-	}
-	return nil
-}
-
-// mentioned is for a statement that the library does not decode.
-func (s *Source) mentioned(event string) *Table {
-	for _, t := range s.Tables {
-		if strings.Contains(event, t.Name) {
-			return t
-		}
-	}
-	return nil
-}
-
-// subject returns the table whose name comes first after a keyword, if it is followed.
-func (s *Source) subject(list []word, keyword int, database string) *Table {
-	i := keyword + 1
-	for i < len(list) && list[i].is("TABLE", "IF", "NOT", "EXISTS", "INTO", "IGNORE", "LOW_PRIORITY", "HIGH_PRIORITY", "DELAYED") {
-		i++
-	}
-	if i+1 < len(list) && list[i+1].is(".") {
-		i += 2
-	}
-	return s.named(list, i, i+1, database)
-}
-
-func loggedAsStatement(t *Table, verb string) error {
-	return stopf("%s on %s was logged as a statement, without its rows; its writer must use binlog_format = ROW", verb, t)
-}
-
-// checkStatement stops at one that may change mapped rows or values, since the binlog has no rows for it.
-func (s *Source) checkStatement(database, statement string) error {
-	if statement == "BEGIN" || statement == "COMMIT" {
-		return nil
-	}
-	list := append(words(statement), word{}, word{})
-	verb := strings.ToUpper(list[0].text)
-	table := slices.IndexFunc(list[:min(4, len(list))], func(w word) bool { return w.is("TABLE", "TABLES") })
-	var t *Table
+// judge tells what a statement does, which ran in a default database.
+func (w *watch) judge(database, statement string, mode sqlMode) verdict {
+	list := splitWords(statement, mode)
+	first := list.at(0)
 	switch {
-	case table > 0 && list[table-1].is("TEMPORARY"):
-	case verb == "INSERT" || verb == "REPLACE":
-		if t = s.subject(list, 0, database); t != nil {
-			return loggedAsStatement(t, verb)
-		}
-	case verb == "UPDATE" || verb == "DELETE" || verb == "WITH":
-		if t = s.named(list, 1, len(list), database); t != nil {
-			return loggedAsStatement(t, verb)
-		}
-	case verb == "TRUNCATE":
-		t = s.subject(list, 0, database)
-	case (verb == "DROP" || verb == "RENAME") && table > 0:
-		t, verb = s.named(list, table+1, len(list), database), verb+" TABLE"
-	case verb == "CREATE" && table > 0 && list[1].is("OR"):
-		t, verb = s.subject(list, table, database), "CREATE OR REPLACE TABLE"
-	case verb == "DROP" && list[1].is("DATABASE", "SCHEMA"):
-		if i := slices.IndexFunc(s.Tables, func(t *Table) bool { return s.sameName(t.Database, list[len(list)-3].text) }); i >= 0 {
-			t, verb = s.Tables[i], "DROP DATABASE"
-		}
-	case verb == "ALTER" && table > 0:
-		t, verb = s.altered(list, table, database)
+	case len(list) == 0 || first.is(harmlessVerbs...):
+		return verdict{}
+	case first.is("ANALYZE") && list[1:].skip("NO_WRITE_TO_BINLOG", "LOCAL").at(0).is("TABLE", "TABLES"):
+		return verdict{} // MariaDB's other ANALYZE runs a statement
+	case list.startWith("SET", "PASSWORD") || list.startWith("SET", "DEFAULT", "ROLE"):
+		return verdict{}
+	case !utf8.ValidString(statement) && slices.ContainsFunc(w.tables, (*Table).hasWideName):
+		return verdict{effect: mayChange, cause: "a statement that is not in UTF-8 may name a followed table", redefines: true}
+	case len(list) == maxWords:
+		return w.judgeOther(database, list)
+	case first.is("TRUNCATE"):
+		return w.judgeTables("TRUNCATE", w.named(database, list[1:]))
+	case first.is("REPAIR"):
+		return w.judgeTables("REPAIR TABLE", w.named(database, list[1:]))
+	case first.is("CREATE", "ALTER", "DROP", "RENAME"):
+		return w.judgeDefinition(database, list)
 	}
-	if t == nil {
-		return nil
-	}
-	return stopf("%s changed %s, and the binlog does not have the rows that it changed", verb, t)
+	return w.judgeOther(database, list)
 }
 
-// altered returns a table whose rows or mapped values an ALTER TABLE replaces, with the clause that does.
-func (s *Source) altered(list []word, table int, database string) (*Table, string) {
-	t := s.subject(list, table, database)
-	for i := table + 2; i < len(list)-2; i++ {
-		verb, next := strings.ToUpper(list[i].text), list[i+1]
-		clause := "ALTER TABLE ... " + verb
+func (t *Table) hasWideName() bool { return utf8.RuneCountInString(t.String()) < len(t.String()) }
+
+// skipObjectOptions returns the words from the kind of object on.
+func skipObjectOptions(list words) words {
+	for {
+		list = list.skip(objectOptions...)
 		switch {
-		case list[i].is("EXCHANGE", "CONVERT") && next.is("PARTITION", "TABLE"):
-			return s.named(list, table+1, len(list), database), clause
-		case list[i].is("RENAME") && !next.is("COLUMN", "INDEX", "KEY"):
-			if other := s.named(list, i+1, i+5, database); other != nil {
-				t = other
-			}
-			return t, clause
-		case t == nil:
-		case list[i].is("DROP", "TRUNCATE", "DISCARD", "IMPORT") && next.is("PARTITION", "TABLESPACE"):
-			return t, clause + " " + strings.ToUpper(next.text)
-		case list[i].is("DROP", "CHANGE", "RENAME") && !next.is("INDEX", "KEY"):
-			names := slices.DeleteFunc(slices.Clone(list[i+1:]), func(w word) bool { return w.is("COLUMN", "IF", "EXISTS", "TO") })[:2]
-			if verb == "DROP" {
-				names = names[:1]
-			} else if strings.EqualFold(names[0].text, names[1].text) {
-				continue
-			}
-			for _, name := range names {
-				if slices.ContainsFunc(t.Used, func(used string) bool { return strings.EqualFold(used, name.text) }) {
-					return t, clause + " of the mapped column " + name.text
-				}
-			}
+		case list.startWith("DEFINER", "=") && list.at(3).is("@"):
+			list = list.from(5)
+		case list.startWith("DEFINER", "="):
+			list = list.from(3)
+		case list.startWith("DEFINER"):
+			list = list[1:]
+		default:
+			return list
 		}
 	}
-	return nil, ""
+}
+
+func (w *watch) judgeDefinition(database string, list words) verdict {
+	verb, replaces := strings.ToUpper(list[0].text), list[1:].startWith("OR", "REPLACE")
+	if replaces {
+		verb += " OR REPLACE"
+	}
+	object := skipObjectOptions(list[1:])
+	rest := object.from(1).skip("IF", "NOT", "EXISTS")
+	isTable := object.at(0).is("TABLE", "TABLES", "SEQUENCE") // MariaDB keeps a sequence as a table
+	switch {
+	case object.at(0).is(harmlessObjects...):
+		return verdict{}
+	case object.at(0).is("DATABASE", "SCHEMA") && (verb == "CREATE" || verb == "ALTER"):
+		return verdict{}
+	case object.at(0).is("DATABASE", "SCHEMA"):
+		return w.judgeTables(verb+" DATABASE", w.inDatabase(rest.at(0).text))
+	case !isTable:
+		return w.judgeOther(database, list)
+	case verb == "ALTER":
+		return w.judgeAlter(database, rest, list[:len(list)-len(object)].have("IGNORE"))
+	case verb == "DROP" || verb == "RENAME":
+		return w.judgeTables(verb+" TABLE", w.named(database, rest))
+	}
+	name, definition := rest.cutTableName(database)
+	t := w.find(name)
+	switch {
+	case t != nil && replaces:
+		return w.judgeTables(verb+" TABLE", []*Table{t})
+	case definition.have("SELECT") && t != nil:
+		return w.judgeTables("CREATE TABLE ... SELECT", []*Table{t})
+	case definition.have("SELECT"): // with rows in the binlog, the query is left out
+		return loggedWithoutRows("CREATE TABLE ... SELECT")
+	}
+	return verdict{redefines: t != nil}
+}
+
+// judgeTables is for a statement that may replace all rows of some watched tables.
+func (w *watch) judgeTables(what string, tables []*Table) verdict {
+	if i := slices.IndexFunc(tables, w.follows); i >= 0 {
+		return verdict{effect: breaks, cause: fmt.Sprintf("%s changed %s, and the binlog does not have the rows that it changed", what, tables[i])}
+	}
+	if len(tables) > 0 {
+		return verdict{effect: mayChange, cause: fmt.Sprintf("%s changed %s, whose changes cascade", what, tables[0]), redefines: true}
+	}
+	return verdict{}
+}
+
+// judgeOther is for a change of rows that was logged as a statement, and for all that is unknown. Either may reach any table,
+// through a view, a trigger, a function or a foreign key.
+func (w *watch) judgeOther(database string, list words) verdict {
+	verb := strings.ToUpper(list[0].text)
+	if !list[0].is("INSERT", "REPLACE") {
+		return w.judgeTargets(verb, w.named(database, list[1:]))
+	}
+	name, rest := list[1:].skip("INTO", "IGNORE", "LOW_PRIORITY", "HIGH_PRIORITY", "DELAYED").cutTableName(database)
+	if name.database == "mysql" && !rest.have("SELECT") { // the heartbeat of a managed server; that database can have no triggers
+		return verdict{}
+	}
+	return w.judgeTargets(verb, []*Table{w.find(name)})
+}
+
+func (w *watch) judgeTargets(verb string, targets []*Table) verdict {
+	if i := slices.IndexFunc(targets, w.follows); i >= 0 {
+		const format = "%s on %s was logged as a statement, without its rows; its writer must use binlog_format = ROW"
+		return verdict{effect: breaks, cause: fmt.Sprintf(format, verb, targets[i])}
+	}
+	return loggedWithoutRows(verb)
+}
+
+func loggedWithoutRows(verb string) verdict {
+	const format = "%.40s was logged as a statement, which may have changed any table (binlog_format = ROW in its session would avoid that)"
+	return verdict{effect: mayChange, cause: fmt.Sprintf(format, verb)}
 }

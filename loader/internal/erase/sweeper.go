@@ -36,9 +36,14 @@ type Sweeper struct {
 	drawn map[rowName][][]byte // the columns of the sample
 }
 
+// Draws reports whether a cell is in the sample, so that a Note of it counts.
+func (s *Sweeper) Draws(key, column []byte) bool {
+	return xxh3.HashSeed(column, xxh3.Hash(key))%oddsOfARead(s.Limit) == 0
+}
+
 // Note tells of a cell that is deleted before the next Sweep.
 func (s *Sweeper) Note(table janus.Table, key, column []byte) {
-	if xxh3.HashSeed(column, xxh3.Hash(key))%oddsOfARead(s.Limit) != 0 {
+	if !s.Draws(key, column) {
 		return
 	}
 	if s.drawn == nil {

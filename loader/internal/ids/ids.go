@@ -9,6 +9,8 @@ package ids
 import (
 	"context"
 	"fmt"
+	"maps"
+	"slices"
 	"sort"
 	"time"
 
@@ -208,4 +210,17 @@ func (a *Authority) Holds(ctx context.Context, space janus.Namespace, pool Pool,
 		}
 	}
 	return true, nil
+}
+
+// ByClaimer returns all blocks that have been won in a namespace, under the names of their winners.
+func (a *Authority) ByClaimer(ctx context.Context, space janus.Namespace) (map[string]Pool, error) {
+	winners, err := a.winners(ctx, space, Run{Start: 1, Count: a.Settings.IDLayout().CounterLimit(space) - 1})
+	pools, start := map[string]Pool{}, uint64(1)
+	for _, end := range slices.Sorted(maps.Keys(winners)) {
+		_, claimer, _ := janus.ParseClaim([]byte(winners[end]))
+		count := min(end-start, a.Settings.BlockSizeOf(space))
+		pools[claimer] = append(pools[claimer], Run{Start: end - count, Count: count})
+		start = end
+	}
+	return pools, err
 }

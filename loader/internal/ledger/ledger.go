@@ -17,6 +17,10 @@
 //	sync/NAME      head        its position, with a version of its own; see Sync
 //	sync/NAME      plan        the changes that it is about to make, in Snappy and Base64
 //	sync/NAME      done        the name of the plan that the server last committed
+//	sync/NAME      notes       what other syncs have done to its vertices
+//	sync/          head        the sync whose Turn it is
+//	ids/OWNER      NAME        a Claim: ids with which a sync has made elements
+//	marks/ELEMENT  MARK        what a sync has to do with an element, as a letter; see package owners
 //
 // Every change of the row "jobs" is a lightweight transaction on the head as this Ledger last saw it. So a job begins
 // to write only if no other has since it looked at the graph, and a process whose job was taken over can change nothing.
@@ -141,6 +145,8 @@ type File struct {
 	Path   string `json:"path"`
 	Digest string `json:"digest"`
 	Edges  bool   `json:"edges,omitempty"`
+	// Server is the address of the MySQL that has a table.
+	Server string `json:"server,omitempty"`
 }
 
 type head struct {

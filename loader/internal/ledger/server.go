@@ -85,6 +85,37 @@ func (s server) put(ctx context.Context, key, column string, value []byte) error
 	return err
 }
 
+// cellsPerScript keeps a request small enough for most servers.
+const cellsPerScript = 400
+
+// eachOf gets each cell under its key, a space and its column.
+func (s server) eachOf(ctx context.Context, keys []string, yield func(Cell)) error {
+	for some := range slices.Chunk(keys, cellsPerScript) {
+		cells, err := s.run(ctx, "readAll", syncPrefix, some...)
+		if err != nil {
+			return err
+		}
+		for name, value := range cells {
+			key, column, _ := strings.Cut(name, " ")
+			yield(Cell{key, column, value})
+		}
+	}
+	return nil
+}
+
+func (s server) putAll(ctx context.Context, cells []Cell) error {
+	for some := range slices.Chunk(cells, cellsPerScript) {
+		var fields []string
+		for _, c := range some {
+			fields = append(fields, c.Value, c.Key, c.Column)
+		}
+		if _, err := s.run(ctx, "putAll", syncPrefix, fields...); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
 func (s server) swapHead(ctx context.Context, key string, expected, head []byte, column string, value []byte) ([]byte, error) {
 	cells, err := s.run(ctx, "swap", key, string(expected), string(head), column, string(value))
 	return []byte(cells[headName]), err

@@ -20,6 +20,15 @@ if (manager.class.simpleName == 'CQLStoreManager') {
       .each { cells[text(it.getByteBuffer(0))] = text(it.getByteBuffer(1)) }
   } else if (action == 'put') {
     cql('QUORUM', update, [given[1], row, given[0]].collect(blob))
+  } else if (action == 'readAll') {
+    given.collate(20).each { keys ->
+      cql('QUORUM', "SELECT key, column1, value FROM $table WHERE key IN (${keys.collect { '?' }.join(', ')})", keys.collect(blob))
+        .each { cells[text(it.getByteBuffer(0)) + ' ' + text(it.getByteBuffer(1))] = text(it.getByteBuffer(2)) }
+    }
+  } else if (action == 'putAll') {
+    given.collate(30).each { fields ->
+      cql('QUORUM', "BEGIN UNLOGGED BATCH ${(update + '; ') * fields.size().intdiv(3)} APPLY BATCH", fields.collect(blob))
+    }
   } else if (action == 'swap') {
     def result = cql('QUORUM', "BEGIN BATCH $update IF value = ?; $update; APPLY BATCH", [given[1], row, 'head', given[0], given[3], row, given[2]].collect(blob))
     cells.head = result.wasApplied() ? given[1] : result.columnDefinitions.contains('value') ? text(result.one().getByteBuffer('value')) : ''
@@ -33,6 +42,16 @@ if (manager.class.simpleName == 'CQLStoreManager') {
       cells = columns.collectEntries { [it, get(it)] }.findAll { it.value }
     } else if (action == 'put') {
       variables.set(prefix + given[0], given[1])
+    } else if (action == 'readAll') {
+      def wanted = given.collect { 'jgload/' + it } as Set
+      for (name in variables.keys()) {
+        int end = name.lastIndexOf('/')
+        if (end > 0 && wanted.contains(name.substring(0, end))) {
+          cells[name.substring('jgload/'.length(), end) + ' ' + name.substring(end + 1)] = variables.get(name).get()
+        }
+      }
+    } else if (action == 'putAll') {
+      given.collate(3).each { variables.set('jgload/' + it[1] + '/' + it[2], it[0]) }
     } else if (action == 'swap') {
       if (get('head') == given[0]) {
         variables.set(prefix + given[2], given[3])

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"sync"
 	"time"
 
 	"github.com/cenkalti/backoff/v5"
@@ -13,6 +14,7 @@ import (
 
 	"jgload/internal/cassandra"
 	"jgload/internal/janus"
+	"jgload/loader/internal/stored"
 )
 
 const tableName = "jgload_ledger"
@@ -27,6 +29,9 @@ type store interface {
 	// cell returns nil if there is none.
 	cell(ctx context.Context, key, column string) ([]byte, error)
 	put(ctx context.Context, key, column string, value []byte) error
+	// eachOf and putAll are for many small rows, whose keys, columns and values are text.
+	eachOf(ctx context.Context, keys []string, yield func(Cell)) error
+	putAll(ctx context.Context, cells []Cell) error
 	// swapHead writes the head of a row and one more cell if the head is as expected, and returns the head as it is afterwards.
 	swapHead(ctx context.Context, key string, expected, head []byte, column string, value []byte) ([]byte, error)
 }
@@ -131,6 +136,36 @@ func (t *table) cell(ctx context.Context, key, column string) (value []byte, err
 
 func (t *table) put(ctx context.Context, key, column string, value []byte) error {
 	return t.session.Exec(ctx, `INSERT INTO `+t.name+` (key, column1, value) VALUES (?, ?, ?)`, key, column, value)
+}
+
+func (t *table) eachOf(ctx context.Context, keys []string, yield func(Cell)) error {
+	const rowsPerRequest = 20 // the limit of a guardrail that clusters commonly set
+	requests := slices.Collect(slices.Chunk(keys, rowsPerRequest))
+	var mu sync.Mutex
+	return stored.Concurrently(ctx, len(requests), func(ctx context.Context, i int) error {
+		var rows [][]byte
+		for _, key := range requests[i] {
+			rows = append(rows, []byte(key))
+		}
+		return t.session.Rows(ctx, tableName, rows, nil, nil, nil, 0, func(c *cassandra.Cell) bool {
+			mu.Lock()
+			defer mu.Unlock()
+			yield(Cell{string(c.Key), string(c.Column), string(c.Value)})
+			return true
+		})
+	})
+}
+
+func (t *table) putAll(ctx context.Context, cells []Cell) error {
+	const cellsPerBatch = 10 // Cassandra warns of a batch with more rows
+	batches := slices.Collect(slices.Chunk(cells, cellsPerBatch))
+	return stored.Concurrently(ctx, len(batches), func(ctx context.Context, i int) error {
+		batch := t.session.NewBatch(gocql.UnloggedBatch).WithContext(ctx)
+		for _, c := range batches[i] {
+			batch.Query(`INSERT INTO `+t.name+` (key, column1, value) VALUES (?, ?, ?)`, c.Key, c.Column, c.Value)
+		}
+		return t.session.Retry(ctx, func() error { return t.session.ExecuteBatch(batch) })
+	})
 }
 
 func (t *table) swapHead(ctx context.Context, key string, expected, head []byte, column string, value []byte) (now []byte, err error) {

@@ -14,6 +14,7 @@ const (
 	syncsKey   = "syncs"
 	syncPrefix = "sync/"
 	planName   = "plan"
+	notesName  = "notes"
 )
 
 // Syncs returns the tables of each sync, by its name. The table must exist.
@@ -69,6 +70,16 @@ func (s *Sync) Save(ctx context.Context, head, plan []byte) error {
 	}
 	s.Head, s.Plan = head, plan
 	return nil
+}
+
+// Notes returns what other syncs have left for one, or nothing.
+func (l *Ledger) Notes(ctx context.Context, sync string) ([]byte, error) {
+	return l.cell(ctx, syncPrefix+sync, notesName)
+}
+
+// SetNotes replaces them. Only the sync that has the Turn may.
+func (l *Ledger) SetNotes(ctx context.Context, sync string, notes []byte) error {
+	return l.put(ctx, syncPrefix+sync, notesName, notes)
 }
 
 // Closure is Groovy for a function of action, row and given, by which another script uses the ledger. See server.groovy.

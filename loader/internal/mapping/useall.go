@@ -1,12 +1,14 @@
 package mapping
 
 import (
+	"cmp"
+
 	"jgload/loader/internal/work"
 	"jgload/parsers"
 )
 
 // UseAll acts as if a file had a row with every key and constant label of its mapping, for rows that are yet to come.
-func (m *Mapping) UseAll(file *File, rows *parsers.Mapping) error {
+func (m *Mapping) UseAll(file *File, rows *parsers.Mapping, options parsers.Options) error {
 	for _, number := range file.Slots {
 		slot := m.Slots[number]
 		if slot.unknown != nil {
@@ -31,14 +33,17 @@ func (m *Mapping) UseAll(file *File, rows *parsers.Mapping) error {
 		}
 	}
 	for _, e := range rows.Edges {
-		if err := use(m.EdgeLabels, e.Label.Value); err != nil {
-			return err
-		} else if e.Label != (parsers.Cell{}) {
-			continue
-		}
-		if err := use(m.EdgeLabels, defaultEdgeLabel); err != nil {
+		if err := use(m.EdgeLabels, ConstantLabel(e, options)); err != nil {
 			return err
 		}
 	}
 	return nil
+}
+
+// ConstantLabel returns the label of a mapping's edges as the input spells it, or nothing if it comes from a column.
+func ConstantLabel(e parsers.MappedEdge, options parsers.Options) string {
+	if e.Label.Column != "" {
+		return ""
+	}
+	return cmp.Or(e.Label.Value, options.EdgeLabel, defaultEdgeLabel)
 }

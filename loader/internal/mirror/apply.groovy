@@ -66,6 +66,13 @@ class JgloadPlan {
     vertex.remove()
   }
 
+  // Somebody, or a statement, may have put something on it since the plan was made.
+  void removeIfBare() {
+    org.janusgraph.core.JanusGraphVertex vertex = readVertex()
+    if (vertex == null || vertex.edges(Direction.BOTH).hasNext() || vertex.query().propertyCount() > 1) return
+    vertex.remove()
+  }
+
   // A repeat writes a property anew, as the first try may have failed before its index entries.
   void changeProperty(boolean adds) {
     org.janusgraph.core.JanusGraphVertex vertex = readVertex()
@@ -101,12 +108,23 @@ class JgloadPlan {
     if (source == null || target == null) return
     org.janusgraph.core.JanusGraphEdge edge = kind == ('E' as char) && !again ? null : find(source, Direction.OUT, target, label.name(), id)
     if (edge == null && again && label.isDirected()) edge = find(target, Direction.IN, source, label.name(), id)
+    // JanusGraph would give such an edge an id of its own, and it would no longer be known as the sync's.
+    if (kind == ('C' as char) && edge != null && forks(label)) {
+      for (String name : edge.keys()) {
+        if (!values.containsKey(name)) values.put(name, edge.value(name))
+      }
+      kind = 'E' as char
+    }
     if (kind != ('C' as char)) edge?.remove()
     if (kind == ('E' as char)) {
       add { setValues(tx.addEdge(id, source, target, label PREVIOUS), values) }
     } else if (kind == ('C' as char) && edge != null) {
       setValues(edge, values)
     }
+  }
+
+  static boolean forks(org.janusgraph.core.EdgeLabel label) {
+    ((org.janusgraph.graphdb.internal.InternalRelationType) label).getConsistencyModifier().name() == 'FORK'
   }
 
   static void setValues(org.janusgraph.core.JanusGraphEdge edge, Map<String, Object> values) {
@@ -137,6 +155,7 @@ class JgloadPlan {
       char kind = (char) input.get()
       if (kind == ('V' as char)) addVertex()
       else if (kind == ('X' as char)) removeVertex()
+      else if (kind == ('Y' as char)) removeIfBare()
       else if (kind == ('A' as char) || kind == ('R' as char)) changeProperty(kind == ('A' as char))
       else if (kind == ('S' as char)) statements()
       else changeEdge(kind)

@@ -6,14 +6,6 @@ import (
 
 	"jgload/loader/internal/cdc"
 	"jgload/loader/internal/mapping"
-	"jgload/loader/internal/sqlsource"
-)
-
-const (
-	keysPerQuestion = 1000
-	// firstRows is as much of an answer as is read before asking again about the rest, which spares most rows of a
-	// vertex that millions name.
-	firstRows = 5000
 )
 
 // doubt is a vertex of which only the source can tell whether it still has rows.
@@ -93,28 +85,16 @@ func (m *Mirror) ask(ctx context.Context, all doubts, last *cdc.Change) error {
 	return nil
 }
 
-func (m *Mirror) askRule(ctx context.Context, r *rule, open []*doubt, all doubts) error {
-	for limit := firstRows; len(open) > 0; {
-		keys := make([]any, len(open))
-		for i, d := range open {
-			keys[i] = d.key
+func (m *Mirror) askRule(ctx context.Context, r *rule, some []*doubt, all doubts) error {
+	open := func() (keys []any) {
+		for _, d := range some {
+			if d.isOpen(r) {
+				keys = append(keys, d.key)
+			}
 		}
-		count := 0
-		rows := &rowBatcher{ctx: ctx, m: m, source: r.source, yield: func(f *facts) error {
-			count++
-			m.hear(f, all)
-			return nil
-		}}
-		if err := m.MySQL.Find(ctx, r.source.Table, r.source.columns, r.column, keys, limit, rows.begin, rows.add); err != nil {
-			return err
-		} else if err := rows.flush(); err != nil || count != limit || limit == 0 {
-			return err
-		}
-		if open = slices.DeleteFunc(open, func(d *doubt) bool { return !d.isOpen(r) }); len(open) == len(keys) {
-			limit = 0
-		}
+		return keys
 	}
-	return nil
+	return m.findUntil(ctx, m.MySQL.Now(), r, open, func(f *facts) { m.hear(f, all) })
 }
 
 func (m *Mirror) hear(f *facts, all doubts) {
@@ -149,41 +129,4 @@ func (m *Mirror) hear(f *facts, all doubts) {
 			}
 		}
 	}
-}
-
-// rowBatcher maps a stream of rows, a piece at a time.
-type rowBatcher struct {
-	ctx    context.Context
-	m      *Mirror
-	source *Source
-	yield  func(*facts) error
-
-	layout *cdc.Layout
-	held   []*facts
-	size   int
-}
-
-func (b *rowBatcher) begin(columns []sqlsource.Column) error {
-	b.layout = &cdc.Layout{Columns: columns}
-	return nil
-}
-
-func (b *rowBatcher) add(row sqlsource.Row) error {
-	row = slices.Clone(row)
-	for i, cell := range row {
-		row[i], b.size = slices.Clone(cell), b.size+len(cell)
-	}
-	if b.held = append(b.held, &facts{layout: b.layout, row: row}); len(b.held) < firstRows && b.size < cdc.PieceSize {
-		return nil
-	}
-	return b.flush()
-}
-
-func (b *rowBatcher) flush() error {
-	err := b.m.mapRows(b.ctx, b.source, b.held)
-	for i := 0; i < len(b.held) && err == nil; i++ {
-		err = b.yield(b.held[i])
-	}
-	b.held, b.size = nil, 0
-	return err
 }

@@ -24,14 +24,14 @@ import (
 //	'w' a row key, a column and a value as fields      is written
 //	'd' a row key as a field, then a column            is deleted, just before the timestamp
 //	'x' a vertex's id in 8 bytes                       is deleted, with both halves of the edges that it then has
+//	'y' a time in 8 bytes, then a vertex's row key     loses its cells up to that time, so that what others add stays
 const cellPlan = 'c'
 
-// TimeOfCells returns the timestamp of a plan, if it is one of cells.
-func TimeOfCells(plan []byte) (at int64, ok bool) {
-	if len(plan) == 0 || plan[0] != cellPlan {
+func timeOfCells(changes []byte) (at int64, ok bool) {
+	if len(changes) == 0 || changes[0] != cellPlan {
 		return 0, false
 	}
-	return int64(binary.BigEndian.Uint64(plan[1:])), true
+	return int64(binary.BigEndian.Uint64(changes[1:])), true
 }
 
 type cellWriter struct {
@@ -40,10 +40,7 @@ type cellWriter struct {
 	plan   []byte
 }
 
-func (m *Mirror) newWriter() writer {
-	if m.ByGremlin != "" {
-		return &scriptWriter{m: m, forecast: m.newForecast()}
-	}
+func (m *Mirror) newCellWriter() *cellWriter {
 	w := &cellWriter{m: m}
 	w.differ = update.NewDiffer(m.graph.IDs,
 		func(table janus.Table, row []byte) { w.add('w', table, row) },
@@ -75,9 +72,13 @@ func (w *cellWriter) edge(e *edge) {
 	}
 }
 
-func (w *cellWriter) removeVertex(v *vertex) {
+func (w *cellWriter) removeVertex(v *vertex, _ *janus.RelationType, rowTime int64) {
 	w.differ.Diff(func(to *janus.Encoder) { to.VertexEntries(&janus.Vertex{ID: v.id, Label: v.label, Properties: v.old}) }, nothing)
-	w.add('x', janus.EdgeStore, binary.BigEndian.AppendUint64(nil, v.id))
+	if v.withEdges {
+		w.add('x', janus.EdgeStore, binary.BigEndian.AppendUint64(nil, v.id))
+	} else {
+		w.add('y', janus.EdgeStore, w.m.graph.IDs.AppendRowKey(binary.BigEndian.AppendUint64(nil, uint64(rowTime)), v.id))
+	}
 }
 
 func (w *cellWriter) vertices(changed []*vertex) {
@@ -95,37 +96,49 @@ func (w *cellWriter) vertices(changed []*vertex) {
 	}
 }
 
-func (w *cellWriter) finish(newest int64) []byte {
-	if w.plan == nil {
-		return nil
-	}
+func (w *cellWriter) records() *[]byte { return &w.plan }
+
+func (w *cellWriter) header(newest int64) []byte {
 	// Even its deletions must be later than what it replaces, whatever the clocks have done.
 	w.m.Time = max(w.m.info.Settings.WriteTime(time.Now()), (max(w.m.Time, newest)+2)|1)
-	return append(binary.BigEndian.AppendUint64([]byte{cellPlan}, uint64(w.m.Time)), w.plan...)
+	return binary.BigEndian.AppendUint64([]byte{cellPlan}, uint64(w.m.Time))
 }
 
 // applyCells writes before it deletes, and vertices before their index entries, so that readers miss little meanwhile.
-func (m *Mirror) applyCells(ctx context.Context, plan []byte) (detached int64, err error) {
+func (m *Mirror) applyCells(ctx context.Context, at int64, records []byte) (detached int64, err error) {
 	if m.Session == nil {
-		return 0, work.Refuse("the last run left changes to be written to Cassandra itself; run once without --engine gremlin and --server-only")
+		return 0, work.Refuse("a sync has left changes to be written to Cassandra itself; run once without --engine gremlin and --server-only")
 	}
-	at, deletions := int64(binary.BigEndian.Uint64(plan)), erase.NewPlan(m.Space, m.Session)
-	var rows [janus.Tables][]tokenRow
+	deletions := erase.NewPlan(m.Space, m.Session)
+	var written, deleted [janus.Tables][]tokenRow
 	var removed []uint64
-	for plan = plan[8:]; len(plan) > 0; {
-		kind, table := plan[0], janus.Table(plan[1])
+	emptied := map[string]bool{}
+	for len(records) > 0 {
+		kind, table := records[0], janus.Table(records[1])
 		var field []byte
-		if field, plan = janus.NextField(plan[2:]); kind == 'x' {
+		field, records = janus.NextField(records[2:])
+		switch kind {
+		case 'x':
 			removed = append(removed, binary.BigEndian.Uint64(field))
-		} else if key, rest := janus.NextField(field); kind == 'w' {
-			rows[table] = append(rows[table], tokenRow{sstable.Token(key), key, rest})
-		} else {
-			m.deleteCell(deletions, table, at, key, rest)
+		case 'y':
+			emptied[string(field[8:])] = true
+			deletions.Add(0, erase.OwnVertices, erase.Deletion{Time: int64(binary.BigEndian.Uint64(field)), Key: field[8:]})
+		case 'w':
+			key, cells := janus.NextField(field)
+			written[table] = append(written[table], tokenRow{sstable.Token(key), key, cells})
+		default:
+			key, column := janus.NextField(field)
+			deleted[table] = append(deleted[table], tokenRow{key: key, cells: column})
 		}
 	}
-	for table, rows := range rows {
-		if err := m.writeRows(ctx, janus.Table(table), at, rows); err != nil {
+	for table := range janus.Table(janus.Tables) {
+		if err := m.writeRows(ctx, table, at, written[table]); err != nil {
 			return 0, err
+		}
+		for _, cell := range deleted[table] {
+			if table != janus.EdgeStore || !emptied[string(cell.key)] {
+				m.deleteCell(deletions, table, at, cell.key, cell.cells)
+			}
 		}
 	}
 	if err := deletions.Apply(ctx); err != nil {
@@ -178,11 +191,8 @@ func (m *Mirror) removeVertices(ctx context.Context, at int64, vertices []uint64
 		}
 	})
 	var opaque error
-	if err := m.eachEdge(ctx, vertices, stored.Slice{From: janus.FirstEdgeColumn, Until: []byte{0xff}}, func(id uint64, r *janus.Relation, c *cassandra.Cell) {
-		e := &edge{state{id: r.ID}, pairKey{r.Type, id, r.Other}}
-		if r.Incoming {
-			e.from, e.to = e.to, e.from
-		}
+	if err := m.eachEdge(ctx, vertices, allEdges, func(id uint64, r *janus.Relation, c *cassandra.Cell) {
+		e := &edge{state{id: r.ID}, pairOf(id, r)}
 		if found := stored.ReadEdge(m.graph.Decoder, r, c); found.Opaque {
 			opaque = work.Refuse("the vertex %d is to go, but jgload cannot read its edge %q; drop that edge through Gremlin", id, e.label.Name)
 		} else if !r.Incoming || !goes[r.Other] {

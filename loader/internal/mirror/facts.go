@@ -1,6 +1,7 @@
 package mirror
 
 import (
+	"bytes"
 	"context"
 	"slices"
 
@@ -22,6 +23,10 @@ type naming struct {
 	name
 	rule   *rule
 	values []byte // packed, less the key
+	// isLinked says that the row has an edge at the vertex, which then keeps others from removing it.
+	isLinked bool
+	// isTheRow says that the vertex stands for the row, rather than being mentioned by it.
+	isTheRow bool
 }
 
 // link is an edge that a row gives.
@@ -39,6 +44,8 @@ type linkIdentity struct {
 func (l link) identity() linkIdentity {
 	return linkIdentity{l.label, string(l.values), l.from.name, l.to.name}
 }
+
+func (l link) ends() []naming { return []naming{l.from, l.to} }
 
 func (l link) isLike(other link) bool { return l.identity() == other.identity() }
 
@@ -58,6 +65,23 @@ func (f *facts) keyOf(n naming) any {
 		return n.rule.constant
 	}
 	return f.layout.Columns[i].Argument(f.row[i])
+}
+
+// gives reports whether a vertex gets a value for a slot, or with anyValue, any.
+func (f *facts) gives(vertex name, slot int, value []byte, anyValue bool) bool {
+	for _, n := range f.namings {
+		for packed := n.values; n.name == vertex && len(packed) > 0; {
+			s, v, rest := mapping.NextProperty(packed)
+			if packed = rest; s == slot && (anyValue || bytes.Equal(v, value)) {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+func (f *facts) names(vertex name) bool {
+	return slices.ContainsFunc(f.namings, func(n naming) bool { return n.name == vertex })
 }
 
 // mapRows fills in the facts of rows that have one layout.
@@ -122,6 +146,7 @@ func (c *collector) add(f *facts, record *parsers.Record) error {
 		}
 		label.Use()
 		f.links = append(f.links, link{label.Name, n, to, values})
+		to.isLinked, n.isLinked = true, true
 		f.name(to)
 	}
 	f.name(n)
@@ -130,15 +155,21 @@ func (c *collector) add(f *facts, record *parsers.Record) error {
 
 // name adds a naming, unless it is a look-up or its rule has made it already.
 func (f *facts) name(n naming) {
-	if !n.rule.LookUp && !slices.ContainsFunc(f.namings, func(other naming) bool { return other.rule == n.rule }) {
+	if n.rule.LookUp {
+		return
+	}
+	i := slices.IndexFunc(f.namings, func(other naming) bool { return other.rule == n.rule })
+	if i < 0 {
 		f.namings = append(f.namings, n)
+	} else if n.isLinked {
+		f.namings[i].isLinked = true
 	}
 }
 
 func (c *collector) name(end *parsers.Endpoint) (n naming, err error) {
 	n.rule = c.source.rules[slices.IndexFunc(c.source.rules, func(r *rule) bool { return r.keyColumn == end.KeyColumn })]
 	key := janus.AppendValue(nil, &end.Key)
-	n.slot, n.key = n.rule.slot, string(key)
+	n.slot, n.key, n.isTheRow = n.rule.slot, string(key), n.rule.isTheRow
 	given := end.Label
 	if len(given) == 0 {
 		given = []byte(n.rule.label)

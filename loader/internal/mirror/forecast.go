@@ -7,14 +7,20 @@ import (
 	"jgload/loader/internal/update"
 )
 
-// forecast tells the sweeper which index entries and edge cells the server will delete. Without a sweeper it does nothing.
+// forecast draws the sweeper's sample of the index entries and edge cells that the server will delete.
+// Without a sweeper it does nothing.
 type forecast struct{ differ *update.Differ }
 
-func (m *Mirror) newForecast() forecast {
+func (m *Mirror) newForecast(drawn func(deletedCell)) forecast {
 	if m.Sweeper == nil {
 		return forecast{}
 	}
-	return forecast{update.NewDiffer(m.graph.IDs, func(janus.Table, []byte) {}, m.Sweeper.Note)}
+	draw := func(table janus.Table, key, column []byte) {
+		if m.Sweeper.Draws(key, column) {
+			drawn(deletedCell{table, key, column})
+		}
+	}
+	return forecast{update.NewDiffer(m.graph.IDs, func(janus.Table, []byte) {}, draw)}
 }
 
 func (f forecast) edge(e *edge) { f.element(&e.state, e.encoded) }

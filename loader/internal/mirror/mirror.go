@@ -4,6 +4,12 @@
 // it has now. A vertex or a value goes when no row gives it any more; unless the row's primary key settles that, the
 // source is asked. Its answer may be ahead of the change, which does no harm, as each later withdrawal asks again.
 //
+// Others may write to the same graph, so a change withdraws only what package owners allows. A vertex goes only if nothing
+// of anybody else's is left on it, unless its mapping owns it.
+//
+// Where the binlog cannot tell what the rows have become, the vertices in question are Suspects. A Reconciliation then
+// compares them, or all vertices, with the tables.
+//
 // Changes are made in two steps. Plan reads the graph, and returns bytes that name each element by its id. Apply writes
 // them, and may be repeated. So a plan that is stored before it is applied takes effect exactly once.
 //
@@ -21,7 +27,9 @@ import (
 	"jgload/loader/internal/cdc"
 	"jgload/loader/internal/erase"
 	"jgload/loader/internal/ids"
+	"jgload/loader/internal/ledger"
 	"jgload/loader/internal/mapping"
+	"jgload/loader/internal/owners"
 	"jgload/loader/internal/preflight"
 	"jgload/loader/internal/stored"
 	"jgload/loader/internal/work"
@@ -65,9 +73,18 @@ type Config struct {
 	ByGremlin string
 	Forced    bool
 
-	ApplySchema func(context.Context, *schema.Schema) error
-	ClaimIDs    func(context.Context, janus.Namespace, uint64) (ids.Pool, error)
-	Notice      func(string)
+	// Self is this sync, whose Reach the mirror fills in. Marked says that it has marks in the Ledger.
+	Self   *owners.Sync
+	Marked bool
+	Ledger *ledger.Ledger
+	// DryRun is for a mirror whose plans are only counted.
+	DryRun bool
+
+	// Describe gives the graph a schema, unless that is nil, and returns its description.
+	Describe func(context.Context, *schema.Schema) (*preflight.Graph, error)
+	// ClaimIDs returns ids that it has added to those of Self.
+	ClaimIDs func(context.Context, janus.Namespace, uint64) (ids.Pool, error)
+	Notice   func(string)
 }
 
 // Mirror plans and applies changes.
@@ -75,15 +92,18 @@ type Mirror struct {
 	Config
 	// Time is the timestamp of the last plan's cells.
 	Time int64
+	// Partners are the other syncs that may name the same vertices.
+	Partners []*owners.Sync
 
-	info    *preflight.Graph
-	mapping *mapping.Mapping
-	graph   *stored.Graph
-	bound   time.Time
-	probed  bool
-	scratch *scratch
-	pools   [janus.Namespaces]pool
-	script  script
+	info      *preflight.Graph
+	mapping   *mapping.Mapping
+	graph     *stored.Graph
+	bound     time.Time
+	probed    bool
+	scratch   *scratch
+	pools     [janus.Namespaces]pool
+	script    script
+	rehearsed idSet // the vertices that a dry run has removed
 
 	rules     []*rule
 	edgeKeys  map[*janus.RelationType][]*janus.RelationType // that the mappings write, by label
@@ -116,7 +136,7 @@ func (m *Mirror) Close() { m.scratch.Close() }
 
 // bind reads the catalog, and ties the mappings to it.
 func (m *Mirror) bind(ctx context.Context) (err error) {
-	if m.info, err = preflight.Describe(ctx, m.Server, nil); err != nil {
+	if m.info, err = m.Describe(ctx, nil); err != nil {
 		return err
 	}
 	var files []*parsers.File
@@ -134,7 +154,7 @@ func (m *Mirror) bind(ctx context.Context) (err error) {
 	}
 	for i, s := range mapped {
 		s.file = m.mapping.Files[i]
-		if err := m.mapping.UseAll(s.file, s.Mapping); err != nil {
+		if err := m.mapping.UseAll(s.file, s.Mapping, s.Options); err != nil {
 			return err
 		}
 	}
@@ -149,9 +169,7 @@ func (m *Mirror) bind(ctx context.Context) (err error) {
 func (m *Mirror) complete(ctx context.Context) error {
 	inferred, err := m.mapping.Inferred()
 	if err == nil && inferred != nil {
-		if err = m.ApplySchema(ctx, inferred); err == nil {
-			m.info, err = preflight.Describe(ctx, m.Server, nil)
-		}
+		m.info, err = m.Describe(ctx, inferred)
 	}
 	if err != nil {
 		return err
@@ -174,6 +192,9 @@ func (m *Mirror) complete(ctx context.Context) error {
 }
 
 func (m *Mirror) chooseWay(ctx context.Context) error {
+	if m.DryRun {
+		return nil
+	}
 	if m.ByGremlin == "" {
 		m.ByGremlin = m.obstacle()
 		if m.ByGremlin != "" && m.Forced {
@@ -209,35 +230,4 @@ func (m *Mirror) obstacle() string {
 		return "an edge label has a sort key of its own"
 	}
 	return preflight.Obstacle(m.mapping, c, false, false, true)
-}
-
-// pool hands out the ids that the mirror has claimed. Those that are left at its end are lost.
-type pool struct {
-	*ids.Numbering
-	next, size uint64
-}
-
-func (m *Mirror) reserve(ctx context.Context, space janus.Namespace, need int) error {
-	p := &m.pools[space]
-	if p.size-p.next >= uint64(need) {
-		return nil
-	}
-	// Each claim has to wait, so a busy sync takes ever more at once.
-	want := uint64(need)
-	if m.Session != nil {
-		want = max(4*want, min(2*p.size, 1<<22))
-	}
-	claimed, err := m.ClaimIDs(ctx, space, want)
-	if err == nil {
-		*p = pool{Numbering: claimed.Numbering(m.graph.IDs, space), size: claimed.Size()}
-	}
-	return err
-}
-
-func (m *Mirror) newID(space janus.Namespace) uint64 {
-	p := &m.pools[space]
-	if p.next++; p.next > p.size {
-		panic("more ids are used than were reserved")
-	}
-	return p.ID(p.next - 1)
 }

@@ -1,15 +1,17 @@
 package mirror
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 
 	"jgload/internal/janus"
 	"jgload/loader/internal/cdc"
+	"jgload/loader/internal/mapping"
+	"jgload/loader/internal/owners"
 	"jgload/loader/internal/sqlsource"
 	"jgload/loader/internal/work"
 	"jgload/parsers"
+	"jgload/schema"
 )
 
 // rule is one vertex of a source's mapping.
@@ -26,6 +28,10 @@ type rule struct {
 	unique []int
 	// label is that of its vertices if it is always the same. It is also found for a look-up that gives none.
 	label string
+	// mayCreate is false for a look-up, even if the policy for missing vertices has it create them.
+	mayCreate bool
+	// isTheRow says that no two rows have the same key.
+	isTheRow bool
 	// peers are all rules that can name one of its vertices, itself among them.
 	peers []*rule
 }
@@ -42,6 +48,8 @@ func (m *Mirror) compileRules(sources []*Source) error {
 					r.column, r.constant = v.Properties[key].Column, v.Properties[key].Value
 				}
 				r.LookUp = r.LookUp && m.OnMissing != work.Create
+				r.isTheRow = !v.LookUp && (r.ownsRow(s.Table.Layout) || s.Table.Unique(r.column))
+				r.mayCreate = !v.LookUp
 				s.rules = append(s.rules, r)
 			} else if last := s.rules[len(s.rules)-1]; column.On == parsers.OnVertex {
 				last.values = append(last.values, s.file.Slots[i])
@@ -62,6 +70,9 @@ func (m *Mirror) compileRules(sources []*Source) error {
 		for _, other := range m.rules {
 			switch {
 			case r.label != other.label && r.label != "" && other.label != "" && m.Mapping.Renames[r.label]+m.Mapping.Renames[other.label] == "":
+			case other.slot == r.slot && r.Owns && !other.Owns && other.mayCreate:
+				return work.Refuse("%s owns the vertex %q, so %s must only look its %q up, with create: false, or own it too",
+					r.source.Name, r.Name, other.source.Name, other.Name)
 			case other.slot == r.slot:
 				r.peers = append(r.peers, other)
 			case slices.Contains(other.values, r.slot):
@@ -70,7 +81,62 @@ func (m *Mirror) compileRules(sources []*Source) error {
 			}
 		}
 	}
+	m.Self.Reach = m.reach()
 	return nil
+}
+
+// reach is all that the rules can give.
+func (m *Mirror) reach() (reach owners.Reach) {
+	for _, r := range m.rules {
+		use := owners.Use{Kind: m.kindOf(r), LookUp: r.LookUp, Owns: r.Owns}
+		for _, slot := range r.values {
+			use.Values = append(use.Values, m.mapping.Slots[slot].Name)
+		}
+		reach.Uses = append(reach.Uses, use)
+		for _, e := range r.source.Mapping.Edges {
+			if label := m.labelOf(r.source, e); !slices.Contains(reach.EdgeLabels, label) {
+				reach.EdgeLabels = append(reach.EdgeLabels, label)
+			}
+		}
+	}
+	return reach
+}
+
+func (m *Mirror) kindOf(r *rule) owners.Kind {
+	kind := owners.Kind{Key: m.mapping.Slots[r.slot].Name}
+	if r.label != "" {
+		kind.Label = m.mapping.VertexLabels.NameOf(r.label)
+	}
+	return kind
+}
+
+// rulesOf returns those that can name a vertex.
+func (m *Mirror) rulesOf(n name) []*rule {
+	return slices.DeleteFunc(slices.Clone(m.rules), func(r *rule) bool { return !m.canName(r, n) })
+}
+
+func (m *Mirror) canName(r *rule, n name) bool {
+	return r.slot == n.slot && (r.label == "" || m.mapping.VertexLabels.NameOf(r.label) == n.label)
+}
+
+// nameOf returns the name by which the rules know a stored vertex, if any can name it.
+func (m *Mirror) nameOf(slot int, label string, key []byte) (name, bool) {
+	n := name{slot, label, string(key)}
+	i := slices.IndexFunc(m.rules, func(r *rule) bool { return m.canName(r, n) })
+	if i >= 0 && m.rules[i].label == "" && !m.rules[i].labelled() {
+		n.label = ""
+	}
+	return n, i >= 0
+}
+
+// owns reports whether a vertex goes with its last row, whatever others have put on it.
+func (m *Mirror) owns(n name) bool {
+	return slices.ContainsFunc(m.rules, func(r *rule) bool { return r.Owns && m.canName(r, n) })
+}
+
+// creates reports whether rows can bring a vertex about.
+func (m *Mirror) creates(n name) bool {
+	return slices.ContainsFunc(m.rules, func(r *rule) bool { return !r.LookUp && m.canName(r, n) })
 }
 
 func (r *rule) labelled() bool { return r.Label != parsers.Cell{} }
@@ -98,7 +164,7 @@ func (m *Mirror) keysOf(label *janus.RelationType) []*janus.RelationType {
 		for i := 0; s.Mapping != nil && i < len(s.file.Columns); i++ {
 			column := s.file.Columns[i]
 			if column.On == parsers.OnEdge && slices.ContainsFunc(s.Mapping.Edges, func(e parsers.MappedEdge) bool {
-				return m.mayHave(e.Label, label) && slices.ContainsFunc(e.Properties, func(p parsers.MappedProperty) bool { return p.Name == column.Name })
+				return m.mayHave(s, e, label) && slices.ContainsFunc(e.Properties, func(p parsers.MappedProperty) bool { return p.Name == column.Name })
 			}) {
 				keys = append(keys, m.mapping.Slots[s.file.Slots[i]].Key)
 			}
@@ -108,9 +174,35 @@ func (m *Mirror) keysOf(label *janus.RelationType) []*janus.RelationType {
 	return keys
 }
 
+// labelOf returns the graph's name for the label of a mapping's edges, or nothing if that is from a column.
+func (m *Mirror) labelOf(s *Source, e parsers.MappedEdge) string {
+	if constant := mapping.ConstantLabel(e, s.Options); constant != "" {
+		return m.mapping.EdgeLabels.NameOf(constant)
+	}
+	return ""
+}
+
 // mayHave reports whether the edges of a mapping can get a label.
-func (m *Mirror) mayHave(mapped parsers.Cell, label *janus.RelationType) bool {
-	return mapped.Column != "" || m.mapping.EdgeLabels.NameOf(cmp.Or(mapped.Value, "link")) == label.Name
+func (m *Mirror) mayHave(s *Source, e parsers.MappedEdge, label *janus.RelationType) bool {
+	name := m.labelOf(s, e)
+	return name == "" || name == label.Name
+}
+
+// labelsAt returns those of the edges that a rule's vertices may have at one end.
+func (m *Mirror) labelsAt(r *rule, end schema.Direction) (labels []*janus.RelationType) {
+	for _, label := range m.info.Catalog.EdgeLabels {
+		isAtEnd := func(e parsers.MappedEdge) bool {
+			names := e.From
+			if end == schema.In {
+				names = e.To
+			}
+			return slices.Contains(names, r.Name) && m.mayHave(r.source, e, label)
+		}
+		if slices.ContainsFunc(r.source.Mapping.Edges, isAtEnd) {
+			labels = append(labels, label)
+		}
+	}
+	return labels
 }
 
 // ownsRow reports whether no two rows of its table have the same key.

@@ -24,7 +24,8 @@ var applyScript string
 // type in 1 byte, a length and its bare form.
 //
 //	'V' vertex label exists-id label-id       adds a vertex
-//	'X' vertex                                removes it
+//	'X' vertex                                removes it, with its edges
+//	'Y' vertex                                removes it if it has no edge, and no property beside its key
 //	'A' vertex key id value                   adds a property
 //	'R' vertex key id value                   removes it
 //	'E' source target label id values         adds an edge; the values are a count, then a key and a value for each
@@ -68,33 +69,33 @@ func (w *scriptWriter) removeEdge(e *edge) {
 	w.start('D', e.from, e.to, e.label.ID, e.id)
 }
 
-func (w *scriptWriter) removeVertex(v *vertex) {
+func (w *scriptWriter) removeVertex(v *vertex, key *janus.RelationType, _ int64) {
 	w.forecast.vertex(v)
-	w.start('X', v.id)
+	if v.withEdges {
+		w.start('X', v.id)
+		return
+	}
+	w.values('R', v, slices.DeleteFunc(slices.Clone(v.old), func(p janus.Property) bool { return p.Key == key }))
+	w.start('Y', v.id)
+}
+
+func (w *scriptWriter) values(kind byte, v *vertex, values []janus.Property) {
+	for _, p := range values {
+		w.start(kind, v.id, p.Key.ID, p.Relation)
+		w.plan = appendBare(w.plan, p.Key.Type, p.Value)
+	}
 }
 
 func (w *scriptWriter) vertices(changed []*vertex) {
-	only := func(kind byte, v *vertex, these, others []janus.Property) {
-		both := map[uint64]bool{}
-		for _, p := range others {
-			both[p.Relation] = true
-		}
-		for _, p := range these {
-			if !both[p.Relation] {
-				w.start(kind, v.id, p.Key.ID, p.Relation)
-				w.plan = appendBare(w.plan, p.Key.Type, p.Value)
-			}
-		}
-	}
 	for _, v := range changed {
 		w.forecast.vertex(v)
-		only('R', v, v.old, v.values)
+		w.values('R', v, missingFrom(v.values, v.old))
 	}
 	for _, v := range changed {
 		if !v.stored {
 			w.start('V', v.id, v.label.IDOrZero(), w.m.newID(janus.RelationIDs), w.m.newID(janus.RelationIDs))
 		}
-		only('A', v, v.values, v.old)
+		w.values('A', v, missingFrom(v.old, v.values))
 	}
 }
 
@@ -121,12 +122,9 @@ func (w *scriptWriter) statements(list string, bindings []byte) {
 	w.plan = append(appendText(append(w.plan, 'S'), list), bindings...)
 }
 
-func (w *scriptWriter) finish(int64) []byte {
-	if w.plan == nil {
-		return nil
-	}
-	return append([]byte{scriptPlan}, w.plan...)
-}
+func (w *scriptWriter) records() *[]byte { return &w.plan }
+
+func (w *scriptWriter) header(int64) []byte { return []byte{scriptPlan} }
 
 // scriptWith returns the script that has these lists of statements. They come first, so that their variables are their own.
 func (m *Mirror) scriptWith(lists [][]string) string {
@@ -144,7 +142,7 @@ func (m *Mirror) scriptWith(lists [][]string) string {
 
 // Limit returns the size above which a plan should be made for fewer changes. It tries what the server takes.
 func (m *Mirror) Limit(ctx context.Context) (int, error) {
-	if m.ByGremlin == "" {
+	if m.ByGremlin == "" || m.DryRun {
 		return maxCellPlan, nil
 	}
 	for size := maxScriptPlan; m.script.limit == 0; size /= 2 {
@@ -156,31 +154,6 @@ func (m *Mirror) Limit(ctx context.Context) (int, error) {
 		}
 	}
 	return m.script.limit, nil
-}
-
-// Fence is the ledger's row and head under which a plan is stored, and a name that only that plan has.
-type Fence struct{ Key, Head, Plan string }
-
-// Apply writes a plan, which with again may have been written in part or in whole. It returns the number of edges that
-// went with a vertex, though no change withdrew them.
-func (m *Mirror) Apply(ctx context.Context, plan []byte, fence Fence, again bool) (detached int64, err error) {
-	if plan[0] == cellPlan {
-		return m.applyCells(ctx, plan[1:])
-	}
-	return m.submit(ctx, m.script.text, plan[1:], fence, again)
-}
-
-// Sweep keeps the rows readable in which a plan has just deleted. It may wait for long.
-func (m *Mirror) Sweep(ctx context.Context, plan []byte) error {
-	if m.Sweeper == nil {
-		return nil
-	}
-	// With its plan's own time, the earlier of two syncs never waits for the later.
-	at, hasCells := TimeOfCells(plan)
-	if !hasCells {
-		at = m.info.Settings.Time(time.Now())
-	}
-	return m.Sweeper.Sweep(ctx, at-1)
 }
 
 // submit only compiles the script if there is no fence.

@@ -16,6 +16,7 @@ type Values struct {
 	LabelID    uint64
 	Properties []janus.Property
 	Times      []int64 // of each property
+	Newest     int64   // the latest time of any of its cells
 	// Unread are those that cannot be read. They have a key, and in a LIST an id.
 	Unread []janus.Property
 	size   int // of the cells
@@ -58,6 +59,7 @@ func (g *Graph) Values(ctx context.Context, vertices []uint64) ([]Values, error)
 	beforeEdges := Slice{From: janus.ExistsColumn, Until: janus.FirstEdgeColumn}
 	return found, g.Cells.Read(ctx, janus.EdgeStore, rows, beforeEdges, func(row int, c *cassandra.Cell) {
 		v := &found[row]
+		v.Newest = max(v.Newest, c.Time)
 		v.size += len(c.Column) + len(c.Value) + propertyOverhead
 		r, err := decoder.Relation(slices.Clone(c.Column), slices.Clone(c.Value))
 		switch {

@@ -1,0 +1,211 @@
+package loader
+
+import (
+	"context"
+	"slices"
+	"time"
+
+	"jgload/internal/janus"
+	"jgload/loader/internal/ids"
+	"jgload/loader/internal/ledger"
+	"jgload/loader/internal/owners"
+	"jgload/loader/internal/stored"
+	"jgload/loader/internal/work"
+)
+
+// A sync knows what it has made by the ids that it has claimed, and by those of the jobs that have loaded its tables.
+
+func addToSet(made *ids.Set, c ledger.Claim) {
+	made.Add(janus.VertexIDs, c.VertexIDs)
+	made.Add(janus.RelationIDs, c.RelationIDs)
+}
+
+// holdsClaim is false once the graph has been cleared.
+func (g *graph) holdsClaim(ctx context.Context, c ledger.Claim) (bool, error) {
+	return g.holdsIDs(ctx, &ledger.Job{ID: c.Name, Engine: c.Engine, BlockSize: c.BlockSize, VertexIDs: c.VertexIDs, RelationIDs: c.RelationIDs})
+}
+
+// readClaims fills in the sync's own ids.
+func (s *syncSession) readClaims(ctx context.Context) error {
+	s.claimed = map[string]bool{}
+	if s.state.Version == 1 {
+		return s.upgradePosition(ctx)
+	}
+	s.self.Owner, s.self.LacksEdges = s.state.Maker, s.state.LacksEdges
+	claims, err := s.ledger.Claims(ctx, s.state.Maker)
+	if err != nil {
+		return err
+	}
+	if last := slices.IndexFunc(claims, func(c ledger.Claim) bool { return c.Name == s.state.LastClaim }); last >= 0 {
+		isHeld, err := s.holdsClaim(ctx, claims[last])
+		if err != nil || !isHeld {
+			s.lostIDs = true
+			return err
+		}
+	}
+	for _, c := range claims {
+		s.claimed[c.Name] = true
+		addToSet(s.self.Made, c)
+	}
+	return nil
+}
+
+// addClaim makes ids the sync's. They are recorded before any is used.
+func (s *syncSession) addClaim(ctx context.Context, c ledger.Claim) error {
+	if !s.opt.DryRun {
+		if err := s.ledger.AddClaim(ctx, s.state.Maker, c); err != nil {
+			return err
+		}
+	}
+	s.claimed[c.Name], s.state.LastClaim = true, c.Name
+	addToSet(s.self.Made, c)
+	return nil
+}
+
+func (s *syncSession) claimIDs(ctx context.Context, space janus.Namespace, need uint64) (pool ids.Pool, err error) {
+	c := ledger.Claim{Name: ledger.NewID(time.Now()), BlockSize: s.info.Settings.BlockSize}
+	layout := s.info.Settings.IDLayout()
+	switch {
+	case s.opt.DryRun: // ids that no graph reaches
+		pool = ids.Pool{{Start: layout.CounterLimit(space)/2 + s.unclaimed, Count: need}}
+		s.unclaimed += need
+	case s.session == nil:
+		c.Engine = engineGremlin
+		pool, err = ids.ExtendThrough(ctx, s.server, layout, space, nil, need)
+	default:
+		pool, err = s.authority(&ledger.Job{ID: c.Name}).Extend(ctx, space, nil, need)
+	}
+	if err != nil {
+		return nil, err
+	}
+	if space == janus.VertexIDs {
+		c.VertexIDs = pool
+	} else {
+		c.RelationIDs = pool
+	}
+	return pool, s.addClaim(ctx, c)
+}
+
+// claimJobs makes what some jobs have written the sync's.
+func (s *syncSession) claimJobs(ctx context.Context, isOurs func(*ledger.Job) bool) error {
+	for _, job := range s.ledger.Jobs {
+		if !job.Stands() || s.claimed[job.ID] || !isOurs(job) {
+			continue
+		}
+		c := ledger.Claim{Name: job.ID, Engine: job.Engine, BlockSize: job.BlockSize, VertexIDs: job.VertexIDs, RelationIDs: job.RelationIDs}
+		if err := s.addHeldClaim(ctx, c); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (s *syncSession) addHeldClaim(ctx context.Context, c ledger.Claim) error {
+	isHeld, err := s.holdsClaim(ctx, c)
+	if err != nil || !isHeld {
+		return err
+	}
+	return s.addClaim(ctx, c)
+}
+
+// inherit gives a sync that begins, or begins again, what its tables have given the graph under other names.
+func (s *syncSession) inherit(ctx context.Context) error {
+	if s.lostIDs {
+		s.state.Maker, s.state.LastClaim, s.lostIDs = ledger.NewID(time.Now()), "", false
+		s.self.Owner = s.state.Maker
+	}
+	return inOrder(ctx, s.replaceTwins, s.inheritLoads)
+}
+
+// inheritLoads takes the jobs that read nothing but the sync's tables, unless another sync has them.
+func (s *syncSession) inheritLoads(ctx context.Context) error {
+	isForeign := func(f ledger.File) bool { return !s.isSource(f) || f.Server != "" && f.Server != s.mysql.Address() }
+	isOfTables := func(job *ledger.Job) bool {
+		return !s.claimed[job.ID] && job.FileList == nil && len(job.Files) > 0 && !slices.ContainsFunc(job.Files, isForeign)
+	}
+	if s.ledger.Latest(isOfTables) == nil {
+		return nil
+	}
+	isOthers, err := s.claimsOfOthers(ctx)
+	if err != nil {
+		return err
+	}
+	return s.claimJobs(ctx, func(job *ledger.Job) bool { return isOfTables(job) && !isOthers[job.ID] })
+}
+
+// claimsOfOthers returns the names of the claims and the jobs that are known to be those of other syncs.
+func (s *syncSession) claimsOfOthers(ctx context.Context) (map[string]bool, error) {
+	others, err := s.otherSyncs(ctx)
+	if err != nil {
+		return nil, err
+	}
+	names := map[string]bool{}
+	for _, other := range others {
+		claims, err := s.ledger.Claims(ctx, other.state.Maker)
+		if err != nil {
+			return nil, err
+		}
+		names[other.state.Job] = true
+		for _, c := range claims {
+			if !c.Presumed {
+				names[c.Name] = true
+			}
+		}
+	}
+	return names, nil
+}
+
+// replaceTwins takes the place of each sync whose sources are all among this one's, as when a job is renamed or two are
+// joined. Such a one would otherwise hold on to its elements for good.
+func (s *syncSession) replaceTwins(ctx context.Context) error {
+	var rest []*partner
+	for _, p := range s.partners {
+		isNew := func(digest string) bool { return !slices.Contains(s.sourceDigests(), digest) }
+		if p.state.Home != s.source.Home || slices.ContainsFunc(p.state.Sources, isNew) {
+			rest = append(rest, p)
+			continue
+		}
+		claims, err := s.ledger.Claims(ctx, p.state.Maker)
+		if err != nil {
+			return err
+		}
+		for _, c := range claims {
+			if err := s.addHeldClaim(ctx, c); err != nil {
+				return err
+			}
+		}
+		s.once("this sync takes the place of " + p.name + ", which follows the same tables in the same way")
+		p.state.Reach = owners.Reach{}
+		if err := s.nudge(ctx, p); err != nil {
+			return err
+		}
+	}
+	s.setPartners(rest)
+	return nil
+}
+
+// refuseTwin keeps a second name for one job from doubling each edge that is to come.
+func (s *syncSession) refuseTwin(ctx context.Context) error {
+	others, err := s.otherSyncs(ctx)
+	if err != nil {
+		return err
+	}
+	for _, other := range others {
+		isShared := func(digest string) bool { return slices.Contains(s.sourceDigests(), digest) }
+		isTwin := other.state.Home == s.source.Home && slices.ContainsFunc(other.state.Sources, isShared)
+		isOldTwin := other.state.Version == 1 && other.state.Server == s.source.ID && other.state.Mapping == s.mappingDigest()
+		job := s.ledger.Find(other.state.Job)
+		if !isTwin && !isOldTwin || job == nil || !job.Stands() || job.Edges.Created == 0 {
+			continue
+		}
+		left, err := s.tallyOf(ctx, job, func(t stored.Tally) bool { return t.Edges > 0 })
+		if err != nil {
+			return err
+		}
+		if left.Edges > 0 {
+			return work.Refuse("the sync %s gives edges from these tables, which a second one would double; "+
+				"give --name %[1]s to go on with that, or --resnapshot to take its place", other.name)
+		}
+	}
+	return nil
+}

@@ -1,0 +1,60 @@
+package loader
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"time"
+
+	"jgload/loader/internal/ledger"
+	"jgload/loader/internal/mirror"
+	"jgload/schema"
+)
+
+// hasLedger is false for a dry run on a graph that has had no job.
+func (s *syncSession) hasLedger() bool {
+	return !s.opt.DryRun || s.session == nil || s.ledger.Existed()
+}
+
+// lookAtPosition is a dry run's takePosition. The sync may be running meanwhile.
+func (s *syncSession) lookAtPosition(ctx context.Context) error {
+	s.claimed = map[string]bool{}
+	if !s.hasLedger() {
+		s.result.Name = cmp.Or(s.opt.Name, s.tableNames()[0])
+		return nil
+	}
+	if err := inOrder(ctx, s.findName, s.readState); err != nil {
+		return err
+	}
+	if s.row.Head == nil {
+		s.state.Maker = ledger.NewID(time.Now())
+	}
+	return s.readClaims(ctx)
+}
+
+// rehearse counts what a snapshot would change.
+func (s *syncSession) rehearse(ctx context.Context) error {
+	if err := inOrder(ctx, s.findPartners, s.inherit); err != nil {
+		return err
+	}
+	view, err := s.source.Unplaced(ctx)
+	if err != nil {
+		return err
+	}
+	defer view.Close()
+	_, err = s.reconcileAll(ctx, mirror.Terms{Purpose: mirror.Snapshot}, rowsIn(ctx, view))
+	return err
+}
+
+// assume adds to the schema that a dry run acts on. Only the first can be from a file; the others are inferred.
+func (s *syncSession) assume(want *schema.Schema) {
+	if s.assumed == nil {
+		copied := *want
+		s.assumed = &copied
+		return
+	}
+	s.assumed.VertexLabels = slices.Concat(s.assumed.VertexLabels, want.VertexLabels)
+	s.assumed.EdgeLabels = slices.Concat(s.assumed.EdgeLabels, want.EdgeLabels)
+	s.assumed.PropertyKeys = slices.Concat(s.assumed.PropertyKeys, want.PropertyKeys)
+	s.assumed.Indexes = slices.Concat(s.assumed.Indexes, want.Indexes)
+}

@@ -1,0 +1,182 @@
+package loader
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"jgload/loader/internal/cdc"
+	"jgload/loader/internal/ledger"
+	"jgload/loader/internal/work"
+	"jgload/parsers"
+)
+
+// The values of SyncOptions.Start, beside positions.
+const (
+	startSnapshot = "snapshot"
+	startLatest   = "latest"
+)
+
+// mappingDigest leaves out the statements, and the order of things.
+func (s *syncer) mappingDigest() string {
+	return digestOf(s.sourceDigests(), fmt.Sprintf("%q", s.opt.Renames), s.opt.OnMissingVertex == string(work.Create))
+}
+
+func (s *syncer) sourceDigests() []string {
+	sorted := func(digests []string) []string { return slices.Sorted(slices.Values(digests)) }
+	properties := func(list []parsers.MappedProperty) []parsers.MappedProperty {
+		return slices.SortedFunc(slices.Values(list), func(a, b parsers.MappedProperty) int { return strings.Compare(a.Name, b.Name) })
+	}
+	var sources []string
+	for _, source := range s.sources {
+		var parts []string
+		for _, v := range cmp.Or(source.Mapping, &parsers.Mapping{}).Vertices {
+			v.Properties = properties(v.Properties)
+			parts = append(parts, digestOf(v))
+		}
+		for _, e := range cmp.Or(source.Mapping, &parsers.Mapping{}).Edges {
+			e.Properties = properties(e.Properties)
+			parts = append(parts, digestOf(e))
+		}
+		o := source.Options
+		sources = append(sources, digestOf(source.Name, sorted(parts), o.TimeZone, o.DateFormat, fmt.Sprintf("%q", o.Null), o.EdgeLabel))
+	}
+	return sorted(sources)
+}
+
+const advice = "run the command once with --resnapshot, which makes the graph match the tables again"
+
+// start brings the sync to a position from which it can follow. A snapshot always has the turn, so that a sync that joins
+// meanwhile waits for it.
+func (s *syncSession) start(ctx context.Context) error {
+	isNew := s.state.Mapping == "" || s.state.Snapshot != nil || s.opt.Resnapshot
+	if !isNew && len(s.partners) == 0 {
+		return inOrder(ctx, s.finishPending, s.chooseStart)
+	}
+	return s.takeTurn(ctx, func() error { return inOrder(ctx, s.finishPending, s.chooseStart, s.loadSnapshot) })
+}
+
+// chooseStart gives a new sync its position, and checks that of an old one.
+func (s *syncSession) chooseStart(ctx context.Context) error {
+	if half := s.ledger.HalfWritten(); half != nil && (s.state.Snapshot == nil || s.opt.Resnapshot || !s.isSnapshotJob(half)) {
+		return work.Refuse("the job %s is half written; finish it by running its command again, %s", half.ID, waysOut(half))
+	}
+	switch {
+	case s.opt.Resnapshot || s.state.Mapping == "" && s.opt.Start == startSnapshot:
+		return s.takeSnapshot(ctx, s.opt.Resnapshot)
+	case s.state.Mapping == "":
+		return s.startAt(ctx)
+	case s.state.Snapshot != nil && !s.snapshotBegan():
+		// The tables may have been mended since a bad record.
+		return s.takeSnapshot(ctx, s.state.Snapshot.Reconcile)
+	case s.state.Mapping != s.mappingDigest():
+		return work.Refuse("the sync %s began with other tables or mappings; %s, or if this is another job, give it its own --name", s.result.Name, advice)
+	case s.opt.Start != startSnapshot:
+		s.once(fmt.Sprintf("the sync %s has a position already, so --start is ignored", s.result.Name))
+	}
+	return inOrder(ctx, s.checkServer, s.checkGraph)
+}
+
+// checkServer lets another server take over if it has all the transactions that the graph does.
+func (s *syncSession) checkServer(ctx context.Context) error {
+	if s.state.Server == s.source.ID {
+		return s.checkBinlog(ctx)
+	}
+	latest, err := s.source.Latest(ctx)
+	if err != nil {
+		return err
+	} else if s.state.At.GTID == "" || latest.GTID == "" || !s.source.Reached(latest, s.state.At.Position) {
+		return work.Refuse("the position %s is that of another server, and MySQL at %s does not have it; unless this is a replica that will, %s",
+			s.state.At, s.mysql.Address(), advice)
+	}
+	s.state.Server = s.source.ID
+	s.goOnUnproven("another server has taken over")
+	return nil
+}
+
+// checkBinlog proves that the binlog is the one that the position came from.
+func (s *syncSession) checkBinlog(ctx context.Context) error {
+	isProven, err := s.source.Prove(ctx, s.state.At.Position)
+	switch {
+	case err != nil:
+		return err
+	case isProven:
+		s.state.Home = s.source.Home
+	case s.state.Home != "" && s.state.Home != s.source.Home:
+		return cdc.OtherBinlog(s.state.At.Position)
+	default:
+		s.goOnUnproven("the binlog no longer has the last transaction before the position")
+	}
+	return nil
+}
+
+// goOnUnproven takes the server's word for the position. A reset repeats GTIDs, so the tables are then compared once.
+func (s *syncSession) goOnUnproven(why string) {
+	s.state.Home = s.source.Home
+	if gtids := s.state.At.GTID; gtids != "" {
+		s.state.At.Position = cdc.Position{GTID: gtids, ByGTID: true}
+	}
+	s.suspectAll(why)
+}
+
+// checkGraph notices that the position has outlived the data.
+func (s *syncSession) checkGraph(ctx context.Context) error {
+	if job := s.ledger.Find(s.state.Job); job != nil && job.State == ledger.Undone {
+		return work.Refuse("the job %s, which loaded the snapshot, was undone; %s", job.ID, advice)
+	}
+	if s.lostIDs {
+		return work.Refuse("the graph has been cleared since the sync %s wrote to it; %s", s.result.Name, advice)
+	}
+	if s.state.Vertices <= 0 {
+		return nil
+	}
+	vertices, err := s.before(&ledger.Job{}).EstimateVertices(ctx)
+	if err == nil && vertices == 0 {
+		return work.Refuse("the graph has been emptied since the sync %s wrote to it; %s", s.result.Name, advice)
+	}
+	return err
+}
+
+func (s *syncSession) startAt(ctx context.Context) (err error) {
+	var at cdc.Position
+	if s.opt.Start == startLatest {
+		at, err = s.source.Latest(ctx)
+	} else {
+		at, err = s.source.ParsePosition(s.opt.Start)
+	}
+	if err != nil {
+		return err
+	}
+	if at, err = s.source.Anchored(ctx, at); err != nil {
+		return err
+	}
+	if err := s.inherit(ctx); err != nil {
+		return err
+	}
+	// A change says what its row gave. A cascade does not, so that has to be known beforehand.
+	if len(s.source.Cascades()) > 0 {
+		if err := s.surveyNow(ctx); err != nil {
+			return err
+		}
+	}
+	return s.restart(ctx, syncProgress{At: cdc.Checkpoint{Position: at}})
+}
+
+// restart stores a new beginning.
+func (s *syncSession) restart(ctx context.Context, from syncProgress) error {
+	hasSnapshot := from.Snapshot != nil
+	s.state = syncState{
+		ID: s.state.ID, Time: s.state.Time, Mapping: s.mappingDigest(), Server: s.source.ID, Home: s.source.Home,
+		Complete: hasSnapshot, Surveyed: hasSnapshot, Loads: s.lastLoad(), syncShare: s.state.syncShare, syncProgress: from,
+	}
+	s.self.LacksEdges, s.recheck = false, recheck{}
+	if err := s.ledger.ListSync(ctx, s.result.Name, s.tableNames()); err != nil {
+		return err
+	} else if err := s.save(ctx, nil); err != nil {
+		return err
+	}
+	s.opt.Resnapshot = false
+	return nil
+}
