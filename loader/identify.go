@@ -29,12 +29,28 @@ func (j *job) newEntry() *ledger.Job {
 			}
 			listed := ledger.File{Path: path, Digest: hex.EncodeToString(summary.Digest[:]), Edges: file.Edges}
 			if mysql, err := sqlsource.ParseDSN(j.opt.MySQL); err == nil && strings.HasPrefix(path, "mysql://") {
-				listed.Server = mysql.Address()
+				listed.Server, listed.Mapping = mysql.Address(), j.mappingsOf(path)
 			}
 			entry.Files = append(entry.Files, listed)
 		}
 	}
 	return entry
+}
+
+// mappingsOf is the digest of all that the job makes of a table, whether it reads that itself or is a sync's snapshot.
+func (j *job) mappingsOf(table string) string {
+	var mappings []*parsers.Mapping
+	for _, source := range j.sql {
+		if source.input.Path == table {
+			mappings = append(mappings, source.input.Mapping)
+		}
+	}
+	for _, input := range j.opt.Inputs {
+		if input.SQL == nil && input.Path == table {
+			mappings = append(mappings, input.Mapping)
+		}
+	}
+	return digestOf(elementDigests(mappings...))
 }
 
 // identify tells whether the job is new or to be resumed, and which others had its input.

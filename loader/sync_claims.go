@@ -8,9 +8,7 @@ import (
 	"jgload/internal/janus"
 	"jgload/loader/internal/ids"
 	"jgload/loader/internal/ledger"
-	"jgload/loader/internal/owners"
-	"jgload/loader/internal/stored"
-	"jgload/loader/internal/work"
+	"jgload/parsers"
 )
 
 // A sync knows what it has made by the ids that it has claimed, and by those of the jobs that have loaded its tables.
@@ -86,14 +84,17 @@ func (s *syncSession) claimIDs(ctx context.Context, space janus.Namespace, need 
 	return pool, s.addClaim(ctx, c)
 }
 
+func claimOf(job *ledger.Job) ledger.Claim {
+	return ledger.Claim{Name: job.ID, Engine: job.Engine, BlockSize: job.BlockSize, VertexIDs: job.VertexIDs, RelationIDs: job.RelationIDs}
+}
+
 // claimJobs makes what some jobs have written the sync's.
 func (s *syncSession) claimJobs(ctx context.Context, isOurs func(*ledger.Job) bool) error {
 	for _, job := range s.ledger.Jobs {
 		if !job.Stands() || s.claimed[job.ID] || !isOurs(job) {
 			continue
 		}
-		c := ledger.Claim{Name: job.ID, Engine: job.Engine, BlockSize: job.BlockSize, VertexIDs: job.VertexIDs, RelationIDs: job.RelationIDs}
-		if err := s.addHeldClaim(ctx, c); err != nil {
+		if err := s.addHeldClaim(ctx, claimOf(job)); err != nil {
 			return err
 		}
 	}
@@ -117,9 +118,17 @@ func (s *syncSession) inherit(ctx context.Context) error {
 	return inOrder(ctx, s.replaceTwins, s.inheritLoads)
 }
 
-// inheritLoads takes the jobs that read nothing but the sync's tables, unless another sync has them.
+// inheritLoads takes the jobs that read nothing but the sync's tables, and by its mappings, unless another sync has them.
 func (s *syncSession) inheritLoads(ctx context.Context) error {
-	isForeign := func(f ledger.File) bool { return !s.isSource(f) || f.Server != "" && f.Server != s.mysql.Address() }
+	isForeign := func(f ledger.File) bool {
+		var mappings []*parsers.Mapping
+		for _, source := range s.sources {
+			if s.isFileOf(source, f) {
+				mappings = append(mappings, source.Mapping)
+			}
+		}
+		return mappings == nil || f.Server != s.mysql.Address() || f.Mapping != digestOf(elementDigests(mappings...))
+	}
 	isOfTables := func(job *ledger.Job) bool {
 		return !s.claimed[job.ID] && job.FileList == nil && len(job.Files) > 0 && !slices.ContainsFunc(job.Files, isForeign)
 	}
@@ -147,65 +156,8 @@ func (s *syncSession) claimsOfOthers(ctx context.Context) (map[string]bool, erro
 		}
 		names[other.state.Job] = true
 		for _, c := range claims {
-			if !c.Presumed {
-				names[c.Name] = true
-			}
+			names[c.Name] = names[c.Name] || !c.Presumed
 		}
 	}
 	return names, nil
-}
-
-// replaceTwins takes the place of each sync whose sources are all among this one's, as when a job is renamed or two are
-// joined. Such a one would otherwise hold on to its elements for good.
-func (s *syncSession) replaceTwins(ctx context.Context) error {
-	var rest []*partner
-	for _, p := range s.partners {
-		isNew := func(digest string) bool { return !slices.Contains(s.sourceDigests(), digest) }
-		if p.state.Home != s.source.Home || slices.ContainsFunc(p.state.Sources, isNew) {
-			rest = append(rest, p)
-			continue
-		}
-		claims, err := s.ledger.Claims(ctx, p.state.Maker)
-		if err != nil {
-			return err
-		}
-		for _, c := range claims {
-			if err := s.addHeldClaim(ctx, c); err != nil {
-				return err
-			}
-		}
-		s.once("this sync takes the place of " + p.name + ", which follows the same tables in the same way")
-		p.state.Reach = owners.Reach{}
-		if err := s.nudge(ctx, p); err != nil {
-			return err
-		}
-	}
-	s.setPartners(rest)
-	return nil
-}
-
-// refuseTwin keeps a second name for one job from doubling each edge that is to come.
-func (s *syncSession) refuseTwin(ctx context.Context) error {
-	others, err := s.otherSyncs(ctx)
-	if err != nil {
-		return err
-	}
-	for _, other := range others {
-		isShared := func(digest string) bool { return slices.Contains(s.sourceDigests(), digest) }
-		isTwin := other.state.Home == s.source.Home && slices.ContainsFunc(other.state.Sources, isShared)
-		isOldTwin := other.state.Version == 1 && other.state.Server == s.source.ID && other.state.Mapping == s.mappingDigest()
-		job := s.ledger.Find(other.state.Job)
-		if !isTwin && !isOldTwin || job == nil || !job.Stands() || job.Edges.Created == 0 {
-			continue
-		}
-		left, err := s.tallyOf(ctx, job, func(t stored.Tally) bool { return t.Edges > 0 })
-		if err != nil {
-			return err
-		}
-		if left.Edges > 0 {
-			return work.Refuse("the sync %s gives edges from these tables, which a second one would double; "+
-				"give --name %[1]s to go on with that, or --resnapshot to take its place", other.name)
-		}
-	}
-	return nil
 }

@@ -29,7 +29,7 @@ func (s *syncSession) commit(ctx context.Context, plan *mirror.Plan, next syncPr
 		s.state.Pending = &pendingPlan{syncProgress: s.state.syncProgress, Name: fmt.Sprint(s.owner, "/", s.saves)}
 		if i == len(plan.Parts)-1 {
 			s.state.Pending.syncProgress = next
-			s.state.Pending.Vertices = plan.Effect.Vertices.Created - plan.Effect.Vertices.Deleted
+			s.state.Pending.Vertices = plan.Effect.Vertices.Created - plan.Effect.Vertices.Deleted - plan.Effect.Kept
 		}
 		if err := s.save(ctx, part); err != nil {
 			return err

@@ -15,8 +15,8 @@ func rowsIn(ctx context.Context, view *cdc.View) rowSupply {
 	return func(source *mirror.Source) mirror.Rows { return mirror.AllRows(ctx, view, source) }
 }
 
-// reconcileAll makes what the sync has given to the graph equal to all rows.
-func (s *syncSession) reconcileAll(ctx context.Context, terms mirror.Terms, rows rowSupply) (*mirror.Reconciliation, error) {
+// reconcileAll makes what the sync has given to the graph equal to all rows. It calls wasRead once it has them.
+func (s *syncSession) reconcileAll(ctx context.Context, terms mirror.Terms, rows rowSupply, wasRead func()) (*mirror.Reconciliation, error) {
 	r, _, err := s.scanGraph(ctx, terms)
 	if err != nil {
 		return nil, err
@@ -24,8 +24,14 @@ func (s *syncSession) reconcileAll(ctx context.Context, terms mirror.Terms, rows
 	if err := s.addRows(ctx, r, rows); err != nil {
 		return nil, err
 	}
+	wasRead()
 	s.begin(Progress{Phase: "reconcile", Total: r.Records})
 	return r, r.Run(ctx, func(plan *mirror.Plan) error { return s.commit(ctx, plan, s.state.syncProgress) })
+}
+
+// reconcileView closes the view as soon as it can, since an ALTER TABLE waits for it, and all queries for that.
+func (s *syncSession) reconcileView(ctx context.Context, terms mirror.Terms, view *cdc.View) (*mirror.Reconciliation, error) {
+	return s.reconcileAll(ctx, terms, rowsIn(ctx, view), view.Close)
 }
 
 // scanGraph begins a reconciliation, and reports whether the graph has any vertex of a mapped kind.

@@ -42,7 +42,7 @@ func (s *syncSession) rehearse(ctx context.Context) error {
 		return err
 	}
 	defer view.Close()
-	_, err = s.reconcileAll(ctx, mirror.Terms{Purpose: mirror.Snapshot}, rowsIn(ctx, view))
+	_, err = s.reconcileView(ctx, mirror.Terms{Purpose: mirror.Snapshot}, view)
 	return err
 }
 

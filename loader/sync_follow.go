@@ -76,11 +76,12 @@ type follower struct {
 	taken  func(cdc.Piece)
 
 	// The graph is level once it has the binlog up to the target, which was its end at some time.
-	target  cdc.Position
-	aimedAt time.Time
-	heard   bool // from the server, which therefore has the position
-	saved   cdc.Checkpoint
-	savedAt time.Time
+	target   cdc.Position
+	aimedAt  time.Time
+	heard    bool // from the server, which therefore has the position
+	saved    cdc.Checkpoint
+	savedAt  time.Time
+	compared int // how often, when it last was level
 }
 
 func (f *follower) run(ctx context.Context) error {
@@ -187,17 +188,21 @@ func (f *follower) takeStock(ctx context.Context, isIdle bool) (err error) {
 	return nil
 }
 
-// isCaughtUp is asked once the target is reached. Writers may never pause, so a round that was quick counts too, and so do
-// suspects that keep coming.
+// isCaughtUp is asked once the target is reached. Writers may never pause, so a round that was quick counts too, and so does
+// one of several that each needed a comparison. Suspects that arise even during those are left to the next run.
 func (f *follower) isCaughtUp(ctx context.Context) (bool, error) {
-	const enoughRechecks = 5
+	const enoughComparisons, tooManyComparisons = 3, 8
 	wasQuick := time.Since(f.aimedAt) < time.Second
 	if err := inOrder(ctx, f.hearNews, f.advanceRecheck, f.aim); err != nil {
 		return false, err
 	}
 	f.aimedAt = time.Now()
-	isSure := !f.recheck.suspects.Any() || f.recheck.inARow >= enoughRechecks
-	return isSure && (wasQuick || f.hasReached(f.state.At, f.target)), nil
+	hasJustCompared := f.recheck.done > f.compared
+	f.compared = f.recheck.done
+	if f.recheck.suspects.Any() {
+		return hasJustCompared && f.compared >= tooManyComparisons, nil
+	}
+	return wasQuick || f.hasReached(f.state.At, f.target) || hasJustCompared && f.compared >= enoughComparisons, nil
 }
 
 // applyChanges commits changes that end at some progress: all at once, unless their plan is too large or has too many

@@ -53,7 +53,7 @@ func (s *syncSession) otherSyncs(ctx context.Context) (others []*partner, _ erro
 func (s *syncSession) join(ctx context.Context) error {
 	s.turn = s.ledger.TurnOf(s.result.Name)
 	isRefused := s.state.Mapping != "" && s.state.Mapping != s.mappingDigest() && s.state.Snapshot == nil && !s.opt.Resnapshot
-	if !isRefused {
+	if !isRefused && (!s.isReplaced() || s.opt.Resnapshot) {
 		hasStatements := func(source *mirror.Source) bool { return len(source.Statements) > 0 }
 		s.state.Reach, s.state.Sources = s.self.Reach, s.sourceDigests()
 		s.state.Statements = s.state.Statements && s.state.Pending != nil || slices.ContainsFunc(s.sources, hasStatements)

@@ -32,7 +32,7 @@ type syncState struct {
 	Server   string `json:"server,omitempty"`   // whose binlog the position is in
 	Complete bool   `json:"complete,omitempty"` // it began with a snapshot, and has left nothing out
 	Job      string `json:"job,omitempty"`      // that loaded it
-	Vertices int64  `json:"vertices,omitempty"` // that it has added, less those that it has removed
+	Vertices int64  `json:"vertices,omitempty"` // that it has added, less those that it has removed or left to others
 	Time     int64  `json:"time,omitempty"`     // of its last cells
 
 	// Home is where the Server is, as cdc.Source has it.
@@ -65,6 +65,8 @@ type syncShare struct {
 	// Partners are the syncs that it knows of, and takes turns with. Nudge is changed by one that stops its session.
 	Partners []string `json:"partners,omitempty"`
 	Nudge    string   `json:"nudge,omitempty"`
+	// ReplacedBy is the sync that has taken its place.
+	ReplacedBy string `json:"replaced_by,omitempty"`
 }
 
 // syncProgress is what the graph has acknowledged.

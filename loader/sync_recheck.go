@@ -30,7 +30,8 @@ type recheck struct {
 	afterStatement      bool
 
 	notBefore time.Time
-	inARow    int // how many have left suspects
+	lost      int // views since the last comparison
+	done      int // comparisons
 	newsAt    time.Time
 	loadsAt   time.Time
 }
@@ -39,6 +40,8 @@ const (
 	newsInterval, loadsInterval = time.Second, 5 * time.Second
 	// A running sync follows the binlog so many times as long as it took to compare all vertices, before it compares again.
 	pauseAfterComparing = 4
+	// A busy table with no primary key spoils each view that MySQL gives without a lock.
+	triesWithoutLock = 8
 )
 
 func (r *recheck) closeView() {
@@ -46,6 +49,14 @@ func (r *recheck) closeView() {
 		r.view.Close()
 	}
 	r.view, r.late = nil, mirror.Suspects{}
+}
+
+// loseView has the recheck begin again, after a pause that grows.
+func (r *recheck) loseView() {
+	const firstPause, mostDoublings = 10 * time.Millisecond, 12
+	r.closeView()
+	r.due, r.notBefore = nil, time.Now().Add(firstPause<<min(r.lost, mostDoublings))
+	r.lost++
 }
 
 func (s *syncSession) suspect(more mirror.Suspects) {
@@ -86,8 +97,7 @@ func (s *syncSession) noteBatch(batch cdc.Piece) error {
 	}
 	err := r.view.Note(batch.Changes)
 	if errors.Is(err, cdc.ErrViewLost) {
-		r.closeView()
-		r.due = nil
+		r.loseView()
 		return nil
 	}
 	return err
@@ -141,8 +151,9 @@ func (s *syncSession) advanceRecheck(ctx context.Context) error {
 		r.due = &latest
 	}
 	if r.view == nil && s.hasReached(s.state.At, *r.due) {
-		view, err := s.source.ViewAfter(ctx, s.state.At.Position, r.afterStatement, r.lastRow, r.lastParent)
+		view, err := s.source.ViewAfter(ctx, s.state.At.Position, r.afterStatement || r.lost >= triesWithoutLock, r.lastRow, r.lastParent)
 		if errors.Is(err, cdc.ErrViewLost) {
+			r.loseView()
 			return nil
 		} else if err != nil {
 			return err
@@ -173,11 +184,11 @@ func (s *syncSession) runRecheck(ctx context.Context) error {
 		return err
 	}
 	r.closeView()
-	r.due = nil
-	r.inARow++
+	r.due, r.lost = nil, 0
+	r.done++
 	if !r.suspects.Any() {
 		s.state.Unsure, s.state.Unreported = false, false
-		r.since, r.cause, r.inARow = time.Time{}, "", 0
+		r.since, r.cause = time.Time{}, ""
 	}
 	return s.save(ctx, nil)
 }
@@ -190,13 +201,14 @@ func (s *syncSession) compareSuspects(ctx context.Context, terms mirror.Terms, s
 	if err := r.AddSuspects(ctx, suspects, view); err != nil {
 		return err
 	}
+	view.Close()
 	return r.Run(ctx, func(plan *mirror.Plan) error { return s.commit(ctx, plan, s.state.syncProgress) })
 }
 
 func (s *syncSession) compareAll(ctx context.Context, terms mirror.Terms, view *cdc.View) error {
 	s.once("comparing all rows with the graph, as " + cmp.Or(s.recheck.cause, "the edges of a vertex that has come or gone are in doubt"))
 	began := time.Now()
-	r, err := s.reconcileAll(ctx, terms, rowsIn(ctx, view))
+	r, err := s.reconcileView(ctx, terms, view)
 	if err != nil {
 		return err
 	}

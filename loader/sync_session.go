@@ -95,7 +95,7 @@ func (s *syncSession) connect(ctx context.Context) (err error) {
 // leaves a state from which a new session can go on, but only if nothing of the old one is written after the restart.
 func (s *syncSession) setRetries(on bool) {
 	if s.session != nil {
-		s.session.Config.NoRetry = !on
+		s.session.NoRetry.Store(!on)
 	}
 }
 

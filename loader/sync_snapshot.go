@@ -76,10 +76,12 @@ func (p *snapshotProgress) file(source *mirror.Source) string {
 	return filepath.Join(p.Dir, digestOf(source.List)[:16])
 }
 
+func (s *syncer) isFileOf(source *mirror.Source, f ledger.File) bool {
+	return f.Path == source.Name || f.Path == "mysql://"+s.mysql.Database()+"/"+source.Table.String()
+}
+
 func (s *syncer) isSource(f ledger.File) bool {
-	return slices.ContainsFunc(s.sources, func(source *mirror.Source) bool {
-		return f.Path == source.Name || f.Path == "mysql://"+s.mysql.Database()+"/"+source.Table.String()
-	})
+	return slices.ContainsFunc(s.sources, func(source *mirror.Source) bool { return s.isFileOf(source, f) })
 }
 
 func (s *syncSession) isSnapshotJob(job *ledger.Job) bool {
@@ -94,12 +96,7 @@ func (s *syncSession) snapshotBegan() bool {
 
 // takeSnapshot copies the tables, and only then stores the position.
 func (s *syncSession) takeSnapshot(ctx context.Context, reconcile bool) (err error) {
-	if !reconcile {
-		if err := s.refuseTwin(ctx); err != nil {
-			return err
-		}
-	}
-	if err := s.inherit(ctx); err != nil {
+	if err := inOrder(ctx, s.refuseTwin, s.inherit); err != nil {
 		return err
 	}
 	var survey *mirror.Reconciliation
@@ -245,7 +242,7 @@ func (s *syncSession) reconcileSnapshot(ctx context.Context) error {
 	rowsOf := func(source *mirror.Source) mirror.Rows {
 		return func(each cdc.EachRow) error { return cdc.ReadSpool(s.state.Snapshot.file(source), each) }
 	}
-	_, err := s.reconcileAll(ctx, mirror.Terms{Purpose: mirror.Snapshot}, rowsOf)
+	_, err := s.reconcileAll(ctx, mirror.Terms{Purpose: mirror.Snapshot}, rowsOf, func() {})
 	return err
 }
 

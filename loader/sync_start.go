@@ -1,7 +1,6 @@
 package loader
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -9,6 +8,7 @@ import (
 
 	"jgload/loader/internal/cdc"
 	"jgload/loader/internal/ledger"
+	"jgload/loader/internal/mirror"
 	"jgload/loader/internal/work"
 	"jgload/parsers"
 )
@@ -24,26 +24,39 @@ func (s *syncer) mappingDigest() string {
 	return digestOf(s.sourceDigests(), fmt.Sprintf("%q", s.opt.Renames), s.opt.OnMissingVertex == string(work.Create))
 }
 
-func (s *syncer) sourceDigests() []string {
-	sorted := func(digests []string) []string { return slices.Sorted(slices.Values(digests)) }
-	properties := func(list []parsers.MappedProperty) []parsers.MappedProperty {
+func (s *syncer) sourceDigests() (digests []string) {
+	for _, source := range s.sources {
+		digests = append(digests, sourceDigest(source))
+	}
+	slices.Sort(digests)
+	return digests
+}
+
+func sourceDigest(source *mirror.Source) string {
+	o := source.Options
+	return digestOf(source.Name, elementDigests(source.Mapping), o.TimeZone, o.DateFormat, fmt.Sprintf("%q", o.Null), o.EdgeLabel)
+}
+
+// elementDigests has one for each vertex and edge of some mappings, which may be nil.
+func elementDigests(mappings ...*parsers.Mapping) (digests []string) {
+	sorted := func(list []parsers.MappedProperty) []parsers.MappedProperty {
 		return slices.SortedFunc(slices.Values(list), func(a, b parsers.MappedProperty) int { return strings.Compare(a.Name, b.Name) })
 	}
-	var sources []string
-	for _, source := range s.sources {
-		var parts []string
-		for _, v := range cmp.Or(source.Mapping, &parsers.Mapping{}).Vertices {
-			v.Properties = properties(v.Properties)
-			parts = append(parts, digestOf(v))
+	for _, mapping := range mappings {
+		if mapping == nil {
+			continue
 		}
-		for _, e := range cmp.Or(source.Mapping, &parsers.Mapping{}).Edges {
-			e.Properties = properties(e.Properties)
-			parts = append(parts, digestOf(e))
+		for _, v := range mapping.Vertices {
+			v.Properties = sorted(v.Properties)
+			digests = append(digests, digestOf(v))
 		}
-		o := source.Options
-		sources = append(sources, digestOf(source.Name, sorted(parts), o.TimeZone, o.DateFormat, fmt.Sprintf("%q", o.Null), o.EdgeLabel))
+		for _, e := range mapping.Edges {
+			e.Properties = sorted(e.Properties)
+			digests = append(digests, digestOf(e))
+		}
 	}
-	return sorted(sources)
+	slices.Sort(digests)
+	return digests
 }
 
 const advice = "run the command once with --resnapshot, which makes the graph match the tables again"
@@ -60,6 +73,11 @@ func (s *syncSession) start(ctx context.Context) error {
 
 // chooseStart gives a new sync its position, and checks that of an old one.
 func (s *syncSession) chooseStart(ctx context.Context) error {
+	if s.hadTurn { // for which it may have waited while a job was written
+		if err := s.ledger.Refresh(ctx); err != nil {
+			return err
+		}
+	}
 	if half := s.ledger.HalfWritten(); half != nil && (s.state.Snapshot == nil || s.opt.Resnapshot || !s.isSnapshotJob(half)) {
 		return work.Refuse("the job %s is half written; finish it by running its command again, %s", half.ID, waysOut(half))
 	}
@@ -73,6 +91,9 @@ func (s *syncSession) chooseStart(ctx context.Context) error {
 		return s.takeSnapshot(ctx, s.state.Snapshot.Reconcile)
 	case s.state.Mapping != s.mappingDigest():
 		return work.Refuse("the sync %s began with other tables or mappings; %s, or if this is another job, give it its own --name", s.result.Name, advice)
+	case s.isReplaced():
+		return work.Refuse("the sync %s has taken the place of this one, and both would add each edge; give --name %[1]s, "+
+			"or --resnapshot to take the place back", s.state.ReplacedBy)
 	case s.opt.Start != startSnapshot:
 		s.once(fmt.Sprintf("the sync %s has a position already, so --start is ignored", s.result.Name))
 	}
@@ -152,7 +173,7 @@ func (s *syncSession) startAt(ctx context.Context) (err error) {
 	if at, err = s.source.Anchored(ctx, at); err != nil {
 		return err
 	}
-	if err := s.inherit(ctx); err != nil {
+	if err := inOrder(ctx, s.refuseTwin, s.inherit); err != nil {
 		return err
 	}
 	// A change says what its row gave. A cascade does not, so that has to be known beforehand.
@@ -171,6 +192,7 @@ func (s *syncSession) restart(ctx context.Context, from syncProgress) error {
 		ID: s.state.ID, Time: s.state.Time, Mapping: s.mappingDigest(), Server: s.source.ID, Home: s.source.Home,
 		Complete: hasSnapshot, Surveyed: hasSnapshot, Loads: s.lastLoad(), syncShare: s.state.syncShare, syncProgress: from,
 	}
+	s.state.ReplacedBy = ""
 	s.self.LacksEdges, s.recheck = false, recheck{}
 	if err := s.ledger.ListSync(ctx, s.result.Name, s.tableNames()); err != nil {
 		return err

@@ -1,6 +1,7 @@
 package loader
 
 import (
+	"cmp"
 	"context"
 	"maps"
 	"slices"
@@ -9,6 +10,8 @@ import (
 	"jgload/internal/janus"
 	"jgload/loader/internal/cdc"
 	"jgload/loader/internal/ledger"
+	"jgload/loader/internal/owners"
+	"jgload/parsers"
 )
 
 // upgradePosition gives a position of version 1 what it lacks. The next save makes that last.
@@ -24,16 +27,66 @@ func (s *syncSession) upgradePosition(ctx context.Context) error {
 	}
 	s.setLacksEdges(!state.Complete)
 	state.Loads = s.lastLoad()
-	// Version 1 missed cascades, and the edges of a vertex that came back.
-	hadSnapshot := state.Complete || state.Job != ""
-	mayHaveDrifted := len(s.source.Cascades()) > 0 || !state.Complete && slices.ContainsFunc(s.sources, looksUp)
-	if hadSnapshot && mayHaveDrifted {
-		s.suspectAll("the release that stored the position could miss changes of these tables")
-	}
-	if err := s.claimJobs(ctx, func(job *ledger.Job) bool { return job.ID == state.Job }); err != nil {
+	isShared, err := s.mayShareKinds(ctx)
+	if err != nil {
 		return err
 	}
-	return inOrder(ctx, s.inheritLoads, s.presumeClaims)
+	// Version 1 missed cascades and the edges of a vertex that came back, and did not record what two syncs both give.
+	hadSnapshot := state.Complete || state.Job != ""
+	mayHaveDrifted := len(s.source.Cascades()) > 0 || !state.Complete && slices.ContainsFunc(s.sources, looksUp)
+	if hadSnapshot && (mayHaveDrifted || isShared) {
+		s.suspectAll("the release that stored the position did not keep track of all that these tables give")
+	}
+	snapshot := s.firstSnapshotJob()
+	if err := s.claimJobs(ctx, func(job *ledger.Job) bool { return job == snapshot }); err != nil {
+		return err
+	}
+	if isShared {
+		return nil
+	}
+	return s.presumeClaims(ctx)
+}
+
+// firstSnapshotJob returns nil if the sync has had none. A second snapshot made version 1 forget it, but it follows the
+// sync's beginning at once.
+func (s *syncSession) firstSnapshotJob() *ledger.Job {
+	if s.state.Job != "" || !s.state.Complete {
+		return s.ledger.Find(s.state.Job)
+	}
+	var first *ledger.Job
+	for _, job := range s.ledger.Jobs {
+		if job.ID >= timeOfID(s.state.ID) && (first == nil || job.ID < first.ID) {
+			first = job
+		}
+	}
+	isForeign := func(f ledger.File) bool { return !s.isSource(f) }
+	if first == nil || first.Watermarks != nil || slices.ContainsFunc(first.Files, isForeign) {
+		return nil
+	}
+	return first
+}
+
+// timeOfID sorts before all ids of its second.
+func timeOfID(id string) string { return id[:strings.LastIndex(id, "-")+1] }
+
+// mayShareKinds reports whether another sync may have one of this one's keys. Of version 1, only its snapshot's job tells.
+func (s *syncSession) mayShareKinds(ctx context.Context) (bool, error) {
+	var keys []string
+	for _, source := range s.sources {
+		for _, v := range cmp.Or(source.Mapping, &parsers.Mapping{}).Vertices {
+			keys = append(keys, cmp.Or(s.opt.Renames[v.Key], v.Key))
+		}
+	}
+	isOurs := func(key string) bool { return slices.Contains(keys, key) }
+	others, err := s.otherSyncs(ctx)
+	mayShare := func(other *partner) bool {
+		if other.state.Version > 1 {
+			return slices.ContainsFunc(other.state.Reach.Uses, func(u owners.Use) bool { return isOurs(u.Key) })
+		}
+		job := s.ledger.Find(other.state.Job)
+		return job == nil || slices.ContainsFunc(job.Properties, isOurs)
+	}
+	return len(keys) > 0 && slices.ContainsFunc(others, mayShare), err
 }
 
 func anchorByFile(p *cdc.Position) {
@@ -43,7 +96,7 @@ func anchorByFile(p *cdc.Position) {
 }
 
 // presumeClaims finds the ids that version 1 did not record. Its syncs claimed them like jobs, under names that no job has.
-// Two such syncs both get all of these, which does no harm, as each removes only what its own mapping can give.
+// Two such syncs both get all of these, so they must have no vertex in common.
 // What a sync claimed through the server cannot be told from the server's own ids, and so counts as an outsider's.
 func (s *syncSession) presumeClaims(ctx context.Context) error {
 	if s.session == nil {
@@ -53,7 +106,6 @@ func (s *syncSession) presumeClaims(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	began := s.state.ID[:strings.LastIndex(s.state.ID, "-")+1]
 	for _, space := range []janus.Namespace{janus.VertexIDs, janus.RelationIDs} {
 		pools, err := s.authority(&ledger.Job{}).ByClaimer(ctx, space)
 		if err != nil {
@@ -61,7 +113,7 @@ func (s *syncSession) presumeClaims(ctx context.Context) error {
 		}
 		for _, claimer := range slices.Sorted(maps.Keys(pools)) {
 			name, isJgloads := strings.CutPrefix(claimer, claimerPrefix)
-			if !isJgloads || name < began || s.ledger.Find(name) != nil || isOthers[name] {
+			if !isJgloads || name < timeOfID(s.state.ID) || s.ledger.Find(name) != nil || isOthers[name] {
 				continue
 			}
 			c := ledger.Claim{Name: name, BlockSize: s.info.Settings.BlockSize, Presumed: true, RelationIDs: pools[claimer]}

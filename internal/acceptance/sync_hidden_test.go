@@ -105,6 +105,12 @@ func TestSyncFollowsOrStops(t *testing.T) {
 			sync.interrupt()
 			f.after("DELETE FROM mid WHERE id = 3; ALTER TABLE t DROP FOREIGN KEY t_ibfk_1", job, 0, "User:2")
 		},
+		"a cascade changes the key of two vertices": func(f follower) {
+			job := f.job(strings.Replace(orderSource, "k: id", "k: buyer", 1))
+			f.sql(cascadingTables)
+			f.catchUp(0, job)
+			f.after("DELETE FROM users WHERE id = 2; UPDATE users SET id = 3", job, 0, "User:3", "Order:3", "User:3 -placed-> Order:3")
+		},
 		"a cascade after a start without a snapshot": func(f follower) {
 			f.load(0, "--key", "k", f.file("v.csv", "~id,~label", "1,User", "10,Order"), f.file("e.csv", "~id,~from,~to,~label", "e,1,10,placed"))
 			job := f.job(userSource+shopSources[2], "--start", "latest")

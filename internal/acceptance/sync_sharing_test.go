@@ -171,7 +171,10 @@ func TestSyncRemovesOnlyWhatItGave(t *testing.T) {
 			linked := []string{"Order:1", "User:1", "User:1 -placed-> Order:1"}
 			f.after("DO 1", orders, 0, linked...)
 			f.after("DELETE FROM users", users, 0, linked...)
+			f.sql("INSERT INTO orders " + numbers(300, "n + 2, 1"))
+			f.catchUp(0, orders)
 			f.after("DELETE FROM orders", orders, 0)
+			f.catchUp(0, users)
 		},
 		"two running syncs create the same vertices": func(f follower) {
 			f.sql(shopTables + "CREATE TABLE members LIKE users")
@@ -197,7 +200,23 @@ func TestSyncRemovesOnlyWhatItGave(t *testing.T) {
 			renamed := f.secondJob(orderSource)
 			f.catchUp(2, renamed).says("would double", "--name first")
 			f.catchUp(0, renamed, "--resnapshot").says("takes the place of first")
+			f.catchUp(2, f.job(orderSource)).says("second has taken the place")
 			f.after("DELETE FROM orders", renamed, 0)
+		},
+		"a table moves to another sync": func(f follower) {
+			linked := []string{"Order:1", "User:1", "User:1 -placed-> Order:1"}
+			f.after(shopTables+"INSERT INTO orders VALUES (1, 1)", f.job(userSource+orderSource), 0, linked...)
+			second := f.secondJob(orderSource)
+			f.catchUp(2, second, "--resnapshot").says("would double", "take that table out")
+			f.catchUp(0, f.job(userSource), "--resnapshot")
+			f.after("DO 1", second, 0, linked...)
+			f.after("DELETE FROM orders", second, 0)
+		},
+		"a load of the table by another mapping is not the sync's": func(f follower) {
+			f.sql(shopTables + "INSERT INTO calls VALUES (1, 1, 2, 5, NULL)")
+			f.load(0, "--mysql", f.DSN, "--job", f.file("load.yaml", "sources:"+shopSources[1]))
+			job := f.job("\n- {table: calls, vertices: {a: {label: User, key: k, properties: {k: caller}}}}")
+			f.after("DO 1", with(job, "--resnapshot"), 0, "User:1", "User:2", "User:1 -called-> User:2 secs=5")
 		},
 		"a statement keeps a vertex that comes back": func(f follower) {
 			job := f.job(`

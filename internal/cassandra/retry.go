@@ -20,7 +20,7 @@ import (
 func (s *Session) Retry(ctx context.Context, request func() error) error {
 	err := s.RetryIf(ctx, request, func(err error) bool {
 		// A connection that closes while it prepares a statement reports the end of its own context.
-		return !s.Config.NoRetry && (IsTransient(err) || errors.Is(err, context.Canceled))
+		return !s.NoRetry.Load() && (IsTransient(err) || errors.Is(err, context.Canceled))
 	})
 	if refusal, ok := err.(gocql.RequestError); ok && refusal.Code() == gocql.ErrCodeUnauthorized {
 		return access.Errorf("%w; grant it, or give another --cassandra-user", err)

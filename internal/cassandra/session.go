@@ -8,6 +8,7 @@ import (
 	"errors"
 	"fmt"
 	"strings"
+	"sync/atomic"
 	"time"
 
 	"github.com/gocql/gocql"
@@ -27,8 +28,6 @@ type Config struct {
 	// LocalPeers says that others read or write the keyspace at a level that asks only their own data center.
 	LocalPeers bool
 	RetryFor   time.Duration // retry.DefaultLimit if zero
-	// NoRetry makes Retry try once, for a caller that must hear of every outage. It may change between requests.
-	NoRetry bool
 	// Notice, if set, hears of each node that does not answer.
 	Notice func(string)
 }
@@ -39,6 +38,8 @@ type Session struct {
 	*gocql.Session
 	Config Config
 	Ring   Ring
+	// NoRetry makes Retry try once, for a caller that must hear of every outage.
+	NoRetry atomic.Bool
 
 	lines map[string]*line // by node id
 }

@@ -131,6 +131,10 @@ func (s *Source) readFile(ctx context.Context, file string, offset uint32, yield
 			continue
 		case replication.FORMAT_DESCRIPTION_EVENT:
 			isDescribed = true
+		default:
+			if isMadeUp(event.Header) {
+				continue
+			}
 		}
 		if !yield(event) {
 			return nil

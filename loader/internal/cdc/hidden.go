@@ -19,7 +19,7 @@ type Hidden struct {
 	// Otherwise any row may have changed.
 	Key    *ForeignKey
 	Values []string
-	// Parent is the last row whose change cascaded. It is nil if a statement is the cause.
+	// Parent is a row whose change cascaded. It is nil if a statement is the cause.
 	Parent *Change
 	// Converts says that rows may have got values that the binlog has never shown, and so may be bad records.
 	Converts bool
@@ -29,6 +29,7 @@ type Hidden struct {
 const hiddenSize = 100
 
 func (r *reader) hide(h Hidden) {
+	r.tx.hides = true
 	r.piece.Hidden = append(r.piece.Hidden, h)
 	r.piece.Size += hiddenSize * (1 + len(h.Values))
 }
@@ -69,7 +70,6 @@ func (r *reader) addCascades(ctx context.Context, t *Table, e *replication.RowsE
 			}
 		}
 		h.Parent = parent
-		r.tx.cascades = true
 		r.hide(h)
 	}
 	return nil
@@ -121,7 +121,7 @@ func xaName(xid string) string {
 
 // prepareXA remembers an XA transaction that changes nothing, so that its commit can pass.
 func (r *reader) prepareXA() {
-	if r.tx.cascades {
+	if r.tx.hides {
 		return
 	}
 	names := append(strings.Fields(r.prepared), xaName(r.tx.xid))

@@ -49,12 +49,12 @@ type transaction struct {
 	begun    bool // it lasts until a COMMIT, and is not a single statement
 	xa       bool
 	xid      string
-	cascades bool
+	hides    bool // it has Hidden changes
 }
 
 func newReader(ctx context.Context, s *Source, session *sqlsource.Session, from Checkpoint, notice func(string), yield func(Piece) error) (r *reader, err error) {
 	r = &reader{
-		source: s, watch: s.watch, notice: notice, yield: yield, at: from.Position, prepared: from.Prepared, taken: from,
+		source: s, notice: notice, yield: yield, at: from.Position, prepared: from.Prepared, taken: from,
 		layouts: map[*Table]*layout{}, compressed: map[uint64][]int{},
 	}
 	r.parser, r.inner = r.newParser(), r.newParser()
@@ -62,6 +62,10 @@ func newReader(ctx context.Context, s *Source, session *sqlsource.Session, from 
 		return nil, err
 	}
 	if r.gtids, err = mysql.ParseGTIDSet(s.flavor, from.GTID); err != nil {
+		return nil, err
+	}
+	// Foreign keys may have come since the source was opened, and before the position.
+	if r.watch, err = s.readWatch(ctx, session); err != nil {
 		return nil, err
 	}
 	r.texts, err = newTexts(ctx, session)
@@ -106,8 +110,8 @@ func (r *reader) read(ctx context.Context, raw *replication.BinlogEvent) error {
 		r.at.File, r.at.Offset, r.at.Created, r.tx = string(rotation.NextLogName), uint32(rotation.Position), 0, transaction{}
 		return nil
 	case replication.HEARTBEAT_EVENT:
-		// Only this tells how far MySQL has passed over the transactions that the GTIDs leave out.
-		if r.source.isMariaDB() || r.at.GTID == "" || r.tx.id != "" || raw.Header.LogPos <= r.at.Offset {
+		// Only this tells how far the server has passed over the transactions that the GTIDs leave out.
+		if r.at.GTID == "" || r.tx.id != "" || raw.Header.LogPos <= r.at.Offset {
 			return nil
 		}
 		r.at.Offset = raw.Header.LogPos

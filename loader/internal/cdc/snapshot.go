@@ -85,25 +85,29 @@ func (s *Source) Snapshot(ctx context.Context) (*View, error) {
 }
 
 func (s *Source) beginAtPosition(ctx context.Context, session *sqlsource.Session) (Position, error) {
-	if s.isMariaDB() {
-		return s.beginOnMariaDB(ctx, session)
+	if !s.isMariaDB() {
+		return s.beginOnMySQL(ctx, session)
 	}
-	return s.beginOnMySQL(ctx, session)
-}
-
-func (s *Source) beginOnMariaDB(ctx context.Context, session *sqlsource.Session) (p Position, err error) {
-	if err := session.Begin(ctx); err != nil {
-		return p, err
-	}
-	rows, err := session.Texts(ctx, "SHOW SESSION STATUS LIKE 'binlog_snapshot_%'") // the file, then the position
+	p, err := beginOnMariaDB(ctx, session)
 	if err != nil {
 		return p, err
 	}
-	p = positionAt(rows[0][1], rows[1][1])
-	if rows, err = session.Texts(ctx, "SELECT BINLOG_GTID_POS(?, ?)", p.File, p.Offset); err != nil {
+	gtids, err := session.Texts(ctx, "SELECT BINLOG_GTID_POS(?, ?)", p.File, p.Offset) // which reads the file up to there
+	if err != nil {
 		return p, err
 	}
-	return s.withGTIDs(p, rows[0][0])
+	return s.withGTIDs(p, gtids[0][0])
+}
+
+func beginOnMariaDB(ctx context.Context, session *sqlsource.Session) (Position, error) {
+	if err := session.Begin(ctx); err != nil {
+		return Position{}, err
+	}
+	rows, err := session.Texts(ctx, "SHOW SESSION STATUS LIKE 'binlog_snapshot_%'") // the file, then the position
+	if err != nil {
+		return Position{}, err
+	}
+	return positionAt(rows[0][1], rows[1][1]), nil
 }
 
 // beginOnMySQL holds commits back for the moment that it takes, as nothing else ties MySQL's snapshots to its binlog.

@@ -92,6 +92,8 @@ func (w *watch) judgeDefinition(database string, list words) verdict {
 	rest := object.from(1).skip("IF", "NOT", "EXISTS")
 	isTable := object.at(0).is("TABLE", "TABLES", "SEQUENCE") // MariaDB keeps a sequence as a table
 	switch {
+	case object.startWith("TEMPORARY") && rest.have("SELECT"):
+		return loggedWithoutRows("CREATE TABLE ... SELECT")
 	case object.at(0).is(harmlessObjects...):
 		return verdict{}
 	case object.at(0).is("DATABASE", "SCHEMA") && (verb == "CREATE" || verb == "ALTER"):
@@ -133,14 +135,17 @@ func (w *watch) judgeTables(what string, tables []*Table) verdict {
 // through a view, a trigger, a function or a foreign key.
 func (w *watch) judgeOther(database string, list words) verdict {
 	verb := strings.ToUpper(list[0].text)
-	if !list[0].is("INSERT", "REPLACE") {
-		return w.judgeTargets(verb, w.named(database, list[1:]))
-	}
-	name, rest := list[1:].skip("INTO", "IGNORE", "LOW_PRIORITY", "HIGH_PRIORITY", "DELAYED").cutTableName(database)
-	if name.database == "mysql" && !rest.have("SELECT") { // the heartbeat of a managed server; that database can have no triggers
+	target, rest := list[1:].skip("INTO", "FROM", "IGNORE", "LOW_PRIORITY", "HIGH_PRIORITY", "DELAYED").cutTableName(database)
+	isInsert := list[0].is("INSERT", "REPLACE")
+	hasOneTable := isInsert || list[0].is("UPDATE", "DELETE") && (len(rest) == 0 || rest.at(0).is("SET", "WHERE"))
+	// A managed server keeps its house in that database, which can have no triggers.
+	if hasOneTable && target.database == "mysql" && !rest.have("SELECT") {
 		return verdict{}
 	}
-	return w.judgeTargets(verb, []*Table{w.find(name)})
+	if hasOneTable {
+		return w.judgeTargets(verb, []*Table{w.find(target)})
+	}
+	return w.judgeTargets(verb, w.named(database, list[1:]))
 }
 
 func (w *watch) judgeTargets(verb string, targets []*Table) verdict {

@@ -106,6 +106,8 @@ OPTIMIZE TABLE users
 FLUSH PRIVILEGES
 SAVEPOINT users
 INSERT INTO mysql.rds_heartbeat2 (id, value) VALUES (1, 2) ON DUPLICATE KEY UPDATE value = 2
+DELETE FROM mysql.rds_sysinfo where name = 'innodb_txn_key'
+DELETE FROM mysql.rds_monitor
 ALTER TABLE users DROP nick, DROP INDEX name
 ALTER TABLE users ADD (a INT, b INT), MODIFY nick DECIMAL(6,0), CHANGE a c INT, RENAME COLUMN b TO d
 ALTER TABLE users COMMENT 'DROP name' ENGINE=InnoDB DEFAULT CHARACTER SET = utf8mb4, ALGORITHM=INPLACE, LOCK=NONE

@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/go-mysql-org/go-mysql/mysql"
+
 	"jgload/loader/internal/sqlsource"
 )
 
@@ -49,14 +51,23 @@ func (s *Source) Unplaced(ctx context.Context) (*View, error) {
 }
 
 // ViewAfter returns a view whose End is no earlier than a position. The last changes before that tell when the tables show it.
-// With exact, or for tables whose rows cannot be told apart, MySQL is locked for a moment instead.
+// With exact, MySQL is locked for a moment instead. It fails with ErrViewLost if it is worth trying again.
 //
 // It reads no table yet. If it did, an ALTER TABLE would wait for it, and the queries that bring the caller to End for that.
 func (s *Source) ViewAfter(ctx context.Context, at Position, exact bool, last ...*Change) (*View, error) {
-	if exact || s.isMariaDB() || slices.ContainsFunc(s.Tables, (*Table).lacksPlainKey) {
+	if s.isMariaDB() {
 		return s.openView(ctx, func(v *View) (err error) {
-			v.End, err = s.beginAtPosition(ctx, v.session)
-			if err == nil && s.isMariaDB() && !s.Reached(v.End, at) { // it sends a transaction just before it shows it
+			v.End, err = beginOnMariaDB(ctx, v.session)
+			// It sends a transaction just before it shows it.
+			if err == nil && at.Anchor.File != "" && !s.Reached(v.End, Position{File: at.Anchor.File, Offset: at.Anchor.Offset + 1}) {
+				return ErrViewLost
+			}
+			return err
+		})
+	}
+	if exact {
+		return s.openView(ctx, func(v *View) (err error) {
+			if v.End, err = s.beginOnMySQL(ctx, v.session); hasCode(err, mysql.ER_LOCK_WAIT_TIMEOUT) {
 				return ErrViewLost
 			}
 			return err
@@ -93,7 +104,7 @@ func (s *Source) openView(ctx context.Context, begin func(*View) error) (*View, 
 	return v, nil
 }
 
-// Close ends the view's transaction.
+// Close ends the view's transaction, and with it the locks that hold an ALTER TABLE back. It may be called again.
 func (v *View) Close() { v.session.Close() }
 
 // IsExact reports whether the view shows even the changes before End that are Hidden. Otherwise it is sure to show only
@@ -141,6 +152,9 @@ func (v *View) Note(changes []Change) error {
 		}
 		if v.changed == nil {
 			continue
+		}
+		if c.Table.lacksPlainKey() {
+			return ErrViewLost
 		}
 		names := c.Table.Layout.keyNames()
 		if key := c.Layout.keyNames(); len(key) != len(names) || slices.ContainsFunc(key, func(n string) bool { return !containsName(names, n) }) {

@@ -104,8 +104,8 @@ func (s *Source) readWatch(ctx context.Context, session *sqlsource.Session) (*wa
 		// MariaDB's information_schema hides constraints from a login that may only select.
 		definition, err := session.Texts(ctx, "SHOW CREATE TABLE "+child.Quoted())
 		if hasCode(err, mysql.ER_TABLEACCESS_DENIED_ERROR) {
-			return nil, work.Refuse("changes of %s cascade to %s, so the login must be able to read it; as an administrator, run:\n"+
-				"  GRANT SELECT ON %s TO %s;", child, w.keys[child][0].Child, child.Quoted(), s.settings["login"])
+			return nil, work.Refuse("the login must be able to read all of %s, as its changes or its foreign keys reach the followed tables; "+
+				"as an administrator, run:\n  GRANT SELECT ON %s TO %s;", child, child.Quoted(), s.settings["login"])
 		} else if hasCode(err, mysql.ER_NO_SUCH_TABLE, mysql.ER_BAD_DB_ERROR) {
 			continue
 		} else if err != nil {

@@ -145,8 +145,9 @@ type File struct {
 	Path   string `json:"path"`
 	Digest string `json:"digest"`
 	Edges  bool   `json:"edges,omitempty"`
-	// Server is the address of the MySQL that has a table.
-	Server string `json:"server,omitempty"`
+	// Of a table, Server is the address of its MySQL, and Mapping a digest of what was made of its rows.
+	Server  string `json:"server,omitempty"`
+	Mapping string `json:"mapping,omitempty"`
 }
 
 type head struct {

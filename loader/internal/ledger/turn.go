@@ -115,11 +115,17 @@ func (t *Turn) keepRenewing(ctx context.Context) {
 	t.stopRenewal = stop
 	t.renewal.Go(func() {
 		for retry.Sleep(pauses, turnRenewal) == nil {
-			if errors.Is(t.write(ctx, true), ErrOvertaken) {
+			// A renewal that seemed to fail may have been written, so only the head tells whether the turn is lost.
+			if errors.Is(t.write(ctx, true), ErrOvertaken) && !t.isOurs() {
 				return
 			}
 		}
 	})
+}
+
+func (t *Turn) isOurs() bool {
+	var now turnHead
+	return json.Unmarshal(t.head, &now) == nil && now.Sync == t.sync
 }
 
 // End gives the turn up, if it is held. If that fails, the next sync has to wait a little longer.
@@ -130,8 +136,7 @@ func (t *Turn) End(ctx context.Context) {
 	t.stopRenewal()
 	t.renewal.Wait()
 	t.stopRenewal = nil
-	var now turnHead
-	if json.Unmarshal(t.head, &now) == nil && now.Sync == t.sync {
+	if t.isOurs() {
 		ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), 2*time.Second)
 		defer cancel()
 		_ = t.write(ctx, false)

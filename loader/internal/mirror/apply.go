@@ -49,11 +49,13 @@ func (m *Mirror) revive(ctx context.Context, p part, fence Fence) (kept int64, _
 	for i, v := range p.bare {
 		ids[i] = v.id
 	}
+	removedAt, hasCells := timeOfCells(p.changes)
 	var wanted []bareVertex
 	firstCell := stored.Slice{From: janus.ExistsColumn, Until: allEdges.Until, Limit: 1}
 	err := m.Cells.Read(ctx, janus.EdgeStore, m.rowsOf(ids), firstCell, func(i int, c *cassandra.Cell) {
 		kept++
-		if !bytes.Equal(c.Column, janus.ExistsColumn) {
+		// After a plan of cells, a vertex exists only if an earlier try has revived it, perhaps without its index entries.
+		if hasCells || !bytes.Equal(c.Column, janus.ExistsColumn) {
 			wanted = append(wanted, p.bare[i])
 		}
 	})
@@ -72,7 +74,6 @@ func (m *Mirror) revive(ctx context.Context, p part, fence Fence) (kept int64, _
 	}
 	out := m.newPlanWriter(0)
 	out.vertices(revived)
-	removedAt, _ := timeOfCells(p.changes)
 	_, err = m.applyChanges(ctx, append(out.header(removedAt), *out.records()...), fence, false)
 	return kept, err
 }

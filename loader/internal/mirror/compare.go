@@ -285,8 +285,6 @@ func (g *model) rehearse(plan *Plan) {
 	for _, v := range g.changedVertices {
 		if v.stored && !v.exists {
 			g.m.rehearsed.add(v.id)
-			plan.Detached += g.around[v.id].further
-			plan.Effect.Edges.Deleted += g.around[v.id].further
 		}
 	}
 }

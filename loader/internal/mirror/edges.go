@@ -2,7 +2,6 @@ package mirror
 
 import (
 	"slices"
-	"strings"
 
 	"jgload/internal/janus"
 	"jgload/schema"
@@ -91,7 +90,7 @@ func limitedEnds(key pairKey) (ends []endKey) {
 func (g *model) link(l link) error {
 	key, given := g.keyOf(l), g.m.mapping.Unpack(nil, l.values)
 	p, signature := g.pair(key), g.signature(key.label, given)
-	e := g.takeOffer(p, signature)
+	e := g.takeOffer(p, key.label, signature)
 	if e == nil && !g.allows(key) {
 		return violationf("the label %q is %s, which forbids another edge from %s to %s",
 			l.label, key.label.Multiplicity, g.m.show(l.from.name), g.m.show(l.to.name))
@@ -128,17 +127,13 @@ func (g *model) allows(key pairKey) bool {
 
 // takeOffer returns an outsider's edge that has just the mapped values, or else none of them, as one from an edge list does.
 // An edge of this sync's own comes first.
-func (g *model) takeOffer(p *pair, signature string) *edge {
+func (g *model) takeOffer(p *pair, label *janus.RelationType, signature string) *edge {
 	if len(p.offers) == 0 || len(p.spare[signature]) > 0 {
 		return nil
 	}
 	e, found := pop(p.offers, signature)
 	if !found && len(p.spare) == 0 {
-		for other := range p.offers {
-			if strings.Trim(other, "\x00") == "" {
-				signature = other
-			}
-		}
+		signature = g.signature(label, nil)
 		e, found = pop(p.offers, signature)
 	}
 	if found {

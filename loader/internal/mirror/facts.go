@@ -23,7 +23,8 @@ type naming struct {
 	name
 	rule   *rule
 	values []byte // packed, less the key
-	// isLinked says that the row has an edge at the vertex, which then keeps others from removing it.
+	// isLinked says that the row has an edge at the vertex. That keeps others from removing it, so it needs no mark.
+	// A sync that lacks edges is told when a vertex goes.
 	isLinked bool
 	// isTheRow says that the vertex stands for the row, rather than being mentioned by it.
 	isTheRow bool

@@ -106,7 +106,7 @@ func (g *model) account(v *vertex, plan *Plan) {
 		}
 	case v.stored && !v.exists:
 		plan.Effect.Vertices.Deleted++
-		tell(func(s *owners.Sync) bool { return v.withEdges && s.Reach.Names(kind) })
+		tell(func(s *owners.Sync) bool { return (v.withEdges || s.LacksEdges) && s.Reach.Names(kind) })
 	case v.stored:
 		values, emptied := compareValues(v.old, v.values)
 		if values != (Counts{}) {

@@ -14,7 +14,7 @@ type model struct {
 	m *Mirror
 	// takeOver has the rows take for their own what outsiders have given, where they give just the same.
 	takeOver bool
-	// tellsOfLoose is off for what a note may have led to, or two syncs could pass one back and forth.
+	// tellsOfLoose turns tellIfLoose on. It is off while notes are acted on, or two syncs could pass one back and forth.
 	tellsOfLoose bool
 	book         *owners.Book
 	marked       map[string]bool // the rows of marks that the book has
@@ -61,10 +61,11 @@ type vertex struct {
 	// standing has the SINGLE values that stay, though other rows give others.
 	standing map[*janus.RelationType][]byte
 
-	isNew              bool // the graph did not have it when it was read
-	isUnnamed, isTaken bool // no row names it any more; it was the row's even if an outsider made it
-	withEdges          bool // it goes with whatever edges it has
-	wasRemoved         bool // by an earlier flush, or earlier in a dry run
+	isNew      bool // the graph did not have it when it was read
+	isUnnamed  bool // no row names it any more
+	isTaken    bool // its last row had it for its own, even if an outsider made it
+	withEdges  bool // it goes with whatever edges it has
+	wasRemoved bool // by an earlier flush, or earlier in a dry run
 }
 
 type keyValue struct {

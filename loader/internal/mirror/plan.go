@@ -62,7 +62,7 @@ func (p *Plan) Size() (size int) {
 	return size
 }
 
-// Plan reads the graph, and may ask the source. It changes only the schema.
+// Plan reads the graph, and may ask the source. It may add to the schema and claim ids, and changes no element.
 func (m *Mirror) Plan(ctx context.Context, changes []cdc.Change, scope Scope) (*Plan, error) {
 	if err := m.refresh(ctx); err != nil {
 		return nil, err

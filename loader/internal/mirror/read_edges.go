@@ -38,7 +38,7 @@ func (g *model) readPairs(ctx context.Context, n *needs) error {
 	for i, l := range slices.Concat(n.withdrawn, n.added) {
 		key := g.keyOf(l)
 		around := g.around[key.from]
-		isKnown := key.from == 0 || key.to == 0 || around != nil && around.isWhole && !around.hasOthers
+		isKnown := key.from == 0 || key.to == 0 || around != nil && around.isWhole && !around.hasUnread
 		if !isKnown && (i < len(n.withdrawn) || key.label.Multiplicity == "SIMPLE") {
 			wanted[key] = true
 		}
@@ -118,41 +118,30 @@ func (g *model) readAround(ctx context.Context, vertices []*vertex) error {
 			ids = append(ids, v.id)
 		}
 	}
-	first := allEdges
-	first.Limit = edgesAround
-	return g.readPageAround(ctx, ids, first, func(around *surroundings, key pairKey, found stored.Edge) {
-		if e := g.addStoredEdge(key, found); e != nil {
-			around.edges = append(around.edges, e)
-		}
-	})
+	return g.readPageAround(ctx, ids, stored.Slice{From: allEdges.From, Until: allEdges.Until, Limit: edgesAround})
 }
 
 // readFurther goes on after readAround until the row ends, or unless toTheEnd, until an edge is somebody else's.
 func (g *model) readFurther(ctx context.Context, v *vertex, toTheEnd bool) error {
 	around := g.around[v.id]
-	for !around.isWhole && (toTheEnd || !around.hasOthers) {
-		var page []*edge
+	for !around.isWhole {
+		known := len(around.edges)
 		next := stored.Slice{From: cassandra.Next(around.last), Until: allEdges.Until, Limit: edgesPerPage}
-		err := g.readPageAround(ctx, []uint64{v.id}, next, func(_ *surroundings, key pairKey, found stored.Edge) {
-			page = append(page, &edge{state{id: found.Relation}, key})
-		})
-		if err != nil {
+		if err := g.readPageAround(ctx, []uint64{v.id}, next); err != nil {
 			return err
 		}
+		page := around.edges[known:]
 		if err := g.readMarksOf(ctx, page); err != nil {
 			return err
 		}
-		for _, e := range page {
-			around.hasOthers = around.hasOthers || !g.isOwn(e)
-			if !g.m.rehearsed.has(e.from) && !g.m.rehearsed.has(e.to) {
-				around.further++
-			}
+		if !toTheEnd && (around.hasUnread || slices.ContainsFunc(page, func(e *edge) bool { return !g.isOwn(e) })) {
+			break
 		}
 	}
 	return nil
 }
 
-func (g *model) readPageAround(ctx context.Context, vertices []uint64, slice stored.Slice, yield func(*surroundings, pairKey, stored.Edge)) error {
+func (g *model) readPageAround(ctx context.Context, vertices []uint64, slice stored.Slice) error {
 	counts := make([]int, len(vertices))
 	err := g.m.Cells.Read(ctx, janus.EdgeStore, g.m.rowsOf(vertices), slice, func(i int, c *cassandra.Cell) {
 		counts[i]++
@@ -168,10 +157,10 @@ func (g *model) readPageAround(ctx context.Context, vertices []uint64, slice sto
 			found = stored.ReadEdge(g.m.graph.Decoder, r, c)
 		}
 		if found.Opaque {
-			around.hasOthers = true
-			return
+			around.hasUnread = true
+		} else if e := g.addStoredEdge(pairOf(vertices[i], r), found); e != nil {
+			around.edges = append(around.edges, e)
 		}
-		yield(around, pairOf(vertices[i], r), found)
 	})
 	for i, id := range vertices {
 		g.around[id].isWhole = counts[i] < slice.Limit

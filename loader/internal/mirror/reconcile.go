@@ -45,7 +45,7 @@ const (
 // Terms say how a reconciliation treats what it meets.
 type Terms struct {
 	Purpose Purpose
-	// Scope's Stale and TakeOver are for a Recheck.
+	// Of the Scope, a Recheck uses Complete, Stale and TakeOver.
 	Scope
 	// Quiet is for bad records that have been reported before.
 	Quiet bool

@@ -9,13 +9,10 @@ import (
 
 // surroundings is what is known of the edges at a vertex that may go.
 type surroundings struct {
-	edges []*edge // the first page of them
-	// further counts those that were read after that, and isWhole says that no more follow.
-	further int64
-	isWhole bool
-	// hasOthers is for somebody else's among the further ones, and for any that cannot be read.
-	hasOthers bool
-	last      []byte // the last column that was read
+	edges     []*edge // as far as they have been read
+	isWhole   bool    // no more follow
+	hasUnread bool    // some cannot be read, and so are somebody else's
+	last      []byte  // the last column that was read
 	newest    int64
 }
 
@@ -68,7 +65,7 @@ func (g *model) isKeptByOthers(v *vertex) bool {
 	if around == nil {
 		return false
 	}
-	return around.hasOthers || slices.ContainsFunc(around.edges, func(e *edge) bool { return e.exists && !g.isOwn(e) })
+	return around.hasUnread || slices.ContainsFunc(around.edges, func(e *edge) bool { return e.exists && !g.isOwn(e) })
 }
 
 func (g *model) isOwn(e *edge) bool {
@@ -84,7 +81,7 @@ func (g *model) hasOwnEdges(v *vertex) bool {
 	if around == nil {
 		return !v.isNew
 	}
-	return !around.isWhole || around.further > 0 || slices.ContainsFunc(around.edges, func(e *edge) bool { return e.exists && g.isOwn(e) })
+	return !around.isWhole || slices.ContainsFunc(around.edges, func(e *edge) bool { return e.exists && g.isOwn(e) })
 }
 
 // removeWithOwnEdges is for a vertex that the tables are known not to name. Whatever edges of this sync it has left are
@@ -100,7 +97,7 @@ func (g *model) removeWithOwnEdges(v *vertex) (detached int64) {
 			detached++
 		}
 	}
-	g.remove(v, owns || around.further > 0)
+	g.remove(v, owns)
 	return detached
 }
 
@@ -126,15 +123,21 @@ func (g *model) settleUnnamed(plan *Plan) {
 		}
 	}
 	for _, v := range g.loose {
-		if g.isLoose(v) && !g.hasOwnEdges(v) && !g.isKeptByOthers(v) {
+		if !g.isLoose(v) || g.isKeptByOthers(v) {
+			continue
+		}
+		isLive := func(e *edge) bool { return e.exists }
+		if !g.hasOwnEdges(v) {
 			g.remove(v, false)
+		} else if around := g.around[v.id]; around != nil && !around.isWhole && !slices.ContainsFunc(around.edges, isLive) {
+			plan.Suspects.addName(v.name) // all edges that were read have gone, and so may the others
 		}
 	}
 	g.unnamed, g.loose = nil, nil
 }
 
-// tellIfLoose is for a vertex that this sync has just let go of. All that keeps it may be the edges of a partner's rows that
-// look it up. If that partner's own table should have it and does not, they are to go too.
+// tellIfLoose is for a vertex that no row names, and that stays for its edges. Take a partner with users, and with orders
+// that look them up: a user that only its orders keep is to go with their edges, as it would if the partner were alone.
 func (g *model) tellIfLoose(v *vertex, plan *Plan) {
 	kind := g.vertexElement(v).Kind
 	for _, partner := range g.m.Partners {

@@ -31,14 +31,13 @@ type seed struct {
 // Any reports whether there are some.
 func (s *Suspects) Any() bool { return s.All || len(s.names)+len(s.seeds) > 0 }
 
-// AddAll suspects everything.
-func (s *Suspects) AddAll() { *s = Suspects{All: true, Stale: true} }
+func (s *Suspects) addAll() { *s = Suspects{All: true, Stale: true} }
 
 func (s *Suspects) addName(n name) { addTo(s, &s.names, n) }
 
 func addTo[K comparable](s *Suspects, set *map[K]bool, member K) {
 	if s.All || len(s.names)+len(s.seeds) >= maxSuspects {
-		s.AddAll()
+		s.addAll()
 		return
 	}
 	if *set == nil {
@@ -50,7 +49,7 @@ func addTo[K comparable](s *Suspects, set *map[K]bool, member K) {
 // AddHidden takes a change that the binlog has no rows for.
 func (s *Suspects) AddHidden(h cdc.Hidden) {
 	if h.Key == nil {
-		s.AddAll()
+		s.addAll()
 	}
 	s.Stale = true
 	for _, value := range h.Values {
@@ -61,7 +60,7 @@ func (s *Suspects) AddHidden(h cdc.Hidden) {
 // Add takes others.
 func (s *Suspects) Add(other Suspects) {
 	if other.All {
-		s.AddAll()
+		s.addAll()
 	}
 	s.Stale = s.Stale || other.Stale
 	for n := range other.names {

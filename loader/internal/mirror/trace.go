@@ -18,7 +18,7 @@ import (
 )
 
 // A cascade takes rows away without a trace in the binlog, but the graph still has what they gave. If the mapping has a vertex
-// for the foreign key's column, the edges at that vertex lead to all of it. So a cascade costs what it changed, and not a scan.
+// for the foreign key's column, the edges at that vertex mostly lead to all of it. A cascade then costs no scan.
 
 // ErrUntraceable says that all vertices have to be compared, since the graph does not lead to those that may differ.
 var ErrUntraceable = errors.New("the mapping does not lead to the changed rows")
@@ -95,7 +95,7 @@ func (t *trace) follow(ctx context.Context, key *cdc.ForeignKey, values []string
 		if s.Table != key.Child || s.Mapping == nil {
 			continue
 		}
-		if err := t.followSource(ctx, s, key.Columns[0], values, lost); err != nil {
+		if err := t.followSource(ctx, s, key, values, lost); err != nil {
 			return err
 		}
 	}
@@ -115,8 +115,12 @@ func (t *trace) follow(ctx context.Context, key *cdc.ForeignKey, values []string
 }
 
 // followSource adds to lost the primary keys of the rows that it finds, if it can tell them.
-func (t *trace) followSource(ctx context.Context, s *Source, column string, values []string, lost map[string][]string) error {
-	way, exists := routeOf(s, column)
+func (t *trace) followSource(ctx context.Context, s *Source, key *cdc.ForeignKey, values []string, lost map[string][]string) error {
+	way, exists := routeOf(s, key.Columns[0])
+	isKeyedToo := func(r *rule) bool { return r != way.start && strings.EqualFold(r.column, key.Columns[0]) }
+	if key.Updates() && slices.ContainsFunc(s.rules, isKeyedToo) {
+		return ErrUntraceable // no edge leads to the second vertex for the new value
+	}
 	if !exists || t.m.Self.LacksEdges || t.m.othersMayDrop(way.start) {
 		return ErrUntraceable
 	}

@@ -1,0 +1,121 @@
+package loader
+
+import (
+	"context"
+	"slices"
+
+	"jgload/internal/janus"
+	"jgload/loader/internal/ids"
+	"jgload/loader/internal/ledger"
+	"jgload/loader/internal/mirror"
+	"jgload/loader/internal/owners"
+	"jgload/loader/internal/stored"
+	"jgload/loader/internal/work"
+)
+
+// A twin is another sync that follows a table of the same server with the same mapping. Each would give each edge.
+
+func givesEdges(source *mirror.Source) bool {
+	return source.Mapping != nil && len(source.Mapping.Edges) > 0
+}
+
+// isReplaced is false for a job without edges, which can run beside the sync that has taken its place.
+func (s *syncSession) isReplaced() bool {
+	return s.state.ReplacedBy != "" && slices.ContainsFunc(s.sources, givesEdges)
+}
+
+// canReplace reports whether this sync has all the sources of another.
+func (s *syncSession) canReplace(other *syncState) bool {
+	if other.Version == 1 {
+		return other.Server == s.source.ID && other.Mapping == s.mappingDigest()
+	}
+	ours := s.sourceDigests()
+	return other.Home == s.source.Home && !slices.ContainsFunc(other.Sources, func(digest string) bool { return !slices.Contains(ours, digest) })
+}
+
+// replaceTwins takes the place of those that it can, as when a job is renamed or two are joined. They would otherwise hold
+// on to their elements for good.
+func (s *syncSession) replaceTwins(ctx context.Context) error {
+	var rest []*partner
+	for _, p := range s.partners {
+		if !s.canReplace(&p.state) {
+			rest = append(rest, p)
+			continue
+		}
+		claims, err := s.ledger.Claims(ctx, p.state.Maker)
+		if err != nil {
+			return err
+		}
+		for _, c := range claims {
+			if err := s.addHeldClaim(ctx, c); err != nil {
+				return err
+			}
+		}
+		s.once("this sync takes the place of " + p.name + ", which follows the same tables in the same way")
+		p.state.Reach, p.state.ReplacedBy = owners.Reach{}, s.result.Name
+		if err := s.nudge(ctx, p); err != nil {
+			return err
+		}
+	}
+	s.setPartners(rest)
+	return nil
+}
+
+// refuseTwin keeps a sync from doubling the edges of a twin, unless it is told to take that one's place.
+func (s *syncSession) refuseTwin(ctx context.Context) error {
+	others, err := s.otherSyncs(ctx)
+	if err != nil {
+		return err
+	}
+	for _, other := range others {
+		canReplace := s.canReplace(&other.state)
+		isShared := func(source *mirror.Source) bool {
+			isSame := other.state.Home == s.source.Home && slices.Contains(other.state.Sources, sourceDigest(source))
+			return givesEdges(source) && (isSame || other.state.Version == 1 && canReplace)
+		}
+		shared := slices.IndexFunc(s.sources, isShared)
+		if shared < 0 || other.state.ReplacedBy != "" || canReplace && s.opt.Resnapshot {
+			continue
+		}
+		hasEdges, err := s.hasEdgesOf(ctx, &other.state)
+		switch {
+		case err != nil:
+			return err
+		case hasEdges && canReplace:
+			return work.Refuse("the sync %s gives edges from these tables, which a second one would double; "+
+				"give --name %[1]s to go on with that, or --resnapshot to take its place", other.name)
+		case hasEdges:
+			return work.Refuse("the sync %s gives edges from %s, which a second one would double; "+
+				"first take that table out of its job, and run it once with --resnapshot", other.name, s.sources[shared].Table)
+		}
+	}
+	return nil
+}
+
+// hasEdgesOf scans the graph for an edge that a sync has made.
+func (s *syncSession) hasEdgesOf(ctx context.Context, other *syncState) (bool, error) {
+	claims, err := s.ledger.Claims(ctx, other.Maker)
+	if err != nil {
+		return false, err
+	}
+	if job := s.ledger.Find(other.Job); job != nil && job.Stands() {
+		claims = append(claims, claimOf(job))
+	}
+	if len(claims) == 0 {
+		return false, nil
+	}
+	if isHeld, err := s.holdsClaim(ctx, claims[len(claims)-1]); err != nil || !isHeld {
+		return false, err
+	}
+	made := ids.Owned{Layout: s.info.Settings.IDLayout()}
+	for _, c := range claims {
+		made.Pools[janus.RelationIDs] = append(made.Pools[janus.RelationIDs], c.RelationIDs...)
+	}
+	graph := s.before(&ledger.Job{})
+	vertices, err := graph.EstimateVertices(ctx)
+	if err != nil || vertices == 0 {
+		return false, err
+	}
+	found, err := graph.Count(ctx, s.info.Catalog, made, vertices, func(t stored.Tally) bool { return t.Edges > 0 })
+	return found.Edges > 0, err
+}
