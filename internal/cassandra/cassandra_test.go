@@ -2,6 +2,7 @@ package cassandra_test
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"io"
@@ -107,7 +108,7 @@ func TestConsistency(t *testing.T) {
 	}
 }
 
-func TestWriteMarkChangesOnlyWithTheTable(t *testing.T) {
+func connectToNewGraph(t *testing.T) *cassandra.Session {
 	g := testgraph.New(t)
 	address := g.Query(t, `
 		def config = graph.configuration.configuration, option = org.janusgraph.graphdb.configuration.GraphDatabaseConfiguration
@@ -117,7 +118,39 @@ func TestWriteMarkChangesOnlyWithTheTable(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	defer session.Close()
+	t.Cleanup(session.Close)
+	return session
+}
+
+func TestRowsOfMoreThanAPageComeWholeAndOnce(t *testing.T) {
+	session := connectToNewGraph(t)
+	want := map[string]int{"a": 3000, "c": 2000, "d": 1, "e": 6000}
+	for key, count := range want {
+		var columns [][]byte
+		for i := range count {
+			columns = append(columns, []byte(strconv.Itoa(i)))
+		}
+		if err := session.Exec(t.Context(), `UPDATE edgestore SET value = 0x WHERE key = ? AND column1 IN ?`, []byte(key), columns); err != nil {
+			t.Fatal(err)
+		}
+	}
+	keys := bytes.Fields([]byte("e d c b a"))
+	for _, limit := range []int{0, 2500, 4000} {
+		got := map[string]int{}
+		err := session.Rows(t.Context(), "edgestore", keys, nil, nil, nil, limit, func(c *cassandra.Cell) bool {
+			got[string(c.Key)]++
+			return true
+		})
+		for key, count := range want {
+			if err != nil || got[key] != min(count, cmp.Or(limit, count)) {
+				t.Errorf("with the limit %d, the row %s has %d cells: %v", limit, key, got[key], err)
+			}
+		}
+	}
+}
+
+func TestWriteMarkChangesOnlyWithTheTable(t *testing.T) {
+	session := connectToNewGraph(t)
 	mark := func() string {
 		mark, err := session.WriteMark(t.Context(), "edgestore")
 		if err != nil {

@@ -43,15 +43,23 @@ type progress struct {
 	rows  [][]byte // the keys that were met, unless it is a scan
 }
 
+// cellsAtOnce limits a read of several rows to one page. Cassandra then reads them all at once, and not each in turn.
+const cellsAtOnce = 5000
+
 func (r *reader) read(ctx context.Context, q selection) error {
-	done, err := r.query(ctx, q)
+	limited, before := q, r.cells
+	if len(q.keys) > 1 {
+		limited.most, limited.pageSize = cellsAtOnce, cellsAtOnce
+	}
+	done, err := r.query(ctx, limited)
 	if ListTooLong(err) && done.key == nil {
 		return r.readWithShorterLists(ctx, q, err)
 	}
-	if !TooManyTombstones(err) {
+	isCutShort := err == nil && !r.stopped && limited.most > 0 && r.cells-before == limited.most
+	if !isCutShort && !TooManyTombstones(err) {
 		return err
 	}
-	r.aborted = true
+	r.aborted = r.aborted || !isCutShort
 	var rest []selection
 	if done.key != nil {
 		rest = q.restOfRow(&done.last, done.inRow)

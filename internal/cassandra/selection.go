@@ -26,6 +26,7 @@ type selection struct {
 	timeless bool // the cells' times are not needed
 	withTTL  bool
 	pageSize int // 0 for the usual one
+	most     int // a limit on all cells, or 0
 }
 
 // statement returns the query, for the table as it must be written.
@@ -65,6 +66,10 @@ func (q selection) statement(table string) (text string, values []any) {
 	if q.perRow > 0 {
 		text += ` PER PARTITION LIMIT ?`
 		values = append(values, q.perRow)
+	}
+	if q.most > 0 {
+		text += ` LIMIT ?`
+		values = append(values, q.most)
 	}
 	if len(q.keys) == 0 && len(conditions) > 2 {
 		text += ` ALLOW FILTERING`
