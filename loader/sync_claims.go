@@ -5,6 +5,8 @@ import (
 	"slices"
 	"time"
 
+	"golang.org/x/sync/errgroup"
+
 	"jgload/internal/janus"
 	"jgload/loader/internal/ids"
 	"jgload/loader/internal/ledger"
@@ -60,28 +62,39 @@ func (s *syncSession) addClaim(ctx context.Context, c ledger.Claim) error {
 	return nil
 }
 
-func (s *syncSession) claimIDs(ctx context.Context, space janus.Namespace, need uint64) (pool ids.Pool, err error) {
+// claimIDs waits for both kinds at once.
+func (s *syncSession) claimIDs(ctx context.Context, vertices, relations uint64) (ledger.Claim, error) {
 	c := ledger.Claim{Name: ledger.NewID(time.Now()), BlockSize: s.info.Settings.BlockSize}
+	if s.session == nil {
+		c.Engine = engineGremlin
+	}
+	var claims errgroup.Group
+	claims.Go(func() (err error) {
+		c.VertexIDs, err = s.claimPool(ctx, c.Name, janus.VertexIDs, vertices)
+		return err
+	})
+	claims.Go(func() (err error) {
+		c.RelationIDs, err = s.claimPool(ctx, c.Name, janus.RelationIDs, relations)
+		return err
+	})
+	if err := claims.Wait(); err != nil {
+		return c, err
+	}
+	s.unclaimed += max(vertices, relations)
+	return c, s.addClaim(ctx, c)
+}
+
+func (s *syncSession) claimPool(ctx context.Context, name string, space janus.Namespace, need uint64) (ids.Pool, error) {
 	layout := s.info.Settings.IDLayout()
 	switch {
+	case need == 0:
+		return nil, nil
 	case s.opt.DryRun: // ids that no graph reaches
-		pool = ids.Pool{{Start: layout.CounterLimit(space)/2 + s.unclaimed, Count: need}}
-		s.unclaimed += need
+		return ids.Pool{{Start: layout.CounterLimit(space)/2 + s.unclaimed, Count: need}}, nil
 	case s.session == nil:
-		c.Engine = engineGremlin
-		pool, err = ids.ExtendThrough(ctx, s.server, layout, space, nil, need)
-	default:
-		pool, err = s.authority(&ledger.Job{ID: c.Name}).Extend(ctx, space, nil, need)
+		return ids.ExtendThrough(ctx, s.server, layout, space, nil, need)
 	}
-	if err != nil {
-		return nil, err
-	}
-	if space == janus.VertexIDs {
-		c.VertexIDs = pool
-	} else {
-		c.RelationIDs = pool
-	}
-	return pool, s.addClaim(ctx, c)
+	return s.authority(&ledger.Job{ID: name}).Extend(ctx, space, nil, need)
 }
 
 func claimOf(job *ledger.Job) ledger.Claim {

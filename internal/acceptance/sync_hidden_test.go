@@ -207,9 +207,10 @@ func TestSyncFollowsOrStops(t *testing.T) {
 		"columns that the binlog has in a form of their own": func(f follower) {
 			columns := "name TEXT, more JSON, INDEX ((CAST(more AS UNSIGNED ARRAY))), INDEX ((id + 1))"
 			if f.MariaDB {
+				f.sql("SET GLOBAL column_compression_threshold = 10, SESSION column_compression_threshold = 10")
 				columns = "more TEXT COMPRESSED, name VARCHAR(900) COMPRESSED CHARACTER SET latin1"
 			}
-			job, text := f.job(plainSource), strings.Repeat("é", 150)
+			job, text := f.job(plainSource), strings.Repeat("é", 40)
 			f.after("CREATE TABLE t (id INT PRIMARY KEY, "+columns+")", job, 0)
 			f.after("INSERT INTO t (id, name, more) VALUES (1, 'Ann', '[1]'), (2, '"+text+"', CONCAT('[', REPEAT('1,', 200), '2]')), (3, NULL, NULL)", job, 0,
 				"User:1 name=Ann", "User:2 name="+text, "User:3")

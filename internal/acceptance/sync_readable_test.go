@@ -10,6 +10,7 @@ import (
 
 	"github.com/klauspost/compress/snappy"
 
+	"jgload/internal/janus"
 	"jgload/internal/testservers"
 )
 
@@ -66,8 +67,9 @@ func TestASyncsRangesWaitForAJobThatIsWriting(t *testing.T) {
 	f.answers(openTickets, "late1 late2 t7")
 }
 
-// storePlan leaves the ledger as a kill does that comes just after a plan was stored. The plan has a time, and no cells.
-func (f follower) storePlan() {
+// storePlan leaves the ledger as a kill does that comes just after a plan was stored. The plan has a time, no cells,
+// and the given records.
+func (f follower) storePlan(records []byte) {
 	tables, row := f.rawTables(), "sync/"+f.name
 	var head []byte
 	var state map[string]json.RawMessage
@@ -80,6 +82,9 @@ func (f follower) storePlan() {
 	state["pending"], _ = json.Marshal(map[string]any{"at": state["at"], "name": "last"})
 	head, _ = json.Marshal(state)
 	plan := encoding.BigEndian.AppendUint64([]byte{'c'}, uint64(time.Now().UnixMicro()|1))
+	if records != nil {
+		plan = append(janus.AppendField([]byte{'p'}, plan), records...)
+	}
 	const put = "UPDATE jgload_ledger SET value = ? WHERE key = ? AND column1 = ?"
 	tables.exec(put, head, row, "head")
 	tables.exec(put, base64.StdEncoding.EncodeToString(snappy.Encode(nil, plan)), row, "plan")
@@ -88,7 +93,7 @@ func (f follower) storePlan() {
 func TestARangeSparesTheLastChangesOfAStoppedSync(t *testing.T) {
 	t.Parallel()
 	f, job := followTickets(t, ticketSource, 300)
-	f.storePlan()
+	f.storePlan(nil)
 	f.crowdIndexRow("open", 340) // only a range that is later than these makes the row readable
 
 	closing := with(byCQL, with(updating, f.tickets(300, "closed", func(i int) bool { return i != 7 }))...)

@@ -1,12 +1,15 @@
 package acceptance
 
 import (
+	encoding "encoding/binary"
 	"fmt"
 	"strings"
 	"testing"
 	"time"
 
+	"jgload/internal/janus"
 	"jgload/internal/testservers"
+	"jgload/schema"
 )
 
 // playStories gives each story empty tables, and a graph with no vertex and no sync. CI plays them on MariaDB.
@@ -217,6 +220,25 @@ func TestSyncRemovesOnlyWhatItGave(t *testing.T) {
 			f.load(0, "--mysql", f.DSN, "--job", f.file("load.yaml", "sources:"+shopSources[1]))
 			job := f.job("\n- {table: calls, vertices: {a: {label: User, key: k, properties: {k: caller}}}}")
 			f.after("DO 1", with(job, "--resnapshot"), 0, "User:1", "User:2", "User:1 -called-> User:2 secs=5")
+		},
+		"a vertex comes back for an edge that was added as it went": func(f follower) {
+			first, second := f.job(userSource), f.secondJob(orderSource)
+			f.after(shopTables+"INSERT INTO users (id) VALUES (1)", first, 0, "User:1")
+			f.catchUp(0, second)
+			ids := f.query(`g.V().has('k', '1').next().with { [it.id(), it.vertexLabel().longId()] }`)
+			f.after("DELETE FROM users", first, 0)
+
+			// The application had read the vertex before. The sync is killed before its last look, and its partner takes that.
+			f.Query(f.t, `def tx = graph.newTransaction()
+				tx.addVertex(T.label, 'Audit', 'k', 'a').addEdge('knows', tx.getInternalVertex(user)); tx.commit(); []`, map[string]any{"user": ids[0]})
+			bare := []byte{'b'}
+			for _, id := range ids {
+				bare = janus.AppendField(bare, encoding.BigEndian.AppendUint64(nil, uint64(id.(int64))))
+			}
+			key := janus.AppendValue(nil, &schema.Value{Type: schema.String, Bytes: []byte("1")})
+			f.storePlan(janus.AppendField(janus.AppendField(bare, []byte("k")), key))
+			f.after("DO 1", second, 0, "User:1", "Audit:a", "Audit:a -knows-> User:1")
+			f.untouched(func() { f.catchUp(0, first) })
 		},
 		"a statement keeps a vertex that comes back": func(f follower) {
 			job := f.job(`

@@ -63,7 +63,7 @@ func (m *Mirror) revive(ctx context.Context, p part, fence Fence) (kept int64, _
 		return kept, err
 	}
 	const idsOfEach = 3 // that it exists, its label and its key
-	if err := m.reserve(ctx, janus.RelationIDs, idsOfEach*len(wanted)); err != nil {
+	if err := m.reserve(ctx, &needs{relationIDs: idsOfEach * len(wanted)}); err != nil {
 		return kept, err
 	}
 	var revived []*vertex

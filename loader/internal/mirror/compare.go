@@ -219,7 +219,7 @@ func (p *pass) give(ctx context.Context, g *model, wishes []*wish, plan *Plan, i
 	if err := g.readConstraints(ctx, &wants); err != nil {
 		return err
 	}
-	if err := p.m.reserveFor(ctx, &wants); err != nil {
+	if err := p.m.reserve(ctx, &wants); err != nil {
 		return err
 	}
 	if p.m.DryRun && p.number == edgePass {

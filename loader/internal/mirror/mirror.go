@@ -26,7 +26,6 @@ import (
 	"jgload/internal/janus"
 	"jgload/loader/internal/cdc"
 	"jgload/loader/internal/erase"
-	"jgload/loader/internal/ids"
 	"jgload/loader/internal/ledger"
 	"jgload/loader/internal/mapping"
 	"jgload/loader/internal/owners"
@@ -82,8 +81,8 @@ type Config struct {
 
 	// Describe gives the graph a schema, unless that is nil, and returns its description.
 	Describe func(context.Context, *schema.Schema) (*preflight.Graph, error)
-	// ClaimIDs returns ids that it has added to those of Self.
-	ClaimIDs func(context.Context, janus.Namespace, uint64) (ids.Pool, error)
+	// ClaimIDs returns at least so many ids, which it has added to those of Self.
+	ClaimIDs func(ctx context.Context, vertices, relations uint64) (ledger.Claim, error)
 	Notice   func(string)
 }
 
@@ -103,6 +102,7 @@ type Mirror struct {
 	scratch   *scratch
 	pools     [janus.Namespaces]pool
 	script    script
+	hints     hints
 	rehearsed idSet // the vertices that a dry run has removed
 
 	rules     []*rule

@@ -100,7 +100,9 @@ func (m *Mirror) Plan(ctx context.Context, changes []cdc.Change, scope Scope) (*
 			out.statements(s.source.List+" "+string(s.change.Kind), s.bindings)
 		}
 	}
-	return g.finish(out), nil
+	plan := g.finish(out)
+	g.leaveHints()
+	return plan, nil
 }
 
 func (m *Mirror) refresh(ctx context.Context) error {
@@ -150,7 +152,7 @@ func (g *model) readFor(ctx context.Context, steps []*step, last *cdc.Change, co
 	if err := g.readConstraints(ctx, &wants); err != nil {
 		return nil, err
 	}
-	return all, g.m.reserveFor(ctx, &wants)
+	return all, g.m.reserve(ctx, &wants)
 }
 
 // mayGo returns the stored vertices that some steps may remove.

@@ -13,21 +13,32 @@ type pool struct {
 	next, size uint64
 }
 
-func (m *Mirror) reserve(ctx context.Context, space janus.Namespace, need int) error {
-	p := &m.pools[space]
-	if p.size-p.next >= uint64(need) {
+// reserve makes sure of the ids that a plan may use.
+func (m *Mirror) reserve(ctx context.Context, wants *needs) error {
+	claims := map[janus.Namespace]uint64{}
+	for space, need := range map[janus.Namespace]int{janus.VertexIDs: wants.vertexIDs, janus.RelationIDs: wants.relationIDs} {
+		p := &m.pools[space]
+		if p.size-p.next >= uint64(need) {
+			continue
+		}
+		claims[space] = uint64(need)
+		if m.Session != nil { // each claim has to wait, so a busy sync takes ever more at once
+			claims[space] = max(4*uint64(need), min(2*p.size, 1<<22))
+		}
+	}
+	if len(claims) == 0 {
 		return nil
 	}
-	// Each claim has to wait, so a busy sync takes ever more at once.
-	want := uint64(need)
-	if m.Session != nil {
-		want = max(4*want, min(2*p.size, 1<<22))
+	claimed, err := m.ClaimIDs(ctx, claims[janus.VertexIDs], claims[janus.RelationIDs])
+	if err != nil {
+		return err
 	}
-	claimed, err := m.ClaimIDs(ctx, space, want)
-	if err == nil {
-		*p = pool{Numbering: claimed.Numbering(m.graph.IDs, space), size: claimed.Size()}
+	for space, ids := range map[janus.Namespace]ids.Pool{janus.VertexIDs: claimed.VertexIDs, janus.RelationIDs: claimed.RelationIDs} {
+		if len(ids) > 0 {
+			m.pools[space] = pool{Numbering: ids.Numbering(m.graph.IDs, space), size: ids.Size()}
+		}
 	}
-	return err
+	return nil
 }
 
 func (m *Mirror) newID(space janus.Namespace) uint64 {
@@ -36,11 +47,4 @@ func (m *Mirror) newID(space janus.Namespace) uint64 {
 		panic("more ids are used than were reserved")
 	}
 	return p.ID(p.next - 1)
-}
-
-func (m *Mirror) reserveFor(ctx context.Context, wants *needs) error {
-	if err := m.reserve(ctx, janus.VertexIDs, wants.vertexIDs); err != nil {
-		return err
-	}
-	return m.reserve(ctx, janus.RelationIDs, wants.relationIDs)
 }

@@ -59,34 +59,55 @@ func (g *model) keyIndex(n name, indexes map[int][]*janus.Index) *janus.Index {
 	return indexes[n.slot][i]
 }
 
-// readVertices reads the graph's cells, past the server's cache. It trusts an index entry only if the vertex has the key.
-// Of several such, it takes the first.
+// readVertices reads the graph's cells, past the server's cache. It trusts a hint or an index entry only if the vertex has
+// the key. Of several such, it takes the first.
 func (g *model) readVertices(ctx context.Context, names []name) error {
-	var rows [][]byte
-	seekers, indexes := map[string][]*vertex{}, map[int][]*janus.Index{}
+	var wanted []*vertex
+	hinted := map[uint64][]*vertex{}
 	for _, n := range names {
 		if g.vertices[n] != nil {
 			continue
 		}
-		g.vertices[n] = &vertex{name: n, isNew: true}
-		ix := g.keyIndex(n, indexes)
-		row := ix.RowKey([]byte(n.key))
+		v := &vertex{name: n, isNew: true}
+		g.vertices[n], wanted = v, append(wanted, v)
+		if id, isHinted := g.m.hints[hashOf(n)]; isHinted {
+			push(hinted, id, v)
+		}
+	}
+	if err := g.readLeads(ctx, hinted); err != nil {
+		return err
+	}
+	indexed, err := g.lookUp(ctx, slices.DeleteFunc(wanted, func(v *vertex) bool { return v.exists }))
+	if err != nil {
+		return err
+	}
+	return g.readLeads(ctx, indexed)
+}
+
+// lookUp returns the ids to which their indexes lead for some vertices.
+func (g *model) lookUp(ctx context.Context, vertices []*vertex) (map[uint64][]*vertex, error) {
+	var rows [][]byte
+	seekers, indexes := map[string][]*vertex{}, map[int][]*janus.Index{}
+	for _, v := range vertices {
+		ix := g.keyIndex(v.name, indexes)
+		row := ix.RowKey([]byte(v.name.key))
 		if seekers[string(row)] == nil {
 			rows = append(rows, row)
 		}
-		push(seekers, string(row), g.vertices[n])
-		if ix.Unique() {
+		push(seekers, string(row), v)
+		if _, isKnown := g.holders[string(row)]; ix.Unique() && !isKnown {
 			g.holders[string(row)] = 0
 		}
 	}
 	leads := map[uint64][]*vertex{}
-	err := g.m.Cells.Read(ctx, janus.GraphIndex, rows, stored.Prefixed([]byte{0}), func(row int, c *cassandra.Cell) {
+	return leads, g.m.Cells.Read(ctx, janus.GraphIndex, rows, stored.Prefixed([]byte{0}), func(row int, c *cassandra.Cell) {
 		id := janus.IndexedVertex(c.Value)
 		leads[id] = append(leads[id], seekers[string(rows[row])]...)
 	})
-	if err != nil {
-		return err
-	}
+}
+
+// readLeads reads vertices by their ids, for those that may be them.
+func (g *model) readLeads(ctx context.Context, leads map[uint64][]*vertex) error {
 	ids := slices.Sorted(maps.Keys(leads))
 	found, err := g.m.graph.Values(ctx, ids)
 	if err != nil {
@@ -95,7 +116,9 @@ func (g *model) readVertices(ctx context.Context, names []name) error {
 	var keys []string
 	for i, id := range ids {
 		g.addStoredVertex(id, found[i], leads[id])
-		keys = append(keys, owners.Element{Vertex: id}.Key())
+		if g.hasMarks() {
+			keys = append(keys, owners.Element{Vertex: id}.Key())
+		}
 	}
 	return g.readMarks(ctx, keys)
 }
@@ -119,9 +142,12 @@ func (g *model) addStoredVertex(id uint64, found stored.Values, seekers []*verte
 	}
 }
 
+// hasMarks is false in a graph where none can concern this sync.
+func (g *model) hasMarks() bool { return g.m.Marked || len(g.m.Partners) > 0 }
+
 // readMarks gives the book those rows of marks that it lacks.
 func (g *model) readMarks(ctx context.Context, keys []string) error {
-	if !g.m.Marked && len(g.m.Partners) == 0 {
+	if !g.hasMarks() {
 		return nil
 	}
 	var unread []string
