@@ -33,6 +33,7 @@ type SyncOptions struct {
 	Name          string
 	Start         string
 	Resnapshot    bool
+	Replaces      string
 	UntilCaughtUp bool
 }
 
@@ -138,6 +139,8 @@ func (s *syncer) check() (err error) {
 		return work.Refuse("--deliver none would leave the snapshot out of the graph")
 	} else if s.opt.Start = cmp.Or(s.opt.Start, startSnapshot); s.opt.Resnapshot && s.opt.Start != startSnapshot {
 		return work.Refuse("--resnapshot starts from a snapshot; leave out --start")
+	} else if s.opt.Replaces != "" && !s.opt.Resnapshot {
+		return work.Refuse("--replaces needs --resnapshot, which finds out what the rows still give of the other sync's elements")
 	} else if err := os.MkdirAll(s.opt.TempDir, 0o700); err != nil {
 		return work.Refuse("--temp-dir: %v", err)
 	} else if s.mysql, err = sqlsource.ParseDSN(s.opt.MySQL); err != nil {

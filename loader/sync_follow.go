@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"time"
 
 	"golang.org/x/sync/errgroup"
@@ -32,6 +33,10 @@ func (s *syncSession) follow(ctx context.Context) error {
 	s.notice("following the binlog from " + s.state.At.String())
 	s.count(func(t *Totals) { t.Sync.Behind = cmp.Or(t.Sync.Behind, time.Now()) })
 	s.begin(Progress{Phase: PhaseFollow})
+	for _, p := range s.partners {
+		s.once(fmt.Sprintf("the sync %s names the same vertices, and what it gives stays; "+
+			"if this one has taken its place, run it once with --resnapshot --replaces '%[1]s'", p.name))
+	}
 	if s.state.Unsure && !s.recheck.suspects.Any() {
 		s.suspectAll("the last run was not sure that the binlog had shown it all changes")
 	}

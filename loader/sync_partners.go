@@ -28,7 +28,7 @@ type partner struct {
 	lastClaim string
 }
 
-var errPartnerStopped = errors.New("run that sync first")
+var errPartnerStopped = errors.New("run that sync first, or if it is not to run again, give --resnapshot and --replaces with its name")
 
 func (s *syncSession) otherSyncs(ctx context.Context) (others []*partner, _ error) {
 	if !s.hasLedger() {
@@ -55,7 +55,10 @@ func (s *syncSession) join(ctx context.Context) error {
 	isRefused := s.state.Mapping != "" && s.state.Mapping != s.mappingDigest() && s.state.Snapshot == nil && !s.opt.Resnapshot
 	if !isRefused && (!s.isReplaced() || s.opt.Resnapshot) {
 		hasStatements := func(source *mirror.Source) bool { return len(source.Statements) > 0 }
-		s.state.Reach, s.state.Sources = s.self.Reach, s.sourceDigests()
+		s.state.Reach, s.state.Sources, s.state.EdgeTables = s.self.Reach, s.sourceDigests(), nil
+		for _, source := range s.sources {
+			s.state.EdgeTables = append(s.state.EdgeTables, edgeDigests(source)...)
+		}
 		s.state.Statements = s.state.Statements && s.state.Pending != nil || slices.ContainsFunc(s.sources, hasStatements)
 	}
 	s.state.Partners = nil
@@ -206,7 +209,7 @@ func (s *syncSession) finishFor(ctx context.Context, p *partner) error {
 	if p.state.Pending == nil {
 		return nil
 	}
-	if p.state.Statements {
+	if p.state.Statements && p.name != s.opt.Replaces {
 		return fmt.Errorf("the sync %s shares vertices with this one, and has stopped within a batch; %w", p.name, errPartnerStopped)
 	}
 	if err := s.apply(ctx, p.row, &p.state, true); err != nil {

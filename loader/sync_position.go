@@ -60,7 +60,8 @@ type syncShare struct {
 	Marked    bool   `json:"marked,omitempty"`
 
 	Reach      owners.Reach `json:"reach,omitzero"`
-	Sources    []string     `json:"sources,omitempty"` // a digest of each
+	Sources    []string     `json:"sources,omitempty"`     // a digest of each
+	EdgeTables []string     `json:"edge_tables,omitempty"` // a digest of each table with each label that it gives
 	Statements bool         `json:"statements,omitempty"`
 	// Partners are the syncs that it knows of, and takes turns with. Nudge is changed by one that stops its session.
 	Partners []string `json:"partners,omitempty"`
@@ -137,6 +138,10 @@ func (s *syncSession) findName(ctx context.Context) error {
 	}
 	syncs, err := s.ledger.Syncs(ctx)
 	ours := s.tableNames()
+	unused := ours[0]
+	for len(syncs[unused]) > 0 { // that sync has had the table, and has since given it up
+		unused += "+"
+	}
 	maps.DeleteFunc(syncs, func(_ string, tables []string) bool {
 		return !slices.ContainsFunc(tables, func(t string) bool { return slices.Contains(ours, t) })
 	})
@@ -144,7 +149,7 @@ func (s *syncSession) findName(ctx context.Context) error {
 	if len(names) > 1 {
 		return work.Refuse("the syncs %s all follow some of these tables; say which this is with --name", strings.Join(names, " and "))
 	}
-	s.result.Name = append(names, ours[0])[0]
+	s.result.Name = append(names, unused)[0]
 	return err
 }
 

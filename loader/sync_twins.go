@@ -2,22 +2,33 @@ package loader
 
 import (
 	"context"
+	"fmt"
 	"slices"
 
 	"jgload/internal/janus"
 	"jgload/loader/internal/ids"
 	"jgload/loader/internal/ledger"
+	"jgload/loader/internal/mapping"
 	"jgload/loader/internal/mirror"
 	"jgload/loader/internal/owners"
 	"jgload/loader/internal/stored"
 	"jgload/loader/internal/work"
 )
 
-// A twin is another sync that follows a table of the same server with the same mapping. Each would give each edge.
+// A twin is another sync that follows a table of the same server, and gives the same kind of vertex or edge for it.
 
-func givesEdges(source *mirror.Source) bool {
-	return source.Mapping != nil && len(source.Mapping.Edges) > 0
+// edgeDigests has one for each edge of a source's mapping, which depends only on the table and the label.
+func edgeDigests(source *mirror.Source) (digests []string) {
+	if source.Mapping == nil {
+		return nil
+	}
+	for _, e := range source.Mapping.Edges {
+		digests = append(digests, digestOf(source.Name, mapping.ConstantLabel(e, source.Options)))
+	}
+	return digests
 }
+
+func givesEdges(source *mirror.Source) bool { return len(edgeDigests(source)) > 0 }
 
 // isReplaced is false for a job without edges, which can run beside the sync that has taken its place.
 func (s *syncSession) isReplaced() bool {
@@ -36,9 +47,13 @@ func (s *syncSession) canReplace(other *syncState) bool {
 // replaceTwins takes the place of those that it can, as when a job is renamed or two are joined. They would otherwise hold
 // on to their elements for good.
 func (s *syncSession) replaceTwins(ctx context.Context) error {
+	isNamed := func(p *partner) bool { return p.name == s.opt.Replaces }
+	if s.opt.Replaces != "" && !slices.ContainsFunc(s.partners, isNamed) {
+		s.once(fmt.Sprintf("no sync called %s names these vertices, so --replaces has nothing to do", s.opt.Replaces))
+	}
 	var rest []*partner
 	for _, p := range s.partners {
-		if !s.canReplace(&p.state) {
+		if !s.canReplace(&p.state) && p.name != s.opt.Replaces {
 			rest = append(rest, p)
 			continue
 		}
@@ -51,7 +66,7 @@ func (s *syncSession) replaceTwins(ctx context.Context) error {
 				return err
 			}
 		}
-		s.once("this sync takes the place of " + p.name + ", which follows the same tables in the same way")
+		s.once("this sync takes the place of " + p.name)
 		p.state.Reach, p.state.ReplacedBy = owners.Reach{}, s.result.Name
 		if err := s.nudge(ctx, p); err != nil {
 			return err
@@ -63,6 +78,9 @@ func (s *syncSession) replaceTwins(ctx context.Context) error {
 
 // refuseTwin keeps a sync from doubling the edges of a twin, unless it is told to take that one's place.
 func (s *syncSession) refuseTwin(ctx context.Context) error {
+	if s.state.Mapping == s.mappingDigest() && s.state.ReplacedBy == "" {
+		return nil // it has been running beside the others
+	}
 	others, err := s.otherSyncs(ctx)
 	if err != nil {
 		return err
@@ -70,11 +88,12 @@ func (s *syncSession) refuseTwin(ctx context.Context) error {
 	for _, other := range others {
 		canReplace := s.canReplace(&other.state)
 		isShared := func(source *mirror.Source) bool {
-			isSame := other.state.Home == s.source.Home && slices.Contains(other.state.Sources, sourceDigest(source))
-			return givesEdges(source) && (isSame || other.state.Version == 1 && canReplace)
+			isTheirs := func(digest string) bool { return slices.Contains(other.state.EdgeTables, digest) }
+			isSame := other.state.Home == s.source.Home && slices.ContainsFunc(edgeDigests(source), isTheirs)
+			return isSame || givesEdges(source) && other.state.Version == 1 && canReplace
 		}
 		shared := slices.IndexFunc(s.sources, isShared)
-		if shared < 0 || other.state.ReplacedBy != "" || canReplace && s.opt.Resnapshot {
+		if shared < 0 || other.state.ReplacedBy != "" || canReplace && s.opt.Resnapshot || other.name == s.opt.Replaces {
 			continue
 		}
 		hasEdges, err := s.hasEdgesOf(ctx, &other.state)
@@ -86,7 +105,7 @@ func (s *syncSession) refuseTwin(ctx context.Context) error {
 				"give --name %[1]s to go on with that, or --resnapshot to take its place", other.name)
 		case hasEdges:
 			return work.Refuse("the sync %s gives edges from %s, which a second one would double; "+
-				"first take that table out of its job, and run it once with --resnapshot", other.name, s.sources[shared].Table)
+				"first take that table out of its job and run it once with --resnapshot, or give --resnapshot --replaces '%[1]s'", other.name, s.sources[shared].Table)
 		}
 	}
 	return nil

@@ -32,12 +32,12 @@ func (s *syncSession) upgradePosition(ctx context.Context) error {
 		return err
 	}
 	// Version 1 missed cascades and the edges of a vertex that came back, and did not record what two syncs both give.
-	hadSnapshot := state.Complete || state.Job != ""
+	snapshot := s.firstSnapshotJob()
+	hadSnapshot := state.Complete || snapshot != nil
 	mayHaveDrifted := len(s.source.Cascades()) > 0 || !state.Complete && slices.ContainsFunc(s.sources, looksUp)
 	if hadSnapshot && (mayHaveDrifted || isShared) {
 		s.suspectAll("the release that stored the position did not keep track of all that these tables give")
 	}
-	snapshot := s.firstSnapshotJob()
 	if err := s.claimJobs(ctx, func(job *ledger.Job) bool { return job == snapshot }); err != nil {
 		return err
 	}
@@ -50,7 +50,7 @@ func (s *syncSession) upgradePosition(ctx context.Context) error {
 // firstSnapshotJob returns nil if the sync has had none. A second snapshot made version 1 forget it, but it follows the
 // sync's beginning at once.
 func (s *syncSession) firstSnapshotJob() *ledger.Job {
-	if s.state.Job != "" || !s.state.Complete {
+	if s.state.Job != "" {
 		return s.ledger.Find(s.state.Job)
 	}
 	var first *ledger.Job
@@ -60,10 +60,33 @@ func (s *syncSession) firstSnapshotJob() *ledger.Job {
 		}
 	}
 	isForeign := func(f ledger.File) bool { return !s.isSource(f) }
-	if first == nil || first.Watermarks != nil || slices.ContainsFunc(first.Files, isForeign) {
+	_, properties := s.mappedKeys()
+	isUnmapped := func(key string) bool { return !slices.Contains(properties, key) }
+	if first == nil || first.Watermarks != nil || slices.ContainsFunc(first.Files, isForeign) || slices.ContainsFunc(first.Properties, isUnmapped) {
 		return nil
 	}
 	return first
+}
+
+// mappedKeys returns the property keys that identify the mappings' vertices, and all that the mappings write.
+func (s *syncer) mappedKeys() (identifying, all []string) {
+	renamed := func(name string) string { return cmp.Or(s.opt.Renames[name], name) }
+	add := func(properties []parsers.MappedProperty) {
+		for _, p := range properties {
+			all = append(all, renamed(p.Name))
+		}
+	}
+	for _, source := range s.sources {
+		mapping := cmp.Or(source.Mapping, &parsers.Mapping{})
+		for _, v := range mapping.Vertices {
+			identifying = append(identifying, renamed(v.Key))
+			add(v.Properties)
+		}
+		for _, e := range mapping.Edges {
+			add(e.Properties)
+		}
+	}
+	return identifying, append(all, identifying...)
 }
 
 // timeOfID sorts before all ids of its second.
@@ -71,12 +94,7 @@ func timeOfID(id string) string { return id[:strings.LastIndex(id, "-")+1] }
 
 // mayShareKinds reports whether another sync may have one of this one's keys. Of version 1, only its snapshot's job tells.
 func (s *syncSession) mayShareKinds(ctx context.Context) (bool, error) {
-	var keys []string
-	for _, source := range s.sources {
-		for _, v := range cmp.Or(source.Mapping, &parsers.Mapping{}).Vertices {
-			keys = append(keys, cmp.Or(s.opt.Renames[v.Key], v.Key))
-		}
-	}
+	keys, _ := s.mappedKeys()
 	isOurs := func(key string) bool { return slices.Contains(keys, key) }
 	others, err := s.otherSyncs(ctx)
 	mayShare := func(other *partner) bool {

@@ -73,7 +73,7 @@ func followsCascades(f follower, flags ...string) {
 	f.narrowly("DELETE FROM users WHERE id = 1", job, with(rest, "User:2", "User:2 -placed-> Order:20")...)
 	f.narrowly("UPDATE users SET id = 3", job, with(rest, "User:3", "User:3 -placed-> Order:20")...)
 	// The order comes back at once, which its label's multiplicity forbids until the cascade has been followed.
-	f.after("REPLACE INTO users (id) VALUES (3), (4); INSERT INTO orders VALUES (20, 4)", job, 0, "User:3", "User:4", "Order:20", "User:4 -placed-> Order:20")
+	f.after("DELETE FROM users; INSERT INTO users (id) VALUES (3), (4); INSERT INTO orders VALUES (20, 4)", job, 0, "User:3", "User:4", "Order:20", "User:4 -placed-> Order:20")
 
 	sync := f.keepRunning(job)
 	sync.await(sync.isLevel)

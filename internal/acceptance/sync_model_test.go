@@ -72,7 +72,10 @@ type syncHistory struct {
 
 func (h *syncHistory) play(twoSyncs, throughServer bool) {
 	h.sortLists, h.hasFans = true, h.random.IntN(2) == 0
-	flags := []string{"--on-missing-vertex", "skip"}
+	var flags []string
+	if h.hasFans {
+		flags = []string{"--on-missing-vertex", "skip"}
+	}
 	if throughServer {
 		flags = with(flags, byGremlin...)
 	}

@@ -166,10 +166,10 @@ func TestSyncRemovesOnlyWhatItGave(t *testing.T) {
 			f.after("DELETE FROM users", first, 0)
 		},
 		"a sync looks up the vertices of another": func(f follower) {
-			users, orders := f.job(userSource), f.secondJob(shopSources[2], "--on-missing-vertex", "skip")
-			f.after(shopTables+"INSERT INTO orders VALUES (1, 1)", orders, 0, "Order:1")
-			f.after("DO 1", users, 0, "Order:1")
+			users, orders := f.job(userSource), f.secondJob(shopSources[2])
+			f.after(shopTables+"DO 1", users, 0)
 			f.catchUp(0, orders)
+			f.after("INSERT INTO orders VALUES (1, 1)", orders, 0, "Order:1")
 			f.after("INSERT INTO users (id) VALUES (1)", users, 0, "Order:1", "User:1")
 			linked := []string{"Order:1", "User:1", "User:1 -placed-> Order:1"}
 			f.after("DO 1", orders, 0, linked...)
@@ -214,6 +214,22 @@ func TestSyncRemovesOnlyWhatItGave(t *testing.T) {
 			f.catchUp(0, f.job(userSource), "--resnapshot")
 			f.after("DO 1", second, 0, linked...)
 			f.after("DELETE FROM orders", second, 0)
+		},
+		"a sync keeps the edges that it has taken over from another": func(f follower) {
+			linked := []string{"Order:1", "User:1", "User:1 -placed-> Order:1"}
+			unnamed := func(job []string) []string { return with(job, "--name", "") }
+			f.after(shopTables+"INSERT INTO users (id) VALUES (1); INSERT INTO orders VALUES (1, 1)", unnamed(f.job(userSource+orderSource)), 0, linked...)
+			users, orders := unnamed(f.job(userSource)), unnamed(f.secondJob(orderSource))
+			f.catchUp(0, users, "--resnapshot")
+			f.after("DO 1", orders, 0, linked...)
+			f.after("DELETE FROM users", users, 0, linked...)
+		},
+		"a sync with a new name and a new mapping replaces the old one": func(f follower) {
+			f.after(shopTables+"INSERT INTO orders VALUES (1, 1)", f.job(orderSource), 0, "Order:1", "User:1", "User:1 -placed-> Order:1")
+			changed := f.secondJob(strings.Replace(orderSource, "k: id", "k: id, secs: buyer", 1))
+			f.catchUp(2, changed, "--resnapshot").says("would double", "--replaces 'first'")
+			f.after("DO 1", with(changed, "--resnapshot", "--replaces", "first"), 0, "Order:1 secs=1", "User:1", "User:1 -placed-> Order:1")
+			f.after("DELETE FROM orders", changed, 0)
 		},
 		"a load of the table by another mapping is not the sync's": func(f follower) {
 			f.sql(shopTables + "INSERT INTO calls VALUES (1, 1, 2, 5, NULL)")

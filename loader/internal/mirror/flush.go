@@ -97,9 +97,7 @@ func (g *model) account(v *vertex, plan *Plan) {
 	switch {
 	case v.exists && !v.stored:
 		plan.Effect.Vertices.Created++
-		mayHaveMissed := func(s *owners.Sync) bool {
-			return s.LacksEdges && s.Reach.Has(kind, func(u owners.Use) bool { return u.LookUp })
-		}
+		mayHaveMissed := func(s *owners.Sync) bool { return s.LacksEdges && looksUpKind(kind)(s) }
 		tell(mayHaveMissed)
 		if mayHaveMissed(g.m.Self) {
 			plan.Suspects.addName(v.name)

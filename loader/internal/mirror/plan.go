@@ -280,7 +280,8 @@ func (g *model) giveLink(ctx context.Context, l link, all doubts) error {
 		}
 		if isToCome := d != nil && d.named && end.rule.LookUp; !isToCome {
 			reason := fmt.Errorf("the edge %q needs the vertex %s, which is in neither the tables nor the graph", l.label, g.m.show(end.name))
-			return missingEnd{reason, d != nil && d.lookedUp && !d.wanted}
+			hasGone := d != nil && d.lookedUp && !d.wanted
+			return missingEnd{reason, hasGone || slices.ContainsFunc(g.m.Partners, createsKind(g.vertexElement(v).Kind))}
 		}
 		if err := g.give(ctx, v, nil); err != nil {
 			return err

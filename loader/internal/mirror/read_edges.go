@@ -97,12 +97,12 @@ func (g *model) readEdgeMarks(ctx context.Context) error {
 	return g.readMarksOf(ctx, slices.Collect(maps.Values(g.edges)))
 }
 
-// readMarksOf passes over the edges that only this sync can have made, as no other takes those over.
+// readMarksOf passes over the edges that only this sync has made and that it still maps, as no other takes those over.
 func (g *model) readMarksOf(ctx context.Context, edges []*edge) error {
 	var keys []string
 	for _, e := range edges {
 		hasMade := func(s *owners.Sync) bool { return s.HasMade(e.element()) }
-		if !hasMade(g.m.Self) || slices.ContainsFunc(g.m.Partners, hasMade) {
+		if !hasMade(g.m.Self) || !g.m.Self.Reach.HasEdgeLabel(e.label.Name) || slices.ContainsFunc(g.m.Partners, hasMade) {
 			keys = append(keys, e.element().Key())
 		}
 	}

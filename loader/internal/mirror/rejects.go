@@ -21,7 +21,8 @@ type Reject struct {
 	Change int    `json:"-"` // its place among those that were planned
 }
 
-// missingEnd is why an edge cannot be made. It is excused if the edge's row has gone since.
+// missingEnd is why an edge cannot be made. It is excused if the edge's row has gone since, or if a partner may yet bring
+// the end, and would then say so.
 type missingEnd struct {
 	error
 	isExcused bool

@@ -141,9 +141,7 @@ func (g *model) settleUnnamed(plan *Plan) {
 func (g *model) tellIfLoose(v *vertex, plan *Plan) {
 	kind := g.vertexElement(v).Kind
 	for _, partner := range g.m.Partners {
-		looksUp := partner.Reach.Has(kind, func(u owners.Use) bool { return u.LookUp })
-		creates := partner.Reach.Has(kind, func(u owners.Use) bool { return !u.LookUp })
-		if looksUp && creates && g.isLoose(v) {
+		if looksUpKind(kind)(partner) && createsKind(kind)(partner) && g.isLoose(v) {
 			plan.note(partner, Note{kind, []byte(v.name.key)})
 		}
 	}

@@ -134,6 +134,14 @@ func (m *Mirror) owns(n name) bool {
 	return slices.ContainsFunc(m.rules, func(r *rule) bool { return r.Owns && m.canName(r, n) })
 }
 
+func createsKind(kind owners.Kind) func(*owners.Sync) bool {
+	return func(s *owners.Sync) bool { return s.Reach.Has(kind, func(u owners.Use) bool { return !u.LookUp }) }
+}
+
+func looksUpKind(kind owners.Kind) func(*owners.Sync) bool {
+	return func(s *owners.Sync) bool { return s.Reach.Has(kind, func(u owners.Use) bool { return u.LookUp }) }
+}
+
 // creates reports whether rows can bring a vertex about.
 func (m *Mirror) creates(n name) bool {
 	return slices.ContainsFunc(m.rules, func(r *rule) bool { return !r.LookUp && m.canName(r, n) })

@@ -177,9 +177,7 @@ func (m *Mirror) othersMayDrop(r *rule) bool {
 
 // isKeptBySyncs reports whether a rule's vertices are those of tables, which nobody else is to remove.
 func (m *Mirror) isKeptBySyncs(r *rule) bool {
-	creates := func(s *owners.Sync) bool {
-		return s.Reach.Has(m.kindOf(r), func(u owners.Use) bool { return !u.LookUp })
-	}
+	creates := createsKind(m.kindOf(r))
 	return creates(m.Self) || slices.ContainsFunc(m.Partners, creates)
 }
 
