@@ -22,7 +22,8 @@ func addToSet(made *ids.Set, c ledger.Claim) {
 
 // holdsClaim is false once the graph has been cleared.
 func (g *graph) holdsClaim(ctx context.Context, c ledger.Claim) (bool, error) {
-	return g.holdsIDs(ctx, &ledger.Job{ID: c.Name, Engine: c.Engine, BlockSize: c.BlockSize, VertexIDs: c.VertexIDs, RelationIDs: c.RelationIDs})
+	asJob := &ledger.Job{ID: c.Name, Engine: c.Engine, BlockSize: c.BlockSize, VertexIDs: c.VertexIDs, RelationIDs: c.RelationIDs}
+	return g.holdsIDs(ctx, asJob)
 }
 
 // readClaims fills in the sync's own ids.

@@ -15,16 +15,17 @@ func rowsIn(ctx context.Context, view *cdc.View) rowSupply {
 	return func(source *mirror.Source) mirror.Rows { return mirror.AllRows(ctx, view, source) }
 }
 
-// reconcileAll makes what the sync has given to the graph equal to all rows. It calls wasRead once it has them.
-func (s *syncSession) reconcileAll(ctx context.Context, terms mirror.Terms, rows rowSupply, wasRead func()) (*mirror.Reconciliation, error) {
+// reconcileAll makes what the sync has given to the graph equal to all rows. It calls read once it has them.
+func (s *syncSession) reconcileAll(ctx context.Context, terms mirror.Terms, rows rowSupply, read func()) (*mirror.Reconciliation, error) {
 	r, _, err := s.scanGraph(ctx, terms)
 	if err != nil {
 		return nil, err
 	}
+	defer r.Close()
 	if err := s.addRows(ctx, r, rows); err != nil {
 		return nil, err
 	}
-	wasRead()
+	read()
 	s.begin(Progress{Phase: "reconcile", Total: r.Records})
 	return r, r.Run(ctx, func(plan *mirror.Plan) error { return s.commit(ctx, plan, s.state.syncProgress) })
 }
@@ -42,7 +43,9 @@ func (s *syncSession) scanGraph(ctx context.Context, terms mirror.Terms) (r *mir
 	}
 	s.setRetries(true) // for the scan, which writes nothing
 	defer s.setRetries(false)
-	found, err = r.Scan(ctx)
+	if found, err = r.Scan(ctx); err != nil {
+		r.Close()
+	}
 	return r, found, err
 }
 
@@ -91,6 +94,7 @@ func (s *syncSession) runSurvey(ctx context.Context, r *mirror.Reconciliation, v
 
 // overlaps surveys the graph for a first snapshot, and reports whether that has to be reconciled, since a load would double it.
 func (s *syncSession) overlaps(ctx context.Context, r *mirror.Reconciliation, view *cdc.View) (bool, error) {
+	defer r.Close()
 	err := s.runSurvey(ctx, r, view, func() bool { return r.Overlaps })
 	if r.Overlaps {
 		s.notice("the graph has some of what the tables give, so the snapshot is compared with it, and not loaded in bulk")
@@ -104,6 +108,7 @@ func (s *syncSession) surveyNow(ctx context.Context) error {
 	if r == nil {
 		return err
 	}
+	defer r.Close()
 	view, err := s.source.Unplaced(ctx)
 	if err != nil {
 		return err

@@ -119,7 +119,8 @@ func (g *graph) readSync(ctx context.Context, name string) (row *ledger.Sync, st
 		return nil, state, fmt.Errorf("the position of the sync %s: %w", name, err)
 	}
 	if state.Version > syncVersion {
-		return nil, state, work.Refuse("the position of the sync %s has version %d, which a newer jgload wrote; upgrade jgload", name, state.Version)
+		const format = "the position of the sync %s has version %d, which a newer jgload wrote; upgrade jgload"
+		return nil, state, work.Refuse(format, name, state.Version)
 	}
 	return row, state, nil
 }

@@ -198,6 +198,7 @@ func (s *syncSession) compareSuspects(ctx context.Context, terms mirror.Terms, s
 	if err != nil {
 		return err
 	}
+	defer r.Close()
 	if err := r.AddSuspects(ctx, suspects, view); err != nil {
 		return err
 	}

@@ -70,7 +70,7 @@ func (s *syncSession) connect(ctx context.Context) (err error) {
 	s.cleanups = append(s.cleanups, s.source.Close)
 	for _, key := range s.source.Cascades() {
 		if key.Child.All {
-			s.once(fmt.Sprintf("the rows of %s that the foreign key %s changes run no statements, just as they fire no triggers", key.Child, key.Name))
+			s.once(fmt.Sprintf("the rows of %s that the foreign key %s changes run no statements, as with triggers", key.Child, key.Name))
 		}
 	}
 	if s.graph, s.whyServer, err = s.opt.openAny(ctx, s.once, (*preflight.Graph).Check); err != nil {

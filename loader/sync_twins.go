@@ -41,7 +41,8 @@ func (s *syncSession) canReplace(other *syncState) bool {
 		return other.Server == s.source.ID && other.Mapping == s.mappingDigest()
 	}
 	ours := s.sourceDigests()
-	return other.Home == s.source.Home && !slices.ContainsFunc(other.Sources, func(digest string) bool { return !slices.Contains(ours, digest) })
+	isMissing := func(digest string) bool { return !slices.Contains(ours, digest) }
+	return other.Home == s.source.Home && !slices.ContainsFunc(other.Sources, isMissing)
 }
 
 // replaceTwins takes the place of those that it can, as when a job is renamed or two are joined. They would otherwise hold
@@ -105,7 +106,8 @@ func (s *syncSession) refuseTwin(ctx context.Context) error {
 				"give --name %[1]s to go on with that, or --resnapshot to take its place", other.name)
 		case hasEdges:
 			return work.Refuse("the sync %s gives edges from %s, which a second one would double; "+
-				"first take that table out of its job and run it once with --resnapshot, or give --resnapshot --replaces '%[1]s'", other.name, s.sources[shared].Table)
+				"first take that table out of its job and run it once with --resnapshot, or give --resnapshot --replaces '%[1]s'",
+				other.name, s.sources[shared].Table)
 		}
 	}
 	return nil

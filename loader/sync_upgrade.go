@@ -59,10 +59,13 @@ func (s *syncSession) firstSnapshotJob() *ledger.Job {
 			first = job
 		}
 	}
+	if first == nil || first.Watermarks != nil {
+		return nil
+	}
 	isForeign := func(f ledger.File) bool { return !s.isSource(f) }
 	_, properties := s.mappedKeys()
 	isUnmapped := func(key string) bool { return !slices.Contains(properties, key) }
-	if first == nil || first.Watermarks != nil || slices.ContainsFunc(first.Files, isForeign) || slices.ContainsFunc(first.Properties, isUnmapped) {
+	if slices.ContainsFunc(first.Files, isForeign) || slices.ContainsFunc(first.Properties, isUnmapped) {
 		return nil
 	}
 	return first

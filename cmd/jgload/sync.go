@@ -38,7 +38,7 @@ It runs until it is stopped, and reconnects by itself. Its position is stored wi
 	flags.BoolVar(&o.sync.UntilCaughtUp, "until-caught-up", false, "exit once the graph is level with MySQL")
 	flags.StringVar(&o.sync.Start, "start", "snapshot", "`WHERE` a sync with no position starts: snapshot, latest, FILE:OFFSET, or after some GTIDs")
 	flags.BoolVar(&o.sync.Resnapshot, "resnapshot", false, "take a new snapshot, and remove what the sync has given of the rows that it lacks")
-	flags.StringVar(&o.sync.Replaces, "replaces", "", "with --resnapshot, take over all that the sync of this `NAME` has given; it is not to run again")
+	flags.StringVar(&o.sync.Replaces, "replaces", "", "with --resnapshot, take over all that the retired sync `NAME` has given")
 	flags.BoolVar(&o.DryRun, "dry-run", false, "count what a snapshot would change in the graph, and change nothing")
 	flags.StringVar(&o.sync.Name, "name", "", "`NAME` of the position, for jobs that share a table and a graph (default: by the tables)")
 	o.addMappingFlags(flags)

@@ -163,6 +163,17 @@ func TestSyncFollowsOrStops(t *testing.T) {
 			f.catchUp(0, job).says(comparesAll)
 			f.holds(all...)
 		},
+		"a binlog that is reset while the sync runs": func(f follower) {
+			job := f.job(plainSource)
+			f.resetBinlog()
+			f.after(plainTable+"INSERT INTO t (id) VALUES (0)", job, 0, "User:0")
+			sync := f.keepRunning(job)
+			sync.await(sync.isLevel)
+			f.resetBinlog()
+			all := with(f.insertEach(1, 42), "User:0")
+			sync.exits(1).says("reset", "--resnapshot")
+			f.stopsAt("DO 1", job, "it was reset", all...)
+		},
 		"another server with the same id": func(f follower) {
 			job := f.job(plainSource)
 			f.resetBinlog()

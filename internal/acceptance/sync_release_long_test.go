@@ -74,13 +74,14 @@ func TestSyncGoesOnFromTheRelease(t *testing.T) {
 		"it finishes a half-loaded snapshot": func(f follower) {
 			f.graph = newShop(f.t)
 			job := f.job(orderSource, byCQL...)
-			f.sql(shopTables + "INSERT INTO orders " + numbers(500, "n, n % 7"))
-			isWriting := f.cellsChange()
-			old(f, job, "--rate", "300").signalWhen(os.Kill, isWriting).exits(-1)
+			f.sql(shopTables + "INSERT INTO orders " + numbers(40_000, "n, n % 700"))
+			isWriting := f.rowsArrive()
+			old(f, job).signalWhen(os.Kill, isWriting).exits(-1)
 			f.lastJobIs("writing")
 			f.catchUp(0, job)
-			f.answers("[g.V().count().next(), g.V().outE().count().next()]", "507 500")
-			f.after("DELETE FROM orders", job, 0)
+			f.answers("[g.V().count().next(), g.V().outE().count().next()]", "40700 40000")
+			f.sql("DELETE FROM orders WHERE buyer = 1")
+			f.catchUp(0, job).removes("59 58 0 0")
 		},
 	})
 }

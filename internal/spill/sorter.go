@@ -100,6 +100,14 @@ func (s *Sorter) Sorted(yield func([]byte) bool) {
 	s.mergeRuns(len(s.runs))(yield)
 }
 
+// Discard frees the records that have not been yielded.
+func (s *Sorter) Discard() {
+	for _, run := range s.runs {
+		run.Discard()
+	}
+	s.runs, s.data, s.items = nil, nil, nil
+}
+
 func (s *Sorter) mergeRuns(n int) iter.Seq[[]byte] {
 	readers := make([]*Reader, n)
 	for i, run := range s.runs[:n] {

@@ -123,7 +123,8 @@ func (w *watch) judgeDefinition(database string, list words) verdict {
 // judgeTables is for a statement that may replace all rows of some watched tables.
 func (w *watch) judgeTables(what string, tables []*Table) verdict {
 	if i := slices.IndexFunc(tables, w.follows); i >= 0 {
-		return verdict{effect: breaks, cause: fmt.Sprintf("%s changed %s, and the binlog does not have the rows that it changed", what, tables[i])}
+		const format = "%s changed %s, and the binlog does not have the rows that it changed"
+		return verdict{effect: breaks, cause: fmt.Sprintf(format, what, tables[i])}
 	}
 	if len(tables) > 0 {
 		return verdict{effect: mayChange, cause: fmt.Sprintf("%s changed %s, whose changes cascade", what, tables[0]), redefines: true}

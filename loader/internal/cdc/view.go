@@ -157,7 +157,8 @@ func (v *View) Note(changes []Change) error {
 			return ErrViewLost
 		}
 		names := c.Table.Layout.keyNames()
-		if key := c.Layout.keyNames(); len(key) != len(names) || slices.ContainsFunc(key, func(n string) bool { return !containsName(names, n) }) {
+		isNew := func(name string) bool { return !containsName(names, name) }
+		if key := c.Layout.keyNames(); len(key) != len(names) || slices.ContainsFunc(key, isNew) {
 			return ErrKeyChanged
 		}
 		if v.changed[c.Table] == nil {

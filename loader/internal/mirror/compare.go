@@ -17,8 +17,12 @@ func (p *pass) plan(ctx context.Context, wishes []*wish, isLastTry bool) (*Plan,
 	m, g := p.m, p.m.newModel(p.terms.TakeOver)
 	out := m.newPlanWriter(p.limit)
 	var names []name
+	m.hints, g.needsNoVertexMarks = hints{}, p.number == edgePass
 	for _, w := range wishes {
 		names = append(names, w.name)
+		if w.id != 0 {
+			m.hints[hashOf(w.name)] = w.id
+		}
 	}
 	if err := g.readVertices(ctx, names); err != nil {
 		return nil, err

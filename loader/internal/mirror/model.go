@@ -15,9 +15,10 @@ type model struct {
 	// takeOver has the rows take for their own what outsiders have given, where they give just the same.
 	takeOver bool
 	// tellsOfLoose turns tellIfLoose on. It is off while notes are acted on, or two syncs could pass one back and forth.
-	tellsOfLoose bool
-	book         *owners.Book
-	marked       map[string]bool // the rows of marks that the book has
+	tellsOfLoose       bool
+	book               *owners.Book
+	needsNoVertexMarks bool            // only edges are to change
+	marked             map[string]bool // the rows of marks that the book has
 
 	vertices map[name]*vertex
 	edges    map[uint64]*edge // that were read, by their ids

@@ -116,7 +116,7 @@ func (g *model) readLeads(ctx context.Context, leads map[uint64][]*vertex) error
 	var keys []string
 	for i, id := range ids {
 		g.addStoredVertex(id, found[i], leads[id])
-		if g.hasMarks() {
+		if g.hasMarks() && !g.needsNoVertexMarks {
 			keys = append(keys, owners.Element{Vertex: id}.Key())
 		}
 	}
@@ -173,7 +173,11 @@ func (g *model) readConstraints(ctx context.Context, n *needs) error {
 	}
 	ends := map[endKey]bool{}
 	for _, l := range n.added {
-		for _, end := range limitedEnds(g.keyOf(l)) {
+		key := g.keyOf(l)
+		if p := g.pairs[key]; p != nil && len(p.spare) > 0 {
+			continue // the edge that holds its ends is withdrawn, and is to be taken up again
+		}
+		for _, end := range limitedEnds(key) {
 			if end.vertex != 0 {
 				ends[end] = true
 			}

@@ -16,7 +16,8 @@ import (
 
 // A reconciliation sorts what the graph has and what the rows give by vertex, in three passes: for the vertices with their
 // values, for the edges, and for the vertices that only those edges kept. A record is its pass, a name as a field, a kind,
-// and then: for a naming, its flags and its values; for a link, its label, its other end and its values.
+// and then: for a scanned vertex, its id; for a naming, its flags and its values; for a link, its label, its other end
+// and its values.
 const (
 	vertexPass, edgePass, loosePass = 0, 1, 2
 
@@ -82,6 +83,9 @@ func (m *Mirror) Reconcile(ctx context.Context, terms Terms) (*Reconciliation, e
 	return r, m.refresh(ctx)
 }
 
+// Close frees the records, if Run has not come to them all.
+func (r *Reconciliation) Close() { r.sorter.Discard() }
+
 func appendName(dst []byte, n name) []byte {
 	field := janus.AppendField(binary.AppendUvarint(nil, uint64(n.slot)), []byte(n.label))
 	return janus.AppendField(dst, append(field, n.key...))
@@ -116,7 +120,7 @@ func (r *Reconciliation) Scan(ctx context.Context) (bool, error) {
 	for _, tokens := range m.graph.Ranges(vertices) {
 		err := m.graph.ScanVertices(ctx, tokens, keys, func(key int, v stored.Vertex) {
 			if n, isMapped := m.nameOf(m.mapping.Keys[key], m.labelName(v.LabelID), v.Key); isMapped {
-				r.addStored(n, m.Self.HasMade(owners.Element{Vertex: v.ID}))
+				r.addStored(n, v.ID)
 			}
 		})
 		if err != nil {
@@ -130,8 +134,9 @@ func (m *Mirror) labelName(id uint64) string {
 	return (&vertex{label: m.info.Catalog.VertexLabelByID(id)}).labelName()
 }
 
-func (r *Reconciliation) addStored(n name, isOwn bool) {
-	rules := r.m.rulesOf(n)
+func (r *Reconciliation) addStored(n name, id uint64) {
+	rules, isOwn := r.m.rulesOf(n), r.m.Self.HasMade(owners.Element{Vertex: id})
+	where := binary.BigEndian.AppendUint64(nil, id)
 	for _, rule := range rules {
 		r.found[rule] = true
 	}
@@ -140,13 +145,13 @@ func (r *Reconciliation) addStored(n name, isOwn bool) {
 		return
 	}
 	if r.m.creates(n) {
-		r.add(vertexPass, n, isStored, nil)
+		r.add(vertexPass, n, isStored, where)
 	}
 	if slices.ContainsFunc(rules, (*rule).startsEdges) {
-		r.add(edgePass, n, isStored, nil)
+		r.add(edgePass, n, isStored, where)
 	}
 	if r.terms.Purpose != Survey && !isOwn && len(r.m.Partners) > 0 {
-		r.add(loosePass, n, isStored, nil)
+		r.add(loosePass, n, isStored, where)
 	}
 }
 
@@ -204,125 +209,4 @@ func (r *Reconciliation) addLink(l link, kind byte) {
 		near, far = far, near
 	}
 	r.add(edgePass, near, kind, append(appendName(janus.AppendField(nil, []byte(l.label)), far), l.values...))
-}
-
-// wish is what the rows give one vertex in one pass.
-type wish struct {
-	name     name
-	isStored bool // or else that is not known
-	facts
-	incoming []link
-}
-
-func (w *wish) add(kind byte, rest []byte) {
-	switch kind {
-	case isStored:
-		w.isStored = true
-	case isNaming:
-		n := naming{name: w.name, isLinked: rest[0]&linkedFlag != 0, isTheRow: rest[0]&rowFlag != 0, values: rest[1:]}
-		// Millions of rows may name one vertex, mostly in the same way and with no values.
-		if last := len(w.namings) - 1; last < 0 || len(n.values) > 0 || n.isLinked != w.namings[last].isLinked || n.isTheRow != w.namings[last].isTheRow {
-			w.namings = append(w.namings, n)
-		}
-	default:
-		label, rest := janus.NextField(rest)
-		far, values := nextName(rest)
-		if kind == isOutgoing {
-			w.links = append(w.links, link{string(label), naming{name: w.name}, naming{name: far}, values})
-		} else {
-			w.incoming = append(w.incoming, link{string(label), naming{name: far}, naming{name: w.name}, values})
-		}
-	}
-}
-
-// Run hands over plans, of which each must be applied before commit returns.
-func (r *Reconciliation) Run(ctx context.Context, commit func(*Plan) error) error {
-	limit, err := r.m.Limit(ctx)
-	if err != nil {
-		return err
-	}
-	p := &pass{Reconciliation: r, limit: limit, commit: commit}
-	for record := range r.sorter.Sorted {
-		if record[0] != p.number {
-			if err := p.end(ctx); err != nil {
-				return err
-			}
-			p.number = record[0]
-		}
-		if err := p.add(ctx, record[1:]); err != nil {
-			return err
-		}
-	}
-	if err := r.m.Space.Check(ctx); err != nil {
-		return err
-	}
-	return p.end(ctx)
-}
-
-// pass gathers the records of one into wishes, and settles some of these at a time.
-type pass struct {
-	*Reconciliation
-	number byte
-	limit  int
-	commit func(*Plan) error
-
-	wishes        []*wish
-	records, size int
-	// A value of a unique index may have moved to a vertex that comes earlier, so what is refused is tried once more.
-	refused []*wish
-}
-
-func (p *pass) add(ctx context.Context, record []byte) error {
-	n, rest := nextName(record)
-	if len(p.wishes) == 0 || n != p.wishes[len(p.wishes)-1].name {
-		if p.records >= recordsPerPlan || p.size >= p.limit {
-			if err := p.settle(ctx, false); err != nil {
-				return err
-			}
-		}
-		p.wishes = append(p.wishes, &wish{name: n})
-	}
-	p.wishes[len(p.wishes)-1].add(rest[0], bytes.Clone(rest[1:]))
-	p.records++
-	p.size += 2*len(record) + recordOverhead
-	return nil
-}
-
-func (p *pass) end(ctx context.Context) error {
-	if err := p.settle(ctx, false); err != nil {
-		return err
-	}
-	refused := p.refused
-	p.refused = nil
-	for p.wishes = range slices.Chunk(refused, recordsPerPlan/10) {
-		if err := p.settle(ctx, true); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-func (p *pass) settle(ctx context.Context, isLastTry bool) error {
-	wishes := p.wishes
-	defer p.m.Space.Done.Add(int64(p.records))
-	p.wishes, p.records, p.size = nil, 0, 0
-	if p.terms.Purpose == Survey {
-		wishes = slices.DeleteFunc(wishes, p.hasNothingToTake)
-	}
-	if len(wishes) == 0 {
-		return nil
-	}
-	plan, err := p.plan(ctx, wishes, isLastTry)
-	if err != nil {
-		return err
-	}
-	p.LacksEdges = p.LacksEdges || plan.LacksEdges
-	p.Lacks = p.Lacks || plan.LacksEdges || plan.Postponed
-	return p.commit(plan)
-}
-
-// hasNothingToTake spares a survey most vertices that rows only link.
-func (p *pass) hasNothingToTake(w *wish) bool {
-	takes := func(n naming) bool { return len(n.values) > 0 || n.isTheRow || !n.isLinked || p.m.owns(n.name) }
-	return !w.isStored || len(w.links) == 0 && !slices.ContainsFunc(w.namings, takes)
 }
