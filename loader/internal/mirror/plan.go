@@ -281,7 +281,8 @@ func (g *model) giveLink(ctx context.Context, l link, all doubts) error {
 		if isToCome := d != nil && d.named && end.rule.LookUp; !isToCome {
 			reason := fmt.Errorf("the edge %q needs the vertex %s, which is in neither the tables nor the graph", l.label, g.m.show(end.name))
 			hasGone := d != nil && d.lookedUp && !d.wanted
-			return missingEnd{reason, hasGone || slices.ContainsFunc(g.m.Partners, createsKind(g.vertexElement(v).Kind))}
+			isPartners := !g.m.creates(end.name) && slices.ContainsFunc(g.m.Partners, createsKind(g.vertexElement(v).Kind))
+			return missingEnd{reason, hasGone || isPartners}
 		}
 		if err := g.give(ctx, v, nil); err != nil {
 			return err

@@ -21,8 +21,8 @@ type Reject struct {
 	Change int    `json:"-"` // its place among those that were planned
 }
 
-// missingEnd is why an edge cannot be made. It is excused if the edge's row has gone since, or if a partner may yet bring
-// the end, and would then say so.
+// missingEnd is why an edge cannot be made. It is excused if the edge's row has gone since, or if only a partner creates
+// such vertices, which says so when it brings this one.
 type missingEnd struct {
 	error
 	isExcused bool
