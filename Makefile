@@ -39,7 +39,7 @@ test: build
 
 # The fault run, the cluster, secured servers, other versions and large graphs. RUN chooses among them.
 test-long: build
-	@scripts/with-servers.sh go test -count=1 -p 1 -timeout 4h -v -tags long -run '$(RUN)' ./internal/acceptance ./loader/internal/ids
+	@scripts/with-servers.sh go test -count=1 -p 1 -timeout 4h -v -tags long -run '$(RUN)' ./internal/acceptance ./internal/graph/ids
 
 test-packages:
 	@scripts/install-java.sh

@@ -10,8 +10,8 @@ import (
 	"github.com/google/go-cmp/cmp"
 	"github.com/google/go-cmp/cmp/cmpopts"
 
+	"jgload/internal/client/gremlin"
 	"jgload/internal/generate"
-	"jgload/internal/gremlin"
 )
 
 //go:embed check.groovy

@@ -5,7 +5,7 @@ import (
 	"testing"
 
 	"jgload/internal/generate"
-	"jgload/internal/testgraph"
+	"jgload/internal/testing/testgraph"
 	"jgload/schema"
 )
 

@@ -12,8 +12,8 @@ import (
 	"strconv"
 	"strings"
 
-	"jgload/internal/java"
 	"jgload/internal/local"
+	"jgload/internal/local/java"
 )
 
 //go:embed Baseline.java

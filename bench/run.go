@@ -13,7 +13,7 @@ import (
 	"time"
 
 	"jgload/internal/generate"
-	"jgload/internal/testgraph"
+	"jgload/internal/testing/testgraph"
 )
 
 // tunedSettings are given to every graph. They were chosen for the baselines.

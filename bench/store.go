@@ -10,7 +10,7 @@ import (
 	"github.com/gocql/gocql"
 	"golang.org/x/sync/errgroup"
 
-	"jgload/internal/testgraph"
+	"jgload/internal/testing/testgraph"
 )
 
 const addressScript = `

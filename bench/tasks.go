@@ -11,7 +11,7 @@ import (
 	"slices"
 	"time"
 
-	"jgload/internal/gremlin"
+	"jgload/internal/client/gremlin"
 )
 
 // A task is timed on a graph that holds its data set already. It checks its own outcome, and sets the result's numbers

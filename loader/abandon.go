@@ -5,8 +5,8 @@ import (
 	"errors"
 	"fmt"
 
-	"jgload/loader/internal/ledger"
-	"jgload/loader/internal/work"
+	"jgload/internal/graph/ledger"
+	"jgload/internal/work"
 )
 
 // Abandon gives up an unfinished job, so that it blocks no other. The elements that it wrote whole stay, with their index

@@ -5,7 +5,7 @@ import (
 	"sync"
 	"testing"
 
-	"jgload/internal/testgraph"
+	"jgload/internal/testing/testgraph"
 	"jgload/loader"
 	"jgload/parsers"
 )

@@ -5,11 +5,11 @@ import (
 	"fmt"
 	"slices"
 
+	"jgload/internal/graph/ledger"
 	"jgload/internal/janus"
-	"jgload/loader/internal/gremlinengine"
-	"jgload/loader/internal/ledger"
-	"jgload/loader/internal/rejects"
-	"jgload/loader/internal/update"
+	"jgload/internal/stage/rejects"
+	"jgload/internal/stage/update"
+	"jgload/internal/store/gremlinengine"
 )
 
 // confirm takes a last look at what the job built on, since it holds no lock. It returns outdated if somebody was in its way.

@@ -8,13 +8,13 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"jgload/internal/cassandra"
+	"jgload/internal/client/cassandra"
+	"jgload/internal/graph/ledger"
+	"jgload/internal/graph/stored"
 	"jgload/internal/janus"
-	"jgload/loader/internal/engine"
-	"jgload/loader/internal/ledger"
-	"jgload/loader/internal/preflight"
-	"jgload/loader/internal/sample"
-	"jgload/loader/internal/stored"
+	"jgload/internal/store/engine"
+	"jgload/internal/store/preflight"
+	"jgload/internal/store/sample"
 )
 
 // writeAndDeliver delivers parts while later ones are being written.

@@ -8,7 +8,7 @@ import (
 	"golang.org/x/sys/unix"
 
 	"jgload/internal/janus"
-	"jgload/loader/internal/work"
+	"jgload/internal/work"
 )
 
 // What the rows of the shuffle take beside their values, and what a cell takes more in an SSTable. They are typical,

@@ -5,9 +5,9 @@ import (
 	"fmt"
 	"slices"
 
-	"jgload/loader/internal/ids"
-	"jgload/loader/internal/ledger"
-	"jgload/loader/internal/stored"
+	"jgload/internal/graph/ids"
+	"jgload/internal/graph/ledger"
+	"jgload/internal/graph/stored"
 )
 
 // earlierJobs is what the ledger knows of a job's input. It says which elements to look for, and never that they are there.

@@ -10,11 +10,11 @@ import (
 	"runtime"
 
 	"jgload/internal/archive"
-	"jgload/internal/cassandra"
-	"jgload/loader/internal/export"
-	"jgload/loader/internal/ledger"
-	"jgload/loader/internal/stored"
-	"jgload/loader/internal/work"
+	"jgload/internal/client/cassandra"
+	"jgload/internal/graph/ledger"
+	"jgload/internal/graph/stored"
+	"jgload/internal/verb/export"
+	"jgload/internal/work"
 	"jgload/schema"
 )
 

@@ -9,7 +9,7 @@ import (
 	"slices"
 	"strings"
 
-	"jgload/loader/internal/ledger"
+	"jgload/internal/graph/ledger"
 )
 
 // A job's SSTables lie in these folders of --sstable-dir:

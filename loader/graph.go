@@ -5,14 +5,14 @@ import (
 	"context"
 	"errors"
 
-	"jgload/internal/cassandra"
-	"jgload/internal/gremlin"
+	"jgload/internal/client/cassandra"
+	"jgload/internal/client/gremlin"
+	"jgload/internal/graph/ids"
+	"jgload/internal/graph/ledger"
+	"jgload/internal/graph/stored"
 	"jgload/internal/janus"
-	"jgload/loader/internal/ids"
-	"jgload/loader/internal/ledger"
-	"jgload/loader/internal/preflight"
-	"jgload/loader/internal/stored"
-	"jgload/loader/internal/work"
+	"jgload/internal/store/preflight"
+	"jgload/internal/work"
 	"jgload/schema"
 )
 

@@ -5,16 +5,16 @@ import (
 	"context"
 	"fmt"
 
-	"jgload/internal/gremlin"
+	"jgload/internal/client/gremlin"
+	"jgload/internal/client/mixed"
+	"jgload/internal/graph/erase"
+	"jgload/internal/graph/ledger"
 	"jgload/internal/janus"
-	"jgload/internal/mixed"
 	"jgload/internal/spill"
-	"jgload/loader/internal/erase"
-	"jgload/loader/internal/gremlinengine"
-	"jgload/loader/internal/ledger"
-	"jgload/loader/internal/preflight"
-	"jgload/loader/internal/shuffle"
-	"jgload/loader/internal/work"
+	"jgload/internal/stage/shuffle"
+	"jgload/internal/store/gremlinengine"
+	"jgload/internal/store/preflight"
+	"jgload/internal/work"
 )
 
 // elementsPerPart is about what a resumed job sends again.

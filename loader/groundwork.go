@@ -8,11 +8,11 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"jgload/internal/cassandra"
+	"jgload/internal/client/cassandra"
+	"jgload/internal/client/retry"
+	"jgload/internal/graph/ledger"
 	"jgload/internal/janus"
-	"jgload/internal/retry"
-	"jgload/loader/internal/groundwork"
-	"jgload/loader/internal/ledger"
+	"jgload/internal/store/groundwork"
 )
 
 // groundworkTables are those that an importing node flushes before it takes a job's files. Package groundwork says why.

@@ -8,10 +8,10 @@ import (
 	"sync"
 	"time"
 
-	"jgload/internal/access"
-	"jgload/internal/cassandra"
-	"jgload/internal/deliver"
-	"jgload/loader/internal/ledger"
+	"jgload/internal/client/access"
+	"jgload/internal/client/cassandra"
+	"jgload/internal/client/deliver"
+	"jgload/internal/graph/ledger"
 )
 
 // links are the credentials of a delivery's connections.

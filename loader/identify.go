@@ -9,10 +9,10 @@ import (
 	"strings"
 	"time"
 
+	"jgload/internal/graph/ledger"
 	"jgload/internal/janus"
-	"jgload/loader/internal/ledger"
-	"jgload/loader/internal/sqlsource"
-	"jgload/loader/internal/work"
+	"jgload/internal/source/sqlsource"
+	"jgload/internal/work"
 	"jgload/parsers"
 )
 

@@ -5,7 +5,7 @@ import (
 	"os"
 	"slices"
 
-	"jgload/loader/internal/work"
+	"jgload/internal/work"
 	"jgload/parsers"
 	"jgload/schema"
 )

@@ -4,8 +4,8 @@ import (
 	"context"
 	"time"
 
-	"jgload/loader/internal/ledger"
-	"jgload/loader/internal/work"
+	"jgload/internal/graph/ledger"
+	"jgload/internal/work"
 )
 
 // Job is an entry of a graph's ledger.

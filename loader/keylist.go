@@ -4,7 +4,7 @@ import (
 	"context"
 	"slices"
 
-	"jgload/loader/internal/ledger"
+	"jgload/internal/graph/ledger"
 )
 
 // startKeyList decides whether the job leaves a list of keys for the next, which goes on from those of earlier jobs. Only

@@ -10,13 +10,13 @@ import (
 	"sync"
 	"time"
 
-	"jgload/loader/internal/edges"
-	"jgload/loader/internal/keymap"
-	"jgload/loader/internal/ledger"
-	"jgload/loader/internal/mapping"
-	"jgload/loader/internal/rejects"
-	"jgload/loader/internal/scan"
-	"jgload/loader/internal/work"
+	"jgload/internal/graph/ledger"
+	"jgload/internal/stage/edges"
+	"jgload/internal/stage/keymap"
+	"jgload/internal/stage/mapping"
+	"jgload/internal/stage/rejects"
+	"jgload/internal/stage/scan"
+	"jgload/internal/work"
 	"jgload/schema"
 )
 

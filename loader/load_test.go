@@ -5,7 +5,7 @@ import (
 	"path/filepath"
 	"testing"
 
-	"jgload/internal/testgraph"
+	"jgload/internal/testing/testgraph"
 	"jgload/loader"
 )
 

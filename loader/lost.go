@@ -4,9 +4,9 @@ import (
 	"context"
 	"fmt"
 
-	"jgload/internal/cassandra"
-	"jgload/internal/retry"
-	"jgload/loader/internal/ledger"
+	"jgload/internal/client/cassandra"
+	"jgload/internal/client/retry"
+	"jgload/internal/graph/ledger"
 )
 
 // A job can be undone, abandoned or taken over while its process is suspended. All that changes the graph therefore passes

@@ -1,7 +1,7 @@
 package loader
 
 import (
-	"jgload/loader/internal/work"
+	"jgload/internal/work"
 	"jgload/parsers"
 )
 

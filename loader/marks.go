@@ -4,7 +4,7 @@ import (
 	"context"
 	"strings"
 
-	"jgload/internal/cassandra"
+	"jgload/internal/client/cassandra"
 	"jgload/internal/janus"
 	"jgload/schema"
 )

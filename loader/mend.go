@@ -7,17 +7,17 @@ import (
 	"fmt"
 	"time"
 
-	"jgload/internal/cassandra"
+	"jgload/internal/client/cassandra"
+	"jgload/internal/client/retry"
+	"jgload/internal/graph/erase"
+	"jgload/internal/graph/ledger"
 	"jgload/internal/janus"
-	"jgload/internal/retry"
-	"jgload/loader/internal/cqlengine"
-	"jgload/loader/internal/engine"
-	"jgload/loader/internal/erase"
-	"jgload/loader/internal/gremlinengine"
-	"jgload/loader/internal/ledger"
-	"jgload/loader/internal/mend"
-	"jgload/loader/internal/shuffle"
-	"jgload/loader/internal/work"
+	"jgload/internal/stage/mend"
+	"jgload/internal/stage/shuffle"
+	"jgload/internal/store/cqlengine"
+	"jgload/internal/store/engine"
+	"jgload/internal/store/gremlinengine"
+	"jgload/internal/work"
 )
 
 const (

@@ -4,10 +4,10 @@ import (
 	"context"
 	"fmt"
 
+	"jgload/internal/graph/ledger"
 	"jgload/internal/janus"
-	"jgload/loader/internal/ledger"
-	"jgload/loader/internal/preflight"
-	"jgload/loader/internal/work"
+	"jgload/internal/store/preflight"
+	"jgload/internal/work"
 	"jgload/parsers"
 	"jgload/schema"
 )

@@ -9,7 +9,7 @@ import (
 
 	"jgload/internal/janus"
 	"jgload/internal/local"
-	"jgload/loader/internal/work"
+	"jgload/internal/work"
 	"jgload/parsers"
 )
 

@@ -7,7 +7,7 @@ import (
 	"path/filepath"
 	"regexp"
 
-	"jgload/loader/internal/work"
+	"jgload/internal/work"
 )
 
 // How a rejects file and a report begin. No other file is overwritten.

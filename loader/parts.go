@@ -5,12 +5,12 @@ import (
 	"slices"
 	"sync/atomic"
 
-	"jgload/internal/cassandra"
+	"jgload/internal/client/cassandra"
+	"jgload/internal/graph/ledger"
+	"jgload/internal/graph/stored"
 	"jgload/internal/janus"
-	"jgload/loader/internal/ledger"
-	"jgload/loader/internal/shuffle"
-	"jgload/loader/internal/stored"
-	"jgload/loader/internal/work"
+	"jgload/internal/stage/shuffle"
+	"jgload/internal/work"
 )
 
 const (

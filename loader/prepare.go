@@ -7,10 +7,10 @@ import (
 	"slices"
 	"time"
 
-	"jgload/internal/gremlin"
-	"jgload/loader/internal/mapping"
-	"jgload/loader/internal/preflight"
-	"jgload/loader/internal/work"
+	"jgload/internal/client/gremlin"
+	"jgload/internal/stage/mapping"
+	"jgload/internal/store/preflight"
+	"jgload/internal/work"
 	"jgload/parsers"
 	"jgload/schema"
 )

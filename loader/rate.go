@@ -8,8 +8,8 @@ import (
 
 	"golang.org/x/time/rate"
 
-	"jgload/loader/internal/engine"
-	"jgload/loader/internal/shuffle"
+	"jgload/internal/stage/shuffle"
+	"jgload/internal/store/engine"
 )
 
 const (

@@ -3,8 +3,8 @@ package loader
 import (
 	"context"
 
-	"jgload/loader/internal/scan"
-	"jgload/loader/internal/work"
+	"jgload/internal/stage/scan"
+	"jgload/internal/work"
 )
 
 // read parses all input into the spool.

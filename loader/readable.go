@@ -5,13 +5,13 @@ import (
 	"errors"
 	"fmt"
 
+	"jgload/internal/graph/erase"
+	"jgload/internal/graph/ledger"
+	"jgload/internal/graph/stored"
 	"jgload/internal/janus"
-	"jgload/loader/internal/erase"
-	"jgload/loader/internal/ledger"
-	"jgload/loader/internal/mirror"
-	"jgload/loader/internal/preflight"
-	"jgload/loader/internal/stored"
-	"jgload/loader/internal/work"
+	"jgload/internal/store/preflight"
+	"jgload/internal/verb/sync/mirror"
+	"jgload/internal/work"
 )
 
 const raiseLimit = "raise tombstone_failure_threshold in the cassandra.yaml of each node"

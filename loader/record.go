@@ -7,11 +7,11 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"jgload/internal/graph/ids"
+	"jgload/internal/graph/ledger"
 	"jgload/internal/janus"
-	"jgload/loader/internal/ids"
-	"jgload/loader/internal/ledger"
-	"jgload/loader/internal/mapping"
-	"jgload/loader/internal/work"
+	"jgload/internal/stage/mapping"
+	"jgload/internal/work"
 )
 
 // record creates the inferred schema, claims the ids, and enters the job in the ledger.

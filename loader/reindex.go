@@ -7,7 +7,7 @@ import (
 	"sync/atomic"
 
 	"jgload/internal/janus"
-	"jgload/loader/internal/preflight"
+	"jgload/internal/store/preflight"
 )
 
 // mixedIndexes returns those that the direct engines leave without the job's elements.

@@ -11,7 +11,7 @@ import (
 	"os"
 	"path/filepath"
 
-	"jgload/loader/internal/rejects"
+	"jgload/internal/stage/rejects"
 	"jgload/parsers"
 )
 

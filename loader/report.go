@@ -9,12 +9,12 @@ import (
 	"os"
 	"time"
 
+	"jgload/internal/graph/ledger"
 	"jgload/internal/report"
-	"jgload/loader/internal/census"
-	"jgload/loader/internal/keymap"
-	"jgload/loader/internal/ledger"
-	"jgload/loader/internal/rejects"
-	"jgload/loader/internal/work"
+	"jgload/internal/stage/census"
+	"jgload/internal/stage/keymap"
+	"jgload/internal/stage/rejects"
+	"jgload/internal/work"
 )
 
 // findings is what a job gathers only for its report.

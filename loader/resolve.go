@@ -5,12 +5,12 @@ import (
 	"context"
 	"errors"
 
+	"jgload/internal/graph/ledger"
 	"jgload/internal/janus"
-	"jgload/loader/internal/edges"
-	"jgload/loader/internal/keymap"
-	"jgload/loader/internal/ledger"
-	"jgload/loader/internal/rejects"
-	"jgload/loader/internal/work"
+	"jgload/internal/stage/edges"
+	"jgload/internal/stage/keymap"
+	"jgload/internal/stage/rejects"
+	"jgload/internal/work"
 )
 
 // resolve decides what each record comes to, given the others and the graph. After it, nothing can be rejected.

@@ -9,10 +9,10 @@ import (
 	"strings"
 
 	"jgload/internal/archive"
-	"jgload/loader/internal/export"
-	"jgload/loader/internal/ledger"
-	"jgload/loader/internal/stored"
-	"jgload/loader/internal/work"
+	"jgload/internal/graph/ledger"
+	"jgload/internal/graph/stored"
+	"jgload/internal/verb/export"
+	"jgload/internal/work"
 	"jgload/parsers"
 )
 

@@ -4,8 +4,8 @@ import (
 	"sync"
 	"time"
 
-	"jgload/loader/internal/rejects"
-	"jgload/loader/internal/work"
+	"jgload/internal/stage/rejects"
+	"jgload/internal/work"
 )
 
 // Result is what a job did, or for a dry run, would do.

@@ -8,11 +8,11 @@ import (
 	"strconv"
 	"sync"
 
-	"jgload/internal/cassandra"
-	"jgload/internal/deliver"
+	"jgload/internal/client/cassandra"
+	"jgload/internal/client/deliver"
+	"jgload/internal/graph/ledger"
 	"jgload/internal/local"
-	"jgload/loader/internal/ledger"
-	"jgload/loader/internal/work"
+	"jgload/internal/work"
 	"jgload/parsers"
 )
 

@@ -5,7 +5,7 @@ import (
 	"slices"
 
 	"jgload/internal/janus"
-	"jgload/loader/internal/preflight"
+	"jgload/internal/store/preflight"
 	"jgload/schema"
 )
 

@@ -4,8 +4,8 @@ import (
 	"context"
 	"slices"
 
-	"jgload/loader/internal/ledger"
-	"jgload/loader/internal/shuffle"
+	"jgload/internal/graph/ledger"
+	"jgload/internal/stage/shuffle"
 )
 
 // maxShards leaves each shard several parts. More would gain little, since each reads all the input.

@@ -11,10 +11,10 @@ import (
 
 	"github.com/dustin/go-humanize"
 
-	"jgload/internal/gremlin"
-	"jgload/loader/internal/ledger"
-	"jgload/loader/internal/sqlsource"
-	"jgload/loader/internal/work"
+	"jgload/internal/client/gremlin"
+	"jgload/internal/graph/ledger"
+	"jgload/internal/source/sqlsource"
+	"jgload/internal/work"
 )
 
 // sqlInput is an input that is copied from MySQL, and then treated as the copy of a pipe is.

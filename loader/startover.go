@@ -5,9 +5,9 @@ import (
 	"errors"
 	"fmt"
 
-	"jgload/loader/internal/census"
-	"jgload/loader/internal/ledger"
-	"jgload/loader/internal/rejects"
+	"jgload/internal/graph/ledger"
+	"jgload/internal/stage/census"
+	"jgload/internal/stage/rejects"
 	"jgload/parsers"
 )
 

@@ -5,12 +5,12 @@ import (
 	"errors"
 	"slices"
 
+	"jgload/internal/graph/ledger"
+	"jgload/internal/graph/stored"
 	"jgload/internal/janus"
 	"jgload/internal/spill"
-	"jgload/loader/internal/keymap"
-	"jgload/loader/internal/ledger"
-	"jgload/loader/internal/mapping"
-	"jgload/loader/internal/stored"
+	"jgload/internal/stage/keymap"
+	"jgload/internal/stage/mapping"
 	"jgload/parsers"
 	"jgload/schema"
 )

@@ -12,14 +12,14 @@ import (
 
 	"github.com/cenkalti/backoff/v5"
 
-	"jgload/internal/cassandra"
-	"jgload/internal/gremlin"
-	"jgload/internal/retry"
-	"jgload/loader/internal/cdc"
-	"jgload/loader/internal/ledger"
-	"jgload/loader/internal/mirror"
-	"jgload/loader/internal/sqlsource"
-	"jgload/loader/internal/work"
+	"jgload/internal/client/cassandra"
+	"jgload/internal/client/gremlin"
+	"jgload/internal/client/retry"
+	"jgload/internal/graph/ledger"
+	"jgload/internal/source/cdc"
+	"jgload/internal/source/sqlsource"
+	"jgload/internal/verb/sync/mirror"
+	"jgload/internal/work"
 	"jgload/parsers"
 	"jgload/schema"
 )

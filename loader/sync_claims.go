@@ -7,9 +7,9 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"jgload/internal/graph/ids"
+	"jgload/internal/graph/ledger"
 	"jgload/internal/janus"
-	"jgload/loader/internal/ids"
-	"jgload/loader/internal/ledger"
 	"jgload/parsers"
 )
 

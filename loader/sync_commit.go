@@ -4,8 +4,8 @@ import (
 	"context"
 	"fmt"
 
-	"jgload/loader/internal/ledger"
-	"jgload/loader/internal/mirror"
+	"jgload/internal/graph/ledger"
+	"jgload/internal/verb/sync/mirror"
 )
 
 // commit stores each part of a plan, the last with the progress that it makes, and applies it. The next save records that.

@@ -4,8 +4,8 @@ import (
 	"context"
 	"errors"
 
-	"jgload/loader/internal/cdc"
-	"jgload/loader/internal/mirror"
+	"jgload/internal/source/cdc"
+	"jgload/internal/verb/sync/mirror"
 )
 
 // rowSupply gives the rows of each source.

@@ -6,8 +6,8 @@ import (
 	"slices"
 	"time"
 
-	"jgload/loader/internal/ledger"
-	"jgload/loader/internal/mirror"
+	"jgload/internal/graph/ledger"
+	"jgload/internal/verb/sync/mirror"
 	"jgload/schema"
 )
 

@@ -10,8 +10,8 @@ import (
 	"golang.org/x/sync/errgroup"
 	"golang.org/x/sync/semaphore"
 
-	"jgload/loader/internal/cdc"
-	"jgload/loader/internal/mirror"
+	"jgload/internal/source/cdc"
+	"jgload/internal/verb/sync/mirror"
 )
 
 const (

@@ -4,7 +4,7 @@ import (
 	"context"
 	"encoding/json"
 
-	"jgload/loader/internal/mirror"
+	"jgload/internal/verb/sync/mirror"
 )
 
 // maxNotes bounds the notes that wait for one sync. Past it, that compares all its vertices.

@@ -9,10 +9,10 @@ import (
 	"maps"
 	"slices"
 
-	"jgload/loader/internal/ids"
-	"jgload/loader/internal/ledger"
-	"jgload/loader/internal/mirror"
-	"jgload/loader/internal/owners"
+	"jgload/internal/graph/ids"
+	"jgload/internal/graph/ledger"
+	"jgload/internal/verb/sync/mirror"
+	"jgload/internal/verb/sync/owners"
 )
 
 // Syncs that may name the same vertices are partners. They take turns, so that neither plans on what the other is about to

@@ -10,10 +10,10 @@ import (
 	"slices"
 	"strings"
 
-	"jgload/loader/internal/cdc"
-	"jgload/loader/internal/ledger"
-	"jgload/loader/internal/owners"
-	"jgload/loader/internal/work"
+	"jgload/internal/graph/ledger"
+	"jgload/internal/source/cdc"
+	"jgload/internal/verb/sync/owners"
+	"jgload/internal/work"
 )
 
 const syncVersion = 2

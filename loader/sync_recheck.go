@@ -7,9 +7,9 @@ import (
 	"slices"
 	"time"
 
-	"jgload/loader/internal/cdc"
-	"jgload/loader/internal/ledger"
-	"jgload/loader/internal/mirror"
+	"jgload/internal/graph/ledger"
+	"jgload/internal/source/cdc"
+	"jgload/internal/verb/sync/mirror"
 )
 
 // recheck is the comparison of suspects with the tables. It waits until the sync is level, opens a view of the tables, and

@@ -8,7 +8,7 @@ import (
 	"os"
 	"path/filepath"
 
-	"jgload/loader/internal/mirror"
+	"jgload/internal/verb/sync/mirror"
 	"jgload/parsers"
 )
 

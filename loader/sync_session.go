@@ -4,13 +4,13 @@ import (
 	"context"
 	"fmt"
 
-	"jgload/loader/internal/cdc"
-	"jgload/loader/internal/ids"
-	"jgload/loader/internal/ledger"
-	"jgload/loader/internal/mirror"
-	"jgload/loader/internal/owners"
-	"jgload/loader/internal/preflight"
-	"jgload/loader/internal/work"
+	"jgload/internal/graph/ids"
+	"jgload/internal/graph/ledger"
+	"jgload/internal/source/cdc"
+	"jgload/internal/store/preflight"
+	"jgload/internal/verb/sync/mirror"
+	"jgload/internal/verb/sync/owners"
+	"jgload/internal/work"
 	"jgload/schema"
 )
 

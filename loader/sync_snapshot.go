@@ -11,11 +11,11 @@ import (
 
 	"github.com/dustin/go-humanize"
 
-	"jgload/loader/internal/cdc"
-	"jgload/loader/internal/ledger"
-	"jgload/loader/internal/mirror"
-	"jgload/loader/internal/sqlsource"
-	"jgload/loader/internal/work"
+	"jgload/internal/graph/ledger"
+	"jgload/internal/source/cdc"
+	"jgload/internal/source/sqlsource"
+	"jgload/internal/verb/sync/mirror"
+	"jgload/internal/work"
 	"jgload/parsers"
 )
 

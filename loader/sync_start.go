@@ -6,10 +6,10 @@ import (
 	"slices"
 	"strings"
 
-	"jgload/loader/internal/cdc"
-	"jgload/loader/internal/ledger"
-	"jgload/loader/internal/mirror"
-	"jgload/loader/internal/work"
+	"jgload/internal/graph/ledger"
+	"jgload/internal/source/cdc"
+	"jgload/internal/verb/sync/mirror"
+	"jgload/internal/work"
 	"jgload/parsers"
 )
 

@@ -5,14 +5,14 @@ import (
 	"fmt"
 	"slices"
 
+	"jgload/internal/graph/ids"
+	"jgload/internal/graph/ledger"
+	"jgload/internal/graph/stored"
 	"jgload/internal/janus"
-	"jgload/loader/internal/ids"
-	"jgload/loader/internal/ledger"
-	"jgload/loader/internal/mapping"
-	"jgload/loader/internal/mirror"
-	"jgload/loader/internal/owners"
-	"jgload/loader/internal/stored"
-	"jgload/loader/internal/work"
+	"jgload/internal/stage/mapping"
+	"jgload/internal/verb/sync/mirror"
+	"jgload/internal/verb/sync/owners"
+	"jgload/internal/work"
 )
 
 // A twin is another sync that follows a table of the same server, and gives the same kind of vertex or edge for it.

@@ -7,10 +7,10 @@ import (
 	"slices"
 	"strings"
 
+	"jgload/internal/graph/ledger"
 	"jgload/internal/janus"
-	"jgload/loader/internal/cdc"
-	"jgload/loader/internal/ledger"
-	"jgload/loader/internal/owners"
+	"jgload/internal/source/cdc"
+	"jgload/internal/verb/sync/owners"
 	"jgload/parsers"
 )
 

@@ -7,12 +7,12 @@ import (
 	"slices"
 	"time"
 
-	"jgload/internal/cassandra"
+	"jgload/internal/client/cassandra"
+	"jgload/internal/graph/erase"
+	"jgload/internal/graph/ledger"
 	"jgload/internal/janus"
-	"jgload/loader/internal/erase"
-	"jgload/loader/internal/ledger"
-	"jgload/loader/internal/undo"
-	"jgload/loader/internal/work"
+	"jgload/internal/stage/undo"
+	"jgload/internal/work"
 )
 
 const (

@@ -3,15 +3,15 @@ package loader
 import (
 	"context"
 
+	"jgload/internal/graph/ledger"
 	"jgload/internal/spill"
-	"jgload/loader/internal/edges"
-	"jgload/loader/internal/keymap"
-	"jgload/loader/internal/ledger"
-	"jgload/loader/internal/mapping"
-	"jgload/loader/internal/preflight"
-	"jgload/loader/internal/rejects"
-	"jgload/loader/internal/verify"
-	"jgload/loader/internal/work"
+	"jgload/internal/stage/edges"
+	"jgload/internal/stage/keymap"
+	"jgload/internal/stage/mapping"
+	"jgload/internal/stage/rejects"
+	"jgload/internal/store/preflight"
+	"jgload/internal/verb/verify"
+	"jgload/internal/work"
 	"jgload/schema"
 )
 

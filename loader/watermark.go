@@ -10,9 +10,9 @@ import (
 
 	"github.com/zeebo/xxh3"
 
-	"jgload/loader/internal/ledger"
-	"jgload/loader/internal/sqlsource"
-	"jgload/loader/internal/work"
+	"jgload/internal/graph/ledger"
+	"jgload/internal/source/sqlsource"
+	"jgload/internal/work"
 	"jgload/parsers"
 )
 

@@ -10,18 +10,18 @@ import (
 	"sync/atomic"
 	"time"
 
-	"jgload/internal/cassandra"
+	"jgload/internal/client/cassandra"
+	"jgload/internal/graph/erase"
+	"jgload/internal/graph/ledger"
 	"jgload/internal/janus"
 	"jgload/internal/spill"
-	"jgload/loader/internal/cqlengine"
-	"jgload/loader/internal/encode"
-	"jgload/loader/internal/engine"
-	"jgload/loader/internal/erase"
-	"jgload/loader/internal/ledger"
-	"jgload/loader/internal/preflight"
-	"jgload/loader/internal/shuffle"
-	"jgload/loader/internal/sstableengine"
-	"jgload/loader/internal/update"
+	"jgload/internal/stage/encode"
+	"jgload/internal/stage/shuffle"
+	"jgload/internal/stage/update"
+	"jgload/internal/store/cqlengine"
+	"jgload/internal/store/engine"
+	"jgload/internal/store/preflight"
+	"jgload/internal/store/sstableengine"
 )
 
 // writer is the last step of a job.

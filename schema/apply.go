@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"compress/gzip"
 	"context"
-	_ "embed"
 	"encoding/base64"
 	"encoding/json"
 	"errors"
@@ -15,20 +14,14 @@ import (
 
 	"github.com/cenkalti/backoff/v5"
 
-	"jgload/internal/gremlin"
+	"jgload/internal/client/gremlin"
+	"jgload/internal/client/groovy"
 )
 
 const (
 	// createTimeout allows for thousands of definitions: JanusGraph waits for a block of ids after every 50.
 	createTimeout = 15 * time.Minute
 	maxAttempts   = 4
-)
-
-var (
-	//go:embed scripts/create.groovy
-	createScript string
-	//go:embed scripts/close_instances.groovy
-	closeInstancesScript string
 )
 
 // ApplyOptions adjusts Apply. The zero value works.
@@ -149,7 +142,7 @@ func (g *Graph) create(ctx context.Context, steps []step) error {
 	if err != nil {
 		return err
 	}
-	return g.run(ctx, createTimeout, createScript, map[string]any{"packed": packed}, new(bool))
+	return g.run(ctx, createTimeout, groovy.CreateSchema, map[string]any{"packed": packed}, new(bool))
 }
 
 // inOrderOfNeed puts the keys in a signature or a sort key before the definition that names them.
@@ -196,7 +189,7 @@ func (g *Graph) closeInstances(ctx context.Context, opt ApplyOptions) error {
 		return nil
 	}
 	var open []string
-	if err := g.run(ctx, requestTimeout, closeInstancesScript, map[string]any{"instances": opt.ForceCloseInstances}, &open); err != nil {
+	if err := g.run(ctx, requestTimeout, groovy.CloseInstances, map[string]any{"instances": opt.ForceCloseInstances}, &open); err != nil {
 		return fmt.Errorf("--force-close-instance: %w", err)
 	}
 	for _, id := range opt.ForceCloseInstances {

@@ -7,6 +7,8 @@ import (
 	"strings"
 	"testing"
 
+	"jgload/internal/client/groovy"
+
 	"golang.org/x/sync/errgroup"
 )
 
@@ -183,7 +185,7 @@ func TestTwoThousandKeysFitOneStockRequest(t *testing.T) {
 	}
 	want.Indexes = []Index{{Name: "first", Keys: []string{want.PropertyKeys[0].Name}}}
 	const stockContentLength, envelope = 65536, 1024
-	if packed, err := pack(want.items()); err != nil || len(packed)+len(createScript)+envelope > stockContentLength {
+	if packed, err := pack(want.items()); err != nil || len(packed)+len(groovy.CreateSchema)+envelope > stockContentLength {
 		t.Errorf("the definitions take %d bytes: %v", len(packed), err)
 	}
 

@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"cmp"
 	"context"
-	_ "embed"
 	"encoding/base64"
 	"encoding/binary"
 	"errors"
@@ -14,12 +13,10 @@ import (
 	"strings"
 	"time"
 
-	"jgload/internal/gremlin"
+	"jgload/internal/client/gremlin"
+	"jgload/internal/client/groovy"
 	"jgload/internal/spill"
 )
-
-//go:embed scripts/entries.groovy
-var entriesScript string
 
 const (
 	// sortMemory is all that a search for duplicates holds. The rest goes to temporary files.
@@ -90,7 +87,7 @@ func (g *Graph) scanEntries(ctx context.Context, indexes []item, yield func(entr
 	if err != nil {
 		return err
 	}
-	return g.client.Stream(ctx, entriesScript, map[string]any{"packed": packed}, func(answer any) error {
+	return g.client.Stream(ctx, groovy.IndexEntries, map[string]any{"packed": packed}, func(answer any) error {
 		text, _ := answer.(string)
 		return splitEntries(text, yield)
 	}, gremlin.EvaluationTimeout(scanTimeout))

@@ -3,12 +3,11 @@ package schema
 import (
 	"cmp"
 	"context"
-	_ "embed"
 	"fmt"
 	"strings"
 	"time"
 
-	"jgload/internal/mixed"
+	"jgload/internal/client/groovy"
 )
 
 const (
@@ -20,9 +19,6 @@ const (
 	// gives up on acknowledging, and has to be asked again.
 	acknowledgeWindow = 75 * time.Second
 )
-
-//go:embed scripts/index.groovy
-var indexScript string
 
 // The SchemaActions that the index script takes. Without one it only reports.
 const (
@@ -183,7 +179,7 @@ func (e *enabler) request(ctx context.Context, index item, action string) (state
 		bindings["owner"] = index.Label
 	}
 	for attempt := 1; ; attempt++ {
-		if err = e.graph.run(ctx, requestTimeout, indexScript+mixed.Script, bindings, &state); err == nil {
+		if err = e.graph.run(ctx, requestTimeout, groovy.IndexState+groovy.Mixed, bindings, &state); err == nil {
 			return state, nil
 		}
 		if !isLockFailure(err) || attempt == maxAttempts {

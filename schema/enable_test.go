@@ -7,7 +7,7 @@ import (
 	"testing"
 	"time"
 
-	"jgload/internal/testgraph"
+	"jgload/internal/testing/testgraph"
 )
 
 const (

@@ -2,21 +2,18 @@ package schema
 
 import (
 	"context"
-	_ "embed"
 	"fmt"
 	"slices"
 	"strings"
 	"time"
 
-	"jgload/internal/access"
-	"jgload/internal/gremlin"
+	"jgload/internal/client/access"
+	"jgload/internal/client/gremlin"
+	"jgload/internal/client/groovy"
 )
 
 // requestTimeout limits each request but the one that creates definitions.
 const requestTimeout = 2 * time.Minute
-
-//go:embed scripts/describe.groovy
-var describeScript string
 
 // Graph is a connection to one graph on a JanusGraph Server.
 type Graph struct {
@@ -118,7 +115,7 @@ type description struct {
 // describe reads the schema in one request. Most settings cost further reads for each item.
 func (g *Graph) describe(ctx context.Context, withSettings bool) (*description, error) {
 	var d description
-	if err := g.run(ctx, requestTimeout, describeScript, map[string]any{"withSettings": withSettings}, &d); err != nil {
+	if err := g.run(ctx, requestTimeout, groovy.DescribeSchema, map[string]any{"withSettings": withSettings}, &d); err != nil {
 		return nil, fmt.Errorf("reading the graph's schema: %w", err)
 	}
 	return &d, nil

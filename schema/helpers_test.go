@@ -8,7 +8,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 	"github.com/google/go-cmp/cmp/cmpopts"
 
-	"jgload/internal/testgraph"
+	"jgload/internal/testing/testgraph"
 )
 
 // quickLog makes instances acknowledge an index within a second in place of ten.

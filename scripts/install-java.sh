@@ -2,7 +2,7 @@
 # Installs a missing JDK 17 or Maven where that needs no password, and otherwise prints the command that does.
 set -euo pipefail
 
-# The places are those that internal/java searches.
+# The places are those that internal/local/java searches.
 has_jdk() {
   local javac
   for javac in "${JAVA_HOME:-/nonexistent}/bin/javac" javac /usr/lib{,64}/jvm/*/bin/javac \

@@ -10,8 +10,8 @@ import (
 	"strings"
 	"time"
 
-	"jgload/internal/testgraph"
-	"jgload/internal/testservers"
+	"jgload/internal/testing/testgraph"
+	"jgload/internal/testing/testservers"
 )
 
 // graphSettings are given to every graph. They were chosen for the baseline: no consistency checks, no wait for ids, and

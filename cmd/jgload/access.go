@@ -6,7 +6,7 @@ import (
 
 	"github.com/spf13/pflag"
 
-	"jgload/internal/access"
+	"jgload/internal/client/access"
 )
 
 // accessFlags are the login and certificates of one link. No flag takes a password, since command lines are public.

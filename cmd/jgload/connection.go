@@ -6,8 +6,8 @@ import (
 
 	"github.com/spf13/pflag"
 
-	"jgload/internal/access"
-	"jgload/internal/retry"
+	"jgload/internal/client/access"
+	"jgload/internal/client/retry"
 	"jgload/loader"
 	"jgload/schema"
 )

@@ -3,8 +3,8 @@ package main
 import (
 	"github.com/spf13/cobra"
 
-	"jgload/internal/console"
 	"jgload/internal/local"
+	"jgload/internal/local/console"
 )
 
 func newConsoleCommand() *cobra.Command {

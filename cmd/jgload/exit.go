@@ -6,8 +6,8 @@ import (
 	"strings"
 	"syscall"
 
-	"jgload/internal/access"
-	"jgload/internal/gremlin"
+	"jgload/internal/client/access"
+	"jgload/internal/client/gremlin"
 	"jgload/internal/local"
 	"jgload/loader"
 	"jgload/parsers"

@@ -11,7 +11,7 @@ import (
 	"github.com/rogpeppe/go-internal/testscript"
 
 	"jgload/internal/local"
-	"jgload/internal/testgraph"
+	"jgload/internal/testing/testgraph"
 )
 
 func TestMain(m *testing.M) {

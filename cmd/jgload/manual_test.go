@@ -11,7 +11,7 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
-	"jgload/internal/manual"
+	"jgload/internal/testing/manual"
 )
 
 // wholeTree has the flags and commands that are only added as jgload runs.

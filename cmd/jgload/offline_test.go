@@ -12,7 +12,7 @@ import (
 
 	"github.com/spf13/pflag"
 
-	"jgload/internal/testservers"
+	"jgload/internal/testing/testservers"
 	"jgload/loader"
 )
 

@@ -16,7 +16,7 @@ import (
 	"github.com/spf13/cobra"
 	"golang.org/x/term"
 
-	"jgload/internal/gremlin"
+	"jgload/internal/client/gremlin"
 )
 
 const (

@@ -6,7 +6,7 @@ import (
 	"strings"
 	"testing"
 
-	"jgload/internal/gremlin"
+	"jgload/internal/client/gremlin"
 )
 
 func TestCSVHoldsNoFormula(t *testing.T) {

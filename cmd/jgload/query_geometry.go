@@ -3,7 +3,7 @@ package main
 import (
 	"strings"
 
-	"jgload/internal/gremlin"
+	"jgload/internal/client/gremlin"
 )
 
 // geometryText turns the GeoJSON of a Geoshape into WKT. WKT has no circle, so that one shows its centre and radius.

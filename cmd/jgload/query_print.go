@@ -14,7 +14,7 @@ import (
 	"github.com/mattn/go-runewidth"
 	"golang.org/x/term"
 
-	"jgload/internal/gremlin"
+	"jgload/internal/client/gremlin"
 )
 
 // resultPrinter prints lines as the results come. A table or CSV waits for all, since any result may add a column.

@@ -10,7 +10,7 @@ import (
 	"strings"
 	"time"
 
-	"jgload/internal/gremlin"
+	"jgload/internal/client/gremlin"
 )
 
 // resultText prints a result on one line. A string is quoted only if it holds a control character.

@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strconv"
 
-	"jgload/internal/gremlin"
+	"jgload/internal/client/gremlin"
 )
 
 // grid is results in rows and columns. A row maps a column's position to its value, and lacks what its result did.

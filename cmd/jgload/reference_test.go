@@ -12,7 +12,7 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
-	"jgload/internal/manual"
+	"jgload/internal/testing/manual"
 )
 
 //go:generate go test -run TestTheReferenceIsCurrent . -args -write-reference

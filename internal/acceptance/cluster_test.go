@@ -11,7 +11,7 @@ import (
 
 	"github.com/gocql/gocql"
 
-	"jgload/internal/testservers"
+	"jgload/internal/testing/testservers"
 )
 
 // cluster is a ring with vnodes, and a graph for each replication factor.

@@ -10,7 +10,7 @@ import (
 	"strings"
 	"testing"
 
-	"jgload/internal/testservers"
+	"jgload/internal/testing/testservers"
 	"jgload/loader"
 )
 

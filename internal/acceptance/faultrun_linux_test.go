@@ -18,7 +18,7 @@ import (
 	"text/tabwriter"
 	"time"
 
-	"jgload/internal/testservers"
+	"jgload/internal/testing/testservers"
 )
 
 var faultSeed = flag.Uint64("fault-seed", 1, "chooses the faults of the fault run")

@@ -9,7 +9,7 @@ import (
 
 	"golang.org/x/sys/unix"
 
-	"jgload/internal/testservers"
+	"jgload/internal/testing/testservers"
 )
 
 // fault is one way to break a load.

@@ -12,10 +12,10 @@ import (
 	"strings"
 	"testing"
 
-	"jgload/internal/gremlin"
-	"jgload/internal/janus"
-	"jgload/internal/testgraph"
-	"jgload/internal/testservers"
+	"jgload/internal/client/gremlin"
+	"jgload/internal/client/groovy"
+	"jgload/internal/testing/testgraph"
+	"jgload/internal/testing/testservers"
 )
 
 const defaultKey = "bulkLoader.vertex.id"
@@ -122,7 +122,7 @@ func (g *graph) snapshot() snapshot {
 
 func (g *graph) inspect() (s snapshot) {
 	g.t.Helper()
-	text := g.Query(g.t, janus.StoreScript+snapshotScript,
+	text := g.Query(g.t, groovy.Store+snapshotScript,
 		map[string]any{"keyProperty": g.keyProperty, "keyspace": g.Keyspace, "sortLists": g.sortLists})[0].(string)
 	if err := json.Unmarshal([]byte(text), &s); err != nil {
 		g.t.Fatal(err)

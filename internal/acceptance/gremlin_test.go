@@ -10,8 +10,8 @@ import (
 	"testing"
 	"time"
 
-	"jgload/internal/manual"
-	"jgload/internal/testservers"
+	"jgload/internal/testing/manual"
+	"jgload/internal/testing/testservers"
 )
 
 func TestGremlinEngineWritesWhatTheOthersCannot(t *testing.T) {

@@ -7,8 +7,8 @@ import (
 	"strings"
 	"testing"
 
-	"jgload/internal/janus"
-	"jgload/internal/testservers"
+	"jgload/internal/client/groovy"
+	"jgload/internal/testing/testservers"
 )
 
 // The node knows clients by their certificate, or else by a password. It has guardrails, which hold for all but superusers.
@@ -34,7 +34,7 @@ func TestAHardenedCassandra(t *testing.T) {
 		"storage.cql.replication-strategy-class=NetworkTopologyStrategy", "storage.cql.replication-strategy-options=datacenter1,1",
 		"storage.cql.only-use-local-consistency-for-system-operations=true")
 	g := ownGraphOf(t, testservers.StartJanusGraph(t, testservers.JanusGraphOptions{Settings: settings}))
-	g.Query(t, janus.StoreScript+"statements.each { jgloadStore.session.execute(it) }; []", map[string]any{"statements": []string{
+	g.Query(t, groovy.Store+"statements.each { jgloadStore.session.execute(it) }; []", map[string]any{"statements": []string{
 		"CREATE ROLE loader WITH LOGIN = true AND PASSWORD = 'secret'", "ADD IDENTITY '" + identity + "' TO ROLE 'loader'",
 	}})
 	g.applySchema(chainSchema)

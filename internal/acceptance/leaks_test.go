@@ -9,7 +9,7 @@ import (
 	"strings"
 	"testing"
 
-	"jgload/internal/testservers"
+	"jgload/internal/testing/testservers"
 )
 
 // isPrivate checks a file, or a folder and all in it.

@@ -10,7 +10,7 @@ import (
 
 	"github.com/rogpeppe/go-internal/txtar"
 
-	"jgload/internal/manual"
+	"jgload/internal/testing/manual"
 )
 
 // afterExample has what the tests check of an example's graph beyond its README.

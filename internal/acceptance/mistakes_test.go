@@ -12,8 +12,8 @@ import (
 
 	"github.com/coder/websocket"
 
-	"jgload/internal/testgraph"
-	"jgload/internal/testservers"
+	"jgload/internal/testing/testgraph"
+	"jgload/internal/testing/testservers"
 )
 
 // failureStart matches the first line of a failure's message, and no notice.

@@ -10,7 +10,7 @@ import (
 
 	"github.com/parquet-go/parquet-go"
 
-	"jgload/internal/testservers"
+	"jgload/internal/testing/testservers"
 )
 
 func TestLoadsFromS3(t *testing.T) {

@@ -5,7 +5,7 @@ package acceptance
 import (
 	"testing"
 
-	"jgload/internal/testservers"
+	"jgload/internal/testing/testservers"
 )
 
 func TestSSTablesDoNotOutliveWhatTheyBuildOn(t *testing.T) {

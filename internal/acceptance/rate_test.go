@@ -10,7 +10,7 @@ import (
 	"testing"
 	"time"
 
-	"jgload/internal/testservers"
+	"jgload/internal/testing/testservers"
 )
 
 // A slow machine can only make this pass, so the limit is all that it asserts.

@@ -6,7 +6,7 @@ import (
 	"strings"
 	"testing"
 
-	"jgload/internal/testbrowser"
+	"jgload/internal/testing/testbrowser"
 )
 
 // tinyInput is three people and a firm, with keys that start with a prefix. One edge is bad.

@@ -8,7 +8,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
-	"jgload/internal/testbrowser"
+	"jgload/internal/testing/testbrowser"
 )
 
 // reportPage is a report as a browser shows it.

@@ -14,8 +14,8 @@ import (
 	"time"
 
 	"jgload/internal/sstable/sstabletest"
-	"jgload/internal/testgraph"
-	"jgload/internal/testservers"
+	"jgload/internal/testing/testgraph"
+	"jgload/internal/testing/testservers"
 )
 
 // secret is in every password, with characters that shells and YAML would trip over.

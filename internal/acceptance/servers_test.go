@@ -6,7 +6,7 @@ import (
 	"strings"
 	"testing"
 
-	"jgload/internal/janus"
+	"jgload/internal/client/groovy"
 	"jgload/loader"
 )
 
@@ -57,7 +57,7 @@ func TestALedgerInTheVariablesMovesToItsTable(t *testing.T) {
 		}
 		g.answers("graph.variables().keys()", "theirs")
 	}
-	g.answers(janus.StoreScript+`jgloadStore.session.execute('SELECT blobAsText(value) FROM ' + jgloadStore.keyspaceName +
+	g.answers(groovy.Store+`jgloadStore.session.execute('SELECT blobAsText(value) FROM ' + jgloadStore.keyspaceName +
 		".jgload_ledger WHERE key = textAsBlob('sync/a/b') AND column1 = textAsBlob('head')")*.getString(0)`, position)
 
 	more := g.writeChain(5, 5, 1)

@@ -8,7 +8,7 @@ import (
 	"syscall"
 	"testing"
 
-	"jgload/internal/testservers"
+	"jgload/internal/testing/testservers"
 	"jgload/loader"
 )
 

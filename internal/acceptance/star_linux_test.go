@@ -6,7 +6,7 @@ import (
 	"fmt"
 	"testing"
 
-	"jgload/internal/testbrowser"
+	"jgload/internal/testing/testbrowser"
 )
 
 func TestAStarOfAMillionEdges(t *testing.T) {

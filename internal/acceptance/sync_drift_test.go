@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"strings"
 
-	"jgload/internal/testservers"
+	"jgload/internal/testing/testservers"
 )
 
 // syncTypes has each row come by the snapshot, and again by the binlog.

@@ -6,7 +6,7 @@ import (
 	"strings"
 	"testing"
 
-	"jgload/internal/testservers"
+	"jgload/internal/testing/testservers"
 	"jgload/loader"
 	"jgload/parsers"
 )

@@ -6,7 +6,7 @@ import (
 	"fmt"
 	"testing"
 
-	"jgload/internal/testservers"
+	"jgload/internal/testing/testservers"
 )
 
 // TestSyncOutlivesKillsAndRestarts has servers of its own. JanusGraph Server and Cassandra take turns to be killed.

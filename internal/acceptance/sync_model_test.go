@@ -11,7 +11,7 @@ import (
 	"testing"
 	"time"
 
-	"jgload/internal/testservers"
+	"jgload/internal/testing/testservers"
 )
 
 var syncHistories = flag.Uint64("sync-histories", map[bool]uint64{false: 3, true: 36}[long], "how many random histories of a sync to play, from -seed")

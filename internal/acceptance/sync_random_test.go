@@ -13,7 +13,7 @@ import (
 	"testing"
 	"time"
 
-	"jgload/internal/testservers"
+	"jgload/internal/testing/testservers"
 )
 
 // rows has an empty text for NULL.

@@ -11,7 +11,7 @@ import (
 	"github.com/klauspost/compress/snappy"
 
 	"jgload/internal/janus"
-	"jgload/internal/testservers"
+	"jgload/internal/testing/testservers"
 )
 
 const ticketSource = `

@@ -8,7 +8,7 @@ import (
 	"time"
 
 	"jgload/internal/janus"
-	"jgload/internal/testservers"
+	"jgload/internal/testing/testservers"
 	"jgload/schema"
 )
 

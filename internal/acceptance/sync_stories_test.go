@@ -4,7 +4,7 @@ import (
 	"strings"
 	"time"
 
-	"jgload/internal/testservers"
+	"jgload/internal/testing/testservers"
 )
 
 // after runs statements, catches up, and checks the exit code and the graph.

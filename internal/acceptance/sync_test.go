@@ -10,7 +10,7 @@ import (
 	"testing"
 	"time"
 
-	"jgload/internal/testservers"
+	"jgload/internal/testing/testservers"
 	"jgload/loader"
 )
 

@@ -9,8 +9,8 @@ import (
 	"slices"
 	"testing"
 
-	"jgload/internal/cassandra"
-	"jgload/internal/testservers"
+	"jgload/internal/client/cassandra"
+	"jgload/internal/testing/testservers"
 )
 
 func TestALowTombstoneThreshold(t *testing.T) {

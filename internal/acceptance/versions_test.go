@@ -7,9 +7,9 @@ import (
 	"math/rand/v2"
 	"testing"
 
-	"jgload/internal/janus"
-	"jgload/internal/testgraph"
-	"jgload/internal/testservers"
+	"jgload/internal/client/groovy"
+	"jgload/internal/testing/testgraph"
+	"jgload/internal/testing/testservers"
 )
 
 // The releases that docs/versions.md lists. Preflight admits their series, and no other.
@@ -45,7 +45,7 @@ func startVersions(t *testing.T, janusGraph, cassandra string) (*testservers.Cas
 	server := testservers.StartJanusGraph(t, testservers.JanusGraphOptions{
 		Version: janusGraph, Settings: ring.GraphSettings(), YAML: stockLimits,
 	})
-	ownGraphOf(t, server).answers(janus.StoreScript+`[org.janusgraph.graphdb.configuration.JanusGraphConstants.VERSION,
+	ownGraphOf(t, server).answers(groovy.Store+`[org.janusgraph.graphdb.configuration.JanusGraphConstants.VERSION,
 		jgloadStore.session.execute('SELECT release_version FROM system.local').one().getString(0)]`, janusGraph+" "+cassandra)
 	return ring, installation{url: server.URL, settings: ring.GraphSettings()}
 }

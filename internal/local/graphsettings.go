@@ -14,7 +14,7 @@ import (
 
 	"github.com/magiconair/properties"
 
-	"jgload/internal/gremlin"
+	"jgload/internal/client/gremlin"
 )
 
 const graphKeyspace = "janusgraph"

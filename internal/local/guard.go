@@ -12,7 +12,7 @@ import (
 	"slices"
 	"strings"
 
-	"jgload/internal/java"
+	"jgload/internal/local/java"
 )
 
 // The servers have no login, and run whatever code they are sent. The guard is Java code inside both JVMs that turns away

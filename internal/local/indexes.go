@@ -12,7 +12,7 @@ import (
 	"slices"
 	"syscall"
 
-	"jgload/internal/gremlin"
+	"jgload/internal/client/gremlin"
 )
 
 // Lucene is the only index backend among the local server's jars. Its directory has a folder for each mixed index.

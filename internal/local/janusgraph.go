@@ -8,7 +8,7 @@ import (
 	"runtime"
 	"slices"
 
-	"jgload/internal/gremlin"
+	"jgload/internal/client/gremlin"
 )
 
 var errGraphClosed = errors.New("its graph is closed")

@@ -10,7 +10,7 @@ import (
 	"slices"
 	"strings"
 
-	"jgload/internal/java"
+	"jgload/internal/local/java"
 )
 
 // Up fetches what is missing, starts the servers that do not run, and returns when both answer.

@@ -4,7 +4,7 @@ import (
 	"context"
 	"path/filepath"
 
-	"jgload/internal/java"
+	"jgload/internal/local/java"
 )
 
 // CassandraTool returns what goes before the main class of a Cassandra tool, such as

@@ -13,7 +13,7 @@ import (
 	"testing"
 	"time"
 
-	"jgload/internal/deliver"
+	"jgload/internal/client/deliver"
 	"jgload/internal/sstable/sstabletest"
 )
 

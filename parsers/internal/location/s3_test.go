@@ -8,7 +8,7 @@ import (
 	"strings"
 	"testing"
 
-	"jgload/internal/testservers"
+	"jgload/internal/testing/testservers"
 )
 
 func TestS3(t *testing.T) {

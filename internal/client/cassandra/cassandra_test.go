@@ -1,0 +1,181 @@
+package cassandra_test
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"errors"
+	"io"
+	"math"
+	"strconv"
+	"strings"
+	"testing"
+	"testing/synctest"
+	"time"
+
+	"github.com/gocql/gocql"
+
+	"jgload/internal/client/cassandra"
+	"jgload/internal/testing/testgraph"
+)
+
+func TestSplitRingCoversEveryTokenOnce(t *testing.T) {
+	for n := 1; n <= 256; n *= 2 {
+		next := int64(math.MinInt64)
+		for _, r := range cassandra.SplitRing(n) {
+			if r.First != next || r.Last <= r.First {
+				t.Fatalf("of %d ranges, %v should start at %d", n, r, next)
+			}
+			next = r.Last + 1
+		}
+		if next-1 != math.MaxInt64 {
+			t.Errorf("%d ranges end at %d", n, next-1)
+		}
+	}
+}
+
+func TestAfter(t *testing.T) {
+	if got := cassandra.After([]byte{1, 2, 0xff, 0xff}); !bytes.Equal(got, []byte{1, 3}) {
+		t.Errorf("After = %x, want 0103", got)
+	}
+}
+
+// readFailure is the reasons that Cassandra gives for a failed read.
+type readFailure string
+
+func (f readFailure) Code() int { return gocql.ErrCodeReadFailure }
+func (f readFailure) Message() string {
+	return "Operation failed - received 0 responses and " + string(f)
+}
+func (f readFailure) Error() string { return f.Message() }
+
+func TestRetryRepeatsOnlyWhatIsTransient(t *testing.T) {
+	for _, outcomes := range [][]error{
+		{gocql.ErrTimeoutNoResponse, nil}, {io.EOF, errors.New("refused")},
+		{readFailure("1 failures: UNKNOWN from localhost/127.0.0.1:7000"), nil},
+		{readFailure("2 failures: UNKNOWN from /127.0.0.1:7000, READ_TOO_MANY_TOMBSTONES from /127.0.0.2:7000")},
+		{readFailure("1 failures: READ_SIZE from /127.0.0.1:7000")},
+		{context.Canceled, nil}, // that of a connection, not ours
+		{errors.New("gocql: heartbeat failed"), errors.New("unable to read frame body: read 1/9 bytes: EOF"), nil},
+	} {
+		calls := 0
+		err := new(cassandra.Session).Retry(t.Context(), func() error {
+			calls++
+			return outcomes[calls-1]
+		})
+		if calls != len(outcomes) || err != outcomes[calls-1] {
+			t.Errorf("%v: Retry = %v after %d calls", outcomes, err, calls)
+		}
+	}
+}
+
+func TestRetryEndsWithItsTimeOrContext(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		session := &cassandra.Session{Config: cassandra.Config{RetryFor: time.Minute}}
+		var calls []time.Time
+		failing := func() error {
+			calls = append(calls, time.Now())
+			return io.EOF
+		}
+		err := session.Retry(t.Context(), failing)
+		last := len(calls) - 1
+		if took := calls[last].Sub(calls[0]); !errors.Is(err, io.EOF) || !strings.Contains(err.Error(), "--retry-for 1m") || took < time.Minute || took > 70*time.Second {
+			t.Errorf("Retry = %v after %v", err, took)
+		}
+		if first, final := calls[1].Sub(calls[0]), calls[last].Sub(calls[last-1]); final < 10*first {
+			t.Errorf("the pauses grow only from %v to %v", first, final)
+		}
+
+		ctx, cancel := context.WithTimeout(t.Context(), time.Second)
+		defer cancel()
+		if err := session.Retry(ctx, failing); !errors.Is(err, context.DeadlineExceeded) {
+			t.Errorf("Retry = %v after its context ended", err)
+		}
+	})
+}
+
+func TestConsistency(t *testing.T) {
+	ring := cassandra.Ring{Replicas: 7, LocalReplicas: 3}
+	for name, want := range map[string]int{"": 4, "quorum": 4, "Local-Quorum": 2, "EACH_QUORUM": 2, "all": 7, "one": 1, "LOCAL_ONE": 1, "two": 2, "three": 3} {
+		if level, err := cassandra.ParseConsistency(name); err != nil || level.Copies(ring) != want {
+			t.Errorf("%q: %d copies (%v), want %d", name, level.Copies(ring), err, want)
+		}
+	}
+	for _, name := range []string{"ANY", "SERIAL", "2"} {
+		if _, err := cassandra.ParseConsistency(name); err == nil {
+			t.Errorf("%s is accepted", name)
+		}
+	}
+}
+
+func connectToNewGraph(t *testing.T) *cassandra.Session {
+	g := testgraph.New(t)
+	address := g.Query(t, `
+		def config = graph.configuration.configuration, option = org.janusgraph.graphdb.configuration.GraphDatabaseConfiguration
+		[config.get(option.STORAGE_HOSTS)[0], (config.has(option.STORAGE_PORT) ? config.get(option.STORAGE_PORT) : 9042) as String]`, nil)
+	port, _ := strconv.Atoi(address[1].(string))
+	session, err := cassandra.Connect(t.Context(), cassandra.Config{Hosts: []string{address[0].(string)}, Port: port, Keyspace: g.Keyspace})
+	if err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(session.Close)
+	return session
+}
+
+func TestRowsOfMoreThanAPageComeWholeAndOnce(t *testing.T) {
+	session := connectToNewGraph(t)
+	want := map[string]int{"a": 3000, "c": 2000, "d": 1, "e": 6000}
+	for key, count := range want {
+		var columns [][]byte
+		for i := range count {
+			columns = append(columns, []byte(strconv.Itoa(i)))
+		}
+		if err := session.Exec(t.Context(), `UPDATE edgestore SET value = 0x WHERE key = ? AND column1 IN ?`, []byte(key), columns); err != nil {
+			t.Fatal(err)
+		}
+	}
+	keys := bytes.Fields([]byte("e d c b a"))
+	for _, limit := range []int{0, 2500, 4000} {
+		got := map[string]int{}
+		err := session.Rows(t.Context(), "edgestore", keys, nil, nil, nil, limit, func(c *cassandra.Cell) bool {
+			got[string(c.Key)]++
+			return true
+		})
+		for key, count := range want {
+			if err != nil || got[key] != min(count, cmp.Or(limit, count)) {
+				t.Errorf("with the limit %d, the row %s has %d cells: %v", limit, key, got[key], err)
+			}
+		}
+	}
+}
+
+func TestWriteMarkChangesOnlyWithTheTable(t *testing.T) {
+	session := connectToNewGraph(t)
+	mark := func() string {
+		mark, err := session.WriteMark(t.Context(), "edgestore")
+		if err != nil {
+			t.Fatal(err)
+		}
+		return mark
+	}
+	before := mark()
+	for _, step := range []struct {
+		statement string
+		changes   bool
+	}{
+		{`SELECT * FROM edgestore`, false},
+		{`INSERT INTO graphindex (key, column1, value) VALUES (0x01, 0x01, 0x)`, false},
+		{`INSERT INTO edgestore (key, column1, value) VALUES (0x01, 0x01, 0x)`, true},
+		{`DELETE FROM edgestore WHERE key = 0x01`, true},
+		{`TRUNCATE edgestore`, true},
+	} {
+		if err := session.Exec(t.Context(), step.statement); err != nil {
+			t.Fatal(err)
+		}
+		after := mark()
+		if (after != before) != step.changes {
+			t.Errorf("%s: the mark goes from %q to %q", step.statement, before, after)
+		}
+		before = after
+	}
+}

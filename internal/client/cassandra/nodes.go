@@ -1,0 +1,70 @@
+package cassandra
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/gocql/gocql"
+	"golang.org/x/sync/errgroup"
+
+	"jgload/internal/client/access"
+)
+
+// Presence is a node's answer to a roll call.
+type Presence struct {
+	Node    Node
+	Answers bool
+	// Start is another number after each restart. It is the last one that the node gave, or zero.
+	Start int64
+}
+
+const concurrentCalls = 16
+
+// RollCall asks every node of the ring whether it is there. The result is in the order of Ring.Nodes.
+func (s *Session) RollCall(ctx context.Context) []Presence {
+	roll := make([]Presence, len(s.Ring.Nodes))
+	var calls errgroup.Group
+	calls.SetLimit(concurrentCalls)
+	for i, node := range s.Ring.Nodes {
+		calls.Go(func() error {
+			l := s.lines[node.ID]
+			err := l.use(ctx, s.Config, func(session *gocql.Session) error {
+				var start int64
+				err := session.Query(`SELECT gossip_generation FROM system.local`).WithContext(ctx).Scan(&start)
+				if err == nil {
+					l.start.Store(start)
+				}
+				return err
+			})
+			if roll[i] = (Presence{node, err == nil, l.start.Load()}); err != nil && ctx.Err() == nil {
+				l.missed.Do(func() { s.noticeAbsence(node, err) })
+			}
+			return nil
+		})
+	}
+	calls.Wait()
+	return roll
+}
+
+func (s *Session) noticeAbsence(node Node, cause error) {
+	if s.Config.Notice == nil {
+		return
+	}
+	text := fmt.Sprintf("the Cassandra node %s does not answer", node)
+	if refused := access.Cassandra.Explain(cause.Error()); refused != nil {
+		text += fmt.Sprintf(" (%v)", refused)
+	} else if s.Ring.Replicas > 1 {
+		text += "; if it misses writes over CQL for longer than the others keep hints (3 hours by default), repair it"
+	}
+	s.Config.Notice(text)
+}
+
+// Absent returns the nodes that do not answer.
+func (s *Session) Absent(ctx context.Context) (nodes []Node) {
+	for _, p := range s.RollCall(ctx) {
+		if !p.Answers {
+			nodes = append(nodes, p.Node)
+		}
+	}
+	return nodes
+}

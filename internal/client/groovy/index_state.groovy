@@ -1,0 +1,48 @@
+// Returns the state of an index as JSON, after starting the action if its status allows that. groovy.Mixed follows it.
+// Bindings: indexName; owner, the label or key of a vertex-centric index, or null; action, the name of a SchemaAction or empty.
+def m = graph.openManagement()
+try {
+  def index = owner == null ? m.getGraphIndex(indexName) : m.getRelationIndex(m.getRelationType(owner), indexName)
+  if (index == null) throw new IllegalStateException('the index has been removed')
+  def indexId = m.getSchemaVertex(index).longId()
+
+  // No public API says which instances a registration is waiting for, so this reads the server's own record.
+  def registersIndex = { it.hasProperty('schemaVertexId') && it.schemaVertexId == indexId }
+  def pending = m.managementLogger.evictionTriggerMap.values().findAll { it.updatedTypeTriggers.toArray().any(registersIndex) }
+
+  // The job is read first: one that is done has already set the status.
+  def job = m.getIndexJobStatus(index), report = null
+  if (job != null) {
+    report = [done: job.isDone()]
+    def metrics = job.intermediateResult, metric = org.janusgraph.diskstorage.keycolumnvalue.scan.ScanMetrics.Metric
+    report.scanned = metrics.get(metric.SUCCESS)
+    report.failures = metrics.get(metric.FAILURE) + metrics.getCustom(org.janusgraph.graphdb.olap.job.IndexUpdateJob.FAILED_TX)
+    try {
+      if (report.done) job.get()
+    } catch (Exception e) {
+      report.error = (e.cause ?: e).toString()
+    }
+  }
+  def statuses = owner == null ? index.fieldKeys.collect { index.getIndexStatus(it).name() } : [index.indexStatus.name()]
+  def status = ['INSTALLED', 'REGISTERED', 'ENABLED'].find { it in statuses } ?: statuses[0]
+
+  def allowed = action == 'REGISTER_INDEX' ? status == 'INSTALLED' : status == 'REGISTERED' && (report == null || report.done)
+  if (action == 'REINDEX' && allowed && owner == null && index.isMixedIndex()) {
+    JgloadMixed.reindex(graph, index)
+  } else if (action && allowed) {
+    m.updateIndex(index, org.janusgraph.core.schema.SchemaAction.valueOf(action))
+    m.commit()
+    // An earlier registration that completed later, say when its silent instance stops, would undo ENABLED.
+    if (action == 'REGISTER_INDEX') for (earlier in pending) earlier.updatedTypeTriggers.removeAll(registersIndex)
+  }
+  new org.apache.tinkerpop.shaded.jackson.databind.ObjectMapper().writeValueAsString([
+    status: status, job: report, server: graph.configuration.uniqueGraphId,
+    registering: !pending.isEmpty(), silent: pending.collectMany { it.instancesToBeAcknowledged }.unique().sort()])
+} catch (org.janusgraph.core.JanusGraphException e) {
+  // The server reports only the root cause, which need not show that a lock failed.
+  def chain = com.google.common.base.Throwables.getCausalChain(e)
+  if (!chain.any { it.class.name.endsWith('LockingException') }) throw e
+  throw new org.janusgraph.diskstorage.locking.TemporaryLockingException(chain.last().message as String)
+} finally {
+  if (m.wrappedTx.isOpen()) m.rollback()
+}

@@ -1,0 +1,226 @@
+// Package ids claims vertex and relation ids by the protocol of JanusGraph's id authority, so that they cannot collide
+// with those of a running server or another loader.
+//
+// A claim is a column in the id table that names the end of a block. After the wait time, the earliest claim on a block
+// has it. Claims with different ends never see each other, so one large block could overlap with a server's; instead a
+// run of blocks of exactly the graph's size is claimed at once, and each is judged by itself after one wait.
+package ids
+
+import (
+	"context"
+	"fmt"
+	"maps"
+	"slices"
+	"sort"
+	"time"
+
+	"github.com/gocql/gocql"
+
+	"jgload/internal/client/cassandra"
+	"jgload/internal/client/retry"
+	"jgload/internal/janus"
+)
+
+// Run is consecutive counters that a job has won.
+type Run struct {
+	Start uint64 `json:"start"`
+	Count uint64 `json:"count"`
+	// TagChange is how the tag differs from the graph's, as that of a block from a server with random tags may.
+	TagChange uint64 `json:"tag_change,omitempty"`
+	// PartitionChange is how the partition differs from the layout's, where the backend places rows by that.
+	PartitionChange uint64 `json:"partition_change,omitempty"`
+}
+
+func (r *Run) id(layout janus.IDLayout, space janus.Namespace, offset uint64) uint64 {
+	layout.Tag ^= r.TagChange
+	layout.Partition ^= r.PartitionChange
+	return layout.ID(space, r.Start+offset)
+}
+
+// Pool is the counters that a job has won in one namespace.
+type Pool []Run
+
+// Size is the number of ids in the pool.
+func (p Pool) Size() (n uint64) {
+	for _, run := range p {
+		n += run.Count
+	}
+	return n
+}
+
+// Numbering gives the job's n-th element of one namespace its id. It is safe for concurrent use.
+type Numbering struct {
+	layout janus.IDLayout
+	space  janus.Namespace
+	runs   Pool
+	ends   []uint64 // the numbers at which the runs end
+}
+
+// Numbering returns the numbering of a pool.
+func (p Pool) Numbering(layout janus.IDLayout, space janus.Namespace) *Numbering {
+	n := &Numbering{layout: layout, space: space, runs: p}
+	var end uint64
+	for _, run := range p {
+		end += run.Count
+		n.ends = append(n.ends, end)
+	}
+	return n
+}
+
+// ID returns the id of a number, which must be below the pool's size.
+func (n *Numbering) ID(number uint64) uint64 {
+	if number < n.ends[0] {
+		return n.runs[0].id(n.layout, n.space, number)
+	}
+	return n.laterID(number)
+}
+
+func (n *Numbering) laterID(number uint64) uint64 {
+	i := sort.Search(len(n.ends), func(i int) bool { return number < n.ends[i] })
+	return n.runs[i].id(n.layout, n.space, number-n.ends[i-1])
+}
+
+// Authority claims blocks under one name.
+type Authority struct {
+	Session  *cassandra.Session
+	Settings janus.Settings
+	Claimer  string
+}
+
+const (
+	maxRounds      = 12
+	claimsPerWrite = 200
+)
+
+// Extend claims blocks until a pool holds at least so many ids.
+func (a *Authority) Extend(ctx context.Context, space janus.Namespace, pool Pool, need uint64) (Pool, error) {
+	size := a.Settings.BlockSizeOf(space)
+	for round := 0; pool.Size() < need; round++ {
+		if round == maxRounds {
+			return nil, fmt.Errorf("no ids were won in %d tries: Cassandra takes longer than ids.authority.wait-time (%v) to write a claim, "+
+				"or others claim first; run the same command again when it is less busy", maxRounds, a.Settings.Wait())
+		}
+		// Later rounds ask for spare blocks, since a busy server tends to win the first.
+		won, err := a.round(ctx, space, (need-pool.Size()+size-1)/size+uint64(round))
+		if err != nil {
+			return nil, fmt.Errorf("claiming ids in %s: %w", a.Settings.IDTable, err)
+		}
+		for _, end := range won {
+			if last := len(pool) - 1; last >= 0 && pool[last].Start+pool[last].Count == end-size {
+				pool[last].Count += size
+			} else {
+				pool = append(pool, Run{Start: end - size, Count: size})
+			}
+		}
+	}
+	return pool, nil
+}
+
+type claim struct {
+	end    uint64
+	column []byte
+	timely bool
+}
+
+// round claims so many blocks after the last one that anybody has claimed, and returns the ends of those that it won.
+func (a *Authority) round(ctx context.Context, space janus.Namespace, blocks uint64) (won []uint64, err error) {
+	layout, size := a.Settings.IDLayout(), a.Settings.BlockSizeOf(space)
+	row, start := layout.ClaimRow(space), uint64(1)
+	if err := a.Session.First(ctx, a.Settings.IDTable, row, 5, func(c *cassandra.Cell) bool {
+		end, _, _ := janus.ParseClaim(c.Column)
+		start = max(start, end)
+		return true
+	}); err != nil {
+		return nil, err
+	}
+	if start+blocks*size >= layout.CounterLimit(space) {
+		return nil, fmt.Errorf("the graph has too few ids left for %d more", blocks*size)
+	}
+
+	// The last block is claimed first, so that others at once go on beyond the whole run.
+	claims := make([]claim, blocks)
+	for i := range claims {
+		claims[i].end = start + uint64(i+1)*size
+	}
+	for rest := claims; len(rest) > 0; rest = rest[:max(len(rest)-claimsPerWrite, 0)] {
+		if err := a.write(ctx, row, rest[max(len(rest)-claimsPerWrite, 0):]); err != nil {
+			return nil, err
+		}
+	}
+	if err := retry.Sleep(ctx, a.Settings.Wait()*11/10); err != nil {
+		return nil, err
+	}
+
+	winners, err := a.winners(ctx, space, Run{Start: start, Count: blocks * size})
+	if err != nil {
+		return nil, err
+	}
+	for _, c := range claims {
+		if c.timely && winners[c.end] == string(c.column) {
+			won = append(won, c.end)
+		} else if err := a.Session.Exec(ctx, `DELETE FROM `+a.Session.Table(a.Settings.IDTable)+` USING TIMESTAMP ? WHERE key = ? AND column1 = ?`,
+			a.Settings.WriteTime(time.Now())+1, row, c.column); err != nil {
+			return nil, err
+		}
+	}
+	return won, nil
+}
+
+// write makes claims. They are timely only if that took less than the wait time; if not, a rival may have missed them.
+func (a *Authority) write(ctx context.Context, row []byte, claims []claim) error {
+	began := time.Now()
+	batch := a.Session.NewBatch(gocql.UnloggedBatch).WithContext(ctx).WithTimestamp(a.Settings.WriteTime(began))
+	for i := range claims {
+		claims[i].column = janus.ClaimColumn(claims[i].end, a.Settings.Time(began), a.Claimer)
+		batch.Query(`INSERT INTO `+a.Session.Table(a.Settings.IDTable)+` (key, column1, value) VALUES (?, ?, 0x)`, row, claims[i].column)
+	}
+	err := a.Session.Retry(ctx, func() error { return a.Session.ExecuteBatch(batch) })
+	timely := time.Since(began) <= a.Settings.Wait()
+	for i := range claims {
+		claims[i].timely = timely
+	}
+	return err
+}
+
+// winners returns the first claim on each block of a run.
+func (a *Authority) winners(ctx context.Context, space janus.Namespace, run Run) (map[uint64]string, error) {
+	first := map[uint64]string{}
+	err := a.Session.Between(ctx, a.Settings.IDTable, a.Settings.IDLayout().ClaimRow(space),
+		janus.ClaimPrefix(run.Start+run.Count), janus.ClaimPrefix(run.Start), func(c *cassandra.Cell) bool {
+			if end, _, ok := janus.ParseClaim(c.Column); ok && first[end] == "" {
+				first[end] = string(c.Column)
+			}
+			return true
+		})
+	return first, err
+}
+
+// Holds reports whether the claims on a pool are still there and still first. They are not if the graph was cleared.
+// size is the block size with which they were made.
+func (a *Authority) Holds(ctx context.Context, space janus.Namespace, pool Pool, size uint64) (bool, error) {
+	for _, run := range pool {
+		winners, err := a.winners(ctx, space, run)
+		if err != nil {
+			return false, err
+		}
+		for end := run.Start + size; end <= run.Start+run.Count; end += size {
+			if _, claimer, _ := janus.ParseClaim([]byte(winners[end])); claimer != a.Claimer {
+				return false, nil
+			}
+		}
+	}
+	return true, nil
+}
+
+// ByClaimer returns all blocks that have been won in a namespace, under the names of their winners.
+func (a *Authority) ByClaimer(ctx context.Context, space janus.Namespace) (map[string]Pool, error) {
+	winners, err := a.winners(ctx, space, Run{Start: 1, Count: a.Settings.IDLayout().CounterLimit(space) - 1})
+	pools, start := map[string]Pool{}, uint64(1)
+	for _, end := range slices.Sorted(maps.Keys(winners)) {
+		_, claimer, _ := janus.ParseClaim([]byte(winners[end]))
+		count := min(end-start, a.Settings.BlockSizeOf(space))
+		pools[claimer] = append(pools[claimer], Run{Start: end - count, Count: count})
+		start = end
+	}
+	return pools, err
+}

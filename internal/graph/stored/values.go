@@ -1,0 +1,108 @@
+package stored
+
+import (
+	"cmp"
+	"context"
+	"math"
+	"slices"
+
+	"jgload/internal/client/cassandra"
+	"jgload/internal/janus"
+)
+
+// Values is a stored vertex's label and properties, less those that the job has written and those that cannot be read.
+type Values struct {
+	Exists     bool
+	LabelID    uint64
+	Properties []janus.Property
+	Times      []int64 // of each property
+	Newest     int64   // the latest time of any of its cells
+	// Unread are those that cannot be read. They have a key, and in a LIST an id.
+	Unread []janus.Property
+	size   int // of the cells
+}
+
+const (
+	// One read of values should take about bytesPerRead of memory.
+	bytesPerRead, propertyOverhead           = 4 << 20, 80
+	firstVerticesPerRead, maxVerticesPerRead = 4, 1024
+)
+
+// EachValues shows what Values returns, a few vertices at a time. The size of those before says how many.
+func (g *Graph) EachValues(ctx context.Context, vertices []uint64, use func(i int, found Values) error) error {
+	for done := 0; done < len(vertices); {
+		atOnce := int(cmp.Or(g.verticesPerRead.Load(), firstVerticesPerRead))
+		found, err := g.Values(ctx, vertices[done:min(done+atOnce, len(vertices))])
+		if err != nil {
+			return err
+		}
+		size := 1
+		for _, v := range found {
+			if err := use(done, v); err != nil {
+				return err
+			}
+			size += v.size
+			done++
+		}
+		fitting := max(bytesPerRead*len(found)/size, 1)
+		g.verticesPerRead.Store(int64(min(fitting, 2*atOnce, maxVerticesPerRead)))
+	}
+	return nil
+}
+
+// Values reads distinct vertices. It reads none of their edges.
+func (g *Graph) Values(ctx context.Context, vertices []uint64) ([]Values, error) {
+	rows, found, decoder := make([][]byte, len(vertices)), make([]Values, len(vertices)), g.Decoder.Fork()
+	for i, id := range vertices {
+		rows[i] = g.IDs.AppendRowKey(nil, id)
+	}
+	beforeEdges := Slice{From: janus.ExistsColumn, Until: janus.FirstEdgeColumn}
+	return found, g.Cells.Read(ctx, janus.EdgeStore, rows, beforeEdges, func(row int, c *cassandra.Cell) {
+		v := &found[row]
+		v.Newest = max(v.Newest, c.Time)
+		v.size += len(c.Column) + len(c.Value) + propertyOverhead
+		r, err := decoder.Relation(slices.Clone(c.Column), slices.Clone(c.Value))
+		switch {
+		case err != nil && r.Kind == janus.PropertyCell:
+			v.Unread = append(v.Unread, janus.Property{Key: r.Type, Relation: r.ID})
+		case err != nil:
+		case r.Kind == janus.ExistsCell:
+			v.Exists = true
+		case r.Kind == janus.LabelCell:
+			v.LabelID = r.Other
+		case r.Kind == janus.PropertyCell && r.Value != nil && !g.Own.HasRelation(r.ID):
+			v.Properties, v.Times = append(v.Properties, decoder.Property(r)), append(v.Times, c.Time)
+		}
+	})
+}
+
+// Missing returns those of some distinct vertices that the graph does not have.
+func (g *Graph) Missing(ctx context.Context, vertices []uint64) ([]uint64, error) {
+	rows := make([][]byte, len(vertices))
+	for i, id := range vertices {
+		rows[i] = g.IDs.AppendRowKey(nil, id)
+	}
+	missing := slices.Clone(vertices)
+	err := g.Cells.Read(ctx, janus.EdgeStore, rows, Prefixed(janus.ExistsColumn), func(row int, _ *cassandra.Cell) { missing[row] = 0 })
+	return slices.DeleteFunc(missing, func(id uint64) bool { return id == 0 }), err
+}
+
+// Holders returns, for distinct rows of unique indexes, the vertex that had each before the job, or 0. One that is
+// no longer known is the highest number.
+func (g *Graph) Holders(ctx context.Context, rows [][]byte) ([]uint64, error) {
+	holders := make([]uint64, len(rows))
+	if err := g.Cells.Read(ctx, janus.GraphIndex, rows, Prefixed([]byte{0}), func(row int, c *cassandra.Cell) {
+		if vertex := janus.IndexedVertex(c.Value); !g.Own.HasVertex(vertex) {
+			holders[row] = vertex
+		}
+	}); err != nil || g.WasTaken == nil {
+		return holders, err
+	}
+	return holders, Concurrently(ctx, len(rows), func(ctx context.Context, i int) error {
+		taken, err := g.WasTaken(ctx, rows[i])
+		if taken {
+			holders[i] = math.MaxUint64
+		}
+		return err
+	})
+}

@@ -1,0 +1,47 @@
+package census
+
+import (
+	"context"
+	"encoding/binary"
+	"sync"
+
+	"jgload/internal/stage/claims"
+	"jgload/internal/work"
+)
+
+// tally counts any number of distinct subjects in bounded memory. Each count is a claim, and the first collects the rest.
+type tally struct{ set *claims.Set }
+
+// newTally is for about so many bytes of subjects.
+func newTally(space *work.Space, size int64) *tally { return &tally{claims.NewSet(space, size)} }
+
+func (t *tally) add(lane int, subject []byte, count int64) {
+	var payload [binary.MaxVarintLen64]byte
+	t.set.Add(lane, claims.Claim{Subject: subject, Payload: binary.AppendUvarint(payload[:0], uint64(count))})
+}
+
+// each yields every subject with its count, one call at a time and in no order.
+func (t *tally) each(ctx context.Context, yield func(subject []byte, count int64)) error {
+	countOf := func(c claims.Claim) uint64 {
+		count, _ := binary.Uvarint(c.Payload)
+		return count
+	}
+	var mu sync.Mutex
+	return t.set.Settle(ctx, func(int) claims.Judge {
+		var payload []byte
+		return claims.Judge{
+			Repeat: func(first, repeat claims.Claim) []byte {
+				payload = binary.AppendUvarint(payload[:0], countOf(first)+countOf(repeat))
+				return payload
+			},
+			Firsts: func(_ context.Context, firsts []claims.Claim) error {
+				mu.Lock()
+				defer mu.Unlock()
+				for _, first := range firsts {
+					yield(first.Subject, int64(countOf(first)))
+				}
+				return nil
+			},
+		}
+	})
+}

@@ -1,0 +1,59 @@
+package edges
+
+import (
+	"encoding/binary"
+
+	"jgload/internal/graph/stored"
+	"jgload/internal/janus"
+)
+
+// Update is an edge of the input, with the id of one stored edge that gets its values.
+type Update struct {
+	Edge
+	Relation uint64
+	// Changes is false if the stored edge had those values when it was matched.
+	Changes bool
+	seen    []byte // see packSeen
+}
+
+// packSeen gives a stored edge's time, and then a key's name and a value for each of its properties.
+func packSeen(e stored.Edge) []byte {
+	seen := binary.BigEndian.AppendUint64(nil, uint64(e.Time))
+	for _, p := range e.Properties {
+		seen = janus.AppendField(seen, []byte(p.Key.Name))
+		seen = janus.AppendField(seen, p.Value)
+	}
+	return seen
+}
+
+// Seen returns the stored edge as it was matched. It is valid for as long as the Update is.
+func (u Update) Seen(catalog *janus.Catalog) stored.Edge {
+	e := stored.Edge{Relation: u.Relation, Time: int64(binary.BigEndian.Uint64(u.seen))}
+	for rest := u.seen[8:]; len(rest) > 0; {
+		var name, value []byte
+		name, rest = janus.NextField(rest)
+		value, rest = janus.NextField(rest)
+		e.Properties = append(e.Properties, janus.Property{Key: catalog.Key(string(name)), Value: value})
+	}
+	return e
+}
+
+func (l *lane) update(u Update) {
+	record := binary.BigEndian.AppendUint64([]byte{0}, u.Relation)
+	if u.Changes {
+		record[0] = 1
+	}
+	l.updates.Append(u.appendTo(janus.AppendField(record, u.seen)))
+}
+
+// DrainUpdates yields one lane's updates and frees them. It stops at the first error.
+func (s *Set) DrainUpdates(lane int, yield func(Update) error) error {
+	for record := range s.lanes[lane].updates.Drain().All {
+		seen, edge := janus.NextField(record[9:])
+		u := Update{Edge: parse(edge), Relation: binary.BigEndian.Uint64(record[1:]), Changes: record[0] == 1, seen: seen}
+		if err := yield(u); err != nil {
+			return err
+		}
+	}
+	return nil
+}

@@ -1,0 +1,112 @@
+package mapping
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"jgload/internal/janus"
+	"jgload/internal/work"
+	"jgload/schema"
+)
+
+// Inferred returns what the job needs and the graph lacks, or nil. All input must have been read.
+func (m *Mapping) Inferred() (*schema.Schema, error) {
+	var s schema.Schema
+	for _, slot := range m.Slots {
+		if slot.Key != nil || slot.unknown != nil || !slot.wanted && !slot.Used() {
+			continue
+		}
+		if slot.many.Load() && slot.Cardinality == schema.Single {
+			slot.Cardinality = schema.Set
+		}
+		if slot.Cardinality == schema.Set && slot.long.Load() {
+			return nil, work.Refuse("some vertex has several values for %q, which makes it a SET, but a SET cannot hold "+
+				"its values of more than %d characters; declare it a LIST in a --schema file", slot.Name, janus.MaxPlainUnits)
+		}
+		s.PropertyKeys = append(s.PropertyKeys, schema.PropertyKey{Name: slot.Name, Type: slot.Type, Cardinality: slot.Cardinality})
+	}
+	for _, label := range m.VertexLabels.List[DefaultLabel+1:] {
+		if label.Used() && label.Vertex == nil {
+			s.VertexLabels = append(s.VertexLabels, label.Name)
+		}
+	}
+	for _, label := range m.EdgeLabels.List {
+		if label.Used() && label.Edge == nil {
+			s.EdgeLabels = append(s.EdgeLabels, schema.EdgeLabel{Name: label.Name})
+		}
+	}
+	// Labels are numbered as workers come upon them.
+	slices.Sort(s.VertexLabels)
+	slices.SortFunc(s.EdgeLabels, func(a, b schema.EdgeLabel) int { return strings.Compare(a.Name, b.Name) })
+	for _, number := range m.Keys {
+		if slot := m.Slots[number]; slot.KeyIndexes() == nil {
+			s.Indexes = append(s.Indexes, schema.Index{Name: m.keyIndexName(slot.Name, s.Indexes), Keys: []string{slot.Name}})
+		}
+	}
+	if len(s.PropertyKeys)+len(s.VertexLabels)+len(s.EdgeLabels)+len(s.Indexes) == 0 {
+		return nil, nil
+	}
+	return &s, nil
+}
+
+// Untyped returns the inferred keys that are Strings only because nothing gives them a type.
+func (m *Mapping) Untyped() (names []string) {
+	for _, slot := range m.Slots {
+		if slot.untyped && slot.wanted {
+			names = append(names, slot.Name)
+		}
+	}
+	return names
+}
+
+// keyLimits is what a key's indexes demand of its values.
+type keyLimits struct{ uniqueIndexes, sortWidth int }
+
+func (s *Slot) limits() (l keyLimits) {
+	if s.Key != nil {
+		l.sortWidth = s.Key.SortWidth
+		for _, ix := range s.Key.Indexes {
+			if ix.Unique() {
+				l.uniqueIndexes++
+			}
+		}
+	}
+	return l
+}
+
+// IsUnique reports whether the job writes the slot, and a unique index covers it.
+func (s *Slot) IsUnique() bool { return s.Used() && s.limits().uniqueIndexes > 0 }
+
+// Bind points the mapping at the catalog of the graph once the inferred schema has been applied. It fails if somebody
+// else has meanwhile changed what the input was checked against.
+func (m *Mapping) Bind(catalog *janus.Catalog) error {
+	m.catalog = catalog
+	changed := func(name string) error {
+		return fmt.Errorf("the graph's definition of %q changed while the input was being read; run the same command again", name)
+	}
+	for _, slot := range m.Slots {
+		if slot.Key == janus.ExpiryKey {
+			continue
+		}
+		checked := slot.limits()
+		slot.Key = catalog.Key(slot.Name)
+		if slot.Used() && (slot.Key == nil || cmp.Or(slot.Key.Type, slot.Type) != slot.Type || slot.Key.Cardinality != slot.Cardinality.String() ||
+			slot.limits() != checked) {
+			return changed(slot.Name)
+		}
+	}
+	for _, label := range m.VertexLabels.List[DefaultLabel+1:] {
+		if label.Vertex = catalog.VertexLabel(label.Name); label.Vertex == nil && label.Used() {
+			return changed(label.Name)
+		}
+	}
+	for _, label := range m.EdgeLabels.List {
+		checked := label.Multiplicity()
+		if label.Edge = catalog.EdgeLabel(label.Name); label.Used() && (label.Edge == nil || label.Multiplicity() != checked) {
+			return changed(label.Name)
+		}
+	}
+	return nil
+}

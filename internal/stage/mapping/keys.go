@@ -1,0 +1,130 @@
+package mapping
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+	"unicode"
+
+	"jgload/internal/janus"
+	"jgload/internal/work"
+	"jgload/parsers"
+	"jgload/schema"
+)
+
+// Space is what a job knows of an id space: a slot whose values are keys.
+type Space struct {
+	// InLabel says that a key names one vertex for each label, rather than one in all.
+	InLabel bool
+	// Shared says that vertices with other keys may have a value for the slot too.
+	Shared bool
+
+	labels   []string // that its vertices can have, unless anyLabel
+	anyLabel bool
+	// These name a file that uses it in that way.
+	labelledRecords, otherRecords string
+	labelledEnds                  bool
+	mustExist                     bool // a mapping names it, so it is inferred only as other keys are
+}
+
+// KeySlotOf returns the slot of one of the file's id spaces.
+func (f *File) KeySlotOf(column parsers.KeyColumn) int {
+	if column == parsers.JobKey {
+		return KeySlot
+	}
+	return f.Slots[column-1]
+}
+
+// useAsKey notes that a file names vertices by a slot.
+func (m *Mapping) useAsKey(number int, file *parsers.File, use parsers.KeyUse) {
+	slot := m.Slots[number]
+	if slot.Space == nil {
+		slot.Space, m.Keys = &Space{}, append(m.Keys, number)
+	}
+	s := slot.Space
+	s.mustExist = s.mustExist || file.Format == parsers.Mapped && number != KeySlot
+	if s.anyLabel = s.anyLabel || use.Label == ""; use.Label != "" {
+		s.labels = append(s.labels, cmp.Or(m.opt.Renames[use.Label], use.Label))
+	}
+	switch {
+	case use.InLabel && use.Records:
+		s.labelledRecords = file.Path
+	case use.InLabel:
+		s.labelledEnds = true
+	case use.Records:
+		s.otherRecords = file.Path
+	}
+}
+
+// settleKeys checks each id space once all files are mapped.
+func (m *Mapping) settleKeys() error {
+	for _, number := range m.Keys {
+		slot := m.Slots[number]
+		s, name, what := slot.Space, slot.Name, "the key property"
+		if number == KeySlot {
+			what = "--key"
+		}
+		s.InLabel = s.labelledRecords != "" || s.labelledEnds && s.otherRecords == ""
+		switch {
+		case s.labelledRecords != "" && s.otherRecords != "":
+			return work.Refuse("%s identifies vertices by %q within their label, and %s by that key alone; "+
+				"give all of them a label in the mapping, or load the two in separate commands", s.labelledRecords, name, s.otherRecords)
+		case slot.unknown != nil && s.mustExist:
+			return work.Refuse("the mapping's key: %v", slot.unknown)
+		case slot.Key == nil && (schema.Reserved(name) || m.catalog.EdgeLabel(name) != nil):
+			return work.Refuse("%s: JanusGraph does not allow a property key named %q here; choose another", what, name)
+		case slot.Cardinality != schema.Single:
+			return work.Refuse("%s: %q is a %s, and a vertex has one key; choose a SINGLE property", what, name, slot.Cardinality)
+		case slot.Key != nil && slot.Key.Type == schema.Untyped:
+			return work.Refuse("%s: %q has the type %s, which jgload cannot write", what, name, slot.Key.TypeName)
+		case slot.KeyIndexes() == nil && !m.opt.InferKey:
+			return work.Refuse("the graph has no composite index on the key property %q alone, and --no-infer forbids creating one; "+
+				"declare both in a schema file, or name another property with --key", name)
+		}
+		slot.unknown, slot.flexible, slot.lists, slot.wanted, slot.OnVertices = nil, false, false, true, true
+		slot.used.Store(true)
+	}
+	return nil
+}
+
+// KeyIndexes returns indexes that between them find any vertex of an id space by its key, or nil.
+func (s *Slot) KeyIndexes() (found []*janus.Index) {
+	if s.Key == nil {
+		return nil
+	}
+	indexFor := func(label string) *janus.Index {
+		for _, ix := range s.Key.Indexes {
+			if !ix.Mixed && ix.On == janus.OnVertex && ix.Only == label && len(ix.Fields) == 1 {
+				return ix
+			}
+		}
+		return nil
+	}
+	if ix := indexFor(""); ix != nil {
+		return []*janus.Index{ix}
+	} else if s.Space.anyLabel {
+		return nil
+	}
+	for _, label := range s.Space.labels {
+		if ix := indexFor(label); ix == nil {
+			return nil
+		} else if !slices.Contains(found, ix) {
+			found = append(found, ix)
+		}
+	}
+	return found
+}
+
+// keyIndexName makes byBulkLoaderVertexId of bulkLoader.vertex.id.
+func (m *Mapping) keyIndexName(key string, planned []schema.Index) string {
+	name := "by"
+	for _, word := range strings.FieldsFunc(key, func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) }) {
+		letters := []rune(word)
+		name += string(unicode.ToUpper(letters[0])) + string(letters[1:])
+	}
+	for slices.ContainsFunc(m.catalog.Indexes, func(ix *janus.Index) bool { return ix.Name == name }) ||
+		slices.ContainsFunc(planned, func(ix schema.Index) bool { return ix.Name == name }) {
+		name += "_"
+	}
+	return name
+}

@@ -1,0 +1,112 @@
+package mapping
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	"jgload/internal/work"
+	"jgload/parsers"
+	"jgload/schema"
+)
+
+// declare reconciles a column's header with what is known of its key.
+func (m *Mapping) declare(slot *Slot, file *parsers.File, column *parsers.Column) error {
+	slot.wanted = slot.wanted || !column.Implicit
+	slot.OnVertices = slot.OnVertices || column.On == parsers.OnVertex
+	slot.OnEdges = slot.OnEdges || column.On == parsers.OnEdge
+	slot.OnProperties = slot.OnProperties || column.On == parsers.OnProperty
+	if holdsText(column) {
+		slot.text = cmp.Or(slot.text, file.Path)
+	}
+	slot.chosen = slot.chosen || file.Format == parsers.Mapped && !column.Weak && column.Type != schema.Untyped
+	switch wider, _ := parsers.Wider(slot.Type, column.Type); {
+	case column.Weak:
+		slot.suggest(file, column)
+	case column.Type == schema.Untyped || column.Type == slot.Type || column.Implicit && slot.Key != nil:
+	case slot.Key != nil && fitsIn(column.Type, slot.Type):
+	case slot.Key != nil && slot.Type != schema.Untyped && m.isDeclared(slot.Name):
+		m.opt.Notice(fmt.Sprintf("%s: the header gives %q the type %s; it is read as %s, as the schema file says",
+			file.Path, column.Name, column.Type, slot.Type))
+	case slot.Type == schema.Untyped:
+		slot.Type, slot.source = column.Type, file.Path
+	case slot.Key == nil && fitsIn(slot.Type, wider) && fitsIn(column.Type, wider):
+		slot.Type = wider
+	case slot.Key == nil && slot.OnEdges && max(slot.Cardinality, column.Cardinality) == schema.List && min(slot.Type, column.Type) == schema.String:
+		return work.Refuse("%s gives %q the type %s, but in %s it is %s, and an array on an edge is stored as one String; give the column "+
+			"another name in one of the headers, or declare it a LIST of String in a --schema file", file.Path, slot.Name, column.Type, slot.source, slot.Type)
+	case slot.Key == nil:
+		return work.Refuse("%s gives %q the type %s, but in %s it is %s; %s", file.Path, slot.Name, column.Type, slot.source, slot.Type, settleAdvice)
+	default:
+		return work.Refuse("%s gives %q the type %s, but in the graph it is %s; settle the type in a --schema file, or use --rename %s=NEW",
+			file.Path, column.Name, column.Type, slot.Type, column.Name)
+	}
+	if slot.Key == nil && column.On == parsers.OnVertex {
+		slot.flexible = slot.flexible && file.Format == parsers.Neptune && !column.Declared
+		slot.lists = slot.lists || column.Lists
+		if column.Declared {
+			slot.Cardinality = max(slot.Cardinality, column.Cardinality)
+		}
+	}
+	return nil
+}
+
+func (s *Slot) suggest(file *parsers.File, column *parsers.Column) {
+	wider, fits := parsers.Wider(s.weak, column.Type)
+	if !fits && s.weakConflict == "" && column.Key == nil {
+		s.weakConflict = fmt.Sprintf("%s gives %q the type %s, and another column %s, so it is a String", file.Path, s.Name, column.Type, s.weak)
+	}
+	s.weak = wider
+}
+
+// settleTypes gives each slot that neither the graph nor a header has typed the widest of its weak types.
+// Text never takes another file's type, under which 007 would become 7.
+func (m *Mapping) settleTypes() error {
+	for _, slot := range m.Slots {
+		switch {
+		case slot.text == "" || slot.Key != nil || slot.chosen || slot.Type == schema.String:
+		case slot.Type != schema.Untyped:
+			return work.Refuse("%s gives %q the type %s, but in %s it is a String, or has no type; %s", slot.source, slot.Name, slot.Type, slot.text, settleAdvice)
+		case slot.weak != schema.Untyped && slot.weak != schema.String:
+			slot.weakConflict = fmt.Sprintf("%s gives %q no type, and another file %s, so it is a String unless a schema file says otherwise",
+				slot.text, slot.Name, slot.weak)
+			slot.weak = schema.String
+		}
+		if slot.Type == schema.Untyped && slot.weakConflict != "" {
+			m.opt.Notice(slot.weakConflict)
+		}
+		slot.untyped = slot.Type == schema.Untyped && slot.weak == schema.Untyped
+		slot.Type = cmp.Or(slot.Type, slot.weak, schema.String)
+	}
+	for _, file := range m.Files {
+		file.KeyType = m.Slots[KeySlot].Type
+		for i, number := range file.Slots {
+			slot, column := m.Slots[number], &file.Columns[i]
+			if column.Type = slot.Type; slot.Space != nil && column.Key == nil && column.On == parsers.OnVertex {
+				slot.Space.Shared = true
+			}
+		}
+	}
+	return nil
+}
+
+// settleAdvice is for two files that disagree. --rename would change the name in both.
+const settleAdvice = "declare its type in a --schema file, or give the column another name in one of the files"
+
+// holdsText says whether a column's values are text of the file's own, rather than references to another's keys.
+func holdsText(c *parsers.Column) bool {
+	return c.Type == schema.Untyped && !c.Weak || c.Type == schema.String && c.Weak && (c.Key == nil || c.Key.Records)
+}
+
+// fitsIn reports whether text written for one type means the same when it is read as another.
+func fitsIn(written, read schema.Type) bool {
+	isInteger := func(t schema.Type) bool { return t >= schema.Byte && t <= schema.Long }
+	return written == read || isInteger(written) && isInteger(read) ||
+		written == schema.Float && read == schema.Double ||
+		written == schema.Date && read == schema.Instant
+}
+
+func (m *Mapping) isDeclared(name string) bool {
+	return m.opt.Declared != nil &&
+		slices.ContainsFunc(m.opt.Declared.PropertyKeys, func(k schema.PropertyKey) bool { return k.Name == name })
+}

@@ -1,0 +1,118 @@
+package rejects
+
+import (
+	"context"
+	"encoding/binary"
+	"fmt"
+	"iter"
+	"strconv"
+	"time"
+
+	"jgload/internal/stage/mapping"
+	"jgload/internal/work"
+	"jgload/parsers"
+	"jgload/schema"
+)
+
+// Reject is one line of a rejects file.
+type Reject struct {
+	File   string `json:"file"`
+	Line   int64  `json:"line"`
+	Reason string `json:"reason"`
+	Text   string `json:"text"`
+}
+
+// Report yields the bad records in the order of the input, until yield returns false. It empties the log.
+func (l *Log) Report(ctx context.Context, files []*mapping.File, yield func(Reject) bool) error {
+	return Locate(ctx, files, l.sorter.Sorted, func(path string, record *parsers.Record, entry []byte) bool {
+		return yield(newReject(path, record, entry))
+	})
+}
+
+func newReject(path string, record *parsers.Record, entry []byte) Reject {
+	return Reject{path, record.Line, Subject(Cause(entry[0]), record) + string(entry[1:]), string(record.Text)}
+}
+
+// Locate reads the records of sorted entries again. An entry starts with a position in 8 bytes; yield gets the rest.
+func Locate(ctx context.Context, files []*mapping.File, entries iter.Seq[[]byte], yield func(path string, record *parsers.Record, entry []byte) bool) error {
+	next, stop := iter.Pull(entries)
+	defer stop()
+	entry, more := next()
+	position := func() work.Position { return work.Position(binary.BigEndian.Uint64(entry)) }
+
+	locateIn := func(number int) error {
+		file := files[number]
+		reader, err := file.Open(ctx)
+		if err != nil {
+			return err
+		}
+		defer reader.Close()
+		chunk := parsers.Chunk{Describe: true}
+		for i := 0; more && position().File() == number && ctx.Err() == nil; i++ {
+			if err := reader.Next(&chunk); err != nil {
+				return fmt.Errorf("%s changed while it was being read: %w", file.Path, err)
+			}
+			if position().Chunk() != i {
+				continue
+			}
+			at := work.ChunkAt(number, i)
+			chunk.Parse(func(record *parsers.Record) {
+				for more && position() == at {
+					if more = yield(file.Path, record, entry[8:]); more {
+						entry, more = next()
+					}
+				}
+				at++
+			})
+		}
+		return context.Cause(ctx)
+	}
+	for more {
+		if err := locateIn(position().File()); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// Subject quotes a part of a record, to start a sentence.
+func Subject(cause Cause, record *parsers.Record) string {
+	switch cause {
+	case Key:
+		return "the key " + quote(&record.Key) + " "
+	case Source:
+		return "the source " + endpoint(&record.From) + " "
+	case Target:
+		return "the target " + endpoint(&record.To) + " "
+	case Ends:
+		return "the edge from " + quote(&record.From.Key) + " to " + quote(&record.To.Key) + " "
+	}
+	return ""
+}
+
+func endpoint(end *parsers.Endpoint) string {
+	if len(end.Label) == 0 {
+		return quote(&end.Key)
+	}
+	return fmt.Sprintf("%s, given as %q,", quote(&end.Key), end.Label)
+}
+
+func quote(key *schema.Value) string {
+	switch key.Type {
+	case schema.String:
+		return fmt.Sprintf("%.200q", key.Bytes)
+	case schema.UUID:
+		return fmt.Sprintf("%x-%x-%x-%x-%x", key.Bytes[:4], key.Bytes[4:6], key.Bytes[6:8], key.Bytes[8:10], key.Bytes[10:])
+	case schema.Character:
+		return strconv.QuoteRune(rune(key.Int))
+	case schema.Float, schema.Double:
+		return fmt.Sprint(key.Float)
+	case schema.Geoshape:
+		return fmt.Sprintf("POINT(%v %v)", key.Lon, key.Float)
+	case schema.Date:
+		return time.UnixMilli(key.Int).UTC().Format(time.RFC3339Nano)
+	case schema.Instant:
+		return time.Unix(key.Int, int64(key.Nanos)).UTC().Format(time.RFC3339Nano)
+	}
+	return strconv.FormatInt(key.Int, 10)
+}

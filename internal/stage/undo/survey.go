@@ -1,0 +1,166 @@
+// Package undo finds a job's cells in a graph, with no help from its input, and deletes them.
+//
+// A job that can be undone only adds cells, and each holds an id from the job's own blocks. The ids decide what is the job's: its timestamp
+// alone would not, since another writer may use the same, and a reindex copies its elements under a later one.
+//
+// Cassandra aborts a read that passes 100,000 tombstones. So a row that is all the job's gets one deletion of the
+// partition, and a shared row one for each run of the job's columns. A live cell then lies between any two, and a page
+// of a read, which ends after so many live cells, passes a bounded number of them. Package erase sees to those that others left.
+package undo
+
+import (
+	"bytes"
+	"context"
+	"fmt"
+
+	"jgload/internal/client/cassandra"
+	"jgload/internal/graph/erase"
+	"jgload/internal/graph/ids"
+	"jgload/internal/janus"
+	"jgload/internal/work"
+)
+
+// Job is a job in a graph. Its claims on the ids must still hold.
+type Job struct {
+	Session *cassandra.Session
+	Catalog *janus.Catalog
+	ids.Owned
+	Timestamp int64
+	// LastUndone is the latest timestamp of any job that was undone. Only deletions that are later still take the place of
+	// that job's, which lie between this one's cells.
+	LastUndone int64
+}
+
+// Obstacle is the error for something that another writer has done to the job's elements.
+type Obstacle string
+
+func (o Obstacle) Error() string { return string(o) }
+
+// Survey reads both tables in so many ranges of tokens, each of which counts as progress. It changes nothing.
+func (j *Job) Survey(ctx context.Context, space *work.Space, ranges int) (*erase.Plan, error) {
+	plan := erase.NewPlan(space, j.Session)
+	tokens := cassandra.SplitRing(ranges)
+	return plan, space.Each(ctx, janus.Tables*ranges, func(ctx context.Context, lane, i int) error {
+		defer space.Done.Add(1)
+		s := &surveyor{Job: j, table: janus.Table(i / ranges), decoder: janus.NewDecoder(j.Catalog)}
+		s.emit = func(stage erase.Stage, d erase.Deletion) { plan.Add(lane, stage, d) }
+		if err := j.Session.Scan(ctx, s.table.String(), tokens[i%ranges], nil, s.add); err != nil {
+			return fmt.Errorf("reading %s: %w", s.table, err)
+		}
+		s.endRow()
+		return s.err
+	})
+}
+
+// surveyor turns the cells of one table, in Cassandra's order, into deletions.
+type surveyor struct {
+	*Job
+	table   janus.Table
+	decoder *janus.Decoder
+	emit    func(erase.Stage, erase.Deletion)
+	err     error
+
+	run      erase.Deletion // the open row, and its latest columns if they are the job's
+	running  bool
+	shared   bool // the open row has cells of others
+	vertex   uint64
+	isVertex bool
+	isOwn    bool // it is one of the job's vertices
+}
+
+func (s *surveyor) add(c *cassandra.Cell) bool {
+	if !bytes.Equal(c.Key, s.run.Key) {
+		s.endRow()
+		s.run.Key, s.shared = append(s.run.Key[:0], c.Key...), false
+		s.vertex, s.isVertex = s.Layout.VertexOf(c.Key)
+		s.isOwn = s.table == janus.EdgeStore && s.isVertex && s.HasVertex(s.vertex)
+	}
+	var own bool
+	if own, s.err = s.owns(c); !own {
+		s.shared = true
+		s.endRun()
+		return s.err == nil
+	}
+	if !s.running {
+		s.running, s.run.First, s.run.Time = true, append(s.run.First[:0], c.Column...), 0
+		s.run.Cells = 0
+	}
+	s.run.Cells++
+	// An even time just after the cells', so that whatever anybody has written since outlives the deletion.
+	s.run.Last, s.run.Time = append(s.run.Last[:0], c.Column...), max(s.run.Time, c.Time|1+1, s.LastUndone|1+3)
+	return true
+}
+
+func (s *surveyor) endRow() {
+	if !s.shared {
+		s.run.First, s.run.Last = s.run.First[:0], s.run.Last[:0]
+	}
+	s.endRun()
+}
+
+func (s *surveyor) endRun() {
+	switch {
+	case !s.running:
+	case s.table == janus.GraphIndex:
+		s.emit(erase.IndexEntries, s.run)
+	case s.isOwn:
+		s.emit(erase.OwnVertices, s.run)
+	default:
+		s.emit(erase.StoredVertices, s.run)
+	}
+	s.running = false
+}
+
+// owns tells whether a cell is to be deleted, or why the job cannot be undone.
+func (s *surveyor) owns(c *cassandra.Cell) (bool, error) {
+	switch {
+	case s.isOwn && c.Time == s.Timestamp:
+		return true, nil
+	case !s.isOwn && c.Time < s.Timestamp:
+		return false, nil
+	case s.table == janus.GraphIndex:
+		return s.ownsEntry(c), nil
+	case !s.isVertex:
+		return false, nil
+	}
+	r, err := s.decoder.Relation(c.Column, c.Value)
+	switch {
+	case err != nil && s.isOwn:
+		return false, Obstacle(fmt.Sprintf("its vertex %d has been changed since", s.vertex))
+	case err != nil && c.Time == s.Timestamp:
+		return false, fmt.Errorf("the cell %x of the vertex %d may be the job's, but cannot be read: %w", c.Column, s.vertex, err)
+	case err != nil:
+		return false, nil
+	case s.HasRelation(r.ID) && (c.Time == s.Timestamp || r.Copy != nil):
+		return true, nil
+	case s.HasRelation(r.ID):
+		return false, Obstacle(fmt.Sprintf("its %s at the vertex %d has been changed since", describe(r), s.vertex))
+	case s.isOwn:
+		return false, Obstacle(fmt.Sprintf("its vertex %d has since been given the %s", s.vertex, describe(r)))
+	case r.Kind == janus.EdgeCell && s.HasVertex(r.Other):
+		return false, Obstacle(fmt.Sprintf("its vertex %d has since been given the %s", r.Other, describe(r)))
+	}
+	return false, nil
+}
+
+func describe(r *janus.Relation) string {
+	switch r.Kind {
+	case janus.EdgeCell:
+		return fmt.Sprintf("edge %q", r.Type.Name)
+	case janus.PropertyCell:
+		return fmt.Sprintf("property %q", r.Type.Name)
+	}
+	return "label or existence"
+}
+
+// ownsEntry goes by the element that an index entry names. Were that changed, edgestore would show it.
+func (s *surveyor) ownsEntry(c *cassandra.Cell) bool {
+	switch e, err := s.decoder.Entry(c.Key, c.Value); {
+	case err != nil || e.Index == nil:
+		return false
+	case e.Index.On == janus.OnVertex:
+		return s.HasVertex(e.Vertex)
+	default:
+		return s.HasRelation(e.Relation)
+	}
+}

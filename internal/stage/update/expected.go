@@ -1,0 +1,176 @@
+package update
+
+import (
+	"context"
+	"encoding/binary"
+	"slices"
+	"sync/atomic"
+
+	"github.com/zeebo/xxh3"
+
+	"jgload/internal/graph/stored"
+	"jgload/internal/janus"
+	"jgload/internal/spill"
+	"jgload/internal/work"
+	"jgload/schema"
+)
+
+// Expected is what updated elements must hold once a job has written. An update reads and then writes with no lock, so
+// only a second look shows whether somebody changed the element in between, or whether a later timestamp hid the write.
+//
+// A record is the ids of an edge's label, source, target and relation, or for a vertex 0, its id, 0 and 0; then the hash
+// of the values, and the ids of their keys. All are uint64s.
+type Expected struct {
+	space       *work.Space
+	lanes       []*spill.Stream
+	newVertices []*spill.Stream
+	indexed     atomic.Bool
+	doubted     atomic.Bool
+}
+
+// NewExpected expects nothing yet.
+func NewExpected(space *work.Space) *Expected {
+	e := &Expected{space: space}
+	for range space.Workers {
+		e.lanes = append(e.lanes, space.NewStream())
+		e.newVertices = append(e.newVertices, space.NewStream())
+	}
+	return e
+}
+
+// NewVertex notes one that others can find, and so drop, before its edges are written.
+func (e *Expected) NewVertex(lane int, id uint64) { e.newVertices[lane].AppendUint64(id) }
+
+// NewVertices returns the ids that NewVertex was given, for Dropped.
+func (e *Expected) NewVertices() []*spill.Stream { return e.newVertices }
+
+// Indexed reports whether some expected value is stored more than once: in an index, or at both ends of an edge.
+func (e *Expected) Indexed() bool { return e.indexed.Load() }
+
+// Doubt notes that an expectation could be unmet though nobody writes beside the job.
+func (e *Expected) Doubt() { e.doubted.Store(true) }
+
+// Doubted reports whether Doubt was called.
+func (e *Expected) Doubted() bool { return e.doubted.Load() }
+
+// Vertex notes that, of the given keys, a vertex must have just the values among the properties.
+func (e *Expected) Vertex(lane int, id uint64, keys []*janus.RelationType, properties []janus.Property) {
+	e.Edge(lane, stored.EdgeQuery{From: id}, keys, properties)
+}
+
+// Edge is Vertex for the one edge that a query finds.
+func (e *Expected) Edge(lane int, q stored.EdgeQuery, keys []*janus.RelationType, properties []janus.Property) {
+	var label uint64
+	if q.Label != nil {
+		label = q.Label.ID
+	}
+	var keyIDs []uint64
+	for _, key := range keys {
+		if q.Label != nil || len(key.Indexes) > 0 {
+			e.indexed.Store(true)
+		}
+		if key.Type != schema.Untyped && key.TTL == 0 { // others cannot be read, or go by themselves
+			keyIDs = append(keyIDs, key.ID)
+		}
+	}
+	var record []byte
+	for _, n := range append([]uint64{label, q.From, q.To, q.Relation, hashOf(keyIDs, properties)}, keyIDs...) {
+		record = binary.BigEndian.AppendUint64(record, n)
+	}
+	e.lanes[lane].Append(record)
+}
+
+// KeysOf returns the keys of some properties.
+func KeysOf(properties []janus.Property) (keys []*janus.RelationType) {
+	for _, p := range properties {
+		if !slices.Contains(keys, p.Key) {
+			keys = append(keys, p.Key)
+		}
+	}
+	return keys
+}
+
+// hashOf does not depend on the order of the properties.
+func hashOf(keys []uint64, properties []janus.Property) (sum uint64) {
+	for _, p := range properties {
+		if slices.Contains(keys, p.Key.ID) {
+			sum += xxh3.Hash(AppendValue(nil, p))
+		}
+	}
+	return sum
+}
+
+// Len is the number of elements.
+func (e *Expected) Len() (n int64) {
+	for _, lane := range e.lanes {
+		n += lane.Records()
+	}
+	return n
+}
+
+type expectation struct {
+	stored.EdgeQuery
+	hash uint64
+	keys []uint64
+}
+
+func parseExpectation(record []byte, catalog *janus.Catalog) (x expectation) {
+	numbers := make([]uint64, len(record)/8)
+	for i := range numbers {
+		numbers[i] = binary.BigEndian.Uint64(record[8*i:])
+	}
+	x.EdgeQuery = stored.EdgeQuery{Label: catalog.EdgeLabelByID(numbers[0]), From: numbers[1], To: numbers[2], Relation: numbers[3]}
+	x.hash, x.keys = numbers[4], numbers[5:]
+	return x
+}
+
+// Unmet reads the elements again, counting them as progress, and returns how many are not as expected. It frees the notes.
+func (e *Expected) Unmet(ctx context.Context, graph *stored.Graph, catalog *janus.Catalog) (int64, error) {
+	var unmet atomic.Int64
+	err := e.space.Lanes(ctx, func(ctx context.Context, lane int) error {
+		vertices := work.Batch[expectation]{Flush: func(all []expectation) error { return checkVertices(ctx, graph, all, &unmet) }}
+		edges := work.Batch[expectation]{Flush: func(all []expectation) error { return checkEdges(ctx, graph, all, &unmet) }}
+		for record := range e.lanes[lane].Drain().All {
+			x, into := parseExpectation(record, catalog), &edges
+			if x.Label == nil {
+				into = &vertices
+			}
+			if err := into.Add(x); err != nil {
+				return err
+			}
+			e.space.Done.Add(1)
+		}
+		if err := vertices.Finish(); err != nil {
+			return err
+		}
+		return edges.Finish()
+	})
+	return unmet.Load(), err
+}
+
+func checkVertices(ctx context.Context, graph *stored.Graph, all []expectation, unmet *atomic.Int64) error {
+	ids := make([]uint64, len(all))
+	for i, x := range all {
+		ids[i] = x.From
+	}
+	return graph.EachValues(ctx, ids, func(i int, found stored.Values) error {
+		if !found.Exists || hashOf(all[i].keys, found.Properties) != all[i].hash {
+			unmet.Add(1)
+		}
+		return nil
+	})
+}
+
+func checkEdges(ctx context.Context, graph *stored.Graph, all []expectation, unmet *atomic.Int64) error {
+	queries := make([]stored.EdgeQuery, len(all))
+	for i, x := range all {
+		queries[i] = x.EdgeQuery
+	}
+	found, err := graph.Edges(ctx, queries)
+	for i, x := range all {
+		if len(found[i]) == 0 || !found[i][0].Opaque && hashOf(x.keys, found[i][0].Properties) != x.hash {
+			unmet.Add(1)
+		}
+	}
+	return err
+}

@@ -1,0 +1,186 @@
+package export
+
+import (
+	"bufio"
+	"bytes"
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"jgload/internal/archive"
+	"jgload/internal/spill"
+	"jgload/internal/work"
+	"jgload/schema"
+)
+
+// arrayMark parts the elements of neo4j-admin's arrays, which have no escape for the usual semicolon.
+const arrayMark = 0x1f
+
+// dialect is a database's CSV.
+type dialect struct {
+	name                 string
+	vertexHead, edgeHead string
+	types                map[schema.Type]string // others are strings
+	column               func(key *archive.Key, typeName string, ofEdge bool) string
+	labels               *strings.Replacer
+	edgeIDs              bool
+	// arrays puts a key's values in one field. Otherwise each takes a further row, which needs no escapes.
+	arrays bool
+}
+
+func (w *writer) neo4j(ctx context.Context) error {
+	w.Notice("give neo4j-admin --array-delimiter=U+001F and --multiline-fields=true")
+	return w.csv(ctx, &dialect{
+		name: "neo4j-admin's CSV", vertexHead: ":ID,:LABEL", edgeHead: ":START_ID,:END_ID,:TYPE", arrays: true,
+		types: map[schema.Type]string{
+			schema.String: "string", schema.Character: "char", schema.Boolean: "boolean", schema.Byte: "byte", schema.Short: "short",
+			schema.Integer: "int", schema.Long: "long", schema.Float: "float", schema.Double: "double", schema.Date: "datetime", schema.Instant: "datetime",
+		},
+		column: func(key *archive.Key, typeName string, ofEdge bool) string {
+			if key.Cardinality != schema.Single && !ofEdge {
+				typeName += "[]"
+			}
+			return key.Name + ":" + typeName
+		},
+		labels: strings.NewReplacer(),
+	})
+}
+
+func (w *writer) neptune(ctx context.Context) error {
+	for _, key := range w.vertices.Keys {
+		if key.Used && key.Cardinality == schema.List {
+			w.noticeOnce("Neptune has no lists, so it will drop the order and the repeats of %q", key.Name)
+		}
+	}
+	return w.csv(ctx, &dialect{
+		name: "Neptune CSV", vertexHead: "~id,~label", edgeHead: "~id,~from,~to,~label", edgeIDs: true,
+		types: map[schema.Type]string{
+			schema.String: "String", schema.Boolean: "Bool", schema.Byte: "Byte", schema.Short: "Short", schema.Integer: "Int",
+			schema.Long: "Long", schema.Float: "Float", schema.Double: "Double", schema.Date: "Date",
+		},
+		column: func(key *archive.Key, typeName string, ofEdge bool) string {
+			if key.Cardinality == schema.Single && !ofEdge {
+				typeName += "(single)"
+			}
+			return strings.ReplaceAll(key.Name, ":", `\:`) + ":" + typeName
+		},
+		labels: strings.NewReplacer(";", `\;`),
+	})
+}
+
+func (w *writer) csv(ctx context.Context, d *dialect) error {
+	w.noticeStrings(d.name, func(t schema.Type) bool { return d.types[t] == "" })
+	for _, key := range w.vertices.Keys {
+		if key.Meta {
+			w.noticeOnce("%s has no meta-properties, so %q is left out where it is one", d.name, key.Name)
+		}
+	}
+	return w.parts(ctx, ".csv", func(ctx context.Context, out *bufio.Writer, e *elements, in *spill.Reader) error {
+		t := &table{writer: w, dialect: d, of: e, values: make([][][]byte, len(e.Keys))}
+		out.Write(t.header())
+		return w.each(ctx, e, in, func(r *archive.Record, _ []byte) error {
+			err := t.fillRows(ctx, r)
+			if err == nil {
+				_, err = out.Write(t.rows)
+			}
+			return err
+		})
+	})
+}
+
+// table makes the rows of one file.
+type table struct {
+	*writer
+	dialect     *dialect
+	of          *elements
+	columns     []int      // keys
+	values      [][][]byte // of the record, by key
+	rows, field []byte
+}
+
+func (t *table) header() []byte {
+	d := t.dialect
+	row := []byte(d.vertexHead)
+	if t.of.Edges {
+		row = []byte(d.edgeHead)
+	}
+	for i := range t.of.Keys {
+		if key := &t.of.Keys[i]; key.Used {
+			t.columns = append(t.columns, i)
+			row = appendField(append(row, ','), []byte(d.column(key, cmp.Or(d.types[key.Type], d.types[schema.String]), t.of.Edges)))
+		}
+	}
+	return append(row, '\n')
+}
+
+func (t *table) fillRows(ctx context.Context, r *archive.Record) (err error) {
+	for _, key := range t.columns {
+		t.values[key] = t.values[key][:0]
+	}
+	rows := 1
+	for _, v := range r.Values {
+		if !v.Meta {
+			t.values[v.Key] = append(t.values[v.Key], v.Bare)
+		}
+		if !t.dialect.arrays {
+			rows = max(rows, len(t.values[v.Key]))
+		}
+	}
+	ids := []uint64{r.ID, r.From, r.To}
+	if !t.of.Edges {
+		ids = ids[:1]
+	} else if !t.dialect.edgeIDs {
+		ids = ids[1:]
+	}
+	t.rows = t.rows[:0]
+	for row := range rows {
+		for _, id := range ids {
+			t.rows = append(strconv.AppendUint(t.rows, id, 10), ',')
+		}
+		t.rows = appendField(t.rows, []byte(t.dialect.labels.Replace(t.of.Labels[r.Label])))
+		for _, key := range t.columns {
+			values := t.values[key]
+			if t.rows = append(t.rows, ','); row >= len(values) {
+				continue
+			} else if !t.dialect.arrays {
+				values = values[row : row+1]
+			}
+			if err := t.fillField(ctx, r, &t.of.Keys[key], values); err != nil {
+				return err
+			}
+			t.rows = appendField(t.rows, t.field)
+		}
+		t.rows = append(t.rows, '\n')
+	}
+	return nil
+}
+
+func (t *table) fillField(ctx context.Context, r *archive.Record, key *archive.Key, values [][]byte) (err error) {
+	isArray := t.dialect.arrays && !t.of.Edges && key.Cardinality != schema.Single
+	t.field = t.field[:0]
+	for i, bare := range values {
+		if i > 0 {
+			t.field = append(t.field, arrayMark)
+		}
+		start := len(t.field)
+		if t.field, err = t.appendText(ctx, t.field, key, bare); err != nil {
+			return err
+		} else if isArray && slices.Contains(t.field[start:], arrayMark) {
+			return work.Refuse("the vertex %d has U+001F in a value of %q, which %s would cut in two; nothing was exported", r.ID, key.Name, t.dialect.name)
+		} else if isArray && len(t.field) == start {
+			t.noticeOnce("%q has an empty string among its values, which a reader of %s may drop", key.Name, t.dialect.name)
+		}
+	}
+	return nil
+}
+
+// appendField quotes an empty text too, which encoding/csv would make look like no value.
+func appendField(row, text []byte) []byte {
+	if len(text) > 0 && !bytes.ContainsFunc(text, func(r rune) bool { return r <= ' ' || r == '"' || r == ',' || r > '~' }) {
+		return append(row, text...)
+	}
+	return fmt.Appendf(row, `"%s"`, bytes.ReplaceAll(text, []byte(`"`), []byte(`""`)))
+}

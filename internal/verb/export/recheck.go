@@ -1,0 +1,88 @@
+package export
+
+import (
+	"context"
+	"encoding/binary"
+	"errors"
+	"time"
+
+	"github.com/zeebo/xxh3"
+
+	"jgload/internal/client/cassandra"
+	"jgload/internal/graph/stored"
+	"jgload/internal/janus"
+	"jgload/internal/spill"
+)
+
+// ErrChanged says that the graph was written while it was being read.
+var ErrChanged = errors.New("the graph was written while it was being read")
+
+// expirySlack is how much sooner than noted a cell may be gone. Its time starts to run before its page has been handled.
+const expirySlack = 30
+
+// trail is what one worker saw: a hash of each cell and when the cell expires, in the order of the scan.
+type trail struct {
+	ranges []cassandra.TokenRange
+	cells  *spill.Stream
+	buffer []byte
+}
+
+func (t *trail) hash(c *cassandra.Cell) uint64 {
+	t.buffer = binary.BigEndian.AppendUint64(t.buffer[:0], uint64(c.Time))
+	t.buffer = janus.AppendField(janus.AppendField(t.buffer, c.Key), c.Column)
+	return xxh3.HashSeed(c.Value, xxh3.Hash(t.buffer))
+}
+
+func (t *trail) add(c *cassandra.Cell, expires int64) {
+	hash := t.hash(c)
+	t.buffer = binary.AppendVarint(binary.BigEndian.AppendUint64(t.buffer[:0], hash), expires)
+	t.cells.Append(t.buffer)
+}
+
+// Recheck scans the graph again, counting the ranges as progress. It returns ErrChanged unless it meets the same cells
+// with the same times, less those that have expired.
+//
+// A scan takes time, and a deletion leaves nothing for it to see. But a cell that both scans saw was there between them,
+// so if they agree, the export is the graph as it was when the first one ended.
+func (g *Graph) Recheck(ctx context.Context, from *stored.Graph, catalog *janus.Catalog) error {
+	return g.space.Lanes(ctx, func(ctx context.Context, lane int) error {
+		t := g.trails[lane]
+		earlier := t.cells.Drain()
+		defer earlier.Close()
+		same := true
+		for _, tokens := range t.ranges {
+			err := from.ScanOutgoing(ctx, tokens, catalog, func(c *cassandra.Cell) bool {
+				wanted := t.hash(c)
+				hash, found := nextLasting(earlier, wanted)
+				same = found && hash == wanted
+				return same
+			})
+			if err != nil {
+				return err
+			}
+			if !same {
+				return ErrChanged
+			}
+			g.space.Done.Add(1)
+		}
+		if _, found := nextLasting(earlier, 0); found {
+			return ErrChanged
+		}
+		return nil
+	})
+}
+
+// nextLasting returns the next hash of a trail that is the wanted one, or that of a cell which cannot have expired yet.
+func nextLasting(trail *spill.Reader, wanted uint64) (hash uint64, found bool) {
+	for {
+		record, more := trail.Next()
+		if !more {
+			return 0, false
+		}
+		hash = binary.BigEndian.Uint64(record)
+		expires, _ := binary.Varint(record[8:])
+		if hash == wanted || expires == never || expires > time.Now().Unix()+expirySlack {
+			return hash, true
+		}
+	}
+}

@@ -1,0 +1,73 @@
+package mirror
+
+import (
+	"context"
+	"io"
+	"os"
+
+	"jgload/internal/source/sqlsource"
+	"jgload/internal/work"
+	"jgload/parsers"
+)
+
+// scratch is a nameless file through which rows reach the parsers as a snapshot's do, and so get the same values.
+type scratch struct{ *os.File }
+
+func newScratch(dir string) (*scratch, error) {
+	file, err := os.CreateTemp(dir, "jgload-rows-")
+	if err != nil {
+		return nil, work.Refuse("--temp-dir: %v", err)
+	}
+	return &scratch{file}, os.Remove(file.Name())
+}
+
+// inspect returns the rows as a file, which can be read until the next call.
+func (s *scratch) inspect(ctx context.Context, source *Source, m *parsers.Mapping, columns []sqlsource.Column, rows []sqlsource.Row) (*parsers.File, error) {
+	if err := s.Truncate(0); err != nil {
+		return nil, err
+	}
+	names := m.UsedColumns()
+	if len(names) == 0 {
+		names = []string{columns[0].Name} // Parquet has no rows without a column
+	}
+	places, used, cells := make([]int, len(names)), make([]sqlsource.Column, len(names)), make(sqlsource.Row, len(names))
+	for i, name := range names {
+		places[i] = sqlsource.Find(columns, name)
+		used[i] = columns[places[i]]
+	}
+	table := sqlsource.NewTable(io.NewOffsetWriter(s, 0), names, used)
+	for _, row := range rows {
+		for i, place := range places {
+			cells[i] = row[place]
+		}
+		if err := table.Add(cells); err != nil {
+			return nil, err
+		}
+	}
+	if err := table.Close(); err != nil {
+		return nil, err
+	}
+	files, err := parsers.Inspect(ctx, []parsers.Input{{Path: source.Name, Format: parsers.Mapped, Mapping: m, Content: s.File}}, source.Options)
+	if err != nil {
+		return nil, err
+	}
+	return files[0], nil
+}
+
+// eachRecord yields the records of a file. A record's Line is its row, from 1.
+func eachRecord(ctx context.Context, file *parsers.File, yield func(*parsers.Record)) error {
+	reader, err := file.Open(ctx)
+	if err != nil {
+		return err
+	}
+	defer reader.Close()
+	var chunk parsers.Chunk
+	for {
+		if err := reader.Next(&chunk); err == io.EOF {
+			return nil
+		} else if err != nil {
+			return err
+		}
+		chunk.Parse(yield)
+	}
+}
