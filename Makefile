@@ -11,7 +11,7 @@ PLATFORMS ?= linux/amd64 linux/arm64 darwin/amd64 darwin/arm64
 PGO ?= auto
 export GOFLAGS += -pgo=off -trimpath
 
-.PHONY: build install uninstall dist demo test test-long test-packages record-release lint bench bench-scale bench-sync fuzz clean
+.PHONY: build install uninstall dist demo unit test test-long test-packages record-release lint bench bench-scale bench-sync fuzz clean
 
 build:
 	go build -pgo=$(PGO) -ldflags '-X main.release=$(VERSION)' -o bin/jgload ./cmd/jgload
@@ -33,13 +33,17 @@ demo: build
 	@scripts/install-java.sh
 	@scripts/demo.sh
 
+# The tests that need no server and no Java.
+unit:
+	@scripts/without-servers.sh go test -count=1 -tags= $(TEST_ARGS)
+
 # Results are never cached, since Go cannot see what the servers hold. The tests share two JVMs, and often wait.
 test: build
-	@scripts/with-servers.sh go test -count=1 -p 2 -parallel 4 -timeout 30m $(TEST_ARGS)
+	@scripts/with-servers.sh go test -count=1 -p 2 -parallel 4 -timeout 30m -tags servers $(TEST_ARGS)
 
 # The fault run, the cluster, secured servers, other versions and large graphs. RUN chooses among them.
 test-long: build
-	@scripts/with-servers.sh go test -count=1 -p 1 -timeout 4h -v -tags long -run '$(RUN)' ./internal/acceptance ./internal/graph/ids
+	@scripts/with-servers.sh go test -count=1 -p 1 -timeout 4h -v -tags servers,long -run '$(RUN)' ./internal/acceptance ./internal/graph/ids
 
 test-packages:
 	@scripts/install-java.sh

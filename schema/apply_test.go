@@ -1,3 +1,5 @@
+//go:build servers
+
 package schema
 
 import (
@@ -11,43 +13,6 @@ import (
 
 	"golang.org/x/sync/errgroup"
 )
-
-const everything = `vertexLabels: [person, "it's $x", 城市]
-
-edgeLabels:
-  knows: {multiplicity: MULTI}
-  likes: {multiplicity: SIMPLE}
-  mother: {multiplicity: MANY2ONE}
-  owns: {multiplicity: ONE2MANY}
-  spouse: {multiplicity: ONE2ONE}
-
-propertyKeys:
-  name: {type: String}
-  initial: {type: Character}
-  alive: {type: Boolean}
-  flags: {type: Byte}
-  floor: {type: Short}
-  bulkLoader.vertex.id: {type: Integer}
-  phones: {type: Long, cardinality: SET}
-  scores: {type: Float, cardinality: LIST}
-  weight: {type: Double}
-  since: {type: Date}
-  seen: {type: Instant}
-  id: {type: UUID}
-  value: {type: Geoshape}
-  "'); graph.close(); ('\\": {type: String}
-  "007": {type: String}
-
-indexes:
-  byKey: {keys: [bulkLoader.vertex.id], unique: true}
-  byMany: {label: person, keys: [weight, name, phones, alive]}
-  byWeight: {element: edge, label: knows, keys: [weight]}
-  "${graph.close()} \"x\"": {label: "it's $x", keys: ["'); graph.close(); ('\\"]}
-
-edgeIndexes:
-  recent: {label: knows, keys: [since, weight], direction: OUT, order: DESC}
-  children: {label: mother, keys: [name], direction: IN, order: ASC}
-`
 
 func sortIndexKeys(s *Schema) *Schema {
 	for _, index := range s.Indexes {

@@ -1,8 +1,9 @@
+//go:build servers
+
 package schema
 
 import (
 	"fmt"
-	"slices"
 	"strings"
 	"testing"
 )
@@ -53,15 +54,4 @@ func TestEqualValuesWrittenDuringApplyAreReported(t *testing.T) {
 	}
 	_, err := graph.Apply(t.Context(), mustParse(t, "indexes: {byName: {keys: [name], unique: true}}"), ApplyOptions{Notice: rival})
 	failsWith[*ConflictError](t, err, "meanwhile", `name="p7"`)
-}
-
-func FuzzSplitEntries(f *testing.F) {
-	f.Add("AAAAE0FBQUFBQUFBQUFBQUFBQUExAHg=")
-	f.Fuzz(func(t *testing.T, text string) {
-		var entries [][]byte
-		err := splitEntries(text, func(entry []byte) { entries = append(entries, entry) })
-		if lines := describeDuplicates(slices.Values(entries)); err == nil && len(lines) > len(entries)/2 {
-			t.Errorf("%d entries give %q", len(entries), lines)
-		}
-	})
 }

@@ -5,6 +5,7 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -156,4 +157,112 @@ func FuzzParse(f *testing.F) {
 			t.Error(diff)
 		}
 	})
+}
+
+const everything = `vertexLabels: [person, "it's $x", 城市]
+
+edgeLabels:
+  knows: {multiplicity: MULTI}
+  likes: {multiplicity: SIMPLE}
+  mother: {multiplicity: MANY2ONE}
+  owns: {multiplicity: ONE2MANY}
+  spouse: {multiplicity: ONE2ONE}
+
+propertyKeys:
+  name: {type: String}
+  initial: {type: Character}
+  alive: {type: Boolean}
+  flags: {type: Byte}
+  floor: {type: Short}
+  bulkLoader.vertex.id: {type: Integer}
+  phones: {type: Long, cardinality: SET}
+  scores: {type: Float, cardinality: LIST}
+  weight: {type: Double}
+  since: {type: Date}
+  seen: {type: Instant}
+  id: {type: UUID}
+  value: {type: Geoshape}
+  "'); graph.close(); ('\\": {type: String}
+  "007": {type: String}
+
+indexes:
+  byKey: {keys: [bulkLoader.vertex.id], unique: true}
+  byMany: {label: person, keys: [weight, name, phones, alive]}
+  byWeight: {element: edge, label: knows, keys: [weight]}
+  "${graph.close()} \"x\"": {label: "it's $x", keys: ["'); graph.close(); ('\\"]}
+
+edgeIndexes:
+  recent: {label: knows, keys: [since, weight], direction: OUT, order: DESC}
+  children: {label: mother, keys: [name], direction: IN, order: ASC}
+`
+
+func FuzzSplitEntries(f *testing.F) {
+	f.Add("AAAAE0FBQUFBQUFBQUFBQUFBQUExAHg=")
+	f.Fuzz(func(t *testing.T, text string) {
+		var entries [][]byte
+		err := splitEntries(text, func(entry []byte) { entries = append(entries, entry) })
+		if lines := describeDuplicates(slices.Values(entries)); err == nil && len(lines) > len(entries)/2 {
+			t.Errorf("%d entries give %q", len(entries), lines)
+		}
+	})
+}
+
+// allSettings is the dump of the graph that defineAllSettings makes.
+const allSettings = `vertexLabels:
+  event: {static: true, ttl: 60s}
+  hub: {partitioned: true, properties: [n, tags]}
+  plain: {}
+
+edgeLabels:
+  a: {multiplicity: MULTI, signature: [s], sortKey: [n], sortOrder: DESC, properties: [n], connections: [{from: hub, to: event}]}
+  b: {multiplicity: MULTI, unidirected: true, ttl: 86400s, consistency: FORK}
+
+propertyKeys:
+  any: {type: Object}
+  n: {type: Long, consistency: LOCK}
+  s: {type: String}
+  tags: {type: String, cardinality: LIST, ttl: 5s, signature: [n]}
+  blob: {type: "byte[]"}
+  words: {type: "String[]"}
+  place: {type: Geoshape}
+
+indexes:
+  byAny: {keys: [any]}
+  meta: {element: property, label: tags, keys: [n]}
+  locked: {keys: [n], unique: true, consistency: LOCK, inlineKeys: [s]}
+  text: {keys: [s], backend: search, mappings: {s: TEXTSTRING}, parameters: {s: {"%` + "`custom%`" + `on": true, mapped-name: "7"}}}
+  near: {keys: [place], backend: search, mappings: {place: PREFIX_TREE}, ` +
+	`parameters: {place: {index-geo-dist-error-pct: 0.0, index-geo-max-levels: 9}}}
+
+edgeIndexes:
+  byN: [{label: a, keys: [n], direction: BOTH, order: ASC}, {label: b, keys: [n], direction: OUT, order: ASC}]
+
+propertyIndexes:
+  tagsByN: {key: tags, keys: [n], order: DESC}
+`
+
+func TestSettingErrors(t *testing.T) {
+	for file, want := range map[string]string{
+		"vertexLabels: {a: {ttl: 5}}":                                               "add static: true",
+		"vertexLabels: {a: {static: true, partitioned: true}}":                      "both static and partitioned",
+		"vertexLabels: {vertex: {static: true}}":                                    "reserves the names",
+		"vertexLabels: {a: {unidirected: true}}":                                    `unknown field "unidirected"`,
+		"edgeLabels: {a: {ttl: soon}}":                                              "expected a time such as",
+		"edgeLabels: {a: {ttl: 1500ms}}":                                            "expected whole seconds",
+		"edgeLabels: {a: {ttl: -1}}":                                                "expected whole seconds",
+		"edgeLabels: {a: {multiplicity: SIMPLE, consistency: fork}}":                "the consistency FORK",
+		"edgeLabels: {a: {multiplicity: ONE2MANY, unidirected: true}}":              "cannot be ONE2MANY",
+		"edgeLabels: {a: {connections: [{from: b}]}}":                               "needs two vertex labels",
+		"indexes: {i: {keys: [a], mappings: {a: TEXT}}}":                            "add backend",
+		"indexes: {i: {keys: [a], backend: s, mappings: {b: TEXT}}}":                "not among its keys",
+		"indexes: {i: {keys: [a], backend: s, mappings: {a: WORDS}}}":               "expected TEXT, STRING, TEXTSTRING",
+		"indexes: {i: {keys: [a], backend: s, parameters: {a: {p: .inf}}}}":         "a finite number",
+		"indexes: {i: {keys: [a], backend: s, parameters: {a: {status: ENABLED}}}}": `a parameter named "status"`,
+		"edgeIndexes: {i: [{label: a, keys: [b]}, {label: a, keys: [c]}]}":          "declared twice",
+	} {
+		_, err := parse("s.yaml", []byte(file))
+		if _, ok := errors.AsType[*FileError](err); !ok || !strings.HasPrefix(err.Error(), "s.yaml:1: ") || !strings.Contains(err.Error(), want) {
+			t.Errorf("%q:\n got %v\nwant %s", file, err, want)
+		}
+	}
 }

@@ -1,44 +1,10 @@
+//go:build servers
+
 package schema
 
 import (
-	"errors"
-	"strings"
 	"testing"
 )
-
-// allSettings is the dump of the graph that defineAllSettings makes.
-const allSettings = `vertexLabels:
-  event: {static: true, ttl: 60s}
-  hub: {partitioned: true, properties: [n, tags]}
-  plain: {}
-
-edgeLabels:
-  a: {multiplicity: MULTI, signature: [s], sortKey: [n], sortOrder: DESC, properties: [n], connections: [{from: hub, to: event}]}
-  b: {multiplicity: MULTI, unidirected: true, ttl: 86400s, consistency: FORK}
-
-propertyKeys:
-  any: {type: Object}
-  n: {type: Long, consistency: LOCK}
-  s: {type: String}
-  tags: {type: String, cardinality: LIST, ttl: 5s, signature: [n]}
-  blob: {type: "byte[]"}
-  words: {type: "String[]"}
-  place: {type: Geoshape}
-
-indexes:
-  byAny: {keys: [any]}
-  meta: {element: property, label: tags, keys: [n]}
-  locked: {keys: [n], unique: true, consistency: LOCK, inlineKeys: [s]}
-  text: {keys: [s], backend: search, mappings: {s: TEXTSTRING}, parameters: {s: {"%` + "`custom%`" + `on": true, mapped-name: "7"}}}
-  near: {keys: [place], backend: search, mappings: {place: PREFIX_TREE}, ` +
-	`parameters: {place: {index-geo-dist-error-pct: 0.0, index-geo-max-levels: 9}}}
-
-edgeIndexes:
-  byN: [{label: a, keys: [n], direction: BOTH, order: ASC}, {label: b, keys: [n], direction: OUT, order: ASC}]
-
-propertyIndexes:
-  tagsByN: {key: tags, keys: [n], order: DESC}
-`
 
 const defineAllSettings = `import org.janusgraph.graphdb.types.ParameterType
 	def m = graph.openManagement(), key = { name, type -> m.makePropertyKey(name).dataType(type) }
@@ -126,30 +92,4 @@ func TestSettingsAreDumpedAndApplied(t *testing.T) {
 		equal(t, []any{"h2", "h3", true}, server.Query(t, `def homes = { g.V().local(properties('homes').has('n', gt(1L))) }
 			homes().value().toList() + homes().profile().next().toString().contains(':homesByN')`, nil))
 	})
-}
-
-func TestSettingErrors(t *testing.T) {
-	for file, want := range map[string]string{
-		"vertexLabels: {a: {ttl: 5}}":                                               "add static: true",
-		"vertexLabels: {a: {static: true, partitioned: true}}":                      "both static and partitioned",
-		"vertexLabels: {vertex: {static: true}}":                                    "reserves the names",
-		"vertexLabels: {a: {unidirected: true}}":                                    `unknown field "unidirected"`,
-		"edgeLabels: {a: {ttl: soon}}":                                              "expected a time such as",
-		"edgeLabels: {a: {ttl: 1500ms}}":                                            "expected whole seconds",
-		"edgeLabels: {a: {ttl: -1}}":                                                "expected whole seconds",
-		"edgeLabels: {a: {multiplicity: SIMPLE, consistency: fork}}":                "the consistency FORK",
-		"edgeLabels: {a: {multiplicity: ONE2MANY, unidirected: true}}":              "cannot be ONE2MANY",
-		"edgeLabels: {a: {connections: [{from: b}]}}":                               "needs two vertex labels",
-		"indexes: {i: {keys: [a], mappings: {a: TEXT}}}":                            "add backend",
-		"indexes: {i: {keys: [a], backend: s, mappings: {b: TEXT}}}":                "not among its keys",
-		"indexes: {i: {keys: [a], backend: s, mappings: {a: WORDS}}}":               "expected TEXT, STRING, TEXTSTRING",
-		"indexes: {i: {keys: [a], backend: s, parameters: {a: {p: .inf}}}}":         "a finite number",
-		"indexes: {i: {keys: [a], backend: s, parameters: {a: {status: ENABLED}}}}": `a parameter named "status"`,
-		"edgeIndexes: {i: [{label: a, keys: [b]}, {label: a, keys: [c]}]}":          "declared twice",
-	} {
-		_, err := parse("s.yaml", []byte(file))
-		if _, ok := errors.AsType[*FileError](err); !ok || !strings.HasPrefix(err.Error(), "s.yaml:1: ") || !strings.Contains(err.Error(), want) {
-			t.Errorf("%q:\n got %v\nwant %s", file, err, want)
-		}
-	}
 }

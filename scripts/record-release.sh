@@ -9,4 +9,4 @@ trap 'rm -rf "$release"' EXIT
 git archive "$1" | tar -x -C "$release"
 cp -R internal/acceptance/testdata/released/records "$release/cmd"
 go build -C "$release" -o bin/ ./cmd/jgload ./cmd/records
-go test -count=1 -parallel 2 -timeout 30m ./internal/acceptance -run 'TestWhatTheReleaseStoredOpens$' -record-release "$release/bin"
+go test -count=1 -parallel 2 -timeout 30m -tags servers ./internal/acceptance -run 'TestWhatTheReleaseStoredOpens$' -record-release "$release/bin"

@@ -1,63 +1,61 @@
 package main
 
 import (
-	"context"
 	"errors"
+	"fmt"
 	"os"
 	"os/exec"
+	"path/filepath"
+	"slices"
 	"strconv"
+	"strings"
 	"testing"
 
-	"github.com/rogpeppe/go-internal/testscript"
+	"jgload/internal/testing/testservers"
 
-	"jgload/internal/local"
-	"jgload/internal/testing/testgraph"
+	"github.com/rogpeppe/go-internal/testscript"
 )
 
 func TestMain(m *testing.M) {
 	testscript.Main(m, map[string]func(){"jgload": main})
 }
 
-// TestScripts runs testdata/script/*.txtar. Besides testscript's own commands, a script has:
-//
-//	newgraph [KEY=VALUE...]    opens an empty graph, and sets JGLOAD_GREMLIN, JGLOAD_GRAPH and KEYSPACE
-//	exits CODE PROGRAM ARG...  is exec for a program that must end with that exit code
-//
-// Until newgraph, --graph names no graph, so that no script writes to the server's own.
-// JGLOAD_HOME is the real home, for its jars: a script that runs `jgload local` sets another.
 func TestScripts(t *testing.T) {
-	home, err := local.DefaultHome()
-	if err != nil {
-		t.Fatal(err)
-	}
-	testscript.Run(t, testscript.Params{
-		Dir:                 "testdata/script",
-		RequireExplicitExec: true,
-		Setup: func(env *testscript.Env) error {
-			env.Setenv("JGLOAD_HOME", home)
-			env.Setenv("JGLOAD_GREMLIN", testgraph.URL())
-			env.Setenv("JGLOAD_GRAPH", "call_newgraph_first")
-			env.Setenv("JAVA_HOME", os.Getenv("JAVA_HOME"))
-			return nil
-		},
-		Cmds: map[string]func(*testscript.TestScript, bool, []string){
-			"newgraph": scriptNewGraph,
-			"exits":    scriptExits,
-		},
+	port := testservers.FreePort(t, "127.0.0.1")
+	runScripts(t, nil, func(env *testscript.Env) error {
+		env.Setenv("JGLOAD_HOME", filepath.Join(env.WorkDir, "home"))
+		env.Setenv("JGLOAD_GREMLIN", fmt.Sprintf("ws://127.0.0.1:%d/gremlin", port))
+		return nil
 	})
 }
 
-func scriptNewGraph(ts *testscript.TestScript, negated bool, settings []string) {
-	if negated {
-		ts.Fatalf("usage: newgraph [KEY=VALUE...]")
+// runScripts runs those of testdata/script/*.txtar that call newgraph, or the others.
+// Besides testscript's own commands, a script has:
+//
+//	newgraph [KEY=VALUE...]    opens an empty graph, and sets JGLOAD_GREMLIN, JGLOAD_GRAPH and KEYSPACE
+//	exits CODE PROGRAM ARG...  is exec for a program that must end with that exit code
+func runScripts(t *testing.T, newGraph scriptCommand, setup func(*testscript.Env) error) {
+	files, err := filepath.Glob("testdata/script/*.txtar")
+	if err != nil {
+		t.Fatal(err)
 	}
-	graph, err := testgraph.Open(context.Background(), append([]string{"ids.authority.wait-time=100"}, settings...)...)
-	ts.Check(err)
-	ts.Defer(func() { ts.Check(graph.Drop(context.Background())) })
-	ts.Setenv("JGLOAD_GREMLIN", graph.URL)
-	ts.Setenv("JGLOAD_GRAPH", graph.Name)
-	ts.Setenv("KEYSPACE", graph.Keyspace)
+	files = slices.DeleteFunc(files, func(file string) bool {
+		text, err := os.ReadFile(file)
+		if err != nil {
+			t.Fatal(err)
+		}
+		needsGraph := strings.Contains("\n"+string(text), "\nnewgraph")
+		return needsGraph != (newGraph != nil)
+	})
+	testscript.Run(t, testscript.Params{
+		Files:               files,
+		RequireExplicitExec: true,
+		Setup:               setup,
+		Cmds:                map[string]scriptCommand{"newgraph": newGraph, "exits": scriptExits},
+	})
 }
+
+type scriptCommand = func(ts *testscript.TestScript, negated bool, args []string)
 
 func scriptExits(ts *testscript.TestScript, negated bool, args []string) {
 	if negated || len(args) < 2 {

@@ -3,5 +3,5 @@
 //
 // A longer search among random graphs:
 //
-//	go test ./internal/acceptance -run TestRandomGraphs -timeout 0 -graphs 100 -seed 1000
+//	go test -tags servers ./internal/acceptance -run TestRandomGraphs -timeout 0 -graphs 100 -seed 1000
 package acceptance

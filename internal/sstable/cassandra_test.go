@@ -1,3 +1,5 @@
+//go:build servers
+
 package sstable
 
 import (
@@ -16,8 +18,6 @@ import (
 	"jgload/internal/client/deliver"
 	"jgload/internal/sstable/sstabletest"
 )
-
-var largeKey = []byte("large")
 
 // variedShape has keys of every short length, each size of column and value at which the encoding
 // changes, and partitions that end before, at and after the end of an index block.
@@ -103,13 +103,6 @@ func (n node) base(t *testing.T) string {
 		t.Fatalf("want one file, got:\n%s", printed)
 	}
 	return found[0][1]
-}
-
-func must[T any](value T, err error) T {
-	if err != nil {
-		panic(err)
-	}
-	return value
 }
 
 func TestCassandraReadsOurFiles(t *testing.T) {

@@ -231,3 +231,12 @@ func FuzzReplay(f *testing.F) {
 		}
 	})
 }
+
+func must[T any](value T, err error) T {
+	if err != nil {
+		panic(err)
+	}
+	return value
+}
+
+var largeKey = []byte("large")

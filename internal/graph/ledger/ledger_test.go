@@ -1,3 +1,5 @@
+//go:build servers
+
 package ledger_test
 
 import (
