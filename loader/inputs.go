@@ -5,6 +5,7 @@ import (
 	"os"
 	"slices"
 
+	"jgload/internal/source/file"
 	"jgload/internal/work"
 	"jgload/parsers"
 	"jgload/schema"
@@ -16,12 +17,13 @@ type Input = parsers.Input
 var errNoInput = work.Refuse("no input: name files, or give --points, --adjacency, --edge-list, --nodes, --relationships, or a --job file with sources")
 
 // inspect reads the schema file, and the heads of the inputs.
-func (j *job) inspect(ctx context.Context) (files []*parsers.File, err error) {
+func (j *job) inspect(ctx context.Context) (files []*file.File, err error) {
 	options := j.opt.Parse
 	options.VertexLabel = j.opt.VertexLabel
-	options.CopyPipe = func(path string) (*os.File, error) { return j.copyPipe(ctx, path) }
+	var inspector file.Inspector
+	inspector.CopyPipe = func(path string) (*os.File, error) { return j.copyPipe(ctx, path) }
 	budget := fileBudget{memory: j.opt.Memory}
-	options.Admit = budget.admit
+	inspector.Admit = budget.admit
 	if j.opt.SchemaFile != "" {
 		if j.declared, err = schema.ReadFile(j.opt.SchemaFile); err != nil {
 			return nil, err
@@ -40,7 +42,7 @@ func (j *job) inspect(ctx context.Context) (files []*parsers.File, err error) {
 	if err := j.copyRecords(ctx, inputs); err != nil {
 		return nil, err
 	}
-	if files, err = parsers.Inspect(ctx, inputs, options); err != nil {
+	if files, err = inspector.Inspect(ctx, inputs, options); err != nil {
 		return nil, err
 	}
 	j.space.Reserve(budget.used)

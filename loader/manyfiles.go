@@ -1,8 +1,8 @@
 package loader
 
 import (
+	"jgload/internal/source/file"
 	"jgload/internal/work"
-	"jgload/parsers"
 )
 
 // What a job holds of each file until it ends: its layout, its digest and its place in the ledger.
@@ -19,7 +19,7 @@ type fileBudget struct {
 
 // admit is for parsers.Options. It takes the files that are still to come to be like the average so far, so that it can
 // refuse early.
-func (b *fileBudget) admit(file *parsers.File, toCome int) error {
+func (b *fileBudget) admit(file *file.File, toCome int) error {
 	b.files++
 	b.used += int64(bytesPerFile + 2*len(file.Path) + bytesPerColumn*len(file.Columns))
 	const fairSample = 1000

@@ -6,9 +6,9 @@ import (
 
 	"jgload/internal/graph/ledger"
 	"jgload/internal/janus"
+	"jgload/internal/source/file"
 	"jgload/internal/store/preflight"
 	"jgload/internal/work"
-	"jgload/parsers"
 	"jgload/schema"
 )
 
@@ -46,7 +46,7 @@ func Infer(ctx context.Context, opt Options) (inferred *schema.Schema, err error
 }
 
 // checkOffline takes the input through all checks, against an empty graph that has the schema file.
-func (j *job) checkOffline(ctx context.Context, files []*parsers.File) error {
+func (j *job) checkOffline(ctx context.Context, files []*file.File) error {
 	catalog := &janus.Catalog{}
 	if j.declared != nil {
 		catalog.Assume(j.declared)

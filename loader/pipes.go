@@ -13,6 +13,7 @@ import (
 	"golang.org/x/sys/unix"
 	"golang.org/x/term"
 
+	"jgload/internal/format/supplied"
 	"jgload/internal/graph/ledger"
 	"jgload/internal/work"
 	"jgload/parsers"
@@ -78,7 +79,7 @@ func (j *job) copyRecords(ctx context.Context, inputs []Input) (err error) {
 			return err
 		}
 		in.Format = parsers.Supplied
-		if count, err := parsers.CopyRecords(ctx, in.Content, in.Records); err != nil {
+		if count, err := supplied.Copy(ctx, in.Content, in.Records); err != nil {
 			return fmt.Errorf("copying the records of %s to --temp-dir: %w", in.Path, err)
 		} else if count > 0 {
 			continue

@@ -8,10 +8,10 @@ import (
 	"time"
 
 	"jgload/internal/client/gremlin"
+	"jgload/internal/source/file"
 	"jgload/internal/stage/mapping"
 	"jgload/internal/store/preflight"
 	"jgload/internal/work"
-	"jgload/parsers"
 	"jgload/schema"
 )
 
@@ -57,7 +57,7 @@ func (j *job) openGraph(ctx context.Context) (err error) {
 }
 
 // connect opens the graph, and chooses the engine as far as its settings and the input's size decide.
-func (j *job) connect(ctx context.Context, files []*parsers.File) (err error) {
+func (j *job) connect(ctx context.Context, files []*file.File) (err error) {
 	switch err = j.openGraph(ctx); {
 	case err != nil:
 		return err
@@ -81,7 +81,7 @@ func (o *Options) mappingOptions(declared *schema.Schema, notice func(string)) m
 	}
 }
 
-func (j *job) mapFiles(files []*parsers.File, notice func(string)) (err error) {
+func (j *job) mapFiles(files []*file.File, notice func(string)) (err error) {
 	j.mapping, err = mapping.New(files, j.info.Catalog, j.opt.mappingOptions(j.declared, notice))
 	if err != nil || j.opt.EdgeKey == "" {
 		return err

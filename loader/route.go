@@ -12,8 +12,8 @@ import (
 	"jgload/internal/client/deliver"
 	"jgload/internal/graph/ledger"
 	"jgload/internal/local"
+	"jgload/internal/source/file"
 	"jgload/internal/work"
-	"jgload/parsers"
 )
 
 // Below these sizes of input, CQL is about as quick as a delivery, and leaves no small files. docs/performance.md has the times.
@@ -38,7 +38,7 @@ type route struct {
 }
 
 // chooseRoute settles auto, says why, and starts the delivery's JVM so that it is up when the files are.
-func (j *job) chooseRoute(ctx context.Context, files []*parsers.File) (*route, error) {
+func (j *job) chooseRoute(ctx context.Context, files []*file.File) (*route, error) {
 	var size int64
 	for _, file := range files {
 		size += file.PlainSize

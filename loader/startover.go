@@ -6,9 +6,9 @@ import (
 	"fmt"
 
 	"jgload/internal/graph/ledger"
+	"jgload/internal/source/file"
 	"jgload/internal/stage/census"
 	"jgload/internal/stage/rejects"
-	"jgload/parsers"
 )
 
 // maxAttempts is for a writer that keeps changing the very elements that a job writes. Each attempt writes only what the
@@ -102,7 +102,7 @@ func (j *job) readAgain(ctx context.Context) error {
 	return j.read(ctx)
 }
 
-func (j *job) files() (files []*parsers.File) {
+func (j *job) files() (files []*file.File) {
 	for _, file := range j.mapping.Files {
 		files = append(files, file.File)
 	}

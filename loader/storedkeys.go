@@ -5,13 +5,13 @@ import (
 	"errors"
 	"slices"
 
+	"jgload/internal/format"
 	"jgload/internal/graph/ledger"
 	"jgload/internal/graph/stored"
 	"jgload/internal/janus"
 	"jgload/internal/spill"
 	"jgload/internal/stage/keymap"
 	"jgload/internal/stage/mapping"
-	"jgload/parsers"
 	"jgload/schema"
 )
 
@@ -70,7 +70,7 @@ func (j *job) findStoredKeys(ctx context.Context) (found storedKeys, err error) 
 // rowSlot returns the slot of the keys that are made up for vertices with no id, or -1 if the input or the graph has none.
 func (j *job) rowSlot() int {
 	return slices.IndexFunc(j.mapping.Slots, func(s *mapping.Slot) bool {
-		return s.Name == parsers.RowKeyProperty && s.Space != nil && s.Key != nil && s.Type == schema.String
+		return s.Name == format.RowKeyProperty && s.Space != nil && s.Key != nil && s.Type == schema.String
 	})
 }
 

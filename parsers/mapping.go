@@ -54,8 +54,8 @@ type Cell struct {
 	Split  string      `json:",omitempty"` // if set, what stands between the values of a set
 }
 
-// key returns the cell of the vertex's key, and its other properties.
-func (v MappedVertex) key() (Cell, []MappedProperty) {
+// KeyCell returns the cell of the vertex's key, and its other properties.
+func (v MappedVertex) KeyCell() (Cell, []MappedProperty) {
 	i := slices.IndexFunc(v.Properties, func(p MappedProperty) bool { return p.Name == v.Key })
 	if i < 0 {
 		return Cell{Column: v.Key}, v.Properties
@@ -86,7 +86,7 @@ func (m *Mapping) Validate() error {
 		}
 	}
 	for _, v := range m.Vertices {
-		switch key, others := v.key(); {
+		switch key, others := v.KeyCell(); {
 		case v.Key == "":
 			return fmt.Errorf("the vertex %q needs a key: the property that identifies it", v.Name)
 		case key.Split != "":
@@ -100,8 +100,31 @@ func (m *Mapping) Validate() error {
 	return nil
 }
 
-// UsedColumns returns the columns that a valid mapping reads.
-func (m *Mapping) UsedColumns() []string { return new(File).compile(m).names }
+// UsedColumns returns the columns that a valid mapping reads, in the order of their first use.
+func (m *Mapping) UsedColumns() []string {
+	var cells []Cell
+	add := func(properties []MappedProperty) {
+		for _, p := range properties {
+			cells = append(cells, p.Cell)
+		}
+	}
+	for _, v := range m.Vertices {
+		key, others := v.KeyCell()
+		cells = append(cells, key, v.Label)
+		add(others)
+	}
+	for _, e := range m.Edges {
+		cells = append(cells, e.Label)
+		add(e.Properties)
+	}
+	var names []string
+	for _, c := range cells {
+		if c.Column != "" && !slices.Contains(names, c.Column) {
+			names = append(names, c.Column)
+		}
+	}
+	return names
+}
 
 func (m *Mapping) vertex(name string) int {
 	return slices.IndexFunc(m.Vertices, func(v MappedVertex) bool { return v.Name == name })

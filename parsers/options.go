@@ -1,40 +1,5 @@
 package parsers
 
-import (
-	"os"
-	"strconv"
-	"strings"
-	"unicode"
-	"unicode/utf8"
-)
-
-// Format is the layout of an input file.
-type Format uint8
-
-// The formats. SelfDescribing asks Inspect to recognise the format from the content.
-const (
-	SelfDescribing Format = iota
-	Points
-	Adjacency
-	EdgeList
-	Neptune
-	VertexList
-	Neo4jNodes
-	Neo4jRelationships
-	GraphSON
-	GraphML
-	Mapped   // CSV, JSON Lines or Parquet, with a Mapping
-	Export   // a part of an export, for loader.Restore
-	Supplied // what CopyRecords wrote
-)
-
-var formatNames = []string{
-	"self-describing", "point CSV", "adjacency list", "edge list", "Neptune CSV", "vertex list",
-	"neo4j-admin nodes", "neo4j-admin relationships", "GraphSON", "GraphML", "mapped table", "export", "supplied records",
-}
-
-func (f Format) String() string { return formatNames[f] }
-
 // Options settle what a file cannot say about itself. The zero value suits a clean UTF-8 file.
 //
 // Their JSON is part of a job's identity, so a field that is not set must add nothing to it.
@@ -60,73 +25,14 @@ type Options struct {
 	ChunkSize int `json:",omitempty"` // bytes to aim for in a chunk; 1 MiB if zero
 	// TrustPipes takes the last line of a pipe for whole even if it has no line end.
 	TrustPipes bool `json:"-"`
-	// CopyPipe returns a file with all that a pipe or Stdin gives, which the caller closes at the end. Without it they are refused.
-	CopyPipe func(path string) (*os.File, error) `json:"-"`
-	// Admit, if set, sees each file once its layout is known, with the number that its input has yet to give. An error ends Inspect.
-	Admit func(file *File, toCome int) error `json:"-"`
 }
 
-const (
-	defaultChunkSize = 1 << 20
-	// maxRecordSize bounds the memory that a runaway quote or a file without line ends can take.
-	maxRecordSize = 16 << 20
-	// maxValues bounds the memory of one record, whose values take far more room once parsed than as text.
-	maxValues = 100_000
-	// maxDepth bounds the nesting of JSON and XML.
-	maxDepth = 100
-	// maxColumns stops a file whose property names are data.
-	maxColumns = 10_000
-	// noQuote is no part of any valid text.
-	noQuote = 0xff
-)
-
-func (o Options) chunkSize() int {
-	if o.ChunkSize <= 0 {
-		return defaultChunkSize
-	}
-	return min(o.ChunkSize, maxRecordSize)
-}
-
-// delimiters returns the delimiters that a file may be using, the likeliest first.
-func (o Options) delimiters(quote byte) ([]byte, error) {
-	if o.Delimiter == "" {
-		return []byte(strings.ReplaceAll(",\t;|", string(rune(quote)), "")), nil
-	}
-	d, err := parseMark("--delimiter", o.Delimiter)
-	if err == nil && d == quote {
-		err = usagef("--delimiter %q: expected a character other than the quote", o.Delimiter)
-	}
-	return []byte{d}, err
-}
-
-func (o Options) quote() (byte, error) {
-	switch o.Quote {
-	case "":
-		return '"', nil
-	case "none":
-		return noQuote, nil
-	}
-	return parseMark("--quote", o.Quote)
-}
-
-// parseMark also reads the spellings of neo4j-admin: TAB, \t, U+007C and the decimal \124.
-func parseMark(flag, text string) (byte, error) {
-	mark, err := uint64(text[0]), error(nil)
-	switch lower := strings.ToLower(text); {
-	case len(text) == 1:
-	case lower == "tab" || lower == `\t`:
-		mark = '\t'
-	case lower == "space":
-		mark = ' '
-	case strings.HasPrefix(lower, "u+"), strings.HasPrefix(lower, `\u`):
-		mark, err = strconv.ParseUint(text[2:], 16, 8)
-	case text[0] == '\\':
-		mark, err = strconv.ParseUint(text[1:], 10, 8)
-	default:
-		err = strconv.ErrSyntax
-	}
-	if c := rune(mark); err != nil || c >= utf8.RuneSelf || unicode.IsLetter(c) || unicode.IsDigit(c) || strings.ContainsRune("\x00\r\n", c) {
-		return 0, usagef("%s %q: expected tab, space, or one ASCII character that is no letter or digit, as itself or as U+001F", flag, text)
-	}
-	return byte(mark), nil
+// Neo4jOptions are the flags of neo4j-admin import that change how its files are read.
+type Neo4jOptions struct {
+	ArrayDelimiter     string `json:",omitempty"` // ; if empty
+	IDType             string `json:",omitempty"` // string, integer or actual
+	CompositeIDs       string `json:",omitempty"` // concatenated or columns; as the job's relationships refer to them if empty
+	IgnoreExtraColumns bool   `json:",omitempty"`
+	IgnoreEmptyStrings bool   `json:",omitempty"`
+	TrimStrings        bool   `json:",omitempty"`
 }

@@ -16,6 +16,7 @@ import (
 
 	"jgload/internal/janus"
 	"jgload/internal/report"
+	"jgload/internal/source/file"
 	"jgload/internal/spill"
 	"jgload/internal/stage/census"
 	"jgload/internal/stage/edges"
@@ -142,7 +143,7 @@ func TestTheFiguresAreExactInAnyMemory(t *testing.T) {
 			ctx, catalog, log := t.Context(), &janus.Catalog{}, rejects.New(space, -1)
 			catalog.Assume(indexed)
 			must(catalog.Link())
-			files, err := parsers.Inspect(ctx, []parsers.Input{{Path: dir}}, parsers.Options{ChunkSize: 64 << 10})
+			files, err := file.Inspect(ctx, []parsers.Input{{Path: dir}}, parsers.Options{ChunkSize: 64 << 10})
 			must(err)
 			m, err := mapping.New(files, catalog, mapping.Options{Key: "uid", VertexLabel: janus.DefaultLabel, Infer: true, InferKey: true, Notice: func(string) {}})
 			must(err)

@@ -15,6 +15,7 @@ import (
 
 	"jgload/internal/graph/stored"
 	"jgload/internal/janus"
+	"jgload/internal/source/file"
 	"jgload/internal/spill"
 	"jgload/internal/stage/edges"
 	"jgload/internal/stage/encode"
@@ -88,9 +89,9 @@ func (s *cellSink) AddCells(cells []byte) {
 }
 
 func (s *scenario) mapping(t *testing.T, catalog *janus.Catalog, chunkSize int) *mapping.Mapping {
-	var files []*parsers.File
+	var files []*file.File
 	for _, input := range s.files {
-		file, err := parsers.Inspect(t.Context(), []parsers.Input{{Path: input.path, Format: input.format}}, parsers.Options{ChunkSize: chunkSize, EdgeLabel: "MULTI"})
+		file, err := file.Inspect(t.Context(), []parsers.Input{{Path: input.path, Format: input.format}}, parsers.Options{ChunkSize: chunkSize, EdgeLabel: "MULTI"})
 		if err != nil {
 			t.Fatal(err)
 		}

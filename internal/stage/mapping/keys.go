@@ -6,7 +6,9 @@ import (
 	"strings"
 	"unicode"
 
+	"jgload/internal/format"
 	"jgload/internal/janus"
+	"jgload/internal/source/file"
 	"jgload/internal/work"
 	"jgload/parsers"
 	"jgload/schema"
@@ -28,15 +30,15 @@ type Space struct {
 }
 
 // KeySlotOf returns the slot of one of the file's id spaces.
-func (f *File) KeySlotOf(column parsers.KeyColumn) int {
-	if column == parsers.JobKey {
+func (f *File) KeySlotOf(column format.KeyColumn) int {
+	if column == format.JobKey {
 		return KeySlot
 	}
 	return f.Slots[column-1]
 }
 
 // useAsKey notes that a file names vertices by a slot.
-func (m *Mapping) useAsKey(number int, file *parsers.File, use parsers.KeyUse) {
+func (m *Mapping) useAsKey(number int, file *file.File, use format.KeyUse) {
 	slot := m.Slots[number]
 	if slot.Space == nil {
 		slot.Space, m.Keys = &Space{}, append(m.Keys, number)

@@ -13,7 +13,9 @@ import (
 	"strings"
 	"sync/atomic"
 
+	"jgload/internal/format"
 	"jgload/internal/janus"
+	"jgload/internal/source/file"
 	"jgload/internal/work"
 	"jgload/parsers"
 	"jgload/schema"
@@ -58,7 +60,7 @@ type Mapping struct {
 
 // File is an input with the slot of each of its columns.
 type File struct {
-	*parsers.File
+	*file.File
 	Slots   []int
 	hasMeta bool
 }
@@ -91,7 +93,7 @@ type Slot struct {
 }
 
 // New maps files to a graph, and sets the types that they are to be parsed as.
-func New(files []*parsers.File, catalog *janus.Catalog, opt Options) (*Mapping, error) {
+func New(files []*file.File, catalog *janus.Catalog, opt Options) (*Mapping, error) {
 	m := &Mapping{opt: opt, catalog: catalog}
 	m.Slots = []*Slot{m.newSlot(opt.Key), {Type: schema.String}}
 	slots := map[string]int{opt.Key: KeySlot}
@@ -118,17 +120,17 @@ func New(files []*parsers.File, catalog *janus.Catalog, opt Options) (*Mapping, 
 	return m, nil
 }
 
-func (m *Mapping) addFile(file *parsers.File, slots map[string]int) error {
+func (m *Mapping) addFile(file *file.File, slots map[string]int) error {
 	mapped := &File{File: file}
 	if file.UsesKey() && (file.Vertices || file.Edges) {
-		m.useAsKey(KeySlot, file, parsers.KeyUse{Records: file.Vertices})
+		m.useAsKey(KeySlot, file, format.KeyUse{Records: file.Vertices})
 		if key := m.Slots[KeySlot]; file.Vertices {
 			key.text = cmp.Or(key.text, file.Path)
 		}
 	}
 	type use struct {
 		slot int
-		on   parsers.Place
+		on   format.Place
 	}
 	names := map[use]string{}
 	for i := range file.Columns {
@@ -146,7 +148,7 @@ func (m *Mapping) addFile(file *parsers.File, slots map[string]int) error {
 			m.useAsKey(number, file, *column.Key)
 		case column.Implicit:
 			m.LabelsSlot = number
-		case number == KeySlot && file.Format == parsers.GraphSON && column.On == parsers.OnVertex && !column.EqualsKey:
+		case number == KeySlot && file.Format == parsers.GraphSON && column.On == format.OnVertex && !column.EqualsKey:
 			return work.Refuse("%s: the vertices have the property %q, in which their ids would be stored too; "+
 				"name another for the ids with --key OTHER", file.Path, name)
 		case taken && earlier != column.Name:
@@ -157,7 +159,7 @@ func (m *Mapping) addFile(file *parsers.File, slots map[string]int) error {
 		if err := m.declare(m.Slots[number], file, column); err != nil {
 			return err
 		}
-		mapped.Slots, mapped.hasMeta = append(mapped.Slots, number), mapped.hasMeta || column.On == parsers.OnProperty
+		mapped.Slots, mapped.hasMeta = append(mapped.Slots, number), mapped.hasMeta || column.On == format.OnProperty
 	}
 	m.Files = append(m.Files, mapped)
 	return nil

@@ -9,7 +9,9 @@ import (
 	"github.com/google/go-cmp/cmp"
 	"github.com/google/go-cmp/cmp/cmpopts"
 
+	"jgload/internal/format"
 	"jgload/internal/janus"
+	"jgload/internal/source/file"
 	"jgload/internal/stage/mapping"
 	"jgload/internal/work"
 	"jgload/parsers"
@@ -36,17 +38,17 @@ func catalog(t *testing.T) *janus.Catalog {
 }
 
 // mapColumns maps one Neptune file of vertices.
-func mapColumns(t *testing.T, opt mapping.Options, columns ...parsers.Column) (*mapping.Mapping, *[]string, error) {
+func mapColumns(t *testing.T, opt mapping.Options, columns ...format.Column) (*mapping.Mapping, *[]string, error) {
 	notices := new([]string)
 	opt.VertexLabel, opt.Notice = janus.DefaultLabel, func(text string) { *notices = append(*notices, text) }
 	if opt.Key == "" {
 		opt.Key = "uid"
 	}
-	m, err := mapping.New([]*parsers.File{{Path: "in.csv", Format: parsers.Neptune, Vertices: true, Columns: columns}}, catalog(t), opt)
+	m, err := mapping.New([]*file.File{{Path: "in.csv", Format: parsers.Neptune, Vertices: true, Columns: columns}}, catalog(t), opt)
 	return m, notices, err
 }
 
-func mustMap(t *testing.T, opt mapping.Options, columns ...parsers.Column) (*mapping.Mapping, *[]string) {
+func mustMap(t *testing.T, opt mapping.Options, columns ...format.Column) (*mapping.Mapping, *[]string) {
 	t.Helper()
 	m, notices, err := mapColumns(t, opt, columns...)
 	if err != nil {
@@ -57,9 +59,9 @@ func mustMap(t *testing.T, opt mapping.Options, columns ...parsers.Column) (*map
 
 // pack packs a vertex with values in the first column.
 func pack(m *mapping.Mapping, values ...string) error {
-	record := parsers.Record{Key: schema.Value{Type: schema.String, Bytes: []byte("k")}}
+	record := format.Record{Key: schema.Value{Type: schema.String, Bytes: []byte("k")}}
 	for _, value := range values {
-		record.Properties = append(record.Properties, parsers.Property{Value: schema.Value{Type: schema.String, Bytes: []byte(value)}})
+		record.Properties = append(record.Properties, format.Property{Value: schema.Value{Type: schema.String, Bytes: []byte(value)}})
 	}
 	_, err := m.NewPacker().Pack(nil, m.Files[0], &record)
 	return err
@@ -80,7 +82,7 @@ func TestColumnsAreRenamed(t *testing.T) {
 		{"plain", "plain", false}, {"old", "plain", false}, {"label", "label_", true}, {"knows", "knows_", true},
 		{`a{b}"`, "a_b__", true}, {"~x", "_x", true}, {"heigth", "heigth", true},
 	} {
-		m, notices := mustMap(t, mapping.Options{Infer: true, Renames: map[string]string{"old": "plain"}}, parsers.Column{Name: test.column})
+		m, notices := mustMap(t, mapping.Options{Infer: true, Renames: map[string]string{"old": "plain"}}, format.Column{Name: test.column})
 		if got := m.Slots[m.Files[0].Slots[0]].Name; got != test.want || (len(*notices) > 0) != test.noticed {
 			t.Errorf("%q is stored as %q, want %q; the notices are %q", test.column, got, test.want, *notices)
 		}
@@ -90,10 +92,10 @@ func TestColumnsAreRenamed(t *testing.T) {
 func TestRefusals(t *testing.T) {
 	for want, test := range map[string]struct {
 		opt     mapping.Options
-		columns []parsers.Column
+		columns []format.Column
 	}{
-		"two columns would be stored":   {mapping.Options{Renames: map[string]string{"old": "plain"}}, []parsers.Column{{Name: "old"}, {Name: "plain"}}},
-		"but in the graph it is Long":   {mapping.Options{}, []parsers.Column{{Name: "height", Type: schema.Double}}},
+		"two columns would be stored":   {mapping.Options{Renames: map[string]string{"old": "plain"}}, []format.Column{{Name: "old"}, {Name: "plain"}}},
+		"but in the graph it is Long":   {mapping.Options{}, []format.Column{{Name: "height", Type: schema.Double}}},
 		"choose a SINGLE property":      {mapping.Options{Key: "tags", InferKey: true}, nil},
 		"does not allow a property":     {mapping.Options{Key: "knows", InferKey: true}, nil},
 		"no composite index on the key": {mapping.Options{Key: "first"}, nil},
@@ -106,7 +108,7 @@ func TestRefusals(t *testing.T) {
 }
 
 func TestUnknownNamesSuggestKnownOnes(t *testing.T) {
-	m, _ := mustMap(t, mapping.Options{}, parsers.Column{Name: "Plain"})
+	m, _ := mustMap(t, mapping.Options{}, format.Column{Name: "Plain"})
 	wantError(t, "a column with no value", pack(m), "")
 	wantError(t, "a column", pack(m, "x"), `did you mean "plain"?`)
 	for label, want := range map[string]string{"Person": "", "Persn": `did you mean "Person"?`, "Robot": "expected one that the schema declares"} {
@@ -117,8 +119,8 @@ func TestUnknownNamesSuggestKnownOnes(t *testing.T) {
 
 func TestInferredIsWhatWasUsedAndIsLacking(t *testing.T) {
 	m, _ := mustMap(t, mapping.Options{Key: "source.id", Infer: true, InferKey: true},
-		parsers.Column{Name: "alias"}, parsers.Column{Name: "runways", Type: schema.Integer},
-		parsers.Column{Name: "height", Type: schema.Integer}, parsers.Column{Name: "labels", Implicit: true})
+		format.Column{Name: "alias"}, format.Column{Name: "runways", Type: schema.Integer},
+		format.Column{Name: "height", Type: schema.Integer}, format.Column{Name: "labels", Implicit: true})
 	wantError(t, "two values", pack(m, "a", "b"), "")
 	for _, name := range []string{"Zoo", "Person", "Unused", "Airport"} {
 		if label, err := m.VertexLabels.NewCache().Find([]byte(name)); err != nil {
@@ -142,7 +144,7 @@ func TestInferredIsWhatWasUsedAndIsLacking(t *testing.T) {
 }
 
 func TestASetWithALongValueIsNotInferred(t *testing.T) {
-	m, _ := mustMap(t, mapping.Options{Infer: true}, parsers.Column{Name: "alias"})
+	m, _ := mustMap(t, mapping.Options{Infer: true}, format.Column{Name: "alias"})
 	wantError(t, "a long value", pack(m, strings.Repeat("a", 16001)), "")
 	wantError(t, "two values", pack(m, "a", "b"), "")
 	_, err := m.Inferred()
@@ -176,7 +178,7 @@ func TestLimitsOnValues(t *testing.T) {
 		{"sorted", "bytes in a field of its vertex-centric index", []string{strings.Repeat("€", 11000)}},
 		{"sorted", "NUL", []string{"a\x00"}},
 	} {
-		m, _ := mustMap(t, mapping.Options{}, parsers.Column{Name: test.column})
+		m, _ := mustMap(t, mapping.Options{}, format.Column{Name: test.column})
 		wantError(t, fmt.Sprint("case ", i), pack(m, test.values...), test.want)
 	}
 }

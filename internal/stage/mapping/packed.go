@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"slices"
 
+	"jgload/internal/format"
 	"jgload/internal/janus"
 	"jgload/parsers"
 	"jgload/schema"
@@ -79,7 +80,7 @@ func (m *Mapping) NewPacker() *Packer {
 }
 
 // Pack appends a record's properties, a vertex's key first. An error makes it a bad record.
-func (p *Packer) Pack(dst []byte, file *File, record *parsers.Record) ([]byte, error) {
+func (p *Packer) Pack(dst []byte, file *File, record *format.Record) ([]byte, error) {
 	start, isVertex := len(dst), record.Kind == parsers.Vertex
 	var err error
 	keySlot := -1
@@ -100,7 +101,7 @@ func (p *Packer) Pack(dst []byte, file *File, record *parsers.Record) ([]byte, e
 		if previous = property.Column; !file.hasMeta {
 			continue
 		}
-		for p.meta = p.meta[:0]; i+1 < len(record.Properties) && file.Columns[record.Properties[i+1].Column].On == parsers.OnProperty; i++ {
+		for p.meta = p.meta[:0]; i+1 < len(record.Properties) && file.Columns[record.Properties[i+1].Column].On == format.OnProperty; i++ {
 			meta := &record.Properties[i+1]
 			if p.meta, err = p.append(p.meta, file.Slots[meta.Column], &meta.Value); err != nil {
 				return dst, err

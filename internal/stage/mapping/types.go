@@ -5,22 +5,24 @@ import (
 	"fmt"
 	"slices"
 
+	"jgload/internal/format"
+	"jgload/internal/source/file"
 	"jgload/internal/work"
 	"jgload/parsers"
 	"jgload/schema"
 )
 
 // declare reconciles a column's header with what is known of its key.
-func (m *Mapping) declare(slot *Slot, file *parsers.File, column *parsers.Column) error {
+func (m *Mapping) declare(slot *Slot, file *file.File, column *format.Column) error {
 	slot.wanted = slot.wanted || !column.Implicit
-	slot.OnVertices = slot.OnVertices || column.On == parsers.OnVertex
-	slot.OnEdges = slot.OnEdges || column.On == parsers.OnEdge
-	slot.OnProperties = slot.OnProperties || column.On == parsers.OnProperty
+	slot.OnVertices = slot.OnVertices || column.On == format.OnVertex
+	slot.OnEdges = slot.OnEdges || column.On == format.OnEdge
+	slot.OnProperties = slot.OnProperties || column.On == format.OnProperty
 	if holdsText(column) {
 		slot.text = cmp.Or(slot.text, file.Path)
 	}
 	slot.chosen = slot.chosen || file.Format == parsers.Mapped && !column.Weak && column.Type != schema.Untyped
-	switch wider, _ := parsers.Wider(slot.Type, column.Type); {
+	switch wider, _ := format.Wider(slot.Type, column.Type); {
 	case column.Weak:
 		slot.suggest(file, column)
 	case column.Type == schema.Untyped || column.Type == slot.Type || column.Implicit && slot.Key != nil:
@@ -41,7 +43,7 @@ func (m *Mapping) declare(slot *Slot, file *parsers.File, column *parsers.Column
 		return work.Refuse("%s gives %q the type %s, but in the graph it is %s; settle the type in a --schema file, or use --rename %s=NEW",
 			file.Path, column.Name, column.Type, slot.Type, column.Name)
 	}
-	if slot.Key == nil && column.On == parsers.OnVertex {
+	if slot.Key == nil && column.On == format.OnVertex {
 		slot.flexible = slot.flexible && file.Format == parsers.Neptune && !column.Declared
 		slot.lists = slot.lists || column.Lists
 		if column.Declared {
@@ -51,8 +53,8 @@ func (m *Mapping) declare(slot *Slot, file *parsers.File, column *parsers.Column
 	return nil
 }
 
-func (s *Slot) suggest(file *parsers.File, column *parsers.Column) {
-	wider, fits := parsers.Wider(s.weak, column.Type)
+func (s *Slot) suggest(file *file.File, column *format.Column) {
+	wider, fits := format.Wider(s.weak, column.Type)
 	if !fits && s.weakConflict == "" && column.Key == nil {
 		s.weakConflict = fmt.Sprintf("%s gives %q the type %s, and another column %s, so it is a String", file.Path, s.Name, column.Type, s.weak)
 	}
@@ -82,7 +84,7 @@ func (m *Mapping) settleTypes() error {
 		file.KeyType = m.Slots[KeySlot].Type
 		for i, number := range file.Slots {
 			slot, column := m.Slots[number], &file.Columns[i]
-			if column.Type = slot.Type; slot.Space != nil && column.Key == nil && column.On == parsers.OnVertex {
+			if column.Type = slot.Type; slot.Space != nil && column.Key == nil && column.On == format.OnVertex {
 				slot.Space.Shared = true
 			}
 		}
@@ -94,7 +96,7 @@ func (m *Mapping) settleTypes() error {
 const settleAdvice = "declare its type in a --schema file, or give the column another name in one of the files"
 
 // holdsText says whether a column's values are text of the file's own, rather than references to another's keys.
-func holdsText(c *parsers.Column) bool {
+func holdsText(c *format.Column) bool {
 	return c.Type == schema.Untyped && !c.Weak || c.Type == schema.String && c.Weak && (c.Key == nil || c.Key.Records)
 }
 

@@ -5,15 +5,15 @@ import (
 	"encoding/binary"
 	"slices"
 
+	"jgload/internal/format"
 	"jgload/internal/stage/mapping"
 	"jgload/internal/work"
-	"jgload/parsers"
 )
 
 // Find reads one record again. Its Reason is only the Subject for the cause.
 func Find(ctx context.Context, files []*mapping.File, at work.Position, cause Cause) (found Reject, err error) {
 	entries := [][]byte{append(binary.BigEndian.AppendUint64(nil, uint64(at)), byte(cause))}
-	err = Locate(ctx, files, slices.Values(entries), func(path string, record *parsers.Record, entry []byte) bool {
+	err = Locate(ctx, files, slices.Values(entries), func(path string, record *format.Record, entry []byte) bool {
 		found = newReject(path, record, entry)
 		return false
 	})

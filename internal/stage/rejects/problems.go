@@ -8,9 +8,9 @@ import (
 	"regexp"
 	"slices"
 
+	"jgload/internal/format"
 	"jgload/internal/stage/mapping"
 	"jgload/internal/work"
-	"jgload/parsers"
 )
 
 const (
@@ -97,7 +97,7 @@ func (l *Log) locateProblems(ctx context.Context, files []*mapping.File, example
 	}
 	slices.SortFunc(entries, slices.Compare)
 	rest := entries
-	err := Locate(ctx, files, slices.Values(entries), func(path string, record *parsers.Record, entry []byte) bool {
+	err := Locate(ctx, files, slices.Values(entries), func(path string, record *format.Record, entry []byte) bool {
 		p := &problems[owners[work.Position(binary.BigEndian.Uint64(rest[0]))]]
 		p.Examples, rest = append(p.Examples, edit(newReject(path, record, entry))), rest[1:]
 		return true

@@ -8,9 +8,9 @@ import (
 	"strconv"
 	"time"
 
+	"jgload/internal/format"
 	"jgload/internal/stage/mapping"
 	"jgload/internal/work"
-	"jgload/parsers"
 	"jgload/schema"
 )
 
@@ -24,17 +24,17 @@ type Reject struct {
 
 // Report yields the bad records in the order of the input, until yield returns false. It empties the log.
 func (l *Log) Report(ctx context.Context, files []*mapping.File, yield func(Reject) bool) error {
-	return Locate(ctx, files, l.sorter.Sorted, func(path string, record *parsers.Record, entry []byte) bool {
+	return Locate(ctx, files, l.sorter.Sorted, func(path string, record *format.Record, entry []byte) bool {
 		return yield(newReject(path, record, entry))
 	})
 }
 
-func newReject(path string, record *parsers.Record, entry []byte) Reject {
+func newReject(path string, record *format.Record, entry []byte) Reject {
 	return Reject{path, record.Line, Subject(Cause(entry[0]), record) + string(entry[1:]), string(record.Text)}
 }
 
 // Locate reads the records of sorted entries again. An entry starts with a position in 8 bytes; yield gets the rest.
-func Locate(ctx context.Context, files []*mapping.File, entries iter.Seq[[]byte], yield func(path string, record *parsers.Record, entry []byte) bool) error {
+func Locate(ctx context.Context, files []*mapping.File, entries iter.Seq[[]byte], yield func(path string, record *format.Record, entry []byte) bool) error {
 	next, stop := iter.Pull(entries)
 	defer stop()
 	entry, more := next()
@@ -47,7 +47,7 @@ func Locate(ctx context.Context, files []*mapping.File, entries iter.Seq[[]byte]
 			return err
 		}
 		defer reader.Close()
-		chunk := parsers.Chunk{Describe: true}
+		chunk := format.Chunk{Describe: true}
 		for i := 0; more && position().File() == number && ctx.Err() == nil; i++ {
 			if err := reader.Next(&chunk); err != nil {
 				return fmt.Errorf("%s changed while it was being read: %w", file.Path, err)
@@ -56,7 +56,7 @@ func Locate(ctx context.Context, files []*mapping.File, entries iter.Seq[[]byte]
 				continue
 			}
 			at := work.ChunkAt(number, i)
-			chunk.Parse(func(record *parsers.Record) {
+			chunk.Parse(func(record *format.Record) {
 				for more && position() == at {
 					if more = yield(file.Path, record, entry[8:]); more {
 						entry, more = next()
@@ -76,7 +76,7 @@ func Locate(ctx context.Context, files []*mapping.File, entries iter.Seq[[]byte]
 }
 
 // Subject quotes a part of a record, to start a sentence.
-func Subject(cause Cause, record *parsers.Record) string {
+func Subject(cause Cause, record *format.Record) string {
 	switch cause {
 	case Key:
 		return "the key " + quote(&record.Key) + " "
@@ -90,7 +90,7 @@ func Subject(cause Cause, record *parsers.Record) string {
 	return ""
 }
 
-func endpoint(end *parsers.Endpoint) string {
+func endpoint(end *format.Endpoint) string {
 	if len(end.Label) == 0 {
 		return quote(&end.Key)
 	}

@@ -7,6 +7,7 @@ import (
 
 	"github.com/zeebo/xxh3"
 
+	"jgload/internal/format"
 	"jgload/internal/janus"
 	"jgload/internal/spill"
 	"jgload/internal/stage/mapping"
@@ -48,12 +49,12 @@ func newLane(m *mapping.Mapping, log *rejects.Log, spool *Spool, number int, cre
 }
 
 // parse spools a chunk and returns the number of its records.
-func (l *lane) parse(chunk *parsers.Chunk, file *mapping.File, start work.Position) (records int64, fatal error) {
+func (l *lane) parse(chunk *format.Chunk, file *mapping.File, start work.Position) (records int64, fatal error) {
 	l.file, l.haveSource, l.rejected = file, false, false
 	l.creates = l.createMissing || file.Format == parsers.EdgeList
 	l.edges = binary.BigEndian.AppendUint64(l.edges[:0], uint64(start))
 	at := start
-	chunk.Parse(func(record *parsers.Record) {
+	chunk.Parse(func(record *format.Record) {
 		err := record.Err
 		switch {
 		case fatal != nil:
@@ -79,7 +80,7 @@ func (l *lane) parse(chunk *parsers.Chunk, file *mapping.File, start work.Positi
 	return int64(at - start), fatal
 }
 
-func (l *lane) reject(record *parsers.Record, at work.Position, err error) {
+func (l *lane) reject(record *format.Record, at work.Position, err error) {
 	kind := rejects.Vertex
 	if record.Kind == parsers.Edge {
 		kind = rejects.Edge
@@ -88,7 +89,7 @@ func (l *lane) reject(record *parsers.Record, at work.Position, err error) {
 	l.edges, l.haveSource, l.rejected = append(l.edges, 0), false, true
 }
 
-func (l *lane) addVertex(record *parsers.Record, at work.Position) error {
+func (l *lane) addVertex(record *format.Record, at work.Position) error {
 	label, err := l.vertexLabels.Find(record.Label)
 	if err != nil {
 		return err
@@ -109,7 +110,7 @@ func (l *lane) addVertex(record *parsers.Record, at work.Position) error {
 }
 
 // addEdge checks all of a record before it spools any, since a mention without its edge would shift the answers.
-func (l *lane) addEdge(record *parsers.Record, at work.Position) (err error) {
+func (l *lane) addEdge(record *format.Record, at work.Position) (err error) {
 	var flags byte
 	var label *mapping.CachedLabel
 	if !record.SameFrom || !l.haveSource {
@@ -167,7 +168,7 @@ type mention struct {
 	slot, key int // the key starts there in the record
 }
 
-func (l *lane) mention(m *mention, end *parsers.Endpoint) error {
+func (l *lane) mention(m *mention, end *format.Endpoint) error {
 	var head uint64
 	if l.creates || end.Creates {
 		head = mentionCreates

@@ -7,6 +7,8 @@ import (
 	"sync"
 	"sync/atomic"
 
+	"jgload/internal/format"
+	"jgload/internal/source/file"
 	"jgload/internal/spill"
 	"jgload/internal/stage/mapping"
 	"jgload/internal/stage/rejects"
@@ -17,7 +19,7 @@ import (
 // source hands out the chunks of one file.
 type source struct {
 	mu      sync.Mutex
-	reader  *parsers.Reader
+	reader  *file.Reader
 	offset  int64
 	ended   bool
 	digest  [16]byte
@@ -87,7 +89,7 @@ func (t *Totals) add(other Totals) {
 
 func (s *scanner) work(ctx context.Context, l *lane) error {
 	defer l.finish()
-	var chunk parsers.Chunk
+	var chunk format.Chunk
 	for file := 0; int64(file) < s.doomedAt.Load() && s.space.Check(ctx) == nil; {
 		src := &s.sources[file]
 		if !src.mu.TryLock() {
@@ -128,7 +130,7 @@ func (s *scanner) doom(file int64) {
 }
 
 // next reads a file's next chunk and returns its number.
-func (s *scanner) next(ctx context.Context, src *source, file *mapping.File, chunk *parsers.Chunk) (number int, err error) {
+func (s *scanner) next(ctx context.Context, src *source, file *mapping.File, chunk *format.Chunk) (number int, err error) {
 	if src.ended {
 		return 0, io.EOF
 	}

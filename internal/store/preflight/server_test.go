@@ -11,6 +11,7 @@ import (
 
 	"jgload/internal/client/cassandra"
 	"jgload/internal/janus"
+	"jgload/internal/source/file"
 	"jgload/internal/stage/mapping"
 	"jgload/internal/store/preflight"
 	"jgload/internal/store/sample"
@@ -94,7 +95,7 @@ func TestAgainstTheServer(t *testing.T) {
 			if err := c.Link(); err != nil {
 				t.Fatal(err)
 			}
-			m, err := mapping.New([]*parsers.File{{Format: parsers.Points, Vertices: true}}, c, mapping.Options{Key: "uid", VertexLabel: "Person", InferKey: true})
+			m, err := mapping.New([]*file.File{{Format: parsers.Points, Vertices: true}}, c, mapping.Options{Key: "uid", VertexLabel: "Person", InferKey: true})
 			if err != nil {
 				t.Fatal(err)
 			}

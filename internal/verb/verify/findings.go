@@ -6,11 +6,11 @@ import (
 	"fmt"
 	"sync"
 
+	"jgload/internal/format"
 	"jgload/internal/spill"
 	"jgload/internal/stage/mapping"
 	"jgload/internal/stage/rejects"
 	"jgload/internal/work"
-	"jgload/parsers"
 )
 
 // Kind is a kind of finding.
@@ -82,7 +82,7 @@ func (f *Findings) addAt(at work.Position, kind Kind, quote rejects.Cause, forma
 // Report yields the findings until yield returns false: first those in the input, in its order.
 func (f *Findings) Report(ctx context.Context, files []*mapping.File, yield func(Finding) bool) error {
 	more := true
-	err := rejects.Locate(ctx, files, f.placed.Sorted, func(path string, record *parsers.Record, entry []byte) bool {
+	err := rejects.Locate(ctx, files, f.placed.Sorted, func(path string, record *format.Record, entry []byte) bool {
 		more = yield(Finding{Kind(entry[0]).String(), path, record.Line, rejects.Subject(rejects.Cause(entry[1]), record) + string(entry[2:])})
 		return more
 	})

@@ -5,6 +5,7 @@ import (
 	"context"
 	"slices"
 
+	"jgload/internal/format"
 	"jgload/internal/janus"
 	"jgload/internal/source/cdc"
 	"jgload/internal/source/sqlsource"
@@ -102,7 +103,7 @@ func (m *Mirror) mapRows(ctx context.Context, s *Source, all []*facts) error {
 		file.Columns[i].Type = s.file.Columns[i].Type
 	}
 	c := collector{m: m, source: s, packer: m.mapping.NewPacker(), vertexLabels: m.mapping.VertexLabels.NewCache(), edgeLabels: m.mapping.EdgeLabels.NewCache()}
-	return eachRecord(ctx, file, func(record *parsers.Record) {
+	return eachRecord(ctx, file, func(record *format.Record) {
 		f := all[record.Line-1]
 		if err := c.add(f, record); err != nil {
 			f.bad = append(f.bad, err)
@@ -118,13 +119,13 @@ type collector struct {
 	vertexLabels, edgeLabels *mapping.LabelCache
 }
 
-func (c *collector) add(f *facts, record *parsers.Record) error {
+func (c *collector) add(f *facts, record *format.Record) error {
 	if record.Err != nil {
 		return record.Err
 	}
 	from := record.From
 	if record.Kind == parsers.Vertex {
-		from = parsers.Endpoint{Key: record.Key, KeyColumn: record.KeyColumn, Label: record.Label}
+		from = format.Endpoint{Key: record.Key, KeyColumn: record.KeyColumn, Label: record.Label}
 	}
 	n, err := c.name(&from)
 	if err != nil {
@@ -167,7 +168,7 @@ func (f *facts) name(n naming) {
 	}
 }
 
-func (c *collector) name(end *parsers.Endpoint) (n naming, err error) {
+func (c *collector) name(end *format.Endpoint) (n naming, err error) {
 	n.rule = c.source.rules[slices.IndexFunc(c.source.rules, func(r *rule) bool { return r.keyColumn == end.KeyColumn })]
 	key := janus.AppendValue(nil, &end.Key)
 	n.slot, n.key, n.isTheRow = n.rule.slot, string(key), n.rule.isTheRow

@@ -28,6 +28,7 @@ import (
 	"jgload/internal/graph/stored"
 	"jgload/internal/janus"
 	"jgload/internal/source/cdc"
+	"jgload/internal/source/file"
 	"jgload/internal/stage/mapping"
 	"jgload/internal/store/preflight"
 	"jgload/internal/verb/sync/owners"
@@ -139,7 +140,7 @@ func (m *Mirror) bind(ctx context.Context) (err error) {
 	if m.info, err = m.Describe(ctx, nil); err != nil {
 		return err
 	}
-	var files []*parsers.File
+	var files []*file.File
 	mapped := slices.DeleteFunc(slices.Clone(m.Sources), func(s *Source) bool { return s.Mapping == nil })
 	for _, s := range mapped {
 		s.columns = s.Mapping.UsedColumns()

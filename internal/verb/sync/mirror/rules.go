@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 
+	"jgload/internal/format"
 	"jgload/internal/janus"
 	"jgload/internal/source/cdc"
 	"jgload/internal/source/sqlsource"
@@ -18,7 +19,7 @@ import (
 type rule struct {
 	parsers.MappedVertex
 	source    *Source
-	keyColumn parsers.KeyColumn
+	keyColumn format.KeyColumn
 	// The key is a column, or else a constant.
 	column, constant string
 	slot             int
@@ -43,7 +44,7 @@ func (m *Mirror) compileRules(sources []*Source) error {
 		for i, column := range s.file.Columns {
 			if column.Key != nil {
 				v := s.Mapping.Vertices[len(s.rules)]
-				r := &rule{MappedVertex: v, source: s, keyColumn: parsers.KeyColumn(i + 1), column: v.Key, slot: s.file.Slots[i], label: v.Label.Value}
+				r := &rule{MappedVertex: v, source: s, keyColumn: format.KeyColumn(i + 1), column: v.Key, slot: s.file.Slots[i], label: v.Label.Value}
 				if key := slices.IndexFunc(v.Properties, func(p parsers.MappedProperty) bool { return p.Name == v.Key }); key >= 0 {
 					r.column, r.constant = v.Properties[key].Column, v.Properties[key].Value
 				}
@@ -51,7 +52,7 @@ func (m *Mirror) compileRules(sources []*Source) error {
 				r.isTheRow = !v.LookUp && (r.ownsRow(s.Table.Layout) || s.Table.Unique(r.column))
 				r.mayCreate = !v.LookUp
 				s.rules = append(s.rules, r)
-			} else if last := s.rules[len(s.rules)-1]; column.On == parsers.OnVertex {
+			} else if last := s.rules[len(s.rules)-1]; column.On == format.OnVertex {
 				last.values = append(last.values, s.file.Slots[i])
 				p := last.Properties[slices.IndexFunc(last.Properties, func(p parsers.MappedProperty) bool { return p.Name == column.Name })]
 				if p.Split == "" && s.Table.Unique(p.Column) && m.mapping.Slots[s.file.Slots[i]].IsUnique() {
@@ -171,7 +172,7 @@ func (m *Mirror) keysOf(label *janus.RelationType) []*janus.RelationType {
 	for _, s := range m.Sources {
 		for i := 0; s.Mapping != nil && i < len(s.file.Columns); i++ {
 			column := s.file.Columns[i]
-			if column.On == parsers.OnEdge && slices.ContainsFunc(s.Mapping.Edges, func(e parsers.MappedEdge) bool {
+			if column.On == format.OnEdge && slices.ContainsFunc(s.Mapping.Edges, func(e parsers.MappedEdge) bool {
 				return m.mayHave(s, e, label) && slices.ContainsFunc(e.Properties, func(p parsers.MappedProperty) bool { return p.Name == column.Name })
 			}) {
 				keys = append(keys, m.mapping.Slots[s.file.Slots[i]].Key)

@@ -5,6 +5,8 @@ import (
 	"io"
 	"os"
 
+	"jgload/internal/format"
+	"jgload/internal/source/file"
 	"jgload/internal/source/sqlsource"
 	"jgload/internal/work"
 	"jgload/parsers"
@@ -22,7 +24,7 @@ func newScratch(dir string) (*scratch, error) {
 }
 
 // inspect returns the rows as a file, which can be read until the next call.
-func (s *scratch) inspect(ctx context.Context, source *Source, m *parsers.Mapping, columns []sqlsource.Column, rows []sqlsource.Row) (*parsers.File, error) {
+func (s *scratch) inspect(ctx context.Context, source *Source, m *parsers.Mapping, columns []sqlsource.Column, rows []sqlsource.Row) (*file.File, error) {
 	if err := s.Truncate(0); err != nil {
 		return nil, err
 	}
@@ -47,7 +49,7 @@ func (s *scratch) inspect(ctx context.Context, source *Source, m *parsers.Mappin
 	if err := table.Close(); err != nil {
 		return nil, err
 	}
-	files, err := parsers.Inspect(ctx, []parsers.Input{{Path: source.Name, Format: parsers.Mapped, Mapping: m, Content: s.File}}, source.Options)
+	files, err := file.Inspect(ctx, []parsers.Input{{Path: source.Name, Format: parsers.Mapped, Mapping: m, Content: s.File}}, source.Options)
 	if err != nil {
 		return nil, err
 	}
@@ -55,13 +57,13 @@ func (s *scratch) inspect(ctx context.Context, source *Source, m *parsers.Mappin
 }
 
 // eachRecord yields the records of a file. A record's Line is its row, from 1.
-func eachRecord(ctx context.Context, file *parsers.File, yield func(*parsers.Record)) error {
+func eachRecord(ctx context.Context, file *file.File, yield func(*format.Record)) error {
 	reader, err := file.Open(ctx)
 	if err != nil {
 		return err
 	}
 	defer reader.Close()
-	var chunk parsers.Chunk
+	var chunk format.Chunk
 	for {
 		if err := reader.Next(&chunk); err == io.EOF {
 			return nil

@@ -12,6 +12,7 @@ import (
 	"github.com/zeebo/xxh3"
 
 	"jgload/internal/client/gremlin"
+	"jgload/internal/format"
 	"jgload/internal/janus"
 	"jgload/internal/source/cdc"
 	"jgload/internal/source/sqlsource"
@@ -144,7 +145,7 @@ func (m *Mirror) bindRows(ctx context.Context, s *Source, columns []sqlsource.Co
 	}
 	bound := make([][]binding, len(rows))
 	var bad error
-	err = eachRecord(ctx, file, func(record *parsers.Record) {
+	err = eachRecord(ctx, file, func(record *format.Record) {
 		if record.Err != nil {
 			bad = fmt.Errorf("%s: a row cannot be given to statements: %w", s.Name, record.Err)
 			return
