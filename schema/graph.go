@@ -9,7 +9,6 @@ import (
 
 	"jgload/internal/client/access"
 	"jgload/internal/client/gremlin"
-	"jgload/internal/client/groovy"
 )
 
 // requestTimeout limits each request but the one that creates definitions.
@@ -47,9 +46,10 @@ func (g *Graph) Dump(ctx context.Context) (*Schema, error) {
 	if err != nil {
 		return nil, err
 	}
-	reasons := whyLeftOut(live.Items)
+	items := liveItems(live)
+	reasons := whyLeftOut(items)
 	s := &Schema{}
-	for _, it := range live.Items {
+	for _, it := range items {
 		if reasons[it.identity()] != "" {
 			s.Notes = append(s.Notes, fmt.Sprintf("Left out: %v %s, since %s.", it.ref(), it.definition(), reasons[it.identity()]))
 			continue
@@ -57,15 +57,15 @@ func (g *Graph) Dump(ctx context.Context) (*Schema, error) {
 		for _, key := range it.Properties {
 			if reasons[identity{ref: ref{kindPropertyKey, key}}] != "" {
 				it.Properties = without(it.Properties, []string{key})
-				it.Extras = append(it.Extras, fmt.Sprintf("the allowed property %q", key))
+				it.extras = append(it.extras, fmt.Sprintf("the allowed property %q", key))
 			}
 		}
 		s.add(it)
-		if len(it.Extras) > 0 {
-			s.Notes = append(s.Notes, fmt.Sprintf("Not shown for %v: %s.", it.ref(), strings.Join(it.Extras, "; ")))
+		if len(it.extras) > 0 {
+			s.Notes = append(s.Notes, fmt.Sprintf("Not shown for %v: %s.", it.ref(), strings.Join(it.extras, "; ")))
 		}
-		if it.isIndex() && it.Status != enabled {
-			s.Notes = append(s.Notes, fmt.Sprintf("The %v is %s; `jgload schema apply` enables it.", it.ref(), it.Status))
+		if it.isIndex() && it.status != enabled {
+			s.Notes = append(s.Notes, fmt.Sprintf("The %v is %s; `jgload schema apply` enables it.", it.ref(), it.status))
 		}
 	}
 	return s, nil
@@ -91,7 +91,7 @@ func (it item) whyLeftOut(others map[identity]string) string {
 	case it.Kind == kindPropertyKey && !slices.Contains(keyTypeNames, it.Type):
 		return "schema files lack this type"
 	case it.retired():
-		return "it is " + it.Status
+		return "it is " + it.status
 	}
 	it.Properties = nil // a label can do without one of them
 	for _, need := range it.needs() {
@@ -103,22 +103,6 @@ func (it item) whyLeftOut(others map[identity]string) string {
 		return fmt.Sprintf("a schema file may not hold it (%v)", err)
 	}
 	return ""
-}
-
-// description is the graph's schema, in the order of sections and then of creation, and what the graph is capable of.
-type description struct {
-	Items                 []item
-	Backends              []string
-	HasTTL, HasInlineKeys bool
-}
-
-// describe reads the schema in one request. Most settings cost further reads for each item.
-func (g *Graph) describe(ctx context.Context, withSettings bool) (*description, error) {
-	var d description
-	if err := g.run(ctx, requestTimeout, groovy.DescribeSchema, map[string]any{"withSettings": withSettings}, &d); err != nil {
-		return nil, fmt.Errorf("reading the graph's schema: %w", err)
-	}
-	return &d, nil
 }
 
 // run submits a script that returns JSON, and gives up on the server too when the limit passes.

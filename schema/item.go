@@ -17,8 +17,11 @@ const (
 	kindPropertyIndex = "property index"
 )
 
+// section is a part of a schema file, with the kind of its definitions.
+type section struct{ name, kind string }
+
 // sections are the parts of a schema file, in the order in which they are created.
-var sections = []struct{ name, kind string }{
+var sections = []section{
 	{"vertexLabels", kindVertexLabel},
 	{"edgeLabels", kindEdgeLabel},
 	{"propertyKeys", kindPropertyKey},
@@ -27,16 +30,23 @@ var sections = []struct{ name, kind string }{
 	{"propertyIndexes", kindPropertyIndex},
 }
 
+func sectionNumber(kind string) int {
+	return slices.IndexFunc(sections, func(s section) bool { return s.kind == kind })
+}
+
 const (
 	ascending  = "ASC"
 	descending = "DESC"
 )
 
-// The index statuses on the way to use. JanusGraph's others mean that somebody is removing the index.
+// The statuses of an index: three on the way to use, and two that mean that somebody is removing it.
 const (
 	installed  = "INSTALLED"
 	registered = "REGISTERED"
 	enabled    = "ENABLED"
+
+	disabled  = "DISABLED"
+	discarded = "DISCARDED"
 )
 
 // item is one definition of any kind, in the words that files and scripts use. Fields of other kinds are empty.
@@ -58,9 +68,10 @@ type item struct {
 	// Exists tells the server that only the constraints are to be added.
 	Exists bool `json:"exists,omitempty"`
 
-	// Only the server fills these.
-	Status string   `json:"status,omitempty"`
-	Extras []string `json:"extras,omitempty"` // settings that a file cannot express
+	// Only a graph's own items have these.
+	id     uint64
+	status string   // of an index
+	extras []string // settings that a file cannot express
 }
 
 // ref names an item.
@@ -86,7 +97,7 @@ func (it item) isIndex() bool { return it.Kind == kindIndex || it.isVertexCentri
 
 // retired reports whether it is an index that was disabled or discarded.
 func (it item) retired() bool {
-	return it.isIndex() && it.Status != installed && it.Status != registered && it.Status != enabled
+	return it.isIndex() && it.status != installed && it.status != registered && it.status != enabled
 }
 
 // labelRef names the label or key that an index is limited to.

@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+
+	"jgload/internal/definitions"
 )
 
 const (
@@ -81,16 +83,15 @@ func (g *Graph) plan(ctx context.Context, want *Schema) ([]step, error) {
 	return compare(want, live)
 }
 
-// hasSettings counts property indexes too, since the server reads them with the settings.
 func (s *Schema) hasSettings() bool {
-	return len(s.PropertyIndexes) > 0 || slices.ContainsFunc(s.items(), func(it item) bool { return !it.isPlain() })
+	return slices.ContainsFunc(s.items(), func(it item) bool { return !it.isPlain() })
 }
 
-func compare(want *Schema, live *description) ([]step, error) {
+func compare(want *Schema, live *definitions.All) ([]step, error) {
 	builtIn := item{Kind: kindVertexLabel, Name: defaultVertexLabel}
 	existing := map[identity]item{builtIn.inNamespace(): builtIn}
 	known := map[ref]item{}
-	for _, it := range live.Items {
+	for _, it := range liveItems(live) {
 		existing[it.inNamespace()] = it
 		known[it.ref()] = it
 	}
@@ -107,7 +108,7 @@ func compare(want *Schema, live *description) ([]step, error) {
 			steps = append(steps, step{it, actionCreate, it.needsReindex(created)})
 		case !it.sameAs(have) || have.retired():
 			conflicts = append(conflicts, want.describeConflict(it, have))
-		case it.isIndex() && have.Status != enabled:
+		case it.isIndex() && have.status != enabled:
 			steps = append(steps, step{it, actionEnable, true})
 		case !lacking.isPlain():
 			steps = append(steps, step{item{Kind: it.Kind, Name: it.Name, Settings: lacking, Exists: true}, actionExtend, false})
@@ -168,7 +169,7 @@ func (s *Schema) describeConflict(want, have item) string {
 	}
 	status := ""
 	if have.retired() {
-		status = ", which is " + have.Status + "; jgload does not bring such an index back"
+		status = ", which is " + have.status + "; jgload does not bring such an index back"
 	}
 	return fmt.Sprintf("  %s\n    %s has %s %s\n    the graph has %s %s%s\n",
 		scalar(want.Name), place, want.Kind, want.definition(), have.Kind, have.definition(), status)

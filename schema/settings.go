@@ -104,6 +104,9 @@ func without[T comparable](all, some []T) []T {
 	return slices.DeleteFunc(slices.Clone(all), func(one T) bool { return slices.Contains(some, one) })
 }
 
+// unlessDefault returns a consistency or a mapping, or nothing for the default.
+func unlessDefault(word string) string { return textIf(word != defaultWord, word) }
+
 func textIf(set bool, text string) string {
 	if set {
 		return text

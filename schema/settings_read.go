@@ -68,8 +68,7 @@ func readMap[V any](r *reader, node *yaml.Node, what, content string, read func(
 }
 
 func (r *reader) wordOrDefault(node *yaml.Node, what string, words []string) string {
-	word := r.word(node, what, append(slices.Clone(words), defaultWord))
-	return textIf(word != defaultWord, word)
+	return unlessDefault(r.word(node, what, append(slices.Clone(words), defaultWord)))
 }
 
 func (r *reader) duration(node *yaml.Node, what string) time.Duration {

@@ -8,6 +8,8 @@ import (
 	"slices"
 	"time"
 	"unicode/utf8"
+
+	"jgload/internal/definitions"
 )
 
 // validateSettings finds what JanusGraph would refuse of an item's settings, as far as that needs no graph.
@@ -74,7 +76,7 @@ func (it item) validateFields() error {
 }
 
 // validateSettingsAgainst checks an item's settings against the graph and the keys that they name.
-func (it item) validateSettingsAgainst(known map[ref]item, live *description) error {
+func (it item) validateSettingsAgainst(known map[ref]item, live *definitions.All) error {
 	switch {
 	case it.TTL > 0 && !live.HasTTL:
 		return errors.New("the graph's storage backend has no TTLs; remove ttl")

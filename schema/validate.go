@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 	"unicode/utf8"
+
+	"jgload/internal/definitions"
 )
 
 const (
@@ -110,7 +112,7 @@ func (it item) validateIndex() error {
 }
 
 // validateAgainst checks a new item against everything that the graph and the schema declare between them.
-func (it item) validateAgainst(known map[ref]item, live *description) error {
+func (it item) validateAgainst(known map[ref]item, live *definitions.All) error {
 	for _, need := range it.needs() {
 		if _, ok := known[need]; !ok {
 			return fmt.Errorf("neither the schema nor the graph declares the %v", need)

@@ -40,20 +40,20 @@ func (s *Schema) Write(w io.Writer) error {
 // sectionLines writes the items of one kind. Those that share a name are a list.
 func sectionLines(items []item, kind string) string {
 	var names []string
-	definitions := map[string][]string{}
+	texts := map[string][]string{}
 	for _, it := range items {
 		if it.Kind != kind {
 			continue
 		}
-		if definitions[it.Name] == nil {
+		if texts[it.Name] == nil {
 			names = append(names, it.Name)
 		}
-		definitions[it.Name] = append(definitions[it.Name], cmp.Or(it.definition(), "{}"))
+		texts[it.Name] = append(texts[it.Name], cmp.Or(it.definition(), "{}"))
 	}
 	var lines strings.Builder
 	for _, name := range names {
-		value := strings.Join(definitions[name], ", ")
-		if len(definitions[name]) > 1 {
+		value := strings.Join(texts[name], ", ")
+		if len(texts[name]) > 1 {
 			value = "[" + value + "]"
 		}
 		fmt.Fprintf(&lines, "  %s: %s\n", mapKey(name, "\n  "), value)

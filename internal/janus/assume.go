@@ -61,7 +61,7 @@ func (c *Catalog) Assume(s *schema.Schema) {
 			FieldIDs: keyIDs(ix.Keys), Mixed: ix.Backend != "",
 		}
 		for key, mapping := range ix.Settings.Mappings {
-			if mapping == "STRING" || mapping == "TEXTSTRING" {
+			if keepsWhole(mapping) {
 				assumed.WholeIDs = append(assumed.WholeIDs, keyIDs([]string{key})...)
 			}
 		}

@@ -12,12 +12,12 @@ import (
 // DefaultLabel is the label of a vertex that has none. It has no id and no cell.
 const DefaultLabel = "vertex"
 
-// Catalog is a graph's schema with the ids and details that decide its bytes. Fill the lists, then call Link.
+// Catalog is a graph's schema with the ids and details that decide its bytes. Call NewCatalog or fill the lists, then call Link.
 type Catalog struct {
-	Keys         []*RelationType `json:"keys"`
-	EdgeLabels   []*RelationType `json:"edgeLabels"`
-	VertexLabels []*VertexLabel  `json:"vertexLabels"`
-	Indexes      []*Index        `json:"indexes"`
+	Keys         []*RelationType
+	EdgeLabels   []*RelationType
+	VertexLabels []*VertexLabel
+	Indexes      []*Index
 
 	relationTypes map[string]*RelationType
 	vertexLabels  map[string]*VertexLabel
@@ -25,11 +25,11 @@ type Catalog struct {
 
 // VertexLabel is a kind of vertex.
 type VertexLabel struct {
-	ID          uint64 `json:"id"`
-	Name        string `json:"name"`
-	Static      bool   `json:"static"`
-	Partitioned bool   `json:"partitioned"`
-	TTL         int    `json:"ttl"`
+	ID          uint64
+	Name        string
+	Static      bool
+	Partitioned bool
+	TTL         int
 }
 
 // IDOrZero is 0 for the default label, which is nil.
@@ -53,23 +53,23 @@ func (l *VertexLabel) Namespace() Namespace {
 
 // RelationType is a property key, an edge label, or a vertex-centric index on one of them.
 type RelationType struct {
-	ID           uint64          `json:"id"`
-	Name         string          `json:"name"`
-	TypeName     string          `json:"type"`         // of a key: the simple name of its Java class
-	Cardinality  string          `json:"cardinality"`  // of a key
-	Multiplicity string          `json:"multiplicity"` // of an edge label
-	Direction    string          `json:"direction"`    // the ends at which an edge has a cell
-	SortKeyIDs   []uint64        `json:"sortKey"`
-	SortOrder    string          `json:"sortOrder"`
-	SignatureIDs []uint64        `json:"signature"`
-	Status       string          `json:"status"`
-	TTL          int             `json:"ttl"`
-	Copies       []*RelationType `json:"relationIndexes"`
+	ID           uint64
+	Name         string
+	TypeName     string // of a key: the simple name of its Java class
+	Cardinality  string // of a key
+	Multiplicity string // of an edge label
+	Direction    string // the ends at which an edge has a cell
+	SortKeyIDs   []uint64
+	SortOrder    string
+	SignatureIDs []uint64
+	Status       string
+	TTL          int
+	Copies       []*RelationType
 
-	Type    schema.Type `json:"-"` // Untyped if the encoder does not cover the class
-	Indexes []*Index    `json:"-"` // of a key: the indexes that the server maintains on it
+	Type    schema.Type // Untyped if the encoder does not cover the class
+	Indexes []*Index    // of a key: the indexes that the server maintains on it
 	// SortWidth is the most fields in any sort key that this key is part of, or 0.
-	SortWidth int `json:"-"`
+	SortWidth int
 
 	layouts []layout // the relation itself, then its copies
 	plain   bool
@@ -79,21 +79,21 @@ type RelationType struct {
 
 // Index is a graph index.
 type Index struct {
-	ID       uint64   `json:"id"`
-	Name     string   `json:"name"`
-	On       string   `json:"on"`   // VERTEX, EDGE or PROPERTY
-	Only     string   `json:"only"` // the one label that is indexed, if any
-	FieldIDs []uint64 `json:"fields"`
-	Mixed    bool     `json:"mixed"`
-	Card     string   `json:"card"` // SINGLE if unique; LIST if some field has many values; else SET
-	Status   string   `json:"status"`
-	Inline   []string `json:"inline"`
+	ID       uint64
+	Name     string
+	On       string // VERTEX, EDGE or PROPERTY
+	Only     string // the one label that is indexed, if any
+	FieldIDs []uint64
+	Mixed    bool
+	Card     string // SINGLE if unique; LIST if some field has many values; else SET
+	Status   string
+	Inline   []string
 
 	// Of a mixed index: the fields that answer queries, and those that keep a String whole rather than as words.
-	EnabledIDs []uint64 `json:"enabled"`
-	WholeIDs   []uint64 `json:"whole"`
+	EnabledIDs []uint64
+	WholeIDs   []uint64
 
-	Fields []*RelationType `json:"-"`
+	Fields []*RelationType
 
 	prefix []byte
 }
@@ -123,7 +123,8 @@ const (
 
 // Link resolves the references between the catalog's parts and prepares it for encoding.
 func (c *Catalog) Link() error {
-	c.relationTypes, c.vertexLabels = map[string]*RelationType{}, map[string]*VertexLabel{}
+	c.relationTypes = map[string]*RelationType{}
+	c.vertexLabels = map[string]*VertexLabel{}
 	for _, label := range c.VertexLabels {
 		c.vertexLabels[label.Name] = label
 	}
@@ -150,7 +151,8 @@ func (c *Catalog) Link() error {
 			if err != nil {
 				return fmt.Errorf("%s: %w", version.Name, err)
 			}
-			if t.layouts = append(t.layouts, l); i > 0 {
+			t.layouts = append(t.layouts, l)
+			if i > 0 {
 				version.layouts = []layout{l}
 			}
 		}
@@ -161,10 +163,11 @@ func (c *Catalog) Link() error {
 		key.order = i
 	}
 	for _, ix := range c.Indexes {
-		var err error
-		if ix.Fields, err = keys.all(ix.FieldIDs); err != nil {
+		fields, err := keys.all(ix.FieldIDs)
+		if err != nil {
 			return fmt.Errorf("index %s: %w", ix.Name, err)
 		}
+		ix.Fields = fields
 		if ix.Status == disabled {
 			continue
 		}
@@ -225,7 +228,8 @@ type keysByID map[uint64]*RelationType
 func (k keysByID) all(ids []uint64) ([]*RelationType, error) {
 	keys := make([]*RelationType, len(ids))
 	for i, id := range ids {
-		if keys[i] = k[id]; keys[i] == nil {
+		keys[i] = k[id]
+		if keys[i] == nil {
 			return nil, fmt.Errorf("it refers to %d, which is not one of the graph's property keys", id)
 		}
 	}

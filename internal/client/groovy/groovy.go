@@ -20,9 +20,13 @@ var (
 // Scripts that read or change the schema.
 var (
 	//go:embed describe_schema.groovy
-	DescribeSchema string
+	describeSchema string
 	//go:embed describe_graph.groovy
-	DescribeGraph string
+	describeGraph string
+	// Describe is the one reader of a graph's definitions and configuration. Its text is the same for every caller, so that
+	// the server compiles it once.
+	Describe = Store + describeSchema + describeGraph
+
 	//go:embed create_schema.groovy
 	CreateSchema string
 	//go:embed schema_rows.groovy

@@ -13,6 +13,7 @@ import (
 	"jgload/internal/client/cassandra"
 	"jgload/internal/client/gremlin"
 	"jgload/internal/client/groovy"
+	"jgload/internal/definitions"
 	"jgload/internal/janus"
 	"jgload/internal/work"
 	"jgload/schema"
@@ -23,8 +24,9 @@ const requestTimeout = 5 * time.Minute
 
 // Graph is what the server says of a graph.
 type Graph struct {
-	Settings janus.Settings `json:"settings"`
-	Catalog  *janus.Catalog `json:"catalog"`
+	Settings    janus.Settings  `json:"settings"`
+	Definitions definitions.All `json:"definitions"`
+	Catalog     *janus.Catalog  `json:"-"`
 
 	Version        string   `json:"version"`
 	Instance       string   `json:"instance"`
@@ -59,13 +61,14 @@ func Describe(ctx context.Context, server *gremlin.Client, assumed *schema.Schem
 	ctx, cancel := context.WithTimeout(ctx, requestTimeout)
 	defer cancel()
 	g, asked := &Graph{}, time.Now()
-	if err := server.SubmitJSON(ctx, groovy.Store+groovy.DescribeGraph, nil, g); err != nil {
+	if err := server.SubmitJSON(ctx, groovy.Describe, definitions.Request{Server: true}.Bindings(), g); err != nil {
 		return nil, fmt.Errorf("asking JanusGraph Server for the graph's settings: %w", err)
 	}
 	if err := g.compareClocks(ctx, server, asked); err != nil {
 		return nil, err
 	}
 	g.Keyspace, g.Settings.IDTable = storedName(g.Keyspace), storedName(g.Settings.IDTable)
+	g.Catalog = janus.NewCatalog(&g.Definitions)
 	if assumed != nil {
 		g.Catalog.Assume(assumed)
 	}
