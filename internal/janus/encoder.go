@@ -23,6 +23,16 @@ type Property struct {
 	Meta     *Meta  // of a vertex's property; nil if it has none
 }
 
+// KeysOf returns the keys of some properties, each once.
+func KeysOf(properties []Property) (keys []*RelationType) {
+	for _, p := range properties {
+		if !slices.Contains(keys, p.Key) {
+			keys = append(keys, p.Key)
+		}
+	}
+	return keys
+}
+
 // Meta is the properties of a property, at most one for each key.
 type Meta struct{ properties []Property }
 

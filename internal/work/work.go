@@ -2,7 +2,11 @@
 // and the error for a job that cannot run as asked.
 package work
 
-import "fmt"
+import (
+	"fmt"
+
+	"jgload/internal/rules"
+)
 
 // Counts says what became of the records of one kind that were not rejected.
 type Counts struct{ Created, Existing, Skipped int64 }
@@ -22,19 +26,20 @@ func (r *Refusal) Error() string { return r.Reason }
 // Refuse returns a Refusal.
 func Refuse(format string, args ...any) error { return &Refusal{fmt.Sprintf(format, args...)} }
 
-// Policy is what to do with a record that is at odds with other records or with the graph.
-type Policy string
+// Policy is rules.Policy.
+//
+// TEMPORARY: use package rules.
+type Policy = rules.Policy
 
-// The policies. Each option takes some of them.
+// TEMPORARY: use package rules.
 const (
-	Reject Policy = "reject"
-	Skip   Policy = "skip"
-	Create Policy = "create"
-	First  Policy = "first"
-	Merge  Policy = "merge"
-	Keep   Policy = "keep"
-	Add    Policy = "add"
-	Update Policy = "update"
-	// Check applies where the user chose no policy for what the graph has: it stops wherever the choice would matter.
-	Check Policy = "check"
+	Reject = rules.Reject
+	Skip   = rules.Skip
+	Create = rules.Create
+	First  = rules.First
+	Merge  = rules.Merge
+	Keep   = rules.Keep
+	Add    = rules.Add
+	Update = rules.Update
+	Check  = rules.Check
 )

@@ -7,12 +7,12 @@ package edges
 import (
 	"context"
 	"encoding/binary"
-	"fmt"
 	"slices"
 
 	"jgload/internal/graph/ids"
 	"jgload/internal/graph/stored"
 	"jgload/internal/janus"
+	"jgload/internal/rules"
 	"jgload/internal/spill"
 	"jgload/internal/stage/keymap"
 	"jgload/internal/stage/mapping"
@@ -55,7 +55,7 @@ func parse(record []byte) (e Edge) {
 
 // Options are a job's policies.
 type Options struct {
-	OnMissing, OnExisting work.Policy
+	OnMissing, OnExisting rules.Policy
 	// EdgeKey, unless 0, is the slot whose value tells apart edges with the same label and ends.
 	EdgeKey int
 	// Earlier and EditsStand are as in keymap.Options.
@@ -238,22 +238,21 @@ func (s *Set) unresolved(lane int, in *scan.Edge, end rejects.Cause, ref keymap.
 	if !in.HasTarget {
 		kind, skipped = rejects.Vertex, &s.lanes[lane].loneSkipped
 	}
-	var reason string
+	var violation rules.Violation
 	switch missing := ref.Kind() == keymap.Missing || ref.Kind() == keymap.WrongLabel; {
-	case missing && s.opt.OnMissing == work.Skip:
+	case missing && s.opt.OnMissing.SkipsMissing():
 		*skipped++
 		return
 	case ref.Kind() == keymap.Missing:
-		reason = "is in neither the input nor the graph; load its vertex first, or choose --on-missing-vertex create or skip"
+		violation = rules.MissingEnd("the input") + "; load its vertex first, or choose --on-missing-vertex create or skip"
 	case missing:
-		reason = fmt.Sprintf("is missing: the vertex with that key has the label %q", s.mapping.VertexLabels.List[ref.Number()].Name)
+		violation = rules.MislabelledEnd(s.mapping.VertexLabels.List[ref.Number()].Name)
 	case ref.Kind() == keymap.OtherKind:
-		reason = fmt.Sprintf("has the label %q in the graph; expected that of --vertex-label, another --key for vertices of "+
-			"another kind, or --on-existing-vertex keep if it is the same vertex", s.mapping.VertexLabels.List[ref.Number()].Name)
+		violation = rules.EndOfOtherKind(s.mapping.VertexLabels.List[ref.Number()].Name)
 	case ref.Kind() == keymap.Ambiguous:
-		reason = "matches several vertices, and no label chooses one of them"
+		violation = rules.AmbiguousEnd
 	default:
-		reason = "is a vertex with a static label, to which jgload cannot add edges"
+		violation = rules.StaticEnd
 	}
-	s.log.Add(in.Position, kind, end, reason)
+	s.log.Add(in.Position, kind, end, string(violation))
 }

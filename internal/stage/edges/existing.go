@@ -4,10 +4,10 @@ import (
 	"bytes"
 	"context"
 	"encoding/binary"
-	"fmt"
 
 	"jgload/internal/graph/stored"
 	"jgload/internal/janus"
+	"jgload/internal/rules"
 	"jgload/internal/stage/claims"
 	"jgload/internal/stage/mapping"
 	"jgload/internal/work"
@@ -24,22 +24,19 @@ func (s *Set) applyExisting(ctx context.Context) error {
 	switch {
 	case !s.anyInGraph():
 		return nil
-	case s.merges():
+	case s.opt.OnExisting.MergesEdges():
 		return s.takeOutStored(ctx, s.byEdgeKey())
-	case !isRepeat && s.opt.OnExisting == work.Check:
+	case !isRepeat && s.opt.OnExisting == rules.Check:
 		return s.findClash(ctx)
 	case !isRepeat:
 		return nil
 	}
 	err := s.takeOutStored(ctx, s.byEarlierID())
-	if err != nil || s.opt.OnExisting == work.Add {
+	if err != nil || s.opt.OnExisting == rules.Add {
 		return err
 	}
 	return s.takeOutStored(ctx, s.byValues())
 }
-
-// merges reports whether edges with the same label, ends and key count as one.
-func (s *Set) merges() bool { return s.opt.OnExisting == work.Keep || s.opt.OnExisting == work.Update }
 
 func (s *Set) findClash(ctx context.Context) error {
 	pairs := claims.NewSet(s.space, pairSize*s.spool.Edges)
@@ -71,12 +68,12 @@ func (s *Set) onePerIdentity() rule {
 			return append(appendSubject(dst, e.Label, e.From, e.To), s.keyOf(e.Properties)...)
 		},
 		lose: func(lane int, e, first *Edge) {
-			if s.opt.OnExisting == work.Update && len(e.Properties) > 0 { // the later values stand
+			if s.opt.OnExisting == rules.Update && len(e.Properties) > 0 { // the later values stand
 				mergers[lane].Reset(false)
 				mergers[lane].FirstStands = true
 				mergers[lane].Add(e.Properties)
 				if err := mergers[lane].Add(first.Properties); err != nil {
-					s.reject(e, "cannot be merged with the earlier edge with its ends: %v", err)
+					s.reject(e, rules.Unmergeable("the earlier edge with its ends", err))
 					return
 				}
 				first.Properties = mergers[lane].Packed()
@@ -88,13 +85,13 @@ func (s *Set) onePerIdentity() rule {
 
 // byEdgeKey matches for the policies keep and update.
 func (s *Set) byEdgeKey() matcher {
-	updates := func(e *Edge) bool { return s.opt.OnExisting == work.Update && len(e.Properties) > 0 }
+	updates := func(e *Edge) bool { return s.opt.OnExisting == rules.Update && len(e.Properties) > 0 }
 	by := matcher{
 		ofInput:     func(e *Edge) []byte { return s.keyOf(e.Properties) },
 		ofStored:    func(m *match) ([]byte, bool) { return s.keyOf(m.values), true },
 		needsValues: func(e *Edge) bool { return updates(e) || s.opt.EdgeKey != 0 },
 	}
-	if s.opt.OnExisting == work.Update {
+	if s.opt.OnExisting == rules.Update {
 		by.meet = func(lane int, e *Edge, m *match) bool {
 			absent, different := compare(e.Properties, m.values)
 			changes := len(absent)+len(different) > 0
@@ -122,14 +119,13 @@ func (s *Set) byEarlierID() matcher {
 // restoreValues gives an edge of an earlier job the values that it has lost since. It overwrites none.
 func (s *Set) restoreValues(lane int, e *Edge, m *match) bool {
 	absent, different := compare(e.Properties, m.values)
-	if len(different) > 0 && !s.opt.EditsStand {
-		slot, _, _ := mapping.NextProperty(different)
-		key := s.mapping.Slots[slot].Key
-		other := fmt.Sprintf("%q (%s)", key.Name, janus.Text(key.Type, mapping.ValueOf(m.values, slot)))
-		s.reject(e, "is in the graph with another value for %s; expected the same, or --on-existing-edge update or keep", other)
-		return false
-	}
 	if len(different) > 0 {
+		if rules.ExistingValue(rules.Different, false, true, s.opt.EditsStand) == rules.Contradicts {
+			slot, _, _ := mapping.NextProperty(different)
+			other := janus.Property{Key: s.mapping.Slots[slot].Key, Value: mapping.ValueOf(m.values, slot)}
+			s.reject(e, rules.OtherValue("edge", rules.Different, other.Key.Name, &other))
+			return false
+		}
 		s.lanes[lane].edited++
 	}
 	if len(absent) > 0 {

@@ -9,6 +9,7 @@ import (
 
 	"jgload/internal/graph/stored"
 	"jgload/internal/janus"
+	"jgload/internal/rules"
 	"jgload/internal/stage/claims"
 	"jgload/internal/stage/keymap"
 	"jgload/internal/work"
@@ -179,8 +180,7 @@ func (j *joiner) takeInput(record []byte) {
 	e := parse(slices.Clone(record))
 	switch {
 	case j.opaque && j.needsValues != nil && j.needsValues(&e):
-		j.reject(&e, "matches a stored edge whose properties jgload cannot read: one is an Object or too long for its "+
-			"vertex-centric index, or the label has a sort key of its own")
+		j.reject(&e, rules.UnreadableEdge)
 	case j.unmatched > 0:
 		j.unmatched--
 		j.matched = &e

@@ -7,6 +7,7 @@ import (
 	"context"
 	"slices"
 
+	"jgload/internal/change"
 	"jgload/internal/graph/erase"
 	"jgload/internal/graph/ids"
 	"jgload/internal/graph/ledger"
@@ -57,7 +58,7 @@ func Run(ctx context.Context, space *work.Space, in Input, out *shuffle.Shuffle)
 			vertexIDs:   in.VertexIDs.Numbering(in.Layout, janus.VertexIDs),
 			relationIDs: in.RelationIDs.Numbering(in.Layout, janus.RelationIDs),
 		}
-		workers[lane].differ = update.NewDiffer(in.Layout, out.Emitter(lane), workers[lane].erase)
+		workers[lane].changes = change.NewEncoder(in.Layout, change.Output{Write: out.Emitter(lane), Delete: workers[lane].erase})
 	}
 	if err := space.Each(ctx, len(in.Keys.Bins), func(ctx context.Context, lane, bin int) error {
 		return workers[lane].encodeVertices(ctx, &in.Keys.Bins[bin])
@@ -82,7 +83,7 @@ type worker struct {
 	wanted func(janus.Table, []byte) bool
 	rowKey [8]byte
 
-	differ *update.Differ
+	changes *change.Encoder
 }
 
 // skips reports whether a vertex's row is in none of the parts.

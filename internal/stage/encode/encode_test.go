@@ -15,6 +15,7 @@ import (
 
 	"jgload/internal/graph/stored"
 	"jgload/internal/janus"
+	"jgload/internal/rules"
 	"jgload/internal/source/file"
 	"jgload/internal/spill"
 	"jgload/internal/stage/edges"
@@ -138,7 +139,7 @@ func (s *scenario) run(ctx context.Context, t *testing.T, r resources, dir strin
 	rows := shuffle.New(space, parts, [janus.Tables]int64{})
 
 	before(0)
-	if in.Spool, err = scan.Run(ctx, space, in.Mapping, log, s.onMissing == work.Create); err != nil {
+	if in.Spool, err = scan.Run(ctx, space, in.Mapping, log, s.onMissing == rules.Create); err != nil {
 		return o, d, err
 	}
 	before(1)
@@ -200,7 +201,7 @@ func TestOutcomeIsTheModelsWhateverTheResources(t *testing.T) {
 		}
 	}
 	for _, reason := range []string{
-		"unknown vertex label", "unknown edge label", "repeats that of", "a second, different value", "the label is", "is unique",
+		"unknown vertex label", "unknown edge label", "repeats that of", "a second, different value", "the label is", "in the unique index",
 		"is in the graph already", "the label does not choose", "no label chooses", "in neither the input nor the graph", "has the label",
 		"other ends", "the earlier edge with the id", "is SIMPLE", "is MANY2ONE", "is ONE2MANY", "is ONE2ONE",
 	} {

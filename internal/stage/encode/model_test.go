@@ -8,8 +8,8 @@ import (
 
 	"jgload/internal/graph/ids"
 	"jgload/internal/janus"
+	"jgload/internal/rules"
 	"jgload/internal/stage/scan"
-	"jgload/internal/work"
 	"jgload/schema"
 )
 
@@ -68,9 +68,9 @@ func (m *model) declareVertices() (declared []*modelVertex) {
 			firsts[r.key] = &modelVertex{place: r.place, label: r.label, values: []namedValue{{"key", r.key}}}
 			firsts[r.key].merge(r)
 			declared = append(declared, firsts[r.key])
-		case m.onDuplicate == work.First:
+		case m.onDuplicate == rules.First:
 			counts.Skipped++
-		case m.onDuplicate == work.Merge && first.merge(r):
+		case m.onDuplicate == rules.Merge && first.merge(r):
 			counts.Existing++
 			first.merged = append(first.merged, r.place)
 		default:
@@ -128,7 +128,7 @@ func (m *model) placeVertices(declared []*modelVertex) {
 		switch key, email := v.value("key"), v.value("email"); {
 		case m.stored[key] != nil:
 			m.meant[key], counted[key] = cmp.Or(m.meant[key], only(m.withLabel(key, v.label))), true
-			if m.meant[key] == nil || m.onExisting == work.Reject {
+			if m.meant[key] == nil || m.onExisting == rules.Reject {
 				m.reject(v.place, counts)
 			} else {
 				counts.Existing++
@@ -196,7 +196,7 @@ func (m *model) joinEdges() {
 			in, missing = m.find(e.to, "")
 		}
 		switch {
-		case e.label != unknownLabel && missing && m.onMissing == work.Skip:
+		case e.label != unknownLabel && missing && m.onMissing == rules.Skip:
 			counts.Skipped++
 		case e.label == unknownLabel || in == nil:
 			m.reject(e.place, counts)
@@ -211,7 +211,7 @@ func (m *model) applyEdgeRules() {
 		name    string
 		out, in *modelVertex
 	}
-	counts, keep := &m.outcome.Edges, m.onExistingEdge == work.Keep
+	counts, keep := &m.outcome.Edges, m.onExistingEdge == rules.Keep
 	// allowOne drops the edges that repeat a subject. They are bad records unless the first absorbs them.
 	allowOne := func(claim func(*modelEdge) (subject, bool), absorbs func(first, e *modelEdge) bool) {
 		firsts := map[subject]*modelEdge{}

@@ -10,7 +10,7 @@ import (
 
 	"jgload/internal/graph/ids"
 	"jgload/internal/janus"
-	"jgload/internal/work"
+	"jgload/internal/rules"
 	"jgload/parsers"
 )
 
@@ -53,7 +53,7 @@ type storedVertex struct {
 
 // scenario is a job: its input, its policies and the graph that it finds.
 type scenario struct {
-	onDuplicate, onExisting, onMissing, onExistingEdge work.Policy
+	onDuplicate, onExisting, onMissing, onExistingEdge rules.Policy
 	uniqueKey                                          bool
 	stored                                             map[string][]storedVertex
 	vertices                                           []vertexRecord
@@ -98,8 +98,8 @@ func pick[T any](r *rand.Rand, choices ...T) T { return choices[r.IntN(len(choic
 func newScenario(t *testing.T, seed uint64) *scenario {
 	r, dir := rand.New(rand.NewPCG(seed, 0)), t.TempDir()
 	s := &scenario{
-		onDuplicate: pick(r, work.Reject, work.First, work.Merge, work.Merge), onExisting: pick(r, work.Keep, work.Reject),
-		onMissing: pick(r, work.Reject, work.Skip, work.Create), onExistingEdge: pick(r, work.Add, work.Add, work.Keep),
+		onDuplicate: pick(r, rules.Reject, rules.First, rules.Merge, rules.Merge), onExisting: pick(r, rules.Keep, rules.Reject),
+		onMissing: pick(r, rules.Reject, rules.Skip, rules.Create), onExistingEdge: pick(r, rules.Add, rules.Add, rules.Keep),
 		uniqueKey: r.IntN(2) == 0, stored: map[string][]storedVertex{},
 	}
 	keys, labels := pick(r, 5, 30, 120), pick(r, edgeLabels[:1], edgeLabels, edgeLabels)
@@ -139,7 +139,7 @@ func newScenario(t *testing.T, seed uint64) *scenario {
 		}
 	}
 
-	creates := s.onMissing == work.Create
+	creates := s.onMissing == rules.Create
 	start(parsers.Adjacency)
 	for range keys {
 		from, fromLabel := key(), pick(r, vertexLabels...)

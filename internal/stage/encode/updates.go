@@ -5,15 +5,19 @@ import (
 	"fmt"
 	"slices"
 
+	"jgload/internal/change"
 	"jgload/internal/graph/erase"
 	"jgload/internal/graph/stored"
 	"jgload/internal/janus"
+	"jgload/internal/rules"
 	"jgload/internal/stage/edges"
-	"jgload/internal/stage/update"
 	"jgload/internal/work"
 )
 
 // Updated elements are read here, after the job's timestamp was taken, so whatever is written to them later wins.
+//
+// All deletions of a job are acknowledged before its first write. So a resumed job that finds its own cell, and cannot
+// know the value that this replaced, need not: the entries of that value are gone.
 
 // vertexUpdate is the input's values for a stored vertex, with their ids.
 type vertexUpdate struct {
@@ -52,34 +56,30 @@ func (w *worker) updateVertices(ctx context.Context, updates []vertexUpdate) err
 func (w *worker) updateVertex(u vertexUpdate, old stored.Values) error {
 	if !old.Exists { // it was dropped after it was matched, which the job's last look at the graph will show
 		w.Expected.Vertex(w.lane, u.id, nil, nil)
-		w.Expected.Doubt()
+		w.Expected.MarkUncertain()
 		return nil
 	}
-	wanted, first := update.VertexValues(old, u.properties, 0)
+	_, wanted := rules.VertexValues(old.Properties, u.properties, nil)
+	wantedKeys := janus.KeysOf(wanted)
 	for i, p := range old.Properties {
-		isReplaced := p.Key.Cardinality == "SINGLE" && slices.Contains(update.KeysOf(wanted[first:]), p.Key)
+		isReplaced := rules.IsSingle(p.Key) && slices.Contains(wantedKeys, p.Key)
 		if isReplaced && old.Times[i] > w.Now() {
 			return fromTheFuture(fmt.Sprintf("the value of %q on the vertex %d", p.Key.Name, u.id))
 		}
 	}
-	final, first := update.VertexValues(old, u.properties, w.Timestamp)
-	if first == len(final) {
+	isLater := func(i int) bool { return w.Timestamp != 0 && old.Times[i] > w.Timestamp }
+	final, added := rules.VertexValues(old.Properties, u.properties, isLater)
+	if len(added) == 0 {
 		return nil
 	}
-	w.Expected.Vertex(w.lane, u.id, w.Catalog.IndexedWith(update.KeysOf(final[first:])), final)
+	w.Expected.Vertex(w.lane, u.id, w.Catalog.IndexedWith(janus.KeysOf(added)), final)
 	// A deletion with a later timestamp cannot be seen, but there is none where a value still stands.
-	held := update.KeysOf(old.Properties)
-	if slices.ContainsFunc(final[first:], func(p janus.Property) bool { return p.Key.Cardinality != "SINGLE" || !slices.Contains(held, p.Key) }) {
-		w.Expected.Doubt()
+	held := janus.KeysOf(old.Properties)
+	if slices.ContainsFunc(added, func(p janus.Property) bool { return !rules.IsSingle(p.Key) || !slices.Contains(held, p.Key) }) {
+		w.Expected.MarkUncertain()
 	}
-	v := janus.Vertex{ID: u.id, Label: w.Catalog.VertexLabelByID(old.LabelID)}
-	with := func(properties []janus.Property) func(*janus.Encoder) {
-		return func(e *janus.Encoder) {
-			v.Properties = properties
-			e.Vertex(&v)
-		}
-	}
-	w.differ.Diff(with(old.Properties), with(final))
+	vertex := janus.Vertex{ID: u.id, Label: w.Catalog.VertexLabelByID(old.LabelID), Properties: old.Properties}
+	w.changes.Vertex(change.UpdateVertex(vertex, final))
 	return nil
 }
 
@@ -118,12 +118,12 @@ func (w *worker) updateEdges(ctx context.Context) error {
 
 func (w *worker) updateEdge(u edgeUpdate, found []stored.Edge) error {
 	if len(found) == 0 || found[0].Opaque { // it has changed since it was matched
-		w.Expected.Edge(w.lane, u.EdgeQuery, update.KeysOf(u.properties), u.properties)
-		w.Expected.Doubt()
+		w.Expected.Edge(w.lane, u.EdgeQuery, janus.KeysOf(u.properties), u.properties)
+		w.Expected.MarkUncertain()
 		return nil
 	}
 	old := found[0]
-	final, changed := update.EdgeValues(old.Properties, u.properties)
+	final, changed := rules.EdgeValues(old.Properties, u.properties)
 	// A half that has the job's time was written by an earlier command, which may have missed the other half.
 	begun := old.Time == w.Timestamp
 	if !changed && !begun {
@@ -132,22 +132,15 @@ func (w *worker) updateEdge(u edgeUpdate, found []stored.Edge) error {
 	if old.Time > w.Now() {
 		return fromTheFuture(fmt.Sprintf("an edge %q from the vertex %d", u.Label.Name, u.From))
 	}
-	w.Expected.Edge(w.lane, u.EdgeQuery, update.KeysOf(u.properties), u.properties)
+	w.Expected.Edge(w.lane, u.EdgeQuery, janus.KeysOf(u.properties), u.properties)
 	if old.Time > w.Timestamp { // our cells would lose, but for those in new columns
-		w.Expected.Doubt()
+		w.Expected.MarkUncertain()
 		return nil
 	}
-	edge := janus.Edge{Label: u.Label, Relation: u.Relation, Out: u.From, In: u.To}
-	w.differ.Diff(
-		func(e *janus.Encoder) {
-			if !begun {
-				edge.Properties = old.Properties
-				e.Edge(&edge)
-			}
-		},
-		func(e *janus.Encoder) {
-			edge.Properties = final
-			e.Edge(&edge)
-		})
+	c := change.UpdateEdge(janus.Edge{Label: u.Label, Relation: u.Relation, Out: u.From, In: u.To, Properties: old.Properties}, final)
+	if begun {
+		c.Old = nil
+	}
+	w.changes.Edge(c)
 	return nil
 }

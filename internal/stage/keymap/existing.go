@@ -6,9 +6,8 @@ import (
 
 	"jgload/internal/graph/stored"
 	"jgload/internal/janus"
+	"jgload/internal/rules"
 	"jgload/internal/stage/mapping"
-	"jgload/internal/stage/rejects"
-	"jgload/internal/stage/update"
 	"jgload/internal/work"
 )
 
@@ -20,23 +19,23 @@ func (w *joiner) settleExisting(e *entry, record, match *vertex) *vertex {
 			match = v
 		}
 	}
-	updates := w.OnExisting == work.Update
-	otherLabel := match != nil && record.label != match.label && record.label != mapping.DefaultLabel
-	switch {
-	case w.OnExisting == work.Reject && !w.isOurs(match):
-		w.reject(record.position, rejects.Key, "is in the graph already; expected a new one, or --on-existing-vertex keep or update")
-	case match == nil || match.ref == Ambiguous:
-		w.reject(record.position, rejects.Key, "matches several vertices of the graph, and the label does not choose one of them")
-	case updates && w.changes(record) != nil && match.ref.Kind() == Unwritable && !w.isOurs(match):
-		w.reject(record.position, rejects.Key, "is a stored vertex with a static label, which cannot change")
-	case otherLabel && (w.OnExisting == work.Check || updates && record.label != w.mapping.ImpliedLabel):
-		w.reject(record.position, rejects.Key, "has the label %q in the graph; expected the same, as a label cannot change, "+
-			"or --on-existing-vertex keep to pass over the record", w.mapping.VertexLabels.List[match.label].Name)
-	default:
-		match.twin = w.linkOf(e, record)
-		match.updated = updates && match.ref.Kind() == Stored
-		w.count(work.Counts{Existing: 1})
+	labels := w.mapping.VertexLabels.List
+	facts := rules.Match{
+		Label: labels[record.label].Name, Implied: labels[w.mapping.ImpliedLabel].Name, HasValues: w.changes(record) != nil,
+		Ambiguous: match == nil || match.ref == Ambiguous,
 	}
+	if !facts.Ambiguous {
+		facts.StoredLabel = labels[match.label].Name
+		facts.Static = match.ref.Kind() == Unwritable
+		facts.Ours = w.isOurs(match)
+	}
+	if violation := rules.ExistingVertex(w.OnExisting, facts); violation != "" {
+		w.reject(record.position, violation)
+		return match
+	}
+	match.twin = w.linkOf(e, record)
+	match.updated = w.OnExisting == rules.Update && match.ref.Kind() == Stored
+	w.count(work.Counts{Existing: 1})
 	return match
 }
 
@@ -48,7 +47,7 @@ func (w *joiner) isOurs(v *vertex) bool {
 // isOfOtherKind reports whether a stored vertex, which may be nil, lacks the label that the user gave an edge list's vertices.
 func (w *joiner) isOfOtherKind(v *vertex) bool {
 	implied := w.mapping.ImpliedLabel
-	return w.OnExisting == work.Check && !w.Creates && implied != mapping.DefaultLabel &&
+	return w.OnExisting == rules.Check && !w.Creates && implied != mapping.DefaultLabel &&
 		v != nil && v.ref != Ambiguous && v.label != implied && !w.isOurs(v)
 }
 
@@ -116,7 +115,7 @@ func (w *joiner) withValues(ctx context.Context, chosen func(*vertex) bool, use 
 
 // compareValues judges the records that mean stored vertices by their values, wherever the outcome depends on those.
 func (w *joiner) compareValues(ctx context.Context) error {
-	if w.OnExisting != work.Check && len(w.Earlier) == 0 {
+	if w.OnExisting != rules.Check && len(w.Earlier) == 0 {
 		return nil
 	}
 	return w.withValues(ctx, func(v *vertex) bool {
@@ -126,16 +125,16 @@ func (w *joiner) compareValues(ctx context.Context) error {
 		case w.isOurs(v):
 			return v.ref.Kind() == Stored // a static vertex was written whole, and cannot change
 		}
-		return w.OnExisting == work.Check || v.updated
+		return w.OnExisting == rules.Check || v.updated
 	}, w.compare)
 }
 
 // compare rejects a record for a value that the graph lacks or contradicts, or leaves it just the values that are to be written.
 func (w *joiner) compare(_ *entry, v *vertex, found stored.Values) {
 	record, ours := &w.vertices[v.twin-1], w.isOurs(v)
-	held := update.NewHeld(found, func(p janus.Property) bool {
+	held := rules.NewHeld(found.Properties, found.Unread, func(p janus.Property) bool {
 		// An update writes beside a value in a LIST, and over one that cannot be read, unless that came from the same input.
-		isPassedOver := p.Key.Cardinality == "LIST" || p.Value == nil
+		isPassedOver := rules.IsList(p.Key) || p.Value == nil
 		return !v.updated || !isPassedOver || w.Earlier.HasRelation(p.Relation)
 	})
 	var lacking []byte
@@ -143,17 +142,18 @@ func (w *joiner) compare(_ *entry, v *vertex, found stored.Values) {
 	for packed := w.changes(record); len(packed) > 0; {
 		slot, whole, rest := mapping.NextWithMeta(packed)
 		packed = rest
-		name, unpacked := w.mapping.Slots[slot].Name, w.mapping.Unpack(nil, whole)
-		standing, other := held.Take(unpacked)
-		switch {
-		case standing == update.Same, standing == update.Unread && (ours || v.updated):
-		case v.updated, standing == update.Absent && ours:
+		comparison := rules.Absent // if the graph lacks the key
+		var other *janus.Property
+		if unpacked := w.mapping.Unpack(nil, whole); len(unpacked) > 0 {
+			comparison, other = held.Take(unpacked[0])
+		}
+		switch rules.ExistingValue(comparison, v.updated, ours, w.EditsStand || w.OnExisting == rules.Keep) {
+		case rules.ToWrite:
 			lacking = append(lacking, whole...)
-		case ours && (w.EditsStand || w.OnExisting == work.Keep):
+		case rules.Edited:
 			edited = true
-		default:
-			w.reject(record.position, rejects.Key, "is in the graph %s; expected the same, or --on-existing-vertex update or keep",
-				standing.Describe(name, other))
+		case rules.Contradicts:
+			w.reject(record.position, rules.OtherValue("vertex", comparison, w.mapping.Slots[slot].Name, other))
 			w.count(work.Counts{Existing: -1})
 			return
 		}

@@ -7,6 +7,7 @@ import (
 
 	"jgload/internal/graph/stored"
 	"jgload/internal/janus"
+	"jgload/internal/rules"
 	"jgload/internal/spill"
 	"jgload/internal/stage/mapping"
 	"jgload/internal/stage/scan"
@@ -137,7 +138,7 @@ func (w *joiner) gatherVertices(bin int, hashes hashRange) error {
 func (w *joiner) addRepeat(link uint32, record []byte) {
 	w.buffer = append(binary.BigEndian.AppendUint64(w.buffer[:0], uint64(link)), record...)
 	w.repeats.Add(w.buffer)
-	if w.onDuplicate(scan.VertexPosition(record)) == work.Merge {
+	if w.onDuplicate(scan.VertexPosition(record)) == rules.Merge {
 		w.repeatBytes += int64(len(record))
 	}
 }

@@ -18,6 +18,7 @@ import (
 	"jgload/internal/graph/ids"
 	"jgload/internal/graph/stored"
 	"jgload/internal/janus"
+	"jgload/internal/rules"
 	"jgload/internal/spill"
 	"jgload/internal/stage/mapping"
 	"jgload/internal/stage/rejects"
@@ -68,7 +69,7 @@ func newRef(kind Ref, number uint64) Ref { return Ref(number)<<kindBits | kind }
 // Options are a job's policies, and its way to the stored vertices.
 type Options struct {
 	// OnDuplicate is empty for each format's own default.
-	OnDuplicate, OnExisting work.Policy
+	OnDuplicate, OnExisting rules.Policy
 	// Creates says that the user asked for missing vertices to be created, so the implied label is only for those.
 	Creates bool
 	// Earlier is the jobs that had the same input. What they wrote is not written again, and what is gone of it is.

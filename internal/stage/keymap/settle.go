@@ -4,7 +4,7 @@ import (
 	"encoding/binary"
 	"fmt"
 
-	"jgload/internal/janus"
+	"jgload/internal/rules"
 	"jgload/internal/stage/mapping"
 	"jgload/internal/stage/rejects"
 	"jgload/internal/stage/scan"
@@ -12,14 +12,14 @@ import (
 	"jgload/parsers"
 )
 
-func (w *joiner) onDuplicate(at work.Position) work.Policy {
+func (w *joiner) onDuplicate(at work.Position) rules.Policy {
 	switch {
 	case w.OnDuplicate != "":
 		return w.OnDuplicate
 	case w.format(at) == parsers.Neptune || w.format(at) == parsers.Mapped:
-		return work.Merge
+		return rules.Merge
 	}
-	return work.Reject
+	return rules.Reject
 }
 
 func (j *job) format(at work.Position) parsers.Format { return j.mapping.Files[at.File()].Format }
@@ -27,9 +27,9 @@ func (j *job) format(at work.Position) parsers.Format { return j.mapping.Files[a
 // inLabel tells whether the entry's key names one vertex for each label.
 func (j *job) inLabel(e *entry) bool { return j.mapping.Slots[e.slot].Space.InLabel }
 
-func (w *joiner) reject(at work.Position, cause rejects.Cause, format string, args ...any) {
+func (w *joiner) reject(at work.Position, violation rules.Violation) {
 	if w.final {
-		w.log.Add(at, rejects.Vertex, cause, fmt.Sprintf(format, args...))
+		w.log.Add(at, rejects.Vertex, rejects.Key, string(violation))
 	}
 }
 
@@ -59,7 +59,7 @@ func (w *joiner) settleRepeats() error {
 		v := &w.vertices[binary.BigEndian.Uint64(record)-1]
 		repeat.Parse(record[8:])
 		policy := w.onDuplicate(repeat.Position)
-		if policy == work.Merge && v != merging {
+		if policy == rules.Merge && v != merging {
 			finish()
 			merging = v
 			first.Parse(w.bytes(v.record))
@@ -68,21 +68,20 @@ func (w *joiner) settleRepeats() error {
 		}
 		first.Parse(w.bytes(v.record))
 		switch policy {
-		case work.First:
+		case rules.First:
 			w.count(work.Counts{Skipped: 1})
-		case work.Merge:
+		case rules.Merge:
 			if err := w.merge(v, &repeat); err != nil {
-				w.reject(repeat.Position, rejects.Key, "cannot be merged with %s: %v", w.place(first.Position, first.Line), err)
+				w.reject(repeat.Position, rules.Unmergeable(w.place(first.Position, first.Line), err))
 			} else if w.merger.Size() > w.maxMerged() {
 				return w.refuseTooLarge(&first, &repeat)
 			} else if v.origin == dropped {
-				w.reject(repeat.Position, rejects.Key, "is that of %s, which breaks a unique index", w.place(first.Position, first.Line))
+				w.reject(repeat.Position, rules.MergedIntoShared(w.place(first.Position, first.Line)))
 			} else {
 				w.count(work.Counts{Existing: 1})
 			}
 		default:
-			w.reject(repeat.Position, rejects.Key, "repeats that of %s; expected each key once, or --on-duplicate-vertex first or merge",
-				w.place(first.Position, first.Line))
+			w.reject(repeat.Position, rules.RepeatedKey(w.place(first.Position, first.Line)))
 		}
 	}
 	finish()
@@ -91,12 +90,13 @@ func (w *joiner) settleRepeats() error {
 
 func (w *joiner) merge(v *vertex, repeat *scan.Vertex) error {
 	w.merger.FirstStands = w.format(repeat.Position) == parsers.Mapped
-	if repeat.Label != v.label && repeat.Label != mapping.DefaultLabel && v.label != mapping.DefaultLabel {
+	label, agree := rules.MergeLabels(v.label, repeat.Label, mapping.DefaultLabel)
+	if !agree {
 		return w.merger.AddWithLabels(repeat.Properties, v.label, repeat.Label)
 	}
 	err := w.merger.Add(repeat.Properties)
-	if err == nil && v.label == mapping.DefaultLabel {
-		v.label = repeat.Label
+	if err == nil {
+		v.label = label
 	}
 	return err
 }
@@ -223,7 +223,7 @@ func (w *joiner) settleWishes(e *entry, taken bool) (earliest *vertex) {
 			earliest = v
 		}
 	}
-	if w.keyIsUnique(e) {
+	if rules.IsUniqueAlone(w.mapping.Slots[e.slot].Key) {
 		for v := range w.each(e) {
 			if v.origin == wished && (taken || v != earliest) {
 				v.origin = dropped
@@ -231,15 +231,4 @@ func (w *joiner) settleWishes(e *entry, taken bool) (earliest *vertex) {
 		}
 	}
 	return earliest
-}
-
-func (j *job) keyIsUnique(e *entry) bool {
-	if key := j.mapping.Slots[e.slot].Key; key != nil {
-		for _, ix := range key.Indexes {
-			if ix.Unique() && ix.On == janus.OnVertex && ix.Only == "" && len(ix.Fields) == 1 {
-				return true
-			}
-		}
-	}
-	return false
 }

@@ -3,13 +3,12 @@ package keymap
 import (
 	"context"
 	"encoding/binary"
-	"fmt"
 	"slices"
 
 	"jgload/internal/janus"
+	"jgload/internal/rules"
 	"jgload/internal/stage/claims"
 	"jgload/internal/stage/mapping"
-	"jgload/internal/stage/rejects"
 	"jgload/internal/stage/scan"
 	"jgload/internal/work"
 )
@@ -17,11 +16,11 @@ import (
 // uniqueIndexes returns those that the input could break. It cannot break one on a key that names one vertex.
 func (j *job) uniqueIndexes() (indexes []*janus.Index) {
 	for _, slot := range j.mapping.Slots {
-		if slot.Key == nil || !slot.Used() {
+		if !slot.Used() {
 			continue
 		}
-		for _, ix := range slot.Key.Indexes {
-			if ix.Unique() && ix.On == janus.OnVertex && !slices.Contains(indexes, ix) && mayRepeat(slot, ix) {
+		for _, ix := range rules.UniqueIndexes(slot.Key) {
+			if ix.On == janus.OnVertex && !slices.Contains(indexes, ix) && mayRepeat(slot, ix) {
 				indexes = append(indexes, ix)
 			}
 		}
@@ -64,13 +63,7 @@ func (j *job) checkUniqueIndexes(ctx context.Context, workers []*joiner) error {
 	return set.Settle(ctx, func(lane int) claims.Judge {
 		veto := func(c claims.Claim, holder string) {
 			loser := claimant(c.Payload)
-			ix := indexes[loser.index()]
-			var fields []string
-			for _, key := range ix.Fields {
-				fields = append(fields, key.Name)
-			}
-			record := fmt.Appendf(janus.AppendField(nil, loser),
-				"belongs to a vertex with the same %q as %s; expected a new value, as the index %q is unique", fields, holder, ix.Name)
+			record := append(janus.AppendField(nil, loser), rules.SharedValue(indexes[loser.index()], holder)...)
 			j.vetoes.Lane(lane).For(loser.hash()).Append(record)
 		}
 		taken := j.space.NewStream()
@@ -94,8 +87,8 @@ func (j *job) checkUniqueIndexes(ctx context.Context, workers []*joiner) error {
 				}
 				holders, err := j.Graph.Holders(ctx, rows)
 				for i, holder := range holders {
-					if holder != 0 && holder != claimant(firsts[i].Payload).self() {
-						veto(firsts[i], "one in the graph")
+					if rules.IsTaken(holder, claimant(firsts[i].Payload).self()) {
+						veto(firsts[i], "one "+rules.InGraph)
 						taken.Append(rows[i])
 					}
 				}
@@ -118,7 +111,7 @@ func (w *joiner) claim(ctx context.Context, set *claims.Set, indexes []*janus.In
 			set.Add(w.lane, claims.Claim{Subject: row, Position: record.Position, Payload: w.buffer})
 		}
 	}
-	var entries janus.IndexEntries
+	var rows rules.UniqueRows
 	var properties []janus.Property
 	var record scan.Vertex
 	for i := range w.entries {
@@ -134,10 +127,10 @@ func (w *joiner) claim(ctx context.Context, set *claims.Set, indexes []*janus.In
 			}
 			properties = w.mapping.Unpack(properties[:0], record.Properties)
 			label := w.mapping.VertexLabels.List[v.label].Name
-			entries.Each(janus.OnVertex, label, properties, func(ix *janus.Index, row []byte, _ []*janus.Property) { claim(e, v, 0, ix, row) })
+			rows.Each(label, properties, func(ix *janus.Index, row []byte) { claim(e, v, 0, ix, row) })
 		}
 	}
-	if w.OnExisting != work.Update && len(w.Earlier) == 0 { // the same job again puts back dropped values
+	if w.OnExisting != rules.Update && len(w.Earlier) == 0 { // the same job again puts back dropped values
 		return nil
 	}
 	return w.claimForUpdates(ctx, claim)
@@ -163,6 +156,6 @@ func (w *joiner) applyVetoes(bin int) {
 		}
 	}
 	for at, reason := range reasons {
-		w.reject(at, rejects.Key, "%s", reason)
+		w.reject(at, rules.Violation(reason))
 	}
 }

@@ -8,10 +8,10 @@ import (
 
 	"jgload/internal/graph/stored"
 	"jgload/internal/janus"
+	"jgload/internal/rules"
 	"jgload/internal/stage/claims"
 	"jgload/internal/stage/mapping"
 	"jgload/internal/stage/scan"
-	"jgload/internal/stage/update"
 	"jgload/internal/work"
 )
 
@@ -50,13 +50,13 @@ func (w *joiner) addUpdate(bin *Bin, v *vertex) {
 
 // claimForUpdates claims the rows of unique indexes that updates would give their vertices.
 func (w *joiner) claimForUpdates(ctx context.Context, claim func(e *entry, record *vertex, self uint64, ix *janus.Index, row []byte)) error {
-	var entries janus.IndexEntries
+	var rows rules.UniqueRows
 	isUpdated := func(v *vertex) bool { return w.updateOf(v) != nil }
 	return w.withValues(ctx, isUpdated, func(e *entry, v *vertex, found stored.Values) {
 		label, held := w.mapping.VertexLabels.List[v.label].Name, map[string]bool{}
-		final, _ := update.VertexValues(found, w.mapping.Unpack(nil, w.updateOf(v)), 0)
-		entries.Each(janus.OnVertex, label, found.Properties, func(_ *janus.Index, row []byte, _ []*janus.Property) { held[string(row)] = true })
-		entries.Each(janus.OnVertex, label, final, func(ix *janus.Index, row []byte, _ []*janus.Property) {
+		final, _ := rules.VertexValues(found.Properties, w.mapping.Unpack(nil, w.updateOf(v)), nil)
+		rows.Each(label, found.Properties, func(_ *janus.Index, row []byte) { held[string(row)] = true })
+		rows.Each(label, final, func(ix *janus.Index, row []byte) {
 			if !held[string(row)] {
 				claim(e, &w.vertices[v.twin-1], v.ref.ID(), ix, row)
 			}

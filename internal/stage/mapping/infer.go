@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"jgload/internal/janus"
+	"jgload/internal/rules"
 	"jgload/internal/work"
 	"jgload/schema"
 )
@@ -67,11 +68,7 @@ type keyLimits struct{ uniqueIndexes, sortWidth int }
 func (s *Slot) limits() (l keyLimits) {
 	if s.Key != nil {
 		l.sortWidth = s.Key.SortWidth
-		for _, ix := range s.Key.Indexes {
-			if ix.Unique() {
-				l.uniqueIndexes++
-			}
-		}
+		l.uniqueIndexes = len(rules.UniqueIndexes(s.Key))
 	}
 	return l
 }

@@ -15,6 +15,7 @@ import (
 
 	"jgload/internal/format"
 	"jgload/internal/janus"
+	"jgload/internal/rules"
 	"jgload/internal/source/file"
 	"jgload/internal/work"
 	"jgload/parsers"
@@ -183,11 +184,7 @@ func (m *Mapping) newSlot(name string) *Slot {
 	switch {
 	case slot.Key != nil:
 		slot.Type = slot.Key.Type
-		for _, c := range []schema.Cardinality{schema.Set, schema.List} {
-			if c.String() == slot.Key.Cardinality {
-				slot.Cardinality = c
-			}
-		}
+		slot.Cardinality = rules.CardinalityOf(slot.Key)
 	case m.opt.Infer:
 		if slot.flexible = true; !strings.HasPrefix(name, "bulkLoader.") {
 			m.warnOfNearMiss("property key", name, relationNames(m.catalog.Keys))

@@ -4,6 +4,7 @@ import (
 	"fmt"
 
 	"jgload/internal/janus"
+	"jgload/internal/rules"
 	"jgload/schema"
 )
 
@@ -52,52 +53,77 @@ func (m *Merger) Add(packed []byte) error {
 	var opened []int
 	var grown []*Slot
 	for len(packed) > 0 {
-		number, _, rest := NextProperty(packed)
-		property, slot := packed[:len(packed)-len(rest)], m.mapping.Slots[number]
-		if len(rest) > 0 && rest[0] == MetaSlot {
-			_, _, rest = NextProperty(rest)
-		}
-		whole := packed[:len(packed)-len(rest)] // with its meta-properties
-		switch packed = rest; {
-		case m.isVertex && slot.Cardinality == schema.List:
-			m.packed = append(m.packed, whole...)
-			added++
-			continue
-		case m.values[string(whole)] || m.values[string(property)] && len(whole) == len(property):
-			continue
-		case m.values[string(property)]:
+		number, _, afterValue := NextProperty(packed)
+		_, whole, rest := NextWithMeta(packed)
+		property := packed[:len(packed)-len(afterValue)]
+		packed = rest
+		slot := m.mapping.Slots[number]
+		cardinality, mayGrow := m.cardinality(slot)
+		hasAny := m.slots[number]
+		switch rules.EffectOf(cardinality, hasAny, m.values[string(property)]) {
+		case rules.Repeats:
+			if m.values[string(whole)] {
+				continue
+			}
 			m.undo(before, opened)
 			return fmt.Errorf("column %q: one value twice, with other meta-properties; expected it once, or a LIST", slot.Name)
-		case !m.slots[number]:
-			m.slots[number], opened = true, append(opened, number)
-		case m.isVertex && (slot.flexible || slot.lists && (m.oneRecord || slot.many.Load())):
-			grown = append(grown, slot)
-		case m.isVertex && slot.Cardinality == schema.Set:
-		case m.FirstStands:
-			continue
-		case m.isVertex && m.oneRecord && number == KeySlot:
+		case rules.Replaces:
+			if m.FirstStands {
+				continue
+			}
 			m.undo(before, opened)
-			return fmt.Errorf("column %q: a value other than the vertex's id, which is stored in that property; "+
-				"name another for the ids with --key OTHER", slot.Name)
-		default:
-			m.undo(before, opened)
-			return fmt.Errorf("column %q: a second, different value; expected one, as the property is single-valued", slot.Name)
-		}
-		if m.values[string(property)] = true; len(whole) > len(property) {
-			m.values[string(whole)] = true
+			return m.secondValue(number)
 		}
 		m.packed = append(m.packed, whole...)
 		added++
+		if cardinality == schema.List {
+			continue
+		}
+		if !hasAny {
+			m.slots[number] = true
+			opened = append(opened, number)
+		} else if mayGrow {
+			grown = append(grown, slot)
+		}
+		m.values[string(property)] = true
+		if len(whole) > len(property) {
+			m.values[string(whole)] = true
+		}
 	}
-	if !m.isVertex && before > 0 && added > 0 && len(m.packed) > maxValueSize {
-		m.undo(before, opened)
-		return fmt.Errorf("their values come to over %d MiB; expected at most that for one edge", maxValueSize>>20)
+	if !m.isVertex && before > 0 && added > 0 {
+		if err := rules.CheckMergedEdge(len(m.packed)); err != nil {
+			m.undo(before, opened)
+			return err
+		}
 	}
 	m.count += added
 	for _, slot := range grown {
 		set(&slot.many)
 	}
 	return nil
+}
+
+// cardinality is a slot's on the current element. mayGrow says that its key is yet to be inferred, and that a second value
+// makes it a SET.
+func (m *Merger) cardinality(slot *Slot) (c schema.Cardinality, mayGrow bool) {
+	switch {
+	case !m.isVertex:
+		return schema.Single, false
+	case slot.Cardinality == schema.List:
+		return schema.List, false
+	case slot.flexible || slot.lists && (m.oneRecord || slot.many.Load()):
+		return schema.Set, true
+	}
+	return slot.Cardinality, false
+}
+
+func (m *Merger) secondValue(slot int) error {
+	name := m.mapping.Slots[slot].Name
+	if m.isVertex && m.oneRecord && slot == KeySlot {
+		return fmt.Errorf("column %q: a value other than the vertex's id, which is stored in that property; "+
+			"name another for the ids with --key OTHER", name)
+	}
+	return fmt.Errorf("column %q: a second, different value; expected one, as the property is single-valued", name)
 }
 
 func (m *Merger) undo(size int, opened []int) {
@@ -119,7 +145,7 @@ func (m *Merger) undo(size int, opened []int) {
 func (m *Merger) AddWithLabels(packed []byte, vertexLabel, recordLabel uint32) error {
 	labels, slot := m.mapping.VertexLabels.List, m.mapping.Slots[m.mapping.LabelsSlot]
 	if m.mapping.LabelsSlot == KeySlot || slot.unknown != nil || slot.Type != schema.String {
-		return fmt.Errorf("the label is %q; expected %q", labels[recordLabel].Name, labels[vertexLabel].Name)
+		return rules.OtherLabel(labels[vertexLabel].Name, labels[recordLabel].Name)
 	}
 	var all []byte
 	for _, label := range []uint32{vertexLabel, recordLabel} {

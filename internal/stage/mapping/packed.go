@@ -4,21 +4,12 @@ import (
 	"bytes"
 	"encoding/binary"
 	"fmt"
-	"slices"
 
 	"jgload/internal/format"
 	"jgload/internal/janus"
+	"jgload/internal/rules"
 	"jgload/parsers"
 	"jgload/schema"
-)
-
-const (
-	// maxValueSize keeps a cell below Cassandra's limit on one write, which is 16 MiB by default.
-	maxValueSize = 8 << 20
-	// keyRoom is what a row key or a column has left for values, beside its ids.
-	keyRoom = janus.MaxKeySize - 64
-	// maxTermSize is Lucene's limit on a String that is indexed whole. Elasticsearch and Solr are built on it.
-	maxTermSize = 32766
 )
 
 // NextProperty splits the first property off packed ones.
@@ -154,40 +145,12 @@ func (m *Mapping) CheckKey(slot int, key *schema.Value, bare []byte) error {
 	return m.Slots[slot].checkString(key.Bytes, bare, true)
 }
 
-// checkString applies the limits on a String that becomes part of a row key, a column or a term of a mixed index.
-func (s *Slot) checkString(text, bare []byte, indexed bool) error {
-	fields, sortWidth, whole := 0, 0, false
-	if indexed || s.Cardinality == schema.Set {
-		fields = 1
+// checkString applies the limits on a String, and notes one that no SET could hold.
+func (s *Slot) checkString(text, bare []byte, isKey bool) error {
+	if err := rules.CheckString(s.Key, isKey || s.Cardinality == schema.Set, text, bare); err != nil {
+		return fmt.Errorf("column %q: %w", s.Name, err)
 	}
-	if s.Key != nil {
-		sortWidth = s.Key.SortWidth
-		for _, ix := range s.Key.Indexes {
-			if ix.Mixed {
-				whole = whole || slices.Contains(ix.WholeIDs, s.Key.ID)
-			} else {
-				fields = max(fields, len(ix.Fields))
-			}
-		}
-	}
-	tooLong := func(limit int, unit string) error {
-		return fmt.Errorf("column %q: the value %.40q… is too long; expected at most %d %s", s.Name, text, limit, unit)
-	}
-	gzipped := janus.IsGzipped(bare)
-	switch {
-	case len(bare) > maxValueSize:
-		return tooLong(maxValueSize, "bytes once compressed")
-	case whole && len(text) > maxTermSize:
-		return tooLong(maxTermSize, "bytes where a mixed index has the mapping STRING or TEXTSTRING")
-	case gzipped && fields+sortWidth > 0:
-		return tooLong(janus.MaxPlainUnits, "characters in an indexed or SET property")
-	case fields > 0 && len(bare) > keyRoom/fields:
-		return tooLong(keyRoom/fields, "bytes in a field of its index")
-	case sortWidth > 0 && 2*len(bare)+4 > keyRoom/sortWidth:
-		return tooLong(keyRoom/sortWidth/2-2, "bytes in a field of its vertex-centric index")
-	case sortWidth > 0 && bytes.IndexByte(text, 0) >= 0:
-		return fmt.Errorf("column %q: the value %.40q holds a NUL character; expected none in a vertex-centric index", s.Name, text)
-	case gzipped:
+	if janus.IsGzipped(bare) {
 		set(&s.long)
 	}
 	return nil

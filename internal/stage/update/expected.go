@@ -1,3 +1,4 @@
+// Package update looks again, once a job has written, at the elements that it updated and the vertices that it built on.
 package update
 
 import (
@@ -10,6 +11,7 @@ import (
 
 	"jgload/internal/graph/stored"
 	"jgload/internal/janus"
+	"jgload/internal/rules"
 	"jgload/internal/spill"
 	"jgload/internal/work"
 	"jgload/schema"
@@ -25,7 +27,7 @@ type Expected struct {
 	lanes       []*spill.Stream
 	newVertices []*spill.Stream
 	indexed     atomic.Bool
-	doubted     atomic.Bool
+	uncertain   atomic.Bool
 }
 
 // NewExpected expects nothing yet.
@@ -47,11 +49,11 @@ func (e *Expected) NewVertices() []*spill.Stream { return e.newVertices }
 // Indexed reports whether some expected value is stored more than once: in an index, or at both ends of an edge.
 func (e *Expected) Indexed() bool { return e.indexed.Load() }
 
-// Doubt notes that an expectation could be unmet though nobody writes beside the job.
-func (e *Expected) Doubt() { e.doubted.Store(true) }
+// MarkUncertain notes that an expectation could be unmet though nobody writes beside the job.
+func (e *Expected) MarkUncertain() { e.uncertain.Store(true) }
 
-// Doubted reports whether Doubt was called.
-func (e *Expected) Doubted() bool { return e.doubted.Load() }
+// Uncertain reports whether MarkUncertain was called.
+func (e *Expected) Uncertain() bool { return e.uncertain.Load() }
 
 // Vertex notes that, of the given keys, a vertex must have just the values among the properties.
 func (e *Expected) Vertex(lane int, id uint64, keys []*janus.RelationType, properties []janus.Property) {
@@ -80,21 +82,11 @@ func (e *Expected) Edge(lane int, q stored.EdgeQuery, keys []*janus.RelationType
 	e.lanes[lane].Append(record)
 }
 
-// KeysOf returns the keys of some properties.
-func KeysOf(properties []janus.Property) (keys []*janus.RelationType) {
-	for _, p := range properties {
-		if !slices.Contains(keys, p.Key) {
-			keys = append(keys, p.Key)
-		}
-	}
-	return keys
-}
-
 // hashOf does not depend on the order of the properties.
 func hashOf(keys []uint64, properties []janus.Property) (sum uint64) {
 	for _, p := range properties {
 		if slices.Contains(keys, p.Key.ID) {
-			sum += xxh3.Hash(AppendValue(nil, p))
+			sum += xxh3.Hash(rules.AppendValue(nil, p))
 		}
 	}
 	return sum
@@ -131,7 +123,8 @@ func (e *Expected) Unmet(ctx context.Context, graph *stored.Graph, catalog *janu
 		vertices := work.Batch[expectation]{Flush: func(all []expectation) error { return checkVertices(ctx, graph, all, &unmet) }}
 		edges := work.Batch[expectation]{Flush: func(all []expectation) error { return checkEdges(ctx, graph, all, &unmet) }}
 		for record := range e.lanes[lane].Drain().All {
-			x, into := parseExpectation(record, catalog), &edges
+			x := parseExpectation(record, catalog)
+			into := &edges
 			if x.Label == nil {
 				into = &vertices
 			}

@@ -7,13 +7,13 @@ import (
 	"slices"
 	"time"
 
+	"jgload/internal/change"
 	"jgload/internal/client/cassandra"
 	"jgload/internal/graph/erase"
 	"jgload/internal/graph/stored"
 	"jgload/internal/janus"
 	"jgload/internal/sstable"
 	"jgload/internal/stage/shuffle"
-	"jgload/internal/stage/update"
 	"jgload/internal/store/cqlengine"
 	"jgload/internal/store/engine"
 	"jgload/internal/work"
@@ -35,18 +35,19 @@ func timeOfCells(changes []byte) (at int64, ok bool) {
 }
 
 type cellWriter struct {
-	m      *Mirror
-	differ *update.Differ
-	plan   []byte
+	m       *Mirror
+	encoder *change.Encoder
+	plan    []byte
 }
 
 func (m *Mirror) newCellWriter() *cellWriter {
 	w := &cellWriter{m: m}
-	w.differ = update.NewDiffer(m.graph.IDs,
-		func(table janus.Table, row []byte) { w.add('w', table, row) },
-		func(table janus.Table, key, column []byte) {
+	w.encoder = change.NewEncoder(m.graph.IDs, change.Output{
+		Write: func(table janus.Table, row []byte) { w.add('w', table, row) },
+		Delete: func(table janus.Table, key, column []byte) {
 			w.add('d', table, append(janus.AppendField(nil, key), column...))
-		})
+		},
+	})
 	return w
 }
 
@@ -54,26 +55,12 @@ func (w *cellWriter) add(kind byte, table janus.Table, field []byte) {
 	w.plan = janus.AppendField(append(w.plan, kind, byte(table)), field)
 }
 
-func nothing(*janus.Encoder) {}
+func (w *cellWriter) removeEdge(e *edge) { w.encoder.Edge(e.asChange()) }
 
-func (e *edge) encoded(values []janus.Property) func(*janus.Encoder) {
-	return func(to *janus.Encoder) {
-		to.Edge(&janus.Edge{Label: e.label, Relation: e.id, Out: e.from, In: e.to, Properties: values})
-	}
-}
-
-func (w *cellWriter) removeEdge(e *edge) { w.differ.Diff(e.encoded(e.old), nothing) }
-
-func (w *cellWriter) edge(e *edge) {
-	if e.stored {
-		w.differ.Diff(e.encoded(e.old), e.encoded(e.values))
-	} else {
-		w.differ.Diff(nothing, e.encoded(e.values))
-	}
-}
+func (w *cellWriter) edge(e *edge) { w.encoder.Edge(e.asChange()) }
 
 func (w *cellWriter) removeVertex(v *vertex, _ *janus.RelationType, rowTime int64) {
-	w.differ.Diff(func(to *janus.Encoder) { to.VertexEntries(&janus.Vertex{ID: v.id, Label: v.label, Properties: v.old}) }, nothing)
+	w.encoder.VertexEntries(v.asChange())
 	if v.withEdges {
 		w.add('x', janus.EdgeStore, binary.BigEndian.AppendUint64(nil, v.id))
 	} else {
@@ -83,16 +70,12 @@ func (w *cellWriter) removeVertex(v *vertex, _ *janus.RelationType, rowTime int6
 
 func (w *cellWriter) vertices(changed []*vertex) {
 	for _, v := range changed {
-		cells := janus.Vertex{ID: v.id, Label: v.label}
-		encoded := func(values []janus.Property) func(*janus.Encoder) {
-			return func(to *janus.Encoder) { cells.Properties = values; to.Vertex(&cells) }
+		c := v.asChange()
+		if c.Old == nil {
+			c.New.ExistsRelation = w.m.newID(janus.RelationIDs)
+			c.New.LabelRelation = w.m.newID(janus.RelationIDs)
 		}
-		if v.stored {
-			w.differ.Diff(encoded(v.old), encoded(v.values))
-		} else {
-			cells.ExistsRelation, cells.LabelRelation = w.m.newID(janus.RelationIDs), w.m.newID(janus.RelationIDs)
-			w.differ.Diff(nothing, encoded(v.values))
-		}
+		w.encoder.Vertex(c)
 	}
 }
 
@@ -185,19 +168,18 @@ func (m *Mirror) removeVertices(ctx context.Context, at int64, vertices []uint64
 		goes[id] = true
 		deletions.Add(0, erase.OwnVertices, erase.Deletion{Time: at - 1, Key: m.graph.IDs.AppendRowKey(nil, id)})
 	}
-	differ := update.NewDiffer(m.graph.IDs, nil, func(table janus.Table, key, column []byte) {
+	encoder := change.NewEncoder(m.graph.IDs, change.Output{Delete: func(table janus.Table, key, column []byte) {
 		if id, _ := m.graph.IDs.VertexOf(key); table == janus.GraphIndex || !goes[id] {
 			m.deleteCell(deletions, table, at, key, column)
 		}
-	})
+	}})
 	var opaque error
 	if err := m.eachEdge(ctx, vertices, allEdges, func(id uint64, r *janus.Relation, c *cassandra.Cell) {
-		e := &edge{state{id: r.ID}, pairOf(id, r)}
 		if found := stored.ReadEdge(m.graph.Decoder, r, c); found.Opaque {
-			opaque = work.Refuse("the vertex %d is to go, but jgload cannot read its edge %q; drop that edge through Gremlin", id, e.label.Name)
+			opaque = work.Refuse("the vertex %d is to go, but jgload cannot read its edge %q; drop that edge through Gremlin", id, r.Type.Name)
 		} else if !r.Incoming || !goes[r.Other] {
 			detached++
-			differ.Diff(e.encoded(found.Properties), nothing)
+			encoder.Edge(change.Edge{Old: pairOf(id, r).with(r.ID, found.Properties)})
 		}
 	}); err != nil || opaque != nil {
 		return 0, cmp.Or(err, opaque)

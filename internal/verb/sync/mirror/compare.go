@@ -6,8 +6,8 @@ import (
 	"slices"
 
 	"jgload/internal/janus"
+	"jgload/internal/rules"
 	"jgload/internal/stage/mapping"
-	"jgload/internal/work"
 	"jgload/schema"
 )
 
@@ -115,7 +115,7 @@ func (g *model) withdrawAllValues(v *vertex, namings []naming) {
 		case !g.takeOver || g.book.HeldByPartner(element):
 			return false
 		}
-		if p.Key.Cardinality == "LIST" {
+		if rules.IsList(p.Key) {
 			v.offers = push(v.offers, keyValueOf(p), p)
 		}
 		return false
@@ -230,7 +230,7 @@ func (p *pass) give(ctx context.Context, g *model, wishes []*wish, plan *Plan, i
 		g.assumeEnds(&wants)
 	}
 
-	allowed := leniency{skipsMissing: p.terms.Purpose == Recheck || p.m.OnMissing == work.Skip, postpones: p.terms.Stale}
+	allowed := leniency{skipsMissing: p.terms.Purpose == Recheck || p.m.OnMissing.SkipsMissing(), postpones: p.terms.Stale}
 	for i, w := range wishes {
 		left, err := g.giveAll(ctx, &given[i], nil)
 		switch {
@@ -239,8 +239,8 @@ func (p *pass) give(ctx context.Context, g *model, wishes []*wish, plan *Plan, i
 		case p.terms.Purpose == Survey:
 			continue
 		case p.m.DryRun: // whose graph still has what it would have removed
-			left = slices.DeleteFunc(left, isViolation)
-		case !isLastTry && slices.ContainsFunc(left, isViolation):
+			left = slices.DeleteFunc(left, rules.IsViolation)
+		case !isLastTry && slices.ContainsFunc(left, rules.IsViolation):
 			p.refused = append(p.refused, w)
 			continue
 		}

@@ -1,9 +1,11 @@
 package mirror
 
 import (
+	"fmt"
 	"slices"
 
 	"jgload/internal/janus"
+	"jgload/internal/rules"
 	"jgload/schema"
 )
 
@@ -77,10 +79,10 @@ func (p *pair) unlist(signature string, e *edge) {
 
 // limitedEnds returns where a vertex may have only one edge with the label.
 func limitedEnds(key pairKey) (ends []endKey) {
-	if m := key.label.Multiplicity; m == "MANY2ONE" || m == "ONE2ONE" {
+	if rules.OnePerSource.Applies(key.label) {
 		ends = append(ends, endKey{key.label, key.from, schema.Out})
 	}
-	if m := key.label.Multiplicity; m == "ONE2MANY" || m == "ONE2ONE" {
+	if rules.OnePerTarget.Applies(key.label) {
 		ends = append(ends, endKey{key.label, key.to, schema.In})
 	}
 	return ends
@@ -91,11 +93,10 @@ func (g *model) link(l link) error {
 	key, given := g.keyOf(l), g.m.mapping.Unpack(nil, l.values)
 	p, signature := g.pair(key), g.signature(key.label, given)
 	e := g.takeOffer(p, key.label, signature)
-	if e == nil && !g.allows(key) {
-		return violationf("the label %q is %s, which forbids another edge from %s to %s",
-			l.label, key.label.Multiplicity, g.m.show(l.from.name), g.m.show(l.to.name))
-	}
 	if e == nil {
+		if err := g.checkEdge(l, key); err != nil {
+			return err
+		}
 		e = takeSpare(p, signature)
 	}
 	if e == nil {
@@ -116,13 +117,33 @@ func (g *model) link(l link) error {
 	return nil
 }
 
-func (g *model) allows(key pairKey) bool {
-	isTaken := func(end endKey) bool {
-		e := g.ends[end]
-		return e != nil && !g.dropped[e.id] && !g.removed[e.from] && !g.removed[e.to]
+// checkEdge returns the violation, if the graph cannot take one more edge.
+func (g *model) checkEdge(l link, key pairKey) error {
+	for _, end := range l.ends() {
+		if rules.IsStatic(g.vertices[end.name].id) {
+			return rules.StaticEnd.By(fmt.Sprintf("the edge %q needs the vertex %s, which", l.label, g.m.show(end.name)))
+		}
 	}
-	isDouble := key.label.Multiplicity == "SIMPLE" && len(g.pair(key).live) > 0
-	return !isDouble && !slices.ContainsFunc(limitedEnds(key), isTaken)
+	for _, limit := range rules.Limits {
+		if limit.Applies(key.label) && g.isReached(limit, key) {
+			subject := fmt.Sprintf("the edge from %s to %s", g.m.show(l.from.name), g.m.show(l.to.name))
+			return limit.Exceeded(key.label, rules.InGraph).By(subject)
+		}
+	}
+	return nil
+}
+
+// isReached reports whether the one edge that a limit allows is there.
+func (g *model) isReached(limit rules.Limit, key pairKey) bool {
+	end := endKey{key.label, key.from, limit.End()}
+	switch limit {
+	case rules.OnePerPair:
+		return len(g.pair(key).live) > 0
+	case rules.OnePerTarget:
+		end.vertex = key.to
+	}
+	e := g.ends[end]
+	return e != nil && !g.dropped[e.id] && !g.removed[e.from] && !g.removed[e.to]
 }
 
 // takeOffer returns an outsider's edge that has just the mapped values, or else none of them, as one from an edge list does.

@@ -3,7 +3,9 @@ package mirror
 import (
 	"slices"
 
+	"jgload/internal/change"
 	"jgload/internal/janus"
+	"jgload/internal/rules"
 	"jgload/internal/verb/sync/owners"
 )
 
@@ -106,7 +108,7 @@ func (g *model) account(v *vertex, plan *Plan) {
 		plan.Effect.Vertices.Deleted++
 		tell(func(s *owners.Sync) bool { return (v.withEdges || s.LacksEdges) && s.Reach.Names(kind) })
 	case v.stored:
-		values, emptied := compareValues(v.old, v.values)
+		values, emptied := compareValues(v.asChange())
 		if values != (Counts{}) {
 			plan.Effect.Vertices.Updated++
 			plan.Effect.Values.add(values)
@@ -119,11 +121,11 @@ func (g *model) account(v *vertex, plan *Plan) {
 }
 
 // compareValues also returns the SINGLE keys that have lost their value.
-func compareValues(old, final []janus.Property) (counts Counts, emptied []*janus.RelationType) {
-	added := missingFrom(old, final)
+func compareValues(c change.Vertex) (counts Counts, emptied []*janus.RelationType) {
+	added := c.Added()
 	counts.Created = int64(len(added))
-	for _, p := range missingFrom(final, old) {
-		isSingle := p.Key.Cardinality == "SINGLE"
+	for _, p := range c.Removed() {
+		isSingle := rules.IsSingle(p.Key)
 		if isSingle && slices.ContainsFunc(added, func(other janus.Property) bool { return other.Key == p.Key }) {
 			counts.Created--
 			counts.Updated++
@@ -135,18 +137,4 @@ func compareValues(old, final []janus.Property) (counts Counts, emptied []*janus
 		}
 	}
 	return counts, emptied
-}
-
-// missingFrom returns those of some values whose ids a list lacks.
-func missingFrom(list, values []janus.Property) (missing []janus.Property) {
-	has := make(map[uint64]bool, len(list))
-	for _, p := range list {
-		has[p.Relation] = true
-	}
-	for _, p := range values {
-		if !has[p.Relation] {
-			missing = append(missing, p)
-		}
-	}
-	return missing
 }

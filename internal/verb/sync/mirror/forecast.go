@@ -1,15 +1,13 @@
 package mirror
 
 import (
-	"slices"
-
+	"jgload/internal/change"
 	"jgload/internal/janus"
-	"jgload/internal/stage/update"
 )
 
 // forecast draws the sweeper's sample of the index entries and edge cells that the server will delete.
 // Without a sweeper it does nothing.
-type forecast struct{ differ *update.Differ }
+type forecast struct{ encoder *change.Encoder }
 
 func (m *Mirror) newForecast(drawn func(deletedCell)) forecast {
 	if m.Sweeper == nil {
@@ -20,28 +18,24 @@ func (m *Mirror) newForecast(drawn func(deletedCell)) forecast {
 			drawn(deletedCell{table, key, column})
 		}
 	}
-	return forecast{update.NewDiffer(m.graph.IDs, func(janus.Table, []byte) {}, draw)}
+	return forecast{change.NewEncoder(m.graph.IDs, change.Output{Delete: draw})}
 }
 
-func (f forecast) edge(e *edge) { f.element(&e.state, e.encoded) }
+func (f forecast) edge(e *edge) {
+	if f.encoder != nil && e.stored {
+		f.encoder.Edge((&edge{e.encodable(), e.pairKey}).asChange())
+	}
+}
 
 func (f forecast) vertex(v *vertex) {
-	f.element(&v.state, func(values []janus.Property) func(*janus.Encoder) {
-		return func(to *janus.Encoder) { to.VertexEntries(&janus.Vertex{ID: v.id, Label: v.label, Properties: values}) }
-	})
+	if f.encoder != nil && v.stored {
+		f.encoder.VertexEntries((&vertex{state: v.encodable(), label: v.label}).asChange())
+	}
 }
 
-func (f forecast) element(s *state, encoded func([]janus.Property) func(*janus.Encoder)) {
-	if f.differ == nil || !s.stored {
-		return
-	}
-	final := nothing
-	if s.exists {
-		final = encoded(encodable(s.values))
-	}
-	f.differ.Diff(encoded(encodable(s.old)), final)
-}
-
-func encodable(values []janus.Property) []janus.Property {
-	return slices.DeleteFunc(slices.Clone(values), func(p janus.Property) bool { return !update.CanEncode(p) })
+// encodable leaves out the values whose cells only the server can tell.
+func (s state) encodable() state {
+	s.old = change.Encodable(s.old)
+	s.values = change.Encodable(s.values)
+	return s
 }

@@ -27,6 +27,7 @@ import (
 	"jgload/internal/graph/ledger"
 	"jgload/internal/graph/stored"
 	"jgload/internal/janus"
+	"jgload/internal/rules"
 	"jgload/internal/source/cdc"
 	"jgload/internal/source/file"
 	"jgload/internal/stage/mapping"
@@ -59,7 +60,7 @@ type Source struct {
 type Config struct {
 	Sources   []*Source
 	Mapping   mapping.Options
-	OnMissing work.Policy
+	OnMissing rules.Policy
 
 	MySQL   *cdc.Source
 	Server  *gremlin.Client

@@ -2,8 +2,8 @@ package mirror
 
 import (
 	"cmp"
-	"fmt"
 
+	"jgload/internal/change"
 	"jgload/internal/janus"
 	"jgload/internal/verb/sync/owners"
 	"jgload/schema"
@@ -90,13 +90,6 @@ type endKey struct {
 	end    schema.Direction
 }
 
-// violation is a constraint of the graph that keeps it from taking a part of a row.
-type violation string
-
-func (v violation) Error() string { return string(v) }
-
-func violationf(format string, args ...any) error { return violation(fmt.Sprintf(format, args...)) }
-
 func labelOr(name string) string { return cmp.Or(name, janus.DefaultLabel) }
 
 func (m *Mirror) newModel(takeOver bool) *model {
@@ -128,3 +121,29 @@ func (g *model) valueElement(v *vertex, p janus.Property) owners.Element {
 }
 
 func (e *edge) element() owners.Element { return owners.Element{Relation: e.id, Type: e.label.Name} }
+
+// asChange returns what has become of a vertex since it was last flushed.
+func (v *vertex) asChange() (c change.Vertex) {
+	if v.stored {
+		c.Old = &janus.Vertex{ID: v.id, Label: v.label, Properties: v.old}
+	}
+	if v.exists {
+		c.New = &janus.Vertex{ID: v.id, Label: v.label, Properties: v.values}
+	}
+	return c
+}
+
+// asChange returns what has become of an edge since it was last flushed.
+func (e *edge) asChange() (c change.Edge) {
+	if e.stored {
+		c.Old = e.with(e.id, e.old)
+	}
+	if e.exists {
+		c.New = e.with(e.id, e.values)
+	}
+	return c
+}
+
+func (k pairKey) with(id uint64, values []janus.Property) *janus.Edge {
+	return &janus.Edge{Label: k.label, Relation: id, Out: k.from, In: k.to, Properties: values}
+}

@@ -8,9 +8,9 @@ import (
 	"time"
 
 	"jgload/internal/janus"
+	"jgload/internal/rules"
 	"jgload/internal/source/cdc"
 	"jgload/internal/verb/sync/owners"
-	"jgload/internal/work"
 )
 
 // Scope narrows what a plan does with its changes.
@@ -79,7 +79,7 @@ func (m *Mirror) Plan(ctx context.Context, changes []cdc.Change, scope Scope) (*
 	}
 
 	out := m.newPlanWriter(0)
-	allowed := leniency{skipsMissing: m.OnMissing == work.Skip, postpones: scope.Stale}
+	allowed := leniency{skipsMissing: m.OnMissing.SkipsMissing(), postpones: scope.Stale}
 	for _, s := range steps {
 		// The server keeps a vertex on which a statement has put something, so only a new look can tell whether it is there.
 		if s.place > 0 && g.namesRemoved(&s.after) {
@@ -237,7 +237,7 @@ func (g *model) withdrawValues(ctx context.Context, s *step, n naming, d *doubt)
 			return
 		}
 		// A value that the source is ahead with may still be another vertex's here. Its own change then brings it.
-		if failure := g.give(ctx, v, []janus.Property{{Key: key, Value: answer.instead}}); !isViolation(failure) {
+		if failure := g.give(ctx, v, []janus.Property{{Key: key, Value: answer.instead}}); !rules.IsViolation(failure) {
 			err = cmp.Or(err, failure)
 		}
 	})
@@ -254,7 +254,7 @@ func (g *model) giveAll(ctx context.Context, f *facts, all doubts) (left []error
 		failures = append(failures, g.giveLink(ctx, l, all))
 	}
 	for _, failure := range failures {
-		if _, isMissing := failure.(missingEnd); isMissing || isViolation(failure) {
+		if _, isMissing := failure.(missingEnd); isMissing || rules.IsViolation(failure) {
 			left = append(left, failure)
 		} else if failure != nil {
 			return nil, failure
@@ -279,7 +279,7 @@ func (g *model) giveLink(ctx context.Context, l link, all doubts) error {
 			continue
 		}
 		if isToCome := d != nil && d.named && end.rule.LookUp; !isToCome {
-			reason := fmt.Errorf("the edge %q needs the vertex %s, which is in neither the tables nor the graph", l.label, g.m.show(end.name))
+			reason := fmt.Errorf("the edge %q needs the vertex %s, which %s", l.label, g.m.show(end.name), rules.MissingEnd("the tables"))
 			hasGone := d != nil && d.lookedUp && !d.wanted
 			isPartners := !g.m.creates(end.name) && slices.ContainsFunc(g.m.Partners, createsKind(g.vertexElement(v).Kind))
 			return missingEnd{reason, hasGone || isPartners}

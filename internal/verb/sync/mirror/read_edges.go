@@ -10,6 +10,7 @@ import (
 	"jgload/internal/client/cassandra"
 	"jgload/internal/graph/stored"
 	"jgload/internal/janus"
+	"jgload/internal/rules"
 	"jgload/internal/verb/sync/owners"
 	"jgload/internal/work"
 	"jgload/schema"
@@ -39,7 +40,7 @@ func (g *model) readPairs(ctx context.Context, n *needs) error {
 		key := g.keyOf(l)
 		around := g.around[key.from]
 		isKnown := key.from == 0 || key.to == 0 || around != nil && around.isWhole && !around.hasUnread
-		if !isKnown && (i < len(n.withdrawn) || key.label.Multiplicity == "SIMPLE") {
+		if !isKnown && (i < len(n.withdrawn) || rules.OnePerPair.Applies(key.label)) {
 			wanted[key] = true
 		}
 	}

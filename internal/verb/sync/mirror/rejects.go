@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"jgload/internal/janus"
+	"jgload/internal/rules"
 	"jgload/internal/source/cdc"
 	"jgload/internal/source/sqlsource"
 )
@@ -28,11 +29,6 @@ type missingEnd struct {
 	isExcused bool
 }
 
-func isViolation(reason error) bool {
-	_, is := reason.(violation)
-	return is
-}
-
 // leniency is what does not count as a bad record.
 type leniency struct {
 	skipsMissing bool
@@ -42,7 +38,7 @@ type leniency struct {
 
 // leaveOut notes that the graph could not take parts of a row, and returns the reasons that make bad records.
 func (p *Plan) leaveOut(reasons []error, allowed leniency) (bad []error) {
-	if allowed.postpones && slices.ContainsFunc(reasons, isViolation) {
+	if allowed.postpones && slices.ContainsFunc(reasons, rules.IsViolation) {
 		p.Postponed = true
 		return nil
 	}

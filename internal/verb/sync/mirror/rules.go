@@ -48,7 +48,7 @@ func (m *Mirror) compileRules(sources []*Source) error {
 				if key := slices.IndexFunc(v.Properties, func(p parsers.MappedProperty) bool { return p.Name == v.Key }); key >= 0 {
 					r.column, r.constant = v.Properties[key].Column, v.Properties[key].Value
 				}
-				r.LookUp = r.LookUp && m.OnMissing != work.Create
+				r.LookUp = r.LookUp && !m.OnMissing.CreatesMissing()
 				r.isTheRow = !v.LookUp && (r.ownsRow(s.Table.Layout) || s.Table.Unique(r.column))
 				r.mayCreate = !v.LookUp
 				s.rules = append(s.rules, r)

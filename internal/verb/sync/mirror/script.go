@@ -85,13 +85,13 @@ func (w *scriptWriter) values(kind byte, v *vertex, values []janus.Property) {
 func (w *scriptWriter) vertices(changed []*vertex) {
 	for _, v := range changed {
 		w.forecast.vertex(v)
-		w.values('R', v, missingFrom(v.values, v.old))
+		w.values('R', v, v.asChange().Removed())
 	}
 	for _, v := range changed {
 		if !v.stored {
 			w.start('V', v.id, v.label.IDOrZero(), w.m.newID(janus.RelationIDs), w.m.newID(janus.RelationIDs))
 		}
-		w.values('A', v, missingFrom(v.old, v.values))
+		w.values('A', v, v.asChange().Added())
 	}
 }
 

@@ -5,6 +5,7 @@ import (
 	"context"
 	"slices"
 
+	"jgload/internal/rules"
 	"jgload/internal/source/cdc"
 	"jgload/internal/stage/mapping"
 	"jgload/schema"
@@ -89,7 +90,7 @@ func (m *Mirror) eachWithdrawn(s *step, n naming, yield func(slot int, value []b
 func (m *Mirror) raiseDoubts(s *step, g *model, all doubts, complete bool) {
 	for _, l := range s.before.links {
 		// The edge may be that of a like row, beside which this row's was rejected.
-		if layout := s.change.Layout; !complete && g.keyOf(l).label.Multiplicity != "MULTI" && !l.from.rule.ownsRow(layout) && !l.to.rule.ownsRow(layout) {
+		if layout := s.change.Layout; !complete && rules.IsLimited(g.keyOf(l).label) && !l.from.rule.ownsRow(layout) && !l.to.rule.ownsRow(layout) {
 			all.of(&s.before, l.from).links[l.identity()] = false
 		}
 	}

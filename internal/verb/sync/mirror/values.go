@@ -1,15 +1,15 @@
 package mirror
 
 import (
-	"bytes"
 	"context"
 	"slices"
 
 	"jgload/internal/janus"
+	"jgload/internal/rules"
 )
 
 func sameValue(key *janus.RelationType, a, b []byte) bool {
-	return bytes.Equal(a, b) || bytes.Equal(janus.Canonical(key.Type, a), janus.Canonical(key.Type, b))
+	return rules.SameValue(janus.Property{Key: key, Value: a}, janus.Property{Key: key, Value: b})
 }
 
 func keyValueOf(p janus.Property) keyValue {
@@ -64,15 +64,18 @@ func (g *model) with(v *vertex, values []janus.Property, p janus.Property) (_ []
 	if standing, stands := v.standing[p.Key]; stands && !sameValue(p.Key, standing, p.Value) {
 		return values, nil
 	}
-	if p.Key.Cardinality != "LIST" {
-		isSame := func(other janus.Property) bool { return other.Key == p.Key && sameValue(p.Key, p.Value, other.Value) }
-		if i := slices.IndexFunc(values, isSame); i >= 0 {
-			same := values[i]
-			return values, &same
-		}
+	hasKey := func(other janus.Property) bool { return other.Key == p.Key }
+	place, hasAny := -1, false
+	if !rules.IsList(p.Key) { // which may be long, and gains a value whatever it has
+		place = slices.IndexFunc(values, func(other janus.Property) bool { return rules.SameValue(p, other) })
+		hasAny = slices.ContainsFunc(values, hasKey)
 	}
-	if p.Key.Cardinality == "SINGLE" {
-		values = v.without(values, func(other janus.Property) bool { return other.Key == p.Key })
+	switch rules.EffectOf(rules.CardinalityOf(p.Key), hasAny, place >= 0) {
+	case rules.Repeats:
+		same := values[place]
+		return values, &same
+	case rules.Replaces:
+		values = v.without(values, hasKey)
 	}
 	if len(v.spare)+len(v.offers) > 0 {
 		if spare, isSpare := pop(v.spare, keyValueOf(p)); isSpare {
@@ -91,6 +94,9 @@ func (g *model) give(ctx context.Context, v *vertex, given []janus.Property) err
 	v.isUnnamed = false
 	if v.exists && len(given) == 0 {
 		return nil
+	}
+	if v.exists && rules.IsStatic(v.id) {
+		return rules.StaticVertex.By("the vertex " + g.m.show(v.name))
 	}
 	values := g.draft(v)
 	if !v.exists {
@@ -112,7 +118,7 @@ func (g *model) give(ctx context.Context, v *vertex, given []janus.Property) err
 	g.set(v, true, values)
 	for _, p := range found {
 		g.book.Hold(g.valueElement(v, *p), g.takeOver)
-		if p.Key.Cardinality == "LIST" {
+		if rules.IsList(p.Key) {
 			g.reused++
 		}
 	}
@@ -166,11 +172,7 @@ func (g *model) set(v *vertex, exists bool, values []janus.Property) {
 
 func (g *model) eachUnique(v *vertex, values []janus.Property, yield func(ix *janus.Index, row string)) {
 	if g.m.hasUnique {
-		new(janus.IndexEntries).Each(janus.OnVertex, v.labelName(), values, func(ix *janus.Index, row []byte, _ []*janus.Property) {
-			if ix.Unique() {
-				yield(ix, string(row))
-			}
-		})
+		new(rules.UniqueRows).Each(v.labelName(), values, func(ix *janus.Index, row []byte) { yield(ix, string(row)) })
 	}
 }
 
@@ -179,8 +181,8 @@ func (g *model) checkUnique(ctx context.Context, v *vertex, values []janus.Prope
 		if err == nil {
 			err = g.readHolders(ctx, []string{row})
 		}
-		if holder := g.holders[row]; err == nil && holder != 0 && holder != v.id {
-			err = violationf("the vertex %s would share its value in the unique index %q with another", g.m.show(v.name), ix.Name)
+		if err == nil && rules.IsTaken(g.holders[row], v.id) {
+			err = rules.SharedValue(ix, "one "+rules.InGraph).By("the key of " + g.m.show(v.name))
 		}
 	})
 	return err

@@ -7,12 +7,12 @@ import (
 	"slices"
 
 	"jgload/internal/graph/stored"
+	"jgload/internal/rules"
 	"jgload/internal/stage/claims"
 	"jgload/internal/stage/keymap"
 	"jgload/internal/stage/mapping"
 	"jgload/internal/stage/rejects"
 	"jgload/parsers"
-	"jgload/schema"
 )
 
 // rule allows one edge for each subject.
@@ -28,32 +28,28 @@ type rule struct {
 }
 
 // identityRules merge the records of the input that stand for one edge.
-func (s *Set) identityRules() (rules []rule) {
+func (s *Set) identityRules() (all []rule) {
 	if s.spool.EdgeIDsMayRepeat {
-		rules = append(rules, s.oneForEachID())
+		all = append(all, s.oneForEachID())
 	}
-	if s.merges() {
-		rules = append(rules, s.onePerIdentity())
+	if s.opt.OnExisting.MergesEdges() {
+		all = append(all, s.onePerIdentity())
 	}
-	return rules
+	return all
 }
 
-func (s *Set) multiplicityRules() (rules []rule) {
-	uses := func(multiplicities ...string) bool {
-		return slices.ContainsFunc(s.mapping.EdgeLabels.List, func(l *mapping.Label) bool {
-			return l.Used() && slices.Contains(multiplicities, l.Multiplicity())
-		})
+func (s *Set) multiplicityRules() (all []rule) {
+	for _, limit := range rules.Limits {
+		isUsed := slices.ContainsFunc(s.mapping.EdgeLabels.List, func(l *mapping.Label) bool { return l.Used() && limit.Applies(l.Edge) })
+		switch {
+		case !isUsed:
+		case limit != rules.OnePerPair:
+			all = append(all, s.oneAt(limit))
+		case !s.opt.OnExisting.MergesEdges() || s.opt.EdgeKey != 0:
+			all = append(all, s.oneForEachPair())
+		}
 	}
-	if uses("SIMPLE") && (!s.merges() || s.opt.EdgeKey != 0) {
-		rules = append(rules, s.oneForEachPair())
-	}
-	if uses("MANY2ONE", "ONE2ONE") {
-		rules = append(rules, s.oneAt(schema.Out, "MANY2ONE", "ONE2ONE"))
-	}
-	if uses("ONE2MANY", "ONE2ONE") {
-		rules = append(rules, s.oneAt(schema.In, "ONE2MANY", "ONE2ONE"))
-	}
-	return rules
+	return all
 }
 
 func (s *Set) label(e *Edge) *mapping.Label { return s.mapping.EdgeLabels.List[e.Label] }
@@ -76,14 +72,14 @@ func (s *Set) oneForEachID() rule {
 		},
 		lose: func(lane int, e, first *Edge) {
 			if e.From != first.From || e.To != first.To || e.Label != first.Label {
-				s.reject(e, "has the id %.200q, as has an earlier edge with other ends or another label; expected a new id", e.id)
+				s.reject(e, rules.RepeatedEdgeID(e.id))
 				return
 			}
 			merger := mergers[lane]
 			merger.Reset(false)
 			merger.Add(first.Properties) // they passed it when they were packed
 			if err := merger.Add(e.Properties); err != nil {
-				s.reject(e, "cannot be merged with the earlier edge with the id %.200q: %v", e.id, err)
+				s.reject(e, rules.Unmergeable(fmt.Sprintf("the earlier edge with the id %.200q", e.id), err))
 				return
 			}
 			// GraphSON lists an edge at both its ends.
@@ -105,14 +101,14 @@ func appendSubject(dst []byte, label uint32, ends ...keymap.Ref) []byte {
 func (s *Set) oneForEachPair() rule {
 	return rule{
 		subject: func(dst []byte, e *Edge) []byte {
-			if s.label(e).Multiplicity() != "SIMPLE" {
+			if !rules.OnePerPair.Applies(s.label(e).Edge) {
 				return nil
 			}
 			return appendSubject(dst, e.Label, e.From, e.To)
 		},
 		taken: s.pairsTaken, bySource: true,
 		lose: func(_ int, e, first *Edge) {
-			s.reject(e, "repeats one %s; expected one, as the label %q is SIMPLE, or --on-existing-edge keep with no --edge-key", where(first), s.label(e).Name)
+			s.reject(e, rules.OnePerPair.Exceeded(s.label(e).Edge, where(first))+", or --on-existing-edge keep with no --edge-key")
 		},
 	}
 }
@@ -131,14 +127,16 @@ func (s *Set) pairsTaken(ctx context.Context, edges []Edge) ([]bool, error) {
 	return taken, err
 }
 
-func (s *Set) oneAt(end schema.Direction, multiplicities ...string) rule {
-	vertex, name := func(e *Edge) keymap.Ref { return e.From }, "source"
-	if end == schema.In {
-		vertex, name = func(e *Edge) keymap.Ref { return e.To }, "target"
+func (s *Set) oneAt(limit rules.Limit) rule {
+	vertex := func(e *Edge) keymap.Ref {
+		if limit == rules.OnePerTarget {
+			return e.To
+		}
+		return e.From
 	}
 	return rule{
 		subject: func(dst []byte, e *Edge) []byte {
-			if !slices.Contains(multiplicities, s.label(e).Multiplicity()) {
+			if !limit.Applies(s.label(e).Edge) {
 				return nil
 			}
 			return appendSubject(dst, e.Label, vertex(e))
@@ -147,31 +145,30 @@ func (s *Set) oneAt(end schema.Direction, multiplicities ...string) rule {
 			taken := make([]bool, len(edges))
 			return taken, stored.Concurrently(ctx, len(edges), func(ctx context.Context, i int) (err error) {
 				if e := &edges[i]; vertex(e).Kind() == keymap.Stored && s.inGraph[e.Label] {
-					taken[i], err = s.opt.Graph.HasEdgeAt(ctx, s.label(e).Edge, vertex(e).ID(), end)
+					taken[i], err = s.opt.Graph.HasEdgeAt(ctx, s.label(e).Edge, vertex(e).ID(), limit.End())
 				}
 				return err
 			})
 		},
 		lose: func(_ int, e, first *Edge) {
-			s.reject(e, "shares its %s with one %s; expected one for each %[1]s, as the label %[3]q is %s",
-				name, where(first), s.label(e).Name, s.label(e).Multiplicity())
+			s.reject(e, limit.Exceeded(s.label(e).Edge, where(first)))
 		},
 	}
 }
 
 func where(first *Edge) string {
 	if first == nil {
-		return "in the graph"
+		return rules.InGraph
 	}
-	return "earlier in the input"
+	return rules.EarlierInInput
 }
 
-func (s *Set) reject(e *Edge, format string, args ...any) {
-	s.log.Add(e.Position, rejects.Edge, rejects.Ends, fmt.Sprintf(format, args...))
+func (s *Set) reject(e *Edge, violation rules.Violation) {
+	s.log.Add(e.Position, rejects.Edge, rejects.Ends, string(violation))
 }
 
-func (s *Set) enforceAll(ctx context.Context, rules []rule) error {
-	for _, r := range rules {
+func (s *Set) enforceAll(ctx context.Context, all []rule) error {
+	for _, r := range all {
 		if err := s.enforce(ctx, r); err != nil {
 			return err
 		}

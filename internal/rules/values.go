@@ -1,0 +1,127 @@
+package rules
+
+import (
+	"bytes"
+	"encoding/binary"
+	"slices"
+
+	"jgload/internal/janus"
+	"jgload/schema"
+)
+
+// CardinalityOf returns how many values of a key a vertex may have. An edge has at most one of any key.
+func CardinalityOf(key *janus.RelationType) schema.Cardinality {
+	switch key.Cardinality {
+	case "SET":
+		return schema.Set
+	case "LIST":
+		return schema.List
+	}
+	return schema.Single
+}
+
+// IsSingle reports whether a vertex may have only one value of a key.
+func IsSingle(key *janus.RelationType) bool { return CardinalityOf(key) == schema.Single }
+
+// IsList reports whether a vertex may have the same value of a key twice.
+func IsList(key *janus.RelationType) bool { return CardinalityOf(key) == schema.List }
+
+// Effect is what one more value does to an element.
+type Effect uint8
+
+// The effects.
+const (
+	Adds     Effect = iota // it joins the element's values
+	Repeats                // the element has it already, and stays as it is
+	Replaces               // the element cannot have it beside the value that it has
+)
+
+// EffectOf is the rule by which values merge: a LIST gains every value, a SET those that it lacks, and a SINGLE key has
+// room for one. hasAny says that the element has a value for the key, and hasSame that it has this one.
+func EffectOf(c schema.Cardinality, hasAny, hasSame bool) Effect {
+	switch {
+	case c == schema.List:
+		return Adds
+	case hasSame:
+		return Repeats
+	case hasAny && c == schema.Single:
+		return Replaces
+	}
+	return Adds
+}
+
+// SameValue reports whether two properties have one key and equal values. Their bytes may differ, since the server
+// compresses a long String in another way.
+func SameValue(a, b janus.Property) bool {
+	if a.Key != b.Key {
+		return false
+	}
+	return bytes.Equal(a.Value, b.Value) || bytes.Equal(janus.Canonical(a.Key.Type, a.Value), janus.Canonical(a.Key.Type, b.Value))
+}
+
+// AppendValue appends a form of a property that is equal just where SameValue is true.
+func AppendValue(dst []byte, p janus.Property) []byte {
+	return janus.AppendField(binary.AppendUvarint(dst, p.Key.ID), janus.Canonical(p.Key.Type, p.Value))
+}
+
+// VertexValues returns a stored vertex's properties once it has taken the input's, which must be merged among themselves.
+// Those that change anything come last, and are also returned as added. stands, which may be nil, tells by their place
+// the old values that must not be replaced.
+func VertexValues(old, input []janus.Property, stands func(i int) bool) (final, added []janus.Property) {
+	places := map[*janus.RelationType]int{} // of one value of each key
+	members := map[string]bool{}            // of the SETs
+	for i, p := range old {
+		places[p.Key] = i
+		if CardinalityOf(p.Key) == schema.Set {
+			members[string(AppendValue(nil, p))] = true
+		}
+	}
+	replaced := map[int]bool{}
+	for _, p := range input {
+		cardinality := CardinalityOf(p.Key)
+		place, hasAny := places[p.Key]
+		hasSame := false
+		if hasAny && cardinality == schema.Set {
+			hasSame = members[string(AppendValue(nil, p))]
+		} else if hasAny && cardinality == schema.Single {
+			hasSame = leavesAsItIs(p, old[place])
+		}
+		switch EffectOf(cardinality, hasAny, hasSame) {
+		case Adds:
+			added = append(added, p)
+		case Replaces:
+			if stands == nil || !stands(place) {
+				replaced[place] = true
+				added = append(added, p)
+			}
+		}
+	}
+	for i, p := range old {
+		if !replaced[i] {
+			final = append(final, p)
+		}
+	}
+	return append(final, added...), added
+}
+
+// leavesAsItIs is SameValue, and true only if the input has the stored meta-properties or none.
+func leavesAsItIs(input, stored janus.Property) bool {
+	return SameValue(input, stored) && (input.Meta == nil || slices.EqualFunc(input.Meta.List(), stored.Meta.List(), SameValue))
+}
+
+// EdgeValues returns a stored edge's properties once it has taken the input's, and whether any has changed.
+func EdgeValues(old, input []janus.Property) (final []janus.Property, changed bool) {
+	final = slices.Clone(old)
+	for _, p := range input {
+		i := slices.IndexFunc(final, func(other janus.Property) bool { return other.Key == p.Key })
+		switch EffectOf(schema.Single, i >= 0, i >= 0 && SameValue(p, final[i])) {
+		case Adds:
+			final = append(final, p)
+			changed = true
+		case Replaces:
+			final[i] = p
+			changed = true
+		}
+	}
+	return final, changed
+}

@@ -1,0 +1,81 @@
+package update
+
+import (
+	"slices"
+
+	"jgload/internal/change"
+	"jgload/internal/graph/stored"
+	"jgload/internal/janus"
+	"jgload/internal/rules"
+)
+
+// CanEncode is change.CanEncode.
+//
+// TEMPORARY: use package change.
+func CanEncode(p janus.Property) bool { return change.CanEncode(p) }
+
+// KeysOf is janus.KeysOf.
+//
+// TEMPORARY: use package janus.
+func KeysOf(properties []janus.Property) []*janus.RelationType { return janus.KeysOf(properties) }
+
+// VertexValues is rules.VertexValues.
+//
+// TEMPORARY: use package rules.
+func VertexValues(old stored.Values, input []janus.Property, _ int64) (final, added []janus.Property) {
+	return rules.VertexValues(old.Properties, input, nil)
+}
+
+// EdgeValues is rules.EdgeValues.
+//
+// TEMPORARY: use package rules.
+func EdgeValues(old, input []janus.Property) ([]janus.Property, bool) {
+	return rules.EdgeValues(old, input)
+}
+
+// Differ is change.Encoder.
+//
+// TEMPORARY: use package change.
+type Differ struct {
+	layout janus.IDLayout
+	erase  func(table janus.Table, key, column []byte)
+}
+
+// NewDiffer gives only deletions.
+//
+// TEMPORARY: use package change.
+func NewDiffer(layout janus.IDLayout, _ func(janus.Table, []byte), erase func(table janus.Table, key, column []byte)) *Differ {
+	return &Differ{layout, erase}
+}
+
+// Diff deletes the cells of only the first.
+func (d *Differ) Diff(old, final func(*janus.Encoder)) {
+	cellsOf := func(encode func(*janus.Encoder)) (cells []change.Cell) {
+		encoder := janus.NewEncoder(d.layout, func(table janus.Table, row []byte) {
+			for key, rest := janus.NextField(slices.Clone(row)); len(rest) > 0; {
+				c := change.Cell{Table: table, Key: key}
+				c.Column, rest = janus.NextField(rest)
+				c.Value, rest = janus.NextField(rest)
+				cells = append(cells, c)
+			}
+		})
+		encode(encoder)
+		encoder.Flush()
+		return cells
+	}
+	have := cellsOf(old)
+	_, remove := change.Compare(have, cellsOf(final))
+	for _, i := range remove {
+		d.erase(have[i].Table, have[i].Key, have[i].Column)
+	}
+}
+
+// Doubt is Suspect.
+//
+// TEMPORARY: use MarkUncertain.
+func (e *Expected) Doubt() { e.MarkUncertain() }
+
+// Doubted is Uncertain.
+//
+// TEMPORARY: use Uncertain.
+func (e *Expected) Doubted() bool { return e.Uncertain() }
