@@ -4,7 +4,9 @@ import (
 	"context"
 	"time"
 
-	"jgload/internal/graph/ledger"
+	"jgload/internal/graph"
+	"jgload/internal/job"
+	"jgload/internal/verb/jobs"
 	"jgload/internal/work"
 )
 
@@ -29,114 +31,63 @@ type Parts struct {
 	Delivered int `json:"delivered"`
 }
 
-func (g *graph) describeJob(ctx context.Context, entry *ledger.Job) (Job, error) {
-	job, err := g.summariseJob(ctx, entry)
-	if err != nil {
-		return job, err
-	}
-	files, err := g.ledger.Files(ctx, entry)
-	for _, file := range files {
-		job.Files = append(job.Files, file.Path)
-	}
-	return job, err
-}
-
-// summariseJob leaves out the files.
-func (g *graph) summariseJob(ctx context.Context, entry *ledger.Job) (job Job, err error) {
-	job = Job{
-		ID: entry.ID, State: string(entry.State), Created: entry.Created, Engine: entry.Engine,
-		Vertices: Counts(entry.Vertices), Edges: Counts(entry.Edges),
-	}
-	var deliveries []ledger.Delivery
-	if entry.Stands() && entry.State != ledger.Done {
-		if deliveries, err = g.ledger.Deliveries(ctx, entry); err != nil {
-			return job, err
-		}
-	}
-	shards := make([]Parts, max(entry.Shards, 1))
-	for _, part := range partsOf(entry) {
-		_, delivered := deliveryOf(deliveries, part)
-		for _, parts := range []*Parts{&job.Parts, &shards[shardOf(part, len(shards))]} {
-			if parts.Total++; delivered || entry.State == ledger.Done {
-				parts.Delivered++
-			}
-		}
-	}
-	if len(shards) > 1 {
-		job.Shards = shards
-	}
-	return job, nil
-}
-
 // Jobs returns a graph's jobs, the one that changed last at the end.
 func Jobs(ctx context.Context, c Connection) ([]Job, error) {
-	return listJobs(ctx, c, (*graph).describeJob)
+	list, err := jobs.List(ctx, graph.Connection(c), true)
+	return jobsOf(list), err
 }
 
 // JobSummaries is Jobs without their Files, of which each may have hundreds of thousands.
 func JobSummaries(ctx context.Context, c Connection) ([]Job, error) {
-	return listJobs(ctx, c, (*graph).summariseJob)
+	list, err := jobs.List(ctx, graph.Connection(c), false)
+	return jobsOf(list), err
 }
 
-// FindJob returns one job, or a *Refusal if the graph has none with the id. The id may be "last".
+// FindJob returns one job, or ErrUnknownJob. The id may be "last".
 func FindJob(ctx context.Context, c Connection, id string) (Job, error) {
-	g, err := c.openToRead(ctx, func(string) {})
-	if err != nil {
-		return Job{}, err
-	}
-	defer g.close()
-	entry := g.ledger.Find(id)
-	if entry == nil {
-		return Job{}, refuseUnknownJob(id)
-	}
-	return g.describeJob(ctx, entry)
+	found, err := jobs.Show(ctx, graph.Connection(c), id)
+	return jobOf(found), err
 }
 
-func refuseUnknownJob(id string) error {
-	return work.Refuse("the graph has no job %q; see `jgload jobs list`", id)
+// UndoOptions adjusts Undo. Each field means what it does in Options, and the zero value works.
+type UndoOptions struct {
+	TempDir  string
+	Notice   func(string)
+	Progress func(Progress)
 }
 
-func listJobs(ctx context.Context, c Connection, describe func(*graph, context.Context, *ledger.Job) (Job, error)) ([]Job, error) {
-	g, err := c.openToRead(ctx, func(string) {})
-	if err != nil {
-		return nil, err
+// Undo deletes what an unfinished job, or the latest one, added to a graph; the schema stays. The id may be "last".
+// After a *Refusal this call has deleted nothing. After any other error, the same call continues.
+func Undo(ctx context.Context, c Connection, id string, opt UndoOptions) (Job, error) {
+	if c.ServerOnly {
+		return Job{}, work.Refuse("undo deletes in Cassandra itself; leave out --server-only")
 	}
-	defer g.close()
-	jobs := make([]Job, len(g.ledger.Jobs))
-	for i, entry := range g.ledger.Jobs {
-		if jobs[i], err = describe(g, ctx, entry); err != nil {
-			return nil, err
-		}
-	}
-	return jobs, nil
+	undone, err := jobs.Undo(ctx, graph.Connection(c), id, job.Resources{TempDir: opt.TempDir, Notice: opt.Notice, Progress: relay(opt.Progress)})
+	return jobOf(undone), err
 }
 
-// findToChange refuses a job while another is half written, since any change of the ledger would stop that one.
-// A planned job is the exception, as its undelivered cells can keep the half-written one from being mended.
-func (g *graph) findToChange(id string) (*ledger.Job, error) {
-	switch entry, half := g.ledger.Find(id), g.ledger.HalfWritten(); {
-	case entry == nil:
-		return nil, refuseUnknownJob(id)
-	case half != nil && half != entry && !(half.Outdated && entry.State == ledger.Planned):
-		return nil, work.Refuse("the job %s is %s, and comes first: finish it, %s", half.ID, half.State, waysOut(half))
-	default:
-		return entry, nil
-	}
+// Abandon gives up an unfinished job, so that it blocks no other. The elements that it wrote whole stay, with their index
+// entries, and the pieces of others are deleted. The id may be "last".
+func Abandon(ctx context.Context, c Connection, id string) (Job, error) {
+	abandoned, err := jobs.Abandon(ctx, graph.Connection(c), id, job.Resources{})
+	return jobOf(abandoned), err
 }
 
-// endJob records a job's last state, and removes its files and key lists.
-func (g *graph) endJob(ctx context.Context, entry *ledger.Job, state ledger.State, dirs ...string) (Job, error) {
-	if err := g.info.ClearCache(ctx, g.server); err != nil {
-		return Job{}, err
+func jobOf(j jobs.Job) Job {
+	shown := Job{
+		ID: j.ID, State: j.State, Created: j.Created, Engine: j.Engine, Files: j.Files,
+		Vertices: Counts(j.Vertices), Edges: Counts(j.Edges), Parts: Parts(j.Parts),
 	}
-	if entry.State != state {
-		if err := g.ledger.Save(ctx, entry, state); err != nil {
-			return Job{}, err
-		}
+	for _, shard := range j.Shards {
+		shown.Shards = append(shown.Shards, Parts(shard))
 	}
-	removeLeftovers(g.ledger, dirs...)
-	if err := g.ledger.DropKeyLists(ctx, entry); err != nil {
-		return Job{}, err
+	return shown
+}
+
+func jobsOf(list []jobs.Job) []Job {
+	shown := make([]Job, len(list))
+	for i, j := range list {
+		shown[i] = jobOf(j)
 	}
-	return g.describeJob(ctx, entry)
+	return shown
 }

@@ -1,139 +1,97 @@
-// Package loader runs a job: it reads graph files and writes them to JanusGraph's tables in Cassandra.
-//
-// All input is read and checked before the first write. Every cell, id and timestamp then follows from the input and
-// from the job's entry in the graph's ledger, so running the same job again writes what the graph lacks of it, and no more.
 package loader
 
 import (
 	"context"
-	"os"
-	"sync"
-	"time"
 
-	"jgload/internal/graph/ledger"
-	"jgload/internal/stage/edges"
-	"jgload/internal/stage/keymap"
-	"jgload/internal/stage/mapping"
 	"jgload/internal/stage/rejects"
-	"jgload/internal/stage/scan"
-	"jgload/internal/work"
+	"jgload/internal/verb/load"
 	"jgload/schema"
 )
 
-// job is one run of Load. Each step fills the fields under its name.
-type job struct {
-	opt Options
-	*reporter
-	space *work.Space
-	log   *rejects.Log
-	// background runs what overlaps the steps, and is waited for at the end.
-	background sync.WaitGroup
-	result     Result
-	restoring  string    // the fingerprint, if the job is a restore
-	findings   *findings // nil unless there is to be a report
-
-	// prepare
-	*graph
-	whyServer   string // why the graph is reached through its server alone, if the options did not ask for that
-	offline     bool   // the graph is only a catalog
-	pipes       []pipeCopy
-	sql         []*sqlInput
-	allRows     bool // watermarks are ignored
-	noNewRows   bool
-	declared    *schema.Schema
-	mapping     *mapping.Mapping
-	edgeKey     int // its slot, or 0
-	route       *route
-	ledgerReady func() error
-
-	// read
-	spool *scan.Spool
-
-	// identify
-	entry   *ledger.Job // new, or as an earlier command left it
-	earlier earlierJobs
-	endTurn func() // lets the next shard identify the job
-
-	// resolve
-	mark       string // see isUndisturbed
-	found      storedKeys
-	earlyClaim func() error
-	keys       *keymap.Map
-	edges      *edges.Set
-}
-
-// Load runs a job. Its error is a *parsers.Error for bad input; a *Refusal, *parsers.UsageError, *schema.FileError or
-// *schema.ConflictError if the job cannot run as asked; and after any other, the same call resumes the job.
-// Bad records within Options.MaxErrors are no error: the Result counts them.
-// A dry run that finds too many returns its Result with the error.
+// Load brings the inputs into a graph, or resumes the job that began to. Bad records within Options.MaxErrors are no error:
+// the Result counts them. A dry run that finds too many returns its Result with the error.
 func Load(ctx context.Context, opt Options) (*Result, error) {
-	if len(opt.Inputs) == 0 {
-		return nil, errNoInput
-	} else if opt.ReportFile != "" {
-		return loadAndReport(ctx, opt)
-	}
-	return runJob(ctx, opt, (*job).run)
-}
-
-// runJob sets a job up, runs steps on it, and frees what it held.
-func runJob(ctx context.Context, opt Options, run func(*job, context.Context) error) (*Result, error) {
-	began := time.Now()
-	if err := opt.complete(); err != nil {
+	options, err := opt.load()
+	if err != nil {
 		return nil, err
 	}
-	if err := os.MkdirAll(opt.TempDir, 0o700); err != nil {
-		return nil, work.Refuse("--temp-dir: %v", err)
-	}
-	j := &job{opt: opt, space: work.NewSpace(opt.TempDir, opt.Memory, opt.Workers), endTurn: func() {}}
-	j.reporter = &reporter{opt: &j.opt, space: j.space}
-	j.log = rejects.New(j.space, opt.MaxErrors)
+	result, err := load.Run(ctx, options)
+	return resultOf(result), err
+}
 
-	ctx, cancel := context.WithCancel(ctx)
-	j.background.Go(func() { j.tickUntil(ctx.Done()) })
-	err := run(j, ctx)
-	j.begin(Progress{})
-	cancel()
-	j.background.Wait()
-	j.close()
-	if err != nil && j.result.State != DryRun {
+// Restore loads the export in a folder into a graph that has no vertices. It ignores the Options that name the input or
+// say what it means. A damaged export is a *parsers.Error.
+func Restore(ctx context.Context, dir string, opt Options) (*Result, error) {
+	options, err := opt.load()
+	if err != nil {
 		return nil, err
 	}
-	j.result.Phases, j.result.Seconds = j.phases, time.Since(began).Seconds()
-	return &j.result, err
+	result, err := load.Restore(ctx, dir, options)
+	return resultOf(result), err
 }
 
-func (j *job) run(ctx context.Context) error {
-	if j.opt.DryRun {
-		j.log.CountKinds()
-	}
-	return j.runSteps(ctx, j.prepare, j.read, j.writeAll)
+// Infer reads all input, and returns the schema that a load would create in an empty graph. It needs no server.
+// Bad records are left out, with a notice; if all are bad, it returns the first one's *parsers.Error.
+func Infer(ctx context.Context, opt Options) (*schema.Schema, error) {
+	return load.Infer(ctx, opt.resources(), opt.input())
 }
 
-// runSteps stops at the first step that fails, or that gives the job its outcome.
-func (j *job) runSteps(ctx context.Context, steps ...func(context.Context) error) error {
-	for _, step := range steps {
-		if err := step(ctx); err != nil || j.result.State != "" {
-			return err
-		}
-	}
-	return nil
+// Result is what a job did, or for a dry run, would do.
+type Result struct {
+	Job      string  `json:"job"`
+	Engine   string  `json:"engine"`
+	State    string  `json:"state"` // one of the constants below
+	Seconds  float64 `json:"seconds"`
+	Vertices Counts  `json:"vertices"`
+	Edges    Counts  `json:"edges"`
+	// Updates is the number of stored vertices and edges that the input had values for, changed or not.
+	Updates int64 `json:"updates,omitempty"`
+
+	RejectsFile string `json:"rejects_file,omitempty"`
+	ReportFile  string `json:"report_file,omitempty"`
+	SSTableDir  string `json:"sstable_dir,omitempty"` // where undelivered files wait
+	ShardsLeft  []int  `json:"shards_left,omitempty"` // those that had parts left when this one ended
+	// Problems groups the bad records of a dry run.
+	Problems []Problem `json:"problems,omitempty"`
+
+	Phases        []Phase `json:"phases"`
+	PartsWritten  int     `json:"parts_written"`
+	BytesWritten  int64   `json:"bytes_written"`
+	PlainBytes    int64   `json:"plain_bytes"`
+	PeakTempBytes int64   `json:"peak_temp_bytes"`
 }
 
-func (j *job) close() {
-	j.endTurn()
-	if j.route != nil {
-		j.route.close()
-	}
-	if j.graph != nil && !j.offline {
-		j.graph.close()
-	}
-	j.closePipes()
-	j.space.Close()
+// The values of Result.State.
+const (
+	Loaded        = string(load.Loaded)
+	AlreadyLoaded = string(load.AlreadyLoaded) // by an earlier command; its elements count as existing
+	ShardDone     = string(load.ShardDone)     // and others are not; the counts are those of the whole job
+	NoNewRows     = string(load.NoNewRows)     // beyond the watermarks, so there is no job
+	Undelivered   = string(load.Undelivered)   // the SSTables wait in SSTableDir
+	DryRun        = string(load.DryRun)
+)
+
+// Counts says what became of the records of one kind. Read is the sum of the others. An existing one was in the graph
+// already, or was merged into an earlier record. A vertex that only edges name counts once.
+type Counts struct {
+	Read     int64 `json:"read"`
+	Created  int64 `json:"created"`
+	Existing int64 `json:"existing"`
+	Skipped  int64 `json:"skipped"`
+	Rejected int64 `json:"rejected"`
 }
 
-// start runs a task beside the steps, and returns a function that waits for it.
-func (j *job) start(task func() error) (wait func() error) {
-	wait = sync.OnceValue(task)
-	j.background.Go(func() { wait() })
-	return wait
+// Problem is the bad records with one cause: its Kind, their Count, and the first as Examples.
+type Problem = rejects.Problem
+
+func resultOf(r *load.Result) *Result {
+	if r == nil {
+		return nil
+	}
+	return &Result{
+		Job: r.Job, Engine: string(r.Engine), State: string(r.State), Seconds: r.Seconds, Phases: phasesOf(r.Timing),
+		Vertices: Counts(r.Totals.Vertices), Edges: Counts(r.Totals.Edges), Updates: r.Totals.Updates,
+		RejectsFile: r.RejectsFile, ReportFile: r.ReportFile, SSTableDir: r.WaitingIn, ShardsLeft: r.ShardsLeft, Problems: r.Problems,
+		PartsWritten: r.Volume.Parts, BytesWritten: r.Volume.Bytes, PlainBytes: r.Volume.PlainBytes, PeakTempBytes: r.Volume.PeakTempBytes,
+	}
 }

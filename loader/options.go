@@ -2,55 +2,102 @@ package loader
 
 import (
 	"cmp"
-	"path/filepath"
-	"runtime"
-	"slices"
-	"strings"
 
-	"jgload/internal/janus"
-	"jgload/internal/local"
+	"jgload/internal/graph"
+	"jgload/internal/graph/route"
+	"jgload/internal/job"
+	"jgload/internal/rules"
+	"jgload/internal/step/input"
+	"jgload/internal/verb/load"
 	"jgload/internal/work"
 	"jgload/parsers"
 )
 
 // The defaults of Options.
 const (
-	DefaultKey    = "bulkLoader.vertex.id"
-	DefaultMemory = 2 << 30
+	DefaultKey    = input.DefaultKey
+	DefaultMemory = job.DefaultMemory
+)
+
+// Input is a file, a folder, a glob, an s3:// address or standard input, with its format; or a program's own Records.
+type Input = parsers.Input
+
+// Engine is what writes a job. If it is empty, jgload takes the fastest that can.
+type Engine string
+
+// The engines.
+const (
+	EngineSSTable Engine = "sstable" // writes Cassandra's files, and hands them over
+	EngineCQL     Engine = "cql"     // writes the same cells as CQL statements
+	EngineGremlin Engine = "gremlin" // goes through JanusGraph Server, for any backend and schema
+)
+
+// Delivery is how the files of EngineSSTable reach Cassandra. If it is empty, jgload takes the fastest that works.
+type Delivery string
+
+// The deliveries.
+const (
+	DeliverImport Delivery = "import" // to one node on this machine
+	DeliverStream Delivery = "stream" // to any cluster
+	DeliverNone   Delivery = "none"   // the files wait for a later call
+)
+
+// Policy is what to do with a record that is at odds with other records or with the graph. Each option says which it takes.
+type Policy string
+
+// The policies.
+const (
+	Reject Policy = "reject" // the record is bad
+	Skip   Policy = "skip"   // the edge is left out
+	Create Policy = "create" // the edge creates its vertex
+	First  Policy = "first"  // the first record with the key counts
+	Merge  Policy = "merge"  // all records with the key give their values to one vertex
+	Keep   Policy = "keep"   // the stored element stays as it is
+	Update Policy = "update" // the stored element takes the record's values
+	Add    Policy = "add"    // the edge is added beside the stored one
 )
 
 // Options describe a job. Each means what the flag of the same name does, and its zero value is that flag's default.
 type Options struct {
 	Connection
+
 	Inputs []Input
-	Parse  parsers.Options
-	MySQL  string
+	// Parse applies to each input that has no Options of its own.
+	Parse parsers.Options
+	// MySQL is the server of the inputs that have SQL.
+	MySQL string
 
-	SchemaFile  string
-	NoInfer     bool
-	Key         string
-	VertexLabel string
-	Renames     map[string]string
+	// SchemaFile is applied before the load. Without one, what the graph lacks is inferred, unless NoInfer is set.
+	SchemaFile string
+	NoInfer    bool
+	// Key is the property that holds the input's vertex ids, and VertexLabel the label of vertices that have none.
+	Key, VertexLabel string
+	// Renames maps the input's property names to the graph's.
+	Renames map[string]string
 
-	MaxErrors         int64
-	RejectsFile       string
-	ReportFile        string // only Load writes one
-	OnMissingVertex   string
-	OnDuplicateVertex string
-	OnExistingVertex  string
-	OnExistingEdge    string
-	EdgeKey           string
-	Rescan            bool
-	Reindex           bool
-	DryRun            bool
+	// MaxErrors is how many bad records the job passes over, or -1 for any number. RejectsFile lists them.
+	MaxErrors   int64
+	RejectsFile string
+	// ReportFile gets an HTML page about the job. Only Load writes one.
+	ReportFile string
 
-	Engine        string
-	Deliver       string
-	SSTableDir    string
-	CassandraHome string
-	JMX           string
-	ImportGroup   string
+	OnMissingVertex   Policy // Reject, Skip or Create
+	OnDuplicateVertex Policy // Reject, First or Merge
+	OnExistingVertex  Policy // Keep, Update or Reject
+	OnExistingEdge    Policy // Add, Keep or Update
+	// EdgeKey is the property that tells parallel edges apart for Keep and Update.
+	EdgeKey string
+	// Rescan reads the graph even where the ledger proves what it holds.
+	Rescan bool
+	// Reindex lets the direct engines write under a mixed index, which the server then fills.
+	Reindex bool
+	DryRun  bool
 
+	Engine  Engine
+	Deliver Delivery
+	// SSTableDir is where the files are written; TempDir if empty.
+	SSTableDir                      string
+	CassandraHome, JMX, ImportGroup string
 	// Shard, from 0, is the one that this process writes, of so many Shards.
 	Shard, Shards int
 	// Rate is in vertices and edges a second.
@@ -67,74 +114,38 @@ type Options struct {
 	// They are never called at the same time.
 	Notice   func(string)
 	Progress func(Progress)
-
-	// snapshot tells a sync's snapshot from any other job with the same rows, whose elements are not that sync's.
-	snapshot string
 }
 
 // HeapLimit is the part of Options.Memory that is meant for Go's heap. The job maps the rest itself.
 func HeapLimit(memory int64) int64 { return work.HeapLimit(cmp.Or(memory, DefaultMemory)) }
 
-// The values of Options.Engine and Options.Deliver.
-const (
-	auto          = "auto"
-	engineSSTable = "sstable"
-	engineCQL     = "cql"
-	engineGremlin = "gremlin"
-	deliverImport = "import"
-	deliverStream = "stream"
-	deliverNone   = "none"
-)
+func (o Options) resources() job.Resources {
+	return job.Resources{Workers: o.Workers, Memory: o.Memory, TempDir: o.TempDir, Home: o.Home, Notice: o.Notice, Progress: relay(o.Progress)}
+}
 
-// complete fills in the defaults and checks the result.
-func (o *Options) complete() (err error) {
-	o.Key, o.VertexLabel = cmp.Or(o.Key, DefaultKey), cmp.Or(o.VertexLabel, janus.DefaultLabel)
-	o.OnMissingVertex = cmp.Or(o.OnMissingVertex, "reject")
-	o.Engine, o.Deliver = cmp.Or(o.Engine, auto), cmp.Or(o.Deliver, auto)
-	o.Workers, o.Memory = cmp.Or(o.Workers, runtime.GOMAXPROCS(0)), cmp.Or(o.Memory, DefaultMemory)
-	o.Shards = cmp.Or(o.Shards, 1)
-	if o.Home == "" {
-		if o.Home, err = local.DefaultHome(); err != nil {
-			return err
-		}
+func (o Options) input() input.Options {
+	return input.Options{
+		Inputs: o.Inputs, Parse: o.Parse, MySQL: o.MySQL,
+		SchemaFile: o.SchemaFile, NoInfer: o.NoInfer, Key: o.Key, VertexLabel: o.VertexLabel, Renames: o.Renames,
+		MaxErrors: o.MaxErrors, RejectsFile: o.RejectsFile,
+		Policies: input.Policies{
+			OnMissingVertex:   rules.Policy(o.OnMissingVertex),
+			OnDuplicateVertex: rules.Policy(o.OnDuplicateVertex),
+			OnExistingVertex:  rules.Policy(o.OnExistingVertex),
+			OnExistingEdge:    rules.Policy(o.OnExistingEdge),
+			EdgeKey:           o.EdgeKey,
+		},
 	}
-	if o.TempDir, err = filepath.Abs(cmp.Or(o.TempDir, filepath.Join(o.Home, "tmp"))); err != nil {
-		return err
-	}
-	if o.SSTableDir, err = filepath.Abs(cmp.Or(o.SSTableDir, o.TempDir)); err != nil {
-		return err
-	}
+}
 
-	for _, choice := range []struct{ flag, value, allowed string }{
-		{"--engine", o.Engine, "auto sstable cql gremlin"},
-		{"--deliver", o.Deliver, "auto import stream none"},
-		{"--on-missing-vertex", o.OnMissingVertex, "reject skip create"},
-		{"--on-duplicate-vertex", o.OnDuplicateVertex, "reject first merge"},
-		{"--on-existing-vertex", o.OnExistingVertex, "keep update reject"},
-		{"--on-existing-edge", o.OnExistingEdge, "add keep update"},
-	} {
-		if allowed := strings.Fields(choice.allowed); choice.value != "" && !slices.Contains(allowed, choice.value) {
-			return work.Refuse("%s is %q; expected one of %s", choice.flag, choice.value, strings.Join(allowed, ", "))
-		}
+func (o Options) load() (load.Options, error) {
+	way := route.Options{
+		Engine: route.Engine(o.Engine), Deliver: route.Delivery(o.Deliver), Rate: o.Rate, Reindex: o.Reindex,
+		SSTableDir: o.SSTableDir, CassandraHome: o.CassandraHome, JMX: o.JMX, ImportGroup: o.ImportGroup,
 	}
-	switch {
-	case o.Workers < 0:
-		return work.Refuse("--workers is %d; expected 1 or more", o.Workers)
-	case o.Memory < work.MinMemory:
-		return work.Refuse("--memory is %d bytes; expected at least %dMiB", o.Memory, work.MinMemory>>20)
-	case o.Shard < 0 || o.Shard >= o.Shards || o.Shards > maxShards:
-		return work.Refuse("--shard is %d/%d; expected I/N with I from 0 to N-1, and N at most %d", o.Shard, o.Shards, maxShards)
-	case o.Rate < 0:
-		return work.Refuse("--rate is %d; expected vertices and edges a second, or 0 for no limit", o.Rate)
-	case o.MaxErrors < -1:
-		return work.Refuse("--max-errors is %d; expected 0 or more, or -1 for no limit", o.MaxErrors)
-	case (o.Engine == engineCQL || o.Engine == engineGremlin) && o.Deliver != auto:
-		return work.Refuse("--deliver is for the sstable engine; leave it out with --engine %s", o.Engine)
-	case o.ServerOnly && !o.mayUseGremlin():
-		return work.Refuse("--server-only needs the gremlin engine; leave out --engine and --deliver")
-	case o.EdgeKey != "" && o.OnExistingEdge != string(work.Keep) && o.OnExistingEdge != string(work.Update):
-		return work.Refuse("--edge-key is for --on-existing-edge keep or update; give one of them")
-	}
-	o.ServerOnly = o.ServerOnly || o.Engine == engineGremlin
-	return o.checkOutputs()
+	connection, err := way.Fit(graph.Connection(o.Connection))
+	return load.Options{
+		Graph: connection, Resources: o.resources(), Input: o.input(), Route: way,
+		Shard: o.Shard, Shards: o.Shards, Rescan: o.Rescan, DryRun: o.DryRun, ReportFile: o.ReportFile, GraphName: o.Graph,
+	}, err
 }

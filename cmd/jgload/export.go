@@ -54,7 +54,7 @@ func (o *exportOptions) run(command *cobra.Command, _ []string) error {
 	var r *loader.Exported
 	if err := o.measured(command, func() (err error) {
 		r, err = loader.Export(command.Context(), loader.ExportOptions{
-			Connection: o.Connection, Out: o.out, Format: o.format, Live: o.live, FullTTL: o.fullTTL,
+			Connection: o.Connection, Out: o.out, Format: loader.ExportFormat(o.format), Live: o.live, FullTTL: o.fullTTL,
 			Workers: o.Workers, Memory: o.Memory, TempDir: o.TempDir, Notice: o.Notice, Progress: o.Progress,
 		})
 		return err

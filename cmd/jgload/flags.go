@@ -29,11 +29,11 @@ func (o *loadOptions) addRejectFlags(flags *pflag.FlagSet) {
 }
 
 func (o *loadOptions) addPolicyFlags(flags *pflag.FlagSet) {
-	flags.StringVar(&o.OnMissingVertex, "on-missing-vertex", "reject", "`POLICY` for an edge to an unknown key: reject, skip or create")
-	flags.StringVar(&o.OnDuplicateVertex, "on-duplicate-vertex", "", "`POLICY` for a key that repeats: reject, first or merge (default reject; merge for Neptune CSV and mappings)")
-	flags.StringVar(&o.OnExistingVertex, "on-existing-vertex", "",
+	flags.StringVar((*string)(&o.OnMissingVertex), "on-missing-vertex", "reject", "`POLICY` for an edge to an unknown key: reject, skip or create")
+	flags.StringVar((*string)(&o.OnDuplicateVertex), "on-duplicate-vertex", "", "`POLICY` for a key that repeats: reject, first or merge (default reject; merge for Neptune CSV and mappings)")
+	flags.StringVar((*string)(&o.OnExistingVertex), "on-existing-vertex", "",
 		"`POLICY` for a key that the graph has: keep, update or reject (default: a record that differs from the vertex is bad)")
-	flags.StringVar(&o.OnExistingEdge, "on-existing-edge", "",
+	flags.StringVar((*string)(&o.OnExistingEdge), "on-existing-edge", "",
 		"`POLICY` for the source, label and target of a stored edge: add, keep or update (default: stop before writing)")
 	flags.StringVar(&o.EdgeKey, "edge-key", "", "`PROPERTY` that tells apart edges with the same source, label and target, for keep and update")
 	flags.BoolVar(&o.Rescan, "rescan", false, "find stored vertices by scanning the graph, even where the key index or the ledger would be quicker")
@@ -41,9 +41,9 @@ func (o *loadOptions) addPolicyFlags(flags *pflag.FlagSet) {
 }
 
 func (o *loadOptions) addEngineFlags(flags *pflag.FlagSet) {
-	flags.StringVar(&o.Engine, "engine", "auto", "`ENGINE`: auto, sstable (fastest; needs Java), cql, or gremlin (any backend and schema)")
+	flags.StringVar((*string)(&o.Engine), "engine", "auto", "`ENGINE`: auto, sstable (fastest; needs Java), cql, or gremlin (any backend and schema)")
 	flags.BoolVar(&o.Reindex, "reindex", false, "under a mixed index, write directly and then have the server fill the index")
-	flags.StringVar(&o.Deliver, "deliver", "auto", "`WAY` to hand SSTables to Cassandra: auto, import (one local node), stream or none")
+	flags.StringVar((*string)(&o.Deliver), "deliver", "auto", "`WAY` to hand SSTables to Cassandra: auto, import (one local node), stream or none")
 	flags.StringVar(&o.SSTableDir, "sstable-dir", "", "`DIR` for SSTables; import is quickest on the file system of Cassandra's data (default: --temp-dir)")
 	flags.StringVar(&o.CassandraHome, "cassandra-home", "", "Cassandra distribution `DIR` whose tools to run (default: jars fetched into JGLOAD_HOME)")
 	flags.StringVar(&o.JMX, "jmx", "", "`HOST:PORT` of the node's JMX, for import (default 127.0.0.1:7199)")

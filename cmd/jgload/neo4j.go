@@ -188,8 +188,8 @@ func (o *loadOptions) completeNeo4j(flags *pflag.FlagSet, paths []string, notice
 		name, flag, policy string
 		target             *string
 	}{
-		{o.skipMissing, "skip-bad-relationships", "on-missing-vertex", "skip", &o.OnMissingVertex},
-		{o.skipDuplicates, "skip-duplicate-nodes", "on-duplicate-vertex", "first", &o.OnDuplicateVertex},
+		{o.skipMissing, "skip-bad-relationships", "on-missing-vertex", "skip", (*string)(&o.OnMissingVertex)},
+		{o.skipDuplicates, "skip-duplicate-nodes", "on-duplicate-vertex", "first", (*string)(&o.OnDuplicateVertex)},
 	} {
 		if alias.set && flags.Changed(alias.flag) && *alias.target != alias.policy {
 			return nil, nil, usagef("--%s means --%s %s, and that is %s; leave one out", alias.name, alias.flag, alias.policy, *alias.target)

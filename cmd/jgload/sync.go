@@ -42,7 +42,7 @@ It runs until it is stopped, and reconnects by itself. Its position is stored wi
 	flags.BoolVar(&o.DryRun, "dry-run", false, "count what a snapshot would change in the graph, and change nothing")
 	flags.StringVar(&o.sync.Name, "name", "", "`NAME` of the position, for jobs that share a table and a graph (default: by the tables)")
 	o.addMappingFlags(flags)
-	flags.StringVar(&o.OnMissingVertex, "on-missing-vertex", "reject", "`POLICY` for an edge to an unknown key: reject, skip or create")
+	flags.StringVar((*string)(&o.OnMissingVertex), "on-missing-vertex", "reject", "`POLICY` for an edge to an unknown key: reject, skip or create")
 	o.addRejectFlags(flags)
 	o.addEngineFlags(flags)
 	o.addResourceFlags(flags)

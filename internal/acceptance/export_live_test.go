@@ -78,7 +78,9 @@ func TestExportBesideAWriterIsOfOneMomentOrRefused(t *testing.T) {
 	live := g.start("export", "--out", "live", "--live")
 	<-live.done
 	stop()
-	must(t, <-stopped)
+	if err := <-stopped; err != nil {
+		t.Fatal(err)
+	}
 
 	if p.cmd.ProcessState.ExitCode() != 0 {
 		p.exits(2).says("was written while", "--live")

@@ -123,7 +123,9 @@ func TestRestoreOfVersion1(t *testing.T) {
 		} else if err == nil {
 			err = os.WriteFile(filepath.Join(dir, name), change(content), 0o600)
 		}
-		must(t, err)
+		if err != nil {
+			t.Fatal(err)
+		}
 		return dir
 	}
 	replace := func(from, to string) func([]byte) []byte {

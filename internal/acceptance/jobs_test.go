@@ -67,14 +67,18 @@ func (g *graph) rawTables() *rawTables {
 	cluster := gocql.NewCluster(sstabletest.Host)
 	cluster.Keyspace, cluster.Timeout, cluster.ConnectTimeout = g.Keyspace, time.Minute, time.Minute
 	session, err := cluster.CreateSession()
-	must(g.t, err)
+	if err != nil {
+		g.t.Fatal(err)
+	}
 	g.t.Cleanup(session.Close)
 	return &rawTables{g.t, session}
 }
 
 func (r *rawTables) exec(statement string, values ...any) {
 	r.t.Helper()
-	must(r.t, r.session.Query(statement, values...).Exec())
+	if err := r.session.Query(statement, values...).Exec(); err != nil {
+		r.t.Fatal(err)
+	}
 }
 
 type rawCell struct {
@@ -90,7 +94,9 @@ func (r *rawTables) cellsOf(tables ...string) (cells []rawCell) {
 		for rows.Scan(&c.key, &c.column, &c.value, &c.time) {
 			cells = append(cells, c)
 		}
-		must(r.t, rows.Close())
+		if err := rows.Close(); err != nil {
+			r.t.Fatal(err)
+		}
 	}
 	return cells
 }

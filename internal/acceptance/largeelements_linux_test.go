@@ -10,8 +10,6 @@ import (
 	"strings"
 	"testing"
 	"time"
-
-	"jgload/internal/testing/processes"
 )
 
 const largeSchema = `
@@ -108,7 +106,12 @@ func TestComparingLargeVerticesStaysWithinMemory(t *testing.T) {
 // peakResidentBytes watches the process until it ends. Its rusage would count the test binary and the delivery's JVM.
 func (p *process) peakResidentBytes() (peak int) {
 	for {
-		peak = max(peak, int(processes.PeakResident(p.cmd.Process.Pid)))
+		status, _ := os.ReadFile(fmt.Sprintf("/proc/%d/status", p.cmd.Process.Pid))
+		if _, rest, found := strings.Cut(string(status), "VmHWM:"); found {
+			var kib int
+			fmt.Sscan(rest, &kib)
+			peak = max(peak, kib<<10)
+		}
 		select {
 		case <-p.done:
 			return peak

@@ -58,9 +58,13 @@ func (g searchGraph) notes(prefix string, n int) []string {
 // block keeps Lucene from opening an index for writing, until the function is called.
 func (g searchGraph) block(index string) (unblock func()) {
 	lock := filepath.Join(g.folder, index, "write.lock")
-	must(g.t, errors.Join(os.RemoveAll(lock), os.MkdirAll(lock, 0o700)))
+	if err := errors.Join(os.RemoveAll(lock), os.MkdirAll(lock, 0o700)); err != nil {
+		g.t.Fatal(err)
+	}
 	return func() {
-		must(g.t, os.Remove(lock))
+		if err := os.Remove(lock); err != nil {
+			g.t.Fatal(err)
+		}
 	}
 }
 

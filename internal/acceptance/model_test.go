@@ -32,7 +32,9 @@ func (m *model) valueKeys() []schema.PropertyKey { return m.schema.PropertyKeys[
 
 func (m *model) writeSchema(g *graph) string {
 	var text strings.Builder
-	must(g.t, m.schema.Write(&text))
+	if err := m.schema.Write(&text); err != nil {
+		g.t.Fatal(err)
+	}
 	return g.file("schema.yaml", text.String())
 }
 
@@ -113,7 +115,9 @@ func (m *model) writePoints(g *graph) []string {
 func (g *graph) buildThroughAPI(m *model) {
 	g.t.Helper()
 	text, err := json.Marshal(m)
-	must(g.t, err)
+	if err != nil {
+		g.t.Fatal(err)
+	}
 	g.Query(g.t, buildScript, map[string]any{"json": string(text), "keyProperty": g.keyProperty})
 }
 

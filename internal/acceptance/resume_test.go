@@ -26,7 +26,9 @@ func (p *process) await(condition func() bool) {
 func (p *process) signalWhen(signal os.Signal, condition func() bool) *process {
 	p.t.Helper()
 	p.await(condition)
-	must(p.t, p.cmd.Process.Signal(signal))
+	if err := p.cmd.Process.Signal(signal); err != nil {
+		p.t.Fatal(err)
+	}
 	return p
 }
 
@@ -36,7 +38,9 @@ func (g *graph) rowsArrive() func() bool {
 	rows := func() int {
 		iter := session.Query("SELECT DISTINCT key FROM " + g.Keyspace + ".edgestore").Iter()
 		n := iter.NumRows()
-		must(g.t, iter.Close())
+		if err := iter.Close(); err != nil {
+			g.t.Fatal(err)
+		}
 		return n
 	}
 	before := rows()

@@ -45,7 +45,9 @@ func TestALedgerInTheVariablesMovesToItsTable(t *testing.T) {
 	g.load(0, g.writeChain(0, 5, 1)...)
 	const position = `{"version":1}`
 	variables := map[string]string{"theirs": "kept", "jgload/syncs/a/b": `["t"]`, "jgload/sync/a/b/head": position}
-	must(t, json.Unmarshal(ledgerInVariables, &variables))
+	if err := json.Unmarshal(ledgerInVariables, &variables); err != nil {
+		t.Fatal(err)
+	}
 
 	// The second time is as after a move that was interrupted.
 	for _, flags := range [][]string{{"--server-only"}, nil} {

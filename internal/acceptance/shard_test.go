@@ -96,7 +96,9 @@ func TestTheShardExamplesLoadAGraph(t *testing.T) {
 	if err == nil {
 		err = yaml.Unmarshal(text, &job)
 	}
-	must(t, err)
+	if err != nil {
+		t.Fatal(err)
+	}
 	g.file("schema.yaml", chainSchema)
 	g.writeChain(0, 30, 2)
 	for index := range job.Spec.Completions {

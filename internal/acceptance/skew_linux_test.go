@@ -16,7 +16,9 @@ import (
 func TestAServerThatIsSetUpOtherwise(t *testing.T) {
 	clockFile := filepath.Join(t.TempDir(), "clock")
 	setClock := func(offset time.Duration) {
-		must(t, os.WriteFile(clockFile, fmt.Appendf(nil, "%+f\n", offset.Seconds()), 0o600))
+		if err := os.WriteFile(clockFile, fmt.Appendf(nil, "%+f\n", offset.Seconds()), 0o600); err != nil {
+			t.Fatal(err)
+		}
 	}
 	setClock(0)
 	server := testservers.StartJanusGraph(t, testservers.JanusGraphOptions{

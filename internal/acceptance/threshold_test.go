@@ -44,7 +44,9 @@ func TestALowTombstoneThreshold(t *testing.T) {
 	g.verifies()
 
 	session, err := cassandra.Connect(t.Context(), cassandra.Config{Hosts: node.Addresses(), Port: node.Port, Keyspace: g.Keyspace})
-	must(t, err)
+	if err != nil {
+		t.Fatal(err)
+	}
 	defer session.Close()
 	readsEqualAModel(t, session)
 }
@@ -54,7 +56,9 @@ func readsEqualAModel(t *testing.T, session *cassandra.Session) {
 	ctx, random := t.Context(), rand.New(rand.NewPCG(1, 2))
 	check := func(err error) {
 		t.Helper()
-		must(t, err)
+		if err != nil {
+			t.Fatal(err)
+		}
 	}
 	check(session.Exec(ctx, "CREATE TABLE cells (key blob, column1 blob, value blob, PRIMARY KEY (key, column1))"))
 	column := func(i int) []byte { return fmt.Appendf(nil, "a long prefix %05d", i) }

@@ -78,11 +78,9 @@ func lockHome(ctx context.Context, home string, notice func(string)) (*os.File, 
 
 func stopAll(ctx context.Context, notice func(string), processes ...process) error {
 	for _, p := range processes {
-		alive, err := p.alive()
-		if err != nil {
+		if alive, err := p.alive(); err != nil {
 			return err
-		}
-		if alive {
+		} else if alive {
 			notice("Stopping " + p.title)
 		}
 		if err := p.stop(ctx); err != nil {
@@ -107,8 +105,7 @@ type servers struct {
 
 // prepare locks the home and does all that can refuse the options, before any server or data is touched.
 func prepare(ctx context.Context, home string, opt Options) (_ *servers, err error) {
-	home, err = filepath.Abs(home)
-	if err != nil {
+	if home, err = filepath.Abs(home); err != nil {
 		return nil, err
 	}
 	if strings.ContainsAny(home, ":=") {
@@ -118,8 +115,7 @@ func prepare(ctx context.Context, home string, opt Options) (_ *servers, err err
 		opt.Notice = func(string) {}
 	}
 	s := &servers{home: home, notice: opt.Notice, cassandra: cassandraProcess(home), janusGraph: janusGraphProcess(home)}
-	s.lock, err = lockHome(ctx, home, s.notice)
-	if err != nil {
+	if s.lock, err = lockHome(ctx, home, s.notice); err != nil {
 		return nil, err
 	}
 	defer func() {
@@ -131,31 +127,25 @@ func prepare(ctx context.Context, home string, opt Options) (_ *servers, err err
 	if err := makePrivate(home); err != nil {
 		return nil, err
 	}
-	s.saved, err = loadSettings(home)
-	if err != nil {
+	if s.saved, err = loadSettings(home); err != nil {
 		return nil, err
 	}
-	s.wanted, err = s.saved.with(opt)
-	if err != nil {
+	if s.wanted, err = s.saved.with(opt); err != nil {
 		return nil, err
 	}
 	if err := checkPorts(ctx, home, s.saved.Ports, s.wanted.Ports); err != nil {
 		return nil, err
 	}
-	s.java, err = java.Find(ctx)
-	if err != nil {
+	if s.java, err = java.Find(ctx); err != nil {
 		return nil, err
 	}
-	s.cassandraJars, err = fetchJars(ctx, home, cassandra, s.notice)
-	if err != nil {
+	if s.cassandraJars, err = fetchJars(ctx, home, cassandra, s.notice); err != nil {
 		return nil, err
 	}
-	s.janusGraphJars, err = fetchJars(ctx, home, janusGraph, s.notice)
-	if err != nil {
+	if s.janusGraphJars, err = fetchJars(ctx, home, janusGraph, s.notice); err != nil {
 		return nil, err
 	}
-	s.guardJar, err = s.buildGuard(ctx)
-	if err != nil {
+	if s.guardJar, err = s.buildGuard(ctx); err != nil {
 		return nil, err
 	}
 	s.storedChanges, err = diffGraphSettings(s.saved, s.wanted).check(ctx, s.java, s.janusGraphJars)
@@ -238,8 +228,7 @@ func (s *servers) ensureJanusGraph(ctx context.Context) error {
 	}
 	if err := s.runJanusGraph(ctx, s.wanted); err != nil {
 		if changed {
-			return fmt.Errorf("%w\nThe new --set values were not kept. "+
-				"If `jgload local up` fails without them too, `jgload local reset` starts afresh", err)
+			return fmt.Errorf("%w\nThe new --set values were not kept. If `jgload local up` fails without them too, `jgload local reset` starts afresh", err)
 		}
 		return err
 	}

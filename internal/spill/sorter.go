@@ -105,9 +105,7 @@ func (s *Sorter) Discard() {
 	for _, run := range s.runs {
 		run.Discard()
 	}
-	s.runs = nil
-	s.data = nil
-	s.items = nil
+	s.runs, s.data, s.items = nil, nil, nil
 }
 
 func (s *Sorter) mergeRuns(n int) iter.Seq[[]byte] {

@@ -130,10 +130,7 @@ func (s *Store) Close() {
 			f.Close()
 		}
 	}
-	s.slabs = nil
-	s.files = nil
-	s.free = nil
-	s.disk = 0
+	s.slabs, s.files, s.free, s.disk = nil, nil, nil, 0
 }
 
 // take returns a page of memory.
@@ -262,8 +259,7 @@ func (f *fetch) wait() {
 
 // endFetch gives back the memory that a fetch took.
 func (s *Store) endFetch(f fetch) {
-	f.wait()
-	if f.done != nil {
+	if f.wait(); f.done != nil {
 		s.giveBack(f.slot)
 	}
 }
@@ -285,8 +281,7 @@ func (s *Store) release(p page) {
 		s.kept -= int64(s.opt.PageSize)
 	default:
 		f := s.files[p.file-1]
-		f.live--
-		if f.live == 0 {
+		if f.live--; f.live == 0 {
 			s.files[p.file-1] = nil
 			s.disk -= int64(f.slots) * int64(s.opt.PageSize)
 			s.transfers.Go(func() { f.Close() }) // the file system may take long to free the blocks

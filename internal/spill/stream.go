@@ -92,8 +92,6 @@ func (s *Stream) Read() *Reader {
 func (s *Stream) Drain() *Reader {
 	r := s.Read()
 	r.draining = true
-	s.pages = nil
-	s.size = 0
-	s.records = 0
+	s.pages, s.size, s.records = nil, 0, 0
 	return r
 }

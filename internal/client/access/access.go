@@ -90,8 +90,7 @@ func ReadPassword(path string) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	text = bytes.TrimRight(text, "\r\n")
-	switch {
+	switch text = bytes.TrimRight(text, "\r\n"); {
 	case len(text) == 0:
 		return "", fmt.Errorf("%s is empty", path)
 	case !utf8.Valid(text) || bytes.IndexByte(text, 0) >= 0:

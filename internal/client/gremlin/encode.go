@@ -143,8 +143,7 @@ func encodeItems(name string, items []any) (any, error) {
 	encoded := make([]any, len(items))
 	for i, item := range items {
 		var err error
-		encoded[i], err = encode(item)
-		if err != nil {
+		if encoded[i], err = encode(item); err != nil {
 			return nil, err
 		}
 	}

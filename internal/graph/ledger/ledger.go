@@ -42,6 +42,7 @@ import (
 	"jgload/internal/client/retry"
 	"jgload/internal/graph/ids"
 	"jgload/internal/janus"
+	"jgload/internal/job"
 	"jgload/internal/work"
 )
 
@@ -128,17 +129,17 @@ func (j *Job) Pools() [janus.Namespaces]*ids.Pool {
 	return [...]*ids.Pool{janus.VertexIDs: &j.VertexIDs, janus.StaticIDs: &j.StaticIDs, janus.PartitionedIDs: &j.PartitionedIDs, janus.RelationIDs: &j.RelationIDs}
 }
 
+// ServerEngine is the Engine of a job that is written through JanusGraph Server.
+const ServerEngine = "gremlin"
+
+// ByServer reports whether the server wrote the job, so that its cells lack the job's timestamp.
+func (j *Job) ByServer() bool { return j.Engine == ServerEngine }
+
 // Stands reports whether the graph may hold cells of the job.
 func (j *Job) Stands() bool { return j.Began && j.State != Undone }
 
-// Tally says what became of a job's records of one kind. Read is the sum of the others.
-type Tally struct {
-	Read     int64 `json:"read"`
-	Created  int64 `json:"created"`
-	Existing int64 `json:"existing"`
-	Skipped  int64 `json:"skipped"`
-	Rejected int64 `json:"rejected"`
-}
+// Tally says what became of a job's records of one kind.
+type Tally = job.Counts
 
 // File is one of a job's inputs that had records.
 type File struct {
@@ -222,6 +223,29 @@ func (l *Ledger) Latest(match func(*Job) bool) *Job {
 		if match(job) {
 			return job
 		}
+	}
+	return nil
+}
+
+// WithSuperseded returns a job, and those whose place it took, which the user knows as one.
+func (l *Ledger) WithSuperseded(job *Job) []*Job {
+	chain := []*Job{job}
+	for {
+		job = l.Find(job.Continues)
+		if job == nil || job.State != Superseded {
+			return chain
+		}
+		chain = append(chain, job)
+	}
+}
+
+// Resumable returns the job that a command may resume, or nil.
+func (l *Ledger) Resumable() *Job {
+	if half := l.HalfWritten(); half != nil {
+		return half
+	}
+	if last := l.Find("last"); last != nil && last.State == Planned {
+		return last
 	}
 	return nil
 }

@@ -35,8 +35,7 @@ func encodeSettings(opt Options) ([]byte, error) {
 		return nil, err
 	}
 	port := "80"
-	opt.Access.TLS = u.Scheme == "wss" || u.Scheme == "https"
-	if opt.Access.TLS {
+	if opt.Access.TLS = u.Scheme == "wss" || u.Scheme == "https"; opt.Access.TLS {
 		port = "443"
 	}
 	credentials, err := access.Gremlin.Load(opt.Access)
@@ -54,8 +53,7 @@ func encodeSettings(opt Options) ([]byte, error) {
 		}
 		if t.Client != nil {
 			s.TLS.Chain = t.Client.Certificate
-			s.TLS.Key, err = x509.MarshalPKCS8PrivateKey(t.Client.PrivateKey)
-			if err != nil {
+			if s.TLS.Key, err = x509.MarshalPKCS8PrivateKey(t.Client.PrivateKey); err != nil {
 				return nil, access.Errorf("--gremlin-key: %w", err)
 			}
 		}

@@ -24,8 +24,7 @@ func FreePort(t Owner, addresses ...string) int {
 	for range 100 {
 		port := 20000 + rand.IntN(12000)
 		if _, given := givenPorts.LoadOrStore(port, true); !given {
-			err = tryPort(port, append([]string{"127.0.0.1"}, addresses...))
-			if err == nil {
+			if err = tryPort(port, append([]string{"127.0.0.1"}, addresses...)); err == nil {
 				return port
 			}
 		}

@@ -1,0 +1,121 @@
+package main
+
+import (
+	"context"
+	_ "embed"
+	"errors"
+	"fmt"
+	"math/rand/v2"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"golang.org/x/sync/errgroup"
+
+	"jgload/internal/generate"
+)
+
+var (
+	//go:embed getorcreate.groovy
+	getOrCreateScript string
+	//go:embed merged.groovy
+	mergedScript string
+)
+
+// increment is rows of CSV: a vertex's key, label and creditColumns, and an edge's source, target, label and weight.
+// Half of each are new. A changed vertex gets two values, one of them indexed, and a changed edge a property.
+type increment struct{ vertices, edges []string }
+
+// newIncrement has a tenth of the graph's size in new elements and a tenth in changed ones, both divided by divisor.
+func newIncrement(stored *generate.Graph, divisor int64) (inc increment, err error) {
+	opt := stored.Options()
+	old, vertices, edges := opt.Vertices, opt.Vertices/10/divisor, opt.Edges/10/divisor
+	opt.Vertices += vertices
+	grown, err := generate.New(opt)
+	if err != nil {
+		return inc, err
+	}
+	for i := range vertices {
+		added, changed := grown.Vertex(old+i), stored.Vertex(i*10*divisor)
+		row := added.Key + "," + added.Label
+		for column := range strings.SplitSeq(creditColumns, ",") {
+			name, _, _ := strings.Cut(column, ":")
+			row += "," + added.Properties[name]
+		}
+		inc.vertices = append(inc.vertices, row, fmt.Sprintf("%s,%s,changed-%[1]s,changed,,,,,,,,", changed.Key, changed.Label))
+	}
+	random := rand.New(rand.NewPCG(opt.Seed, 0))
+	for int64(len(inc.edges)) < 2*edges {
+		if from := random.Int64N(old); stored.OutDegree(from) > 0 {
+			e := stored.Edge(from, random.Int64N(stored.OutDegree(from)))
+			inc.edges = append(inc.edges, fmt.Sprintf("%s,%s,%s,1", stored.Key(from), stored.Key(e.Target), e.Label),
+				fmt.Sprintf("%s,%s,%s,1", grown.Key(random.Int64N(opt.Vertices)), grown.Key(random.Int64N(opt.Vertices)), e.Label))
+		}
+	}
+	return inc, nil
+}
+
+// merging times apply on an increment, and then has JanusGraph read a sample of it.
+func merging(divisor int64, apply func(context.Context, loaded, increment, *result) error) task {
+	return func(ctx context.Context, on loaded, res *result) error {
+		inc, err := newIncrement(on.data.graph, divisor)
+		if err != nil {
+			return err
+		}
+		res.Vertices, res.Edges = int64(len(inc.vertices)), int64(len(inc.edges))
+		if err := apply(ctx, on, inc, res); err != nil {
+			return err
+		}
+		var vertices, edges []string
+		for range on.opt.sample {
+			vertices, edges = append(vertices, inc.vertices[rand.IntN(len(inc.vertices))]), append(edges, inc.edges[rand.IntN(len(inc.edges))])
+		}
+		res.Sampled = len(vertices)
+		faults, err := on.store.graph.Client.Submit(ctx, mergedScript, map[string]any{"keyName": generate.KeyProperty, "vertexRows": vertices, "edgeRows": edges})
+		if len(faults) > 0 {
+			return fmt.Errorf("the graph lacks %d of the sampled rows, such as %v", len(faults), faults[0])
+		}
+		return err
+	}
+}
+
+func mergeByJgload(flags ...string) task {
+	return merging(1, func(ctx context.Context, on loaded, inc increment, res *result) error {
+		vertices, edges := filepath.Join(on.dir, "vertices.csv"), filepath.Join(on.dir, "edges.csv")
+		if err := errors.Join(
+			os.WriteFile(vertices, []byte("~id,~label,"+creditColumns+"\n"+strings.Join(inc.vertices, "\n")), 0o666),
+			os.WriteFile(edges, []byte("~from,~to,~label,weight\n"+strings.Join(inc.edges, "\n")), 0o666)); err != nil {
+			return err
+		}
+		_, err := timeLoad(ctx, on.dir, res, append(on.command("load", "--json", "--temp-dir", on.dir, vertices, edges,
+			"--on-existing-vertex", "update", "--on-existing-edge", "update"), flags...))
+		return err
+	})
+}
+
+func getOrCreate(ctx context.Context, on loaded, inc increment, res *result) error {
+	send := func(ctx context.Context, rows []string, areEdges bool) error {
+		_, err := on.store.graph.Client.Submit(ctx, getOrCreateScript, map[string]any{
+			"keyName": generate.KeyProperty, "columns": creditColumns, "rows": strings.Join(rows, "\n"), "areEdges": areEdges,
+		})
+		return err
+	}
+	if err := send(ctx, inc.vertices[:1], false); err != nil { // compiles the script
+		return err
+	}
+	began := time.Now()
+	for kind, rows := range [][]string{inc.vertices, inc.edges} {
+		requests, ctx := errgroup.WithContext(ctx)
+		requests.SetLimit(on.opt.gremlin.threads)
+		for batch := range slices.Chunk(rows, on.opt.gremlin.linesPerTx) {
+			requests.Go(func() error { return send(ctx, batch, kind == 1) })
+		}
+		if err := requests.Wait(); err != nil {
+			return err
+		}
+	}
+	res.Seconds = time.Since(began).Seconds()
+	return nil
+}

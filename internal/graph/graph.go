@@ -1,0 +1,112 @@
+// Package graph is an open graph as the verbs see it: its schema, its elements, its ids and its ledger.
+package graph
+
+import (
+	"context"
+
+	"jgload/internal/client/cassandra"
+	"jgload/internal/client/gremlin"
+	"jgload/internal/graph/ids"
+	"jgload/internal/graph/ledger"
+	"jgload/internal/graph/stored"
+	"jgload/internal/janus"
+	"jgload/internal/job"
+	"jgload/internal/store/preflight"
+	"jgload/schema"
+)
+
+// Graph is an open graph.
+type Graph struct {
+	// Info is the graph's settings and catalog as they were last read.
+	Info   *preflight.Graph
+	Ledger *ledger.Ledger
+	// WhyServer completes a sentence with the reason why the graph is reached through its server alone, if the user did not ask for that.
+	WhyServer string
+
+	Connection Connection
+	Server     *gremlin.Client
+	Session    *cassandra.Session // nil if all goes through the server
+
+	assumed     *schema.Schema // what a dry run acts as if it had applied
+	ledgerReady func() error
+}
+
+// IsDirect reports whether jgload reaches the graph's cells past its server.
+func (g *Graph) IsDirect() bool { return g.Session != nil }
+
+// Close ends the connections.
+func (g *Graph) Close() {
+	g.Server.Close()
+	if g.Session != nil {
+		g.Session.Close()
+	}
+}
+
+// ReadLedger replaces the Ledger. Unlike Refresh, it does not need the table to exist.
+func (g *Graph) ReadLedger(ctx context.Context) (err error) {
+	if g.Session == nil {
+		g.Ledger, err = ledger.ReadThrough(ctx, g.Server)
+	} else {
+		g.Ledger, err = ledger.Read(ctx, g.Session)
+	}
+	if err != nil || !g.Info.LedgerInVariables {
+		return err
+	}
+	return g.Ledger.TakeVariables(ctx, g.Server, g.Info.Wrapped)
+}
+
+// CreateLedger makes the ledger's table in the background. Even a run that fails waits for that, or the next command could
+// meet a table that is listed and cannot be read yet.
+func (g *Graph) CreateLedger(ctx context.Context, run *job.Run) {
+	g.ledgerReady = run.Go(func() error { return g.Ledger.Create(context.WithoutCancel(ctx)) })
+}
+
+// AwaitLedger returns once CreateLedger is done.
+func (g *Graph) AwaitLedger() error { return g.ledgerReady() }
+
+// ClearCache has the server forget what it has read of cells that were since changed past it.
+func (g *Graph) ClearCache(ctx context.Context) error { return g.Info.ClearCache(ctx, g.Server) }
+
+// Cells reads the graph's storage.
+func (g *Graph) Cells() stored.Cells {
+	if g.Session == nil {
+		return stored.ServerCells{Server: g.Server}
+	}
+	return stored.CQLCells{Session: g.Session}
+}
+
+// Elements reads the graph as it is.
+func (g *Graph) Elements() *stored.Graph {
+	return &stored.Graph{
+		Cells: g.Cells(), Decoder: janus.NewDecoder(g.Info.Catalog), IDs: g.Info.Settings.IDLayout(), Buried: g.Ledger.Buried(),
+	}
+}
+
+// ElementsBefore reads the graph without what a job has written, so that a resumed job sees it as it first did.
+func (g *Graph) ElementsBefore(entry *ledger.Job) *stored.Graph {
+	before := g.Elements()
+	if entry.State == "" { // its ids are still being claimed
+		return before
+	}
+	before.Own = g.IDsOf(entry)
+	if entry.Updates > 0 && entry.Vertices.Rejected > 0 {
+		before.WasTaken = func(ctx context.Context, row []byte) (bool, error) { return g.Ledger.WasTaken(ctx, entry, row) }
+	}
+	return before
+}
+
+// HasVertices reports whether the graph holds any.
+func (g *Graph) HasVertices(ctx context.Context) (bool, error) {
+	vertices, err := g.Elements().EstimateVertices(ctx)
+	return vertices > 0, err
+}
+
+// Count scans the graph for the elements that have some ids, until it has seen enough.
+func (g *Graph) Count(ctx context.Context, owned ids.Owned, enough func(stored.Tally) bool) (stored.Tally, error) {
+	elements := g.Elements()
+	vertices, err := elements.EstimateVertices(ctx)
+	if err != nil || vertices == 0 {
+		return stored.Tally{}, err
+	}
+	return elements.Count(ctx, g.Info.Catalog, owned, vertices, enough)
+}

@@ -1,0 +1,124 @@
+package graph
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"time"
+
+	"jgload/internal/client/cassandra"
+	"jgload/internal/client/gremlin"
+	"jgload/internal/store/preflight"
+	"jgload/internal/work"
+	"jgload/schema"
+)
+
+// Purpose is what a graph is opened for.
+type Purpose int
+
+// The first two reach Cassandra where the graph allows that, and otherwise only its server. The others refuse such a graph.
+const (
+	ToRead Purpose = iota
+	ToWrite
+	ToReadDirectly
+	ToWriteDirectly
+)
+
+// Opener is a way to a graph.
+type Opener interface {
+	Open(ctx context.Context, purpose Purpose, notice func(string)) (*Graph, error)
+}
+
+// Connection is the way to a graph on real servers. loader.Connection describes its fields.
+type Connection struct {
+	GremlinURL  string
+	Graph       string
+	Cassandra   []string
+	Keyspace    string
+	GraphConfig string
+
+	GremlinAccess, CassandraAccess schema.Access
+	StreamAccess, JMXAccess        schema.Access
+
+	ServerOnly bool
+
+	Consistency string
+	RetryFor    time.Duration
+}
+
+func (c Connection) gremlinConfig() gremlin.Config {
+	return gremlin.Config{URL: cmp.Or(c.GremlinURL, "ws://127.0.0.1:8182/gremlin"), Graph: cmp.Or(c.Graph, "graph"), Access: c.GremlinAccess}
+}
+
+// Open implements Opener.
+func (c Connection) Open(ctx context.Context, purpose Purpose, notice func(string)) (*Graph, error) {
+	check := (*preflight.Graph).CheckReadable
+	if purpose == ToWrite || purpose == ToWriteDirectly {
+		check = (*preflight.Graph).Check
+	}
+	if purpose == ToReadDirectly || purpose == ToWriteDirectly {
+		c.ServerOnly = false
+		return c.openIf(ctx, check, notice)
+	}
+	why := ""
+	if !c.ServerOnly {
+		g, err := c.openIf(ctx, check, notice)
+		if _, isUncovered := errors.AsType[preflight.Uncovered](err); !isUncovered {
+			return g, err
+		}
+		why = ", as " + err.Error()
+		c.ServerOnly = true
+	}
+	g, err := c.openIf(ctx, (*preflight.Graph).CheckCells, notice)
+	if err != nil {
+		return nil, err
+	}
+	g.WhyServer = why
+	return g, nil
+}
+
+// openIf connects to a graph whose settings pass a check.
+func (c Connection) openIf(ctx context.Context, check func(*preflight.Graph) error, notice func(string)) (_ *Graph, err error) {
+	consistency, err := cassandra.ParseConsistency(c.Consistency)
+	if err != nil {
+		return nil, work.Refuse("--consistency %v", err)
+	}
+	if c.RetryFor < 0 {
+		return nil, work.Refuse("--retry-for must not be negative")
+	}
+	server, err := gremlin.Dial(ctx, c.gremlinConfig())
+	if err != nil {
+		return nil, err
+	}
+	g := &Graph{Server: server, Connection: c}
+	defer func() {
+		if err != nil {
+			g.Close()
+		}
+	}()
+	if err := g.ReadCatalog(ctx); err != nil {
+		return nil, err
+	}
+	if err := check(g.Info); err != nil {
+		return nil, err
+	}
+	if c.ServerOnly {
+		return g, g.ReadLedger(ctx)
+	}
+	address := preflight.Address{Hosts: c.Cassandra, Keyspace: c.Keyspace, GraphConfig: c.GraphConfig, Access: c.CassandraAccess}
+	config, err := g.Info.Locate(address, notice)
+	if err != nil {
+		return nil, err
+	}
+	config.Consistency = consistency
+	config.RetryFor = c.RetryFor
+	config.Notice = notice
+	g.Session, err = preflight.Connect(ctx, config)
+	if err != nil {
+		return nil, err
+	}
+	if err := g.Info.CheckKeyspace(ctx, g.Session); err != nil {
+		return nil, err
+	}
+	return g, g.ReadLedger(ctx)
+}

@@ -1,0 +1,114 @@
+package graph
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"jgload/internal/client/cassandra"
+	"jgload/internal/graph/erase"
+	"jgload/internal/graph/ledger"
+	"jgload/internal/graph/stored"
+	"jgload/internal/janus"
+	"jgload/internal/job"
+	"jgload/internal/work"
+)
+
+// RaiseLimit is the last remedy for a row that would have too many tombstones.
+const RaiseLimit = "raise tombstone_failure_threshold in the cassandra.yaml of each node"
+
+// Leased opens a session that sends nothing once a lease is lost.
+func (g *Graph) Leased(ctx context.Context, lease *ledger.Lease) (_ *cassandra.Session, closeSession func(), _ error) {
+	return g.Session.Gated(ctx, func() error { return lease.Hold(ctx) })
+}
+
+// Deleter says who is about to apply a plan of deletions.
+type Deleter struct {
+	Job string
+	// Until is the latest time that a deletion by range may have.
+	Until int64
+	// ServerRemedy is set if the server deletes, which it does cell by cell. It is the advice for a plan that is refused.
+	ServerRemedy string
+}
+
+// KeepReadable has a plan delete by range where it must. It refuses a plan that would still leave a row with more
+// tombstones than JanusGraph can read past.
+func (g *Graph) KeepReadable(ctx context.Context, run *job.Run, plan *erase.Plan, by Deleter) error {
+	if plan.Len() == 0 {
+		return nil
+	}
+	terms := erase.Terms{Rows: g.Session, Settings: g.Info.Settings, Until: by.Until, Singly: by.ServerRemedy != "", Notice: run.Notice}
+	if g.Session == nil {
+		terms.Rows = stored.ServerRows{Server: g.Server}
+	}
+	// Jobs take turns, and one with updates is planned anew after another. So only undelivered SSTables can be late here.
+	late := g.LateJobs(func(other *ledger.Job) bool {
+		return other.State == ledger.Planned && other.Updates == 0 && other.ID != by.Job
+	})
+	if g.Ledger.Existed() {
+		ofSyncs, err := g.LateSyncs(ctx, "")
+		if err != nil {
+			return err
+		}
+		late = append(late, ofSyncs...)
+	}
+	remedy := RaiseLimit
+	for _, cells := range late {
+		if cells.Time <= terms.Until {
+			terms.Until = cells.Time - 1
+			terms.Outdated = true
+			remedy = cells.Remedy
+		}
+	}
+	if terms.Singly {
+		remedy = "JanusGraph deletes cell by cell; " + by.ServerRemedy
+	}
+	run.Begin("check rows", 0)
+	err := plan.Check(ctx, terms)
+	if row, ok := errors.AsType[*erase.Unreadable](err); ok {
+		return work.Refuse("this would leave %s unreadable, so it was not begun: %v; %s", g.describeRow(row.Table, row.Key), row, remedy)
+	}
+	return err
+}
+
+// LateJobs describes the chosen jobs, whose cells may yet be delivered with the time that they were given.
+func (g *Graph) LateJobs(isLate func(*ledger.Job) bool) (late []erase.LateCells) {
+	for _, entry := range g.Ledger.Jobs {
+		if isLate(entry) {
+			remedy := fmt.Sprintf("a deletion by range could hide the cells of the job %s, which are not delivered yet; "+
+				"finish that job first, or give it up with `jgload jobs abandon %[1]s`", entry.ID)
+			late = append(late, erase.LateCells{Time: entry.Timestamp, Remedy: remedy})
+		}
+	}
+	return late
+}
+
+// LateSyncs lists the syncs but one that have stored a plan of cells, which they write with its own time when they go on.
+func (g *Graph) LateSyncs(ctx context.Context, except string) (late []erase.LateCells, err error) {
+	syncs, err := g.Ledger.Syncs(ctx)
+	if err != nil {
+		return nil, err
+	}
+	delete(syncs, except)
+	for name := range syncs {
+		row, err := g.Ledger.ReadSync(ctx, name)
+		if err != nil {
+			return nil, err
+		}
+		if at, hasCells := row.TimeOfCells(); hasCells {
+			remedy := fmt.Sprintf("a deletion by range could hide the last changes of the sync %s, which may not be written yet; "+
+				"run that sync with --until-caught-up first", name)
+			late = append(late, erase.LateCells{Time: at, Remedy: remedy})
+		}
+	}
+	return late, nil
+}
+
+func (g *Graph) describeRow(table janus.Table, key []byte) string {
+	if table == janus.EdgeStore {
+		vertex, _ := g.Info.Settings.IDLayout().VertexOf(key)
+		return fmt.Sprintf("the edges of the vertex %d", vertex)
+	}
+	entry, _ := janus.NewDecoder(g.Info.Catalog).Entry(key, nil) // the key alone names the index
+	return fmt.Sprintf("the entries for %s in the index %q", entry.Index.Text(key), entry.Index.Name)
+}

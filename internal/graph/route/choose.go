@@ -1,0 +1,181 @@
+package route
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net"
+	"strconv"
+	"sync"
+
+	"jgload/internal/client/access"
+	"jgload/internal/client/cassandra"
+	"jgload/internal/client/deliver"
+	"jgload/internal/graph"
+	"jgload/internal/job"
+	"jgload/internal/local"
+	"jgload/internal/work"
+)
+
+// Below these sizes of input, CQL is about as quick as a delivery, and leaves no small files. docs/performance.md has the times.
+const (
+	smallForImport = 256 << 10
+	smallForStream = 3 << 20
+)
+
+// site is what this machine and the cluster allow. What takes time to find out is asked only if it matters.
+type site struct {
+	asked Options
+	graph *graph.Graph
+	java  deliver.Options
+	links links
+	jmx   string // empty if it is neither given nor safe to guess
+
+	canImport func() bool
+	checkRing func() error
+}
+
+func survey(ctx context.Context, run *job.Run, g *graph.Graph, asked Options) (*site, error) {
+	links, err := linksOf(g)
+	if err != nil {
+		return nil, err
+	}
+	ring := g.Session.Ring
+	s := &site{asked: asked, graph: g, java: deliver.Options{CassandraHome: asked.CassandraHome, Home: run.Home}, links: links, jmx: asked.JMX}
+	if s.jmx == "" {
+		s.jmx = guessJMX(run.Home, ring.Nodes[0].Port)
+	}
+	s.canImport = sync.OnceValue(func() bool {
+		return ring.IsOneLocalNode() && s.jmx != "" && deliver.CanImport(ctx, s.java) && deliver.FirstClosed(ctx, s.jmx) == ""
+	})
+	s.checkRing = sync.OnceValue(func() error {
+		if len(ring.Nodes) == 1 {
+			return nil // The check after each delivery is enough for so unlikely a change.
+		}
+		return g.Session.CheckRing(ctx)
+	})
+	return s, nil
+}
+
+// guessJMX guesses only where the guess cannot be another Cassandra's.
+func guessJMX(home string, cqlPort int) string {
+	ports, running, _ := local.RunningPorts(home)
+	switch {
+	case running && ports.CQL == cqlPort:
+		return net.JoinHostPort("127.0.0.1", strconv.Itoa(ports.JMX))
+	case cqlPort == local.DefaultPorts.CQL && !(running && ports.JMX == local.DefaultPorts.JMX):
+		return net.JoinHostPort("127.0.0.1", strconv.Itoa(local.DefaultPorts.JMX))
+	}
+	return ""
+}
+
+// links are the credentials of a delivery's connections.
+type links struct{ cql, stream, jmx access.Credentials }
+
+func linksOf(g *graph.Graph) (links, error) {
+	given := g.Connection
+	stream, err := access.Stream.Load(access.WithFilesOf(given.CassandraAccess, given.StreamAccess))
+	if err != nil {
+		return links{}, err
+	}
+	if access.UsesTLS(given.JMXAccess) {
+		return links{}, access.Errorf("import cannot encrypt JMX; use --deliver stream")
+	}
+	jmx, err := access.JMX.Load(given.JMXAccess)
+	return links{cql: g.Session.Config.Access, stream: stream, jmx: jmx}, err
+}
+
+// streamsInTheClear reports whether streaming would show data that CQL hides. That is never chosen for the user.
+func (l links) streamsInTheClear() bool { return l.cql.TLS != nil && l.stream.TLS == nil }
+
+// chooseEngine returns with the engine a reason that completes a sentence, unless the user named the engine.
+func (s *site) chooseEngine(ctx context.Context, size int64) (_ Engine, why string) {
+	switch {
+	case !isAuto(s.asked.Engine):
+		return s.asked.Engine, ""
+	case !isAuto(s.asked.Deliver):
+		return SSTable, ", as --deliver is given"
+	case size < smallForImport || size < smallForStream && !s.canImport():
+		return CQL, ", as the input is small"
+	case !s.canImport() && !deliver.CanStream(ctx, s.java):
+		return CQL, ", as Cassandra's tools are not at hand; --engine sstable fetches them, and is much faster"
+	case !s.canImport() && s.links.streamsInTheClear():
+		return CQL, ", as CQL is encrypted and streaming would not be; --stream-tls is much faster"
+	}
+	// A JMX port that was only guessed may be another node's, or lead to one that cannot see our files. Streaming is then the way out.
+	if s.asked.JMX == "" || !s.canImport() {
+		if obstacle := s.obstacleToStreaming(ctx); obstacle != "" {
+			return CQL, ", as " + obstacle
+		}
+	}
+	return SSTable, ", the fastest for this much input"
+}
+
+// obstacleToStreaming says why SSTables would not reach every replica now, or nothing.
+func (s *site) obstacleToStreaming(ctx context.Context) string {
+	session := s.graph.Session
+	if len(session.Ring.Nodes) > 1 {
+		if absent := session.Absent(ctx); len(absent) > 0 {
+			return fmt.Sprintf("streaming needs every node, and %s does not answer", absent[0])
+		}
+	}
+	var ports []string
+	for _, node := range session.Ring.Nodes {
+		ports = append(ports, node.StorageEndpoint())
+	}
+	if closed := deliver.FirstClosed(ctx, ports...); closed != "" {
+		return fmt.Sprintf("streaming needs the storage port, and %s cannot be reached from here", closed)
+	}
+	err := s.checkRing()
+	switch {
+	case errors.Is(err, cassandra.ErrRingMoves):
+		return err.Error()
+	case errors.Is(err, cassandra.ErrNoGossip):
+		return fmt.Sprintf("a node that is joining or leaving would miss SSTables, and %v; if none is, --engine sstable is much faster", err)
+	}
+	return ""
+}
+
+func (s *site) announceCQL(run *job.Run, why string) {
+	run.Notice("engine: cql" + why)
+	if session := s.graph.Session; !session.ReadsWhatItWrites() {
+		run.Notice(fmt.Sprintf("at --consistency %s a read at QUORUM may miss a write, so repair the keyspace before the next load, "+
+			"which could else create a vertex again", session.Config.Consistency))
+	}
+}
+
+func (s *site) chooseDelivery() (Delivery, error) {
+	ring := s.graph.Session.Ring
+	switch asked := s.asked.Deliver; {
+	case isAuto(asked) && s.canImport():
+		return Import, nil
+	case isAuto(asked):
+		return Stream, nil
+	case asked == Import && !ring.IsOneLocalNode():
+		return "", work.Refuse("--deliver import feeds one node on this machine, but the ring has %d, the first at %s; use --deliver stream",
+			len(ring.Nodes), ring.Nodes[0].Address)
+	case asked == Import && s.jmx == "":
+		return "", work.Refuse("Cassandra is not on its usual port, so its JMX port cannot be guessed; give --jmx HOST:PORT")
+	}
+	return s.asked.Deliver, nil
+}
+
+// checkForFiles fails if the ring is moving, and warns of what it cannot rule out.
+func (s *site) checkForFiles(run *job.Run, delivery Delivery) error {
+	if delivery == Stream && s.links.streamsInTheClear() {
+		run.Notice("streaming is not encrypted; a cluster with internode encryption needs --stream-tls")
+	}
+	err := s.checkRing()
+	if errors.Is(err, cassandra.ErrNoGossip) {
+		run.Notice(fmt.Sprintf("%v, so make sure that no node is joining or leaving: it would miss the files", err))
+		return nil
+	}
+	return explainRing(err)
+}
+
+func explainRing(err error) error {
+	if errors.Is(err, cassandra.ErrRingMoves) {
+		return fmt.Errorf("%w, so SSTables could miss a replica; run the same command again once it is at rest, or with --engine cql", err)
+	}
+	return err
+}

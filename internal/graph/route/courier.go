@@ -1,0 +1,101 @@
+package route
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"sync"
+
+	"jgload/internal/client/deliver"
+	"jgload/internal/graph/ledger"
+)
+
+const importAdvice = "check --jmx, or use --deliver stream, as JMX with TLS needs"
+
+// Job is the job whose SSTables a Courier delivers.
+type Job struct {
+	Entry *ledger.Job
+	Shard int
+	// Lease holds each delivery back once the job is another process's.
+	Lease *ledger.Lease
+	// Blobs are those of the ledger that the entry names.
+	Blobs []ledger.Blob
+}
+
+// Courier hands one job's SSTables to Cassandra. It is safe for concurrent use.
+type Courier struct {
+	route *Route
+	tools *tools
+	job   Job
+	// Each of these makes what the files build on durable, once: by a flush before an import, and by a copy before a stream.
+	flush, streamGroundwork func(context.Context) error
+}
+
+// Courier returns nil unless the route delivers SSTables.
+func (r *Route) Courier(job Job) *Courier {
+	if r.tools == nil {
+		return nil
+	}
+	c := &Courier{route: r, tools: r.tools, job: job}
+	c.flush = once(c.flushGroundwork)
+	c.streamGroundwork = once(c.copyGroundwork)
+	return c
+}
+
+// Prepare does early what the first delivery would have to. The deliveries report its failure.
+func (c *Courier) Prepare(ctx context.Context) {
+	if c.tools.importer != nil {
+		c.flush(ctx)
+	} else {
+		c.streamGroundwork(ctx)
+	}
+}
+
+// Deliver returns once every replica has the SSTables in a folder.
+func (c *Courier) Deliver(ctx context.Context, keyspace, table, dir string) error {
+	site := c.tools.site
+	if c.tools.importer == nil {
+		return c.streamWithGroundwork(ctx, keyspace, table, dir)
+	}
+	mayStream := isAuto(site.asked.Deliver) && !site.links.streamsInTheClear()
+	// The flush is the first use of JMX. If the user has said nothing of that, it may be another node's, or want a login.
+	err := c.flush(ctx)
+	if err != nil && mayStream && site.asked.JMX == "" && site.links.jmx.User == "" {
+		return c.streamWithGroundwork(ctx, keyspace, table, dir)
+	}
+	if err != nil {
+		return err
+	}
+	err = c.persist(ctx, dir, importAdvice, func(ctx context.Context) error { return c.tools.importer.Deliver(ctx, keyspace, table, dir) })
+	if errors.Is(err, deliver.ErrNoAccess) && mayStream {
+		return c.stream(ctx, keyspace, table, dir)
+	}
+	return err
+}
+
+func (c *Courier) streamWithGroundwork(ctx context.Context, keyspace, table, dir string) error {
+	if err := c.streamGroundwork(ctx); err != nil {
+		return err
+	}
+	return c.stream(ctx, keyspace, table, dir)
+}
+
+func (c *Courier) stream(ctx context.Context, keyspace, table, dir string) error {
+	streamer, err := c.tools.streamer()
+	if err != nil {
+		return err
+	}
+	advice := fmt.Sprintf("check that their port %d can be reached from here, and that --stream-tls and its certificates "+
+		"fit their internode encryption, or use --engine cql", c.tools.site.graph.Session.Ring.Nodes[0].StoragePort)
+	return c.persist(ctx, dir, advice, func(ctx context.Context) error { return streamer.Deliver(ctx, keyspace, table, dir) })
+}
+
+// once runs a step for its first caller, and gives all callers that outcome.
+func once(step func(context.Context) error) func(context.Context) error {
+	var first sync.Once
+	var err error
+	return func(ctx context.Context) error {
+		first.Do(func() { err = step(ctx) })
+		return err
+	}
+}

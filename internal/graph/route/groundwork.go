@@ -1,0 +1,65 @@
+package route
+
+import (
+	"context"
+	"os"
+	"path/filepath"
+	"time"
+
+	"golang.org/x/sync/errgroup"
+
+	"jgload/internal/client/cassandra"
+	"jgload/internal/client/retry"
+	"jgload/internal/graph/ledger"
+	"jgload/internal/janus"
+	"jgload/internal/store/groundwork"
+)
+
+// flushGroundwork has the importing node flush what the job's files build on. Package groundwork says why.
+// The ledger is last, so that it tells of nothing that may yet be lost.
+func (c *Courier) flushGroundwork(ctx context.Context) error {
+	g := c.tools.site.graph
+	tables := []string{g.Info.Settings.IDTable, janus.EdgeStore.String(), janus.GraphIndex.String(), ledger.TableName}
+	return c.persist(ctx, c.route.Dir, importAdvice, func(ctx context.Context) error {
+		return c.tools.importer.Flush(ctx, g.Session.Config.Keyspace, tables...)
+	})
+}
+
+// copyGroundwork returns once a power cut cannot take from the nodes what the job's files build on.
+func (c *Courier) copyGroundwork(ctx context.Context) error {
+	g := c.tools.site.graph
+	period, err := g.Session.SyncPeriod(ctx)
+	if err != nil || period == 0 {
+		return err
+	}
+	if c.job.Entry.Updates > 0 {
+		// Our files hold no deletions, so those of an update must wait for the commit log.
+		return retry.Sleep(ctx, period+time.Second)
+	}
+	tables, err := groundwork.Read(ctx, g.Session, g.Server, g.Info.Settings, period)
+	if err != nil {
+		return err
+	}
+	add := func(cell *cassandra.Cell) { tables.Add(ledger.TableName, cell) }
+	if err := g.Ledger.CellsOf(ctx, c.job.Entry, c.job.Blobs, add); err != nil {
+		return err
+	}
+	folder, err := c.route.MakeFolder(c.job.Entry.ID, c.job.Shard)
+	if err != nil {
+		return err
+	}
+	defer os.RemoveAll(folder)
+
+	keyspace := g.Session.Config.Keyspace
+	group, ctx := errgroup.WithContext(ctx)
+	for table, cells := range tables {
+		group.Go(func() error {
+			dir := filepath.Join(folder, keyspace, table)
+			if err := groundwork.Write(dir, cells); err != nil {
+				return err
+			}
+			return c.stream(ctx, keyspace, table, dir)
+		})
+	}
+	return group.Wait()
+}

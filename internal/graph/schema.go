@@ -1,0 +1,96 @@
+package graph
+
+import (
+	"context"
+	"slices"
+
+	"jgload/internal/job"
+	"jgload/internal/store/preflight"
+	"jgload/schema"
+)
+
+// Describe asks for the graph's settings and catalog as they are now, and leaves Info as it is.
+func (g *Graph) Describe(ctx context.Context) (*preflight.Graph, error) {
+	return preflight.Describe(ctx, g.Server, g.assumed)
+}
+
+// ReadCatalog brings Info up to date.
+func (g *Graph) ReadCatalog(ctx context.Context) error {
+	info, err := g.Describe(ctx)
+	if err != nil {
+		return err
+	}
+	g.Info = info
+	return nil
+}
+
+func (g *Graph) connectSchema(ctx context.Context) (*schema.Graph, error) {
+	config := g.Connection.gremlinConfig()
+	return schema.ConnectWith(ctx, config.URL, config.Graph, config.Access)
+}
+
+// DumpSchema returns the graph's schema.
+func (g *Graph) DumpSchema(ctx context.Context) (*schema.Schema, error) {
+	server, err := g.connectSchema(ctx)
+	if err != nil {
+		return nil, err
+	}
+	defer server.Close()
+	return server.Dump(ctx)
+}
+
+// AssumeSchema returns what the graph lacks of a schema, and changes nothing. Each catalog that is read afterwards has it all.
+func (g *Graph) AssumeSchema(ctx context.Context, want *schema.Schema) ([]schema.Change, error) {
+	server, err := g.connectSchema(ctx)
+	if err != nil {
+		return nil, err
+	}
+	defer server.Close()
+	changes, err := server.Plan(ctx, want)
+	if err != nil {
+		return nil, err
+	}
+	g.assume(want)
+	return changes, nil
+}
+
+// assume takes the settings of the first schema only. That may be from a file; the others are inferred.
+func (g *Graph) assume(want *schema.Schema) {
+	if g.assumed == nil {
+		copied := *want
+		g.assumed = &copied
+		return
+	}
+	g.assumed.VertexLabels = slices.Concat(g.assumed.VertexLabels, want.VertexLabels)
+	g.assumed.EdgeLabels = slices.Concat(g.assumed.EdgeLabels, want.EdgeLabels)
+	g.assumed.PropertyKeys = slices.Concat(g.assumed.PropertyKeys, want.PropertyKeys)
+	g.assumed.Indexes = slices.Concat(g.assumed.Indexes, want.Indexes)
+}
+
+// ApplySchema creates what the graph lacks of a schema, or in a dry run assumes it, and tells the user under a title.
+// It reports whether the graph lacked anything, and does not read the catalog again.
+func (g *Graph) ApplySchema(ctx context.Context, run *job.Run, want *schema.Schema, title string, dryRun bool) (lacked bool, err error) {
+	var changes []schema.Change
+	if dryRun {
+		title += ", not applied"
+		changes, err = g.AssumeSchema(ctx, want)
+	} else {
+		changes, err = g.createSchema(ctx, run, want)
+	}
+	if err != nil {
+		return false, err
+	}
+	for _, change := range changes {
+		run.Notice(title + ": " + change.String())
+	}
+	return len(changes) > 0, nil
+}
+
+func (g *Graph) createSchema(ctx context.Context, run *job.Run, want *schema.Schema) ([]schema.Change, error) {
+	server, err := g.connectSchema(ctx)
+	if err != nil {
+		return nil, err
+	}
+	defer server.Close()
+	return server.Apply(ctx, want, schema.ApplyOptions{Notice: run.Notice, TempDir: run.TempDir})
+}

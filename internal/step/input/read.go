@@ -1,0 +1,123 @@
+package input
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	"jgload/internal/janus"
+	"jgload/internal/job"
+	"jgload/internal/rules"
+	"jgload/internal/stage/mapping"
+	"jgload/internal/stage/rejects"
+	"jgload/internal/stage/scan"
+	"jgload/internal/work"
+	"jgload/schema"
+)
+
+// Records is an Input that has been read to its end. Resolving uses it up.
+type Records struct {
+	*Input
+	Mapping *mapping.Mapping
+	// EdgeKey is the slot of --edge-key, or 0.
+	EdgeKey int
+	Spool   *scan.Spool
+	Rejects *rejects.Log
+}
+
+// Reading says how an Input is read.
+type Reading struct {
+	Catalog *janus.Catalog
+	// ToTheEnd goes on past too many bad records, and counts them all by their cause.
+	ToTheEnd bool
+	// AllowAll puts no limit on bad records.
+	AllowAll bool
+	// Again leaves out the notices that an earlier reading gave.
+	Again bool
+}
+
+// Read ties the input's columns to the catalog, and parses all records into a spool.
+func (in *Input) Read(ctx context.Context, run *job.Run, how Reading) (*Records, error) {
+	notice := run.Notice
+	if how.Again {
+		notice = func(string) {}
+	}
+	mapped, err := mapping.New(in.Files, how.Catalog, in.Options.Mapping(in.Declared, notice))
+	if err != nil {
+		return nil, err
+	}
+	edgeKey, err := findEdgeKey(mapped, in.Options.EdgeKey)
+	if err != nil {
+		return nil, err
+	}
+	limit := in.Options.MaxErrors
+	if how.AllowAll {
+		limit = -1
+	}
+	log := rejects.New(run.Space, limit)
+	if how.ToTheEnd {
+		log.CountKinds()
+	}
+	run.Space.FitTo(in.PlainSize())
+	in.warnOfDisk(run)
+	var size int64
+	for _, file := range in.Files {
+		size += file.Size
+	}
+	run.BeginBytes("read", size)
+	spool, err := scan.Run(ctx, run.Space, mapped, log, in.Options.OnMissingVertex == rules.Create)
+	if err != nil {
+		return nil, err
+	}
+	records := &Records{Input: in, Mapping: mapped, EdgeKey: edgeKey, Spool: spool, Rejects: log}
+	if log.Doomed() {
+		return nil, records.TooManyRejects(ctx, run)
+	}
+	return records, nil
+}
+
+func findEdgeKey(mapped *mapping.Mapping, name string) (slot int, _ error) {
+	if name == "" {
+		return 0, nil
+	}
+	slot = slices.IndexFunc(mapped.Slots, func(s *mapping.Slot) bool { return s.OnEdges && s.Name == name })
+	if slot <= mapping.KeySlot {
+		return 0, work.Refuse("--edge-key: the input gives edges no property %q", name)
+	}
+	if key := mapped.Slots[slot].Key; key != nil && key.Type == schema.Untyped {
+		return 0, work.Refuse("--edge-key: %q has the type %s, which jgload cannot compare", key.Name, key.TypeName)
+	}
+	return slot, nil
+}
+
+// warnOfDisk guesses from the files' sizes alone, so it can speak before any work is done, but cannot refuse.
+func (in *Input) warnOfDisk(run *job.Run) {
+	var need int64
+	for _, file := range in.Files {
+		need += 3 * file.PlainSize
+		if file.Edges {
+			need += file.PlainSize // an edge is stored at both ends
+		}
+	}
+	free, isKnown := job.FreeDisk(run.TempDir)
+	if isKnown && (need > run.Memory || need > free) {
+		run.Notice(fmt.Sprintf("the job needs roughly %s of disk in %s, which has %s free", job.Bytes(need), run.TempDir, job.Bytes(free)))
+	}
+}
+
+// KeyProperties names the properties by which the job finds vertices.
+func (r *Records) KeyProperties() (names []string) {
+	for _, slot := range r.Mapping.Keys {
+		names = append(names, r.Mapping.Slots[slot].Name)
+	}
+	return names
+}
+
+// Discard frees the disk of the records that no step has taken.
+func (r *Records) Discard() {
+	r.Spool.Vertices.Discard()
+	r.Spool.Mentions.Discard()
+	for _, chunks := range r.Spool.Chunks {
+		chunks.Discard()
+	}
+}

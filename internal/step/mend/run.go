@@ -1,0 +1,206 @@
+package mend
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"time"
+
+	"jgload/internal/client/cassandra"
+	"jgload/internal/client/retry"
+	"jgload/internal/graph"
+	"jgload/internal/graph/erase"
+	"jgload/internal/graph/ledger"
+	"jgload/internal/janus"
+	"jgload/internal/job"
+	"jgload/internal/stage/shuffle"
+	"jgload/internal/step"
+	"jgload/internal/store/cqlengine"
+	"jgload/internal/store/engine"
+	"jgload/internal/store/gremlinengine"
+	"jgload/internal/work"
+)
+
+const (
+	// settleTime lets the commits that applications began before a survey's timestamp arrive in both tables.
+	settleTime = time.Second
+	// maxPasses is one to withdraw vertices, one for what they leave, and one for a unique value that this frees.
+	maxPasses = 3
+)
+
+// clash is the error of a graph that is whole but for a value that two vertices have in a unique index.
+type clash string
+
+func (c clash) Error() string { return string(c) }
+
+// IsWhole reports whether the graph is whole after an error of Run, or would be but for a unique value that two vertices have.
+func IsWhole(err error) bool {
+	_, isClash := errors.AsType[clash](err)
+	return err == nil || isClash
+}
+
+// Run makes the graph whole after a job, which from then on cannot be written as it was planned.
+func Run(ctx context.Context, run *job.Run, g *graph.Graph, entry *ledger.Job) error {
+	failure := Cells(ctx, run, g, entry)
+	if !IsWhole(failure) {
+		return failure
+	}
+	err := refillMixedIndexes(ctx, run, g, entry)
+	return cmp.Or(err, failure)
+}
+
+// Cells is all of Run but the mixed indexes.
+func Cells(ctx context.Context, run *job.Run, g *graph.Graph, entry *ledger.Job) error {
+	if !entry.ByServer() && !g.IsDirect() {
+		return work.Refuse("the job %s wrote to Cassandra itself, and only so can be put right; leave out --engine and --server-only", entry.ID)
+	}
+	if err := takeOver(ctx, g.Ledger, entry); err != nil {
+		return err
+	}
+	if err := g.ReadCatalog(ctx); err != nil { // it may have an index that the job did not know
+		return err
+	}
+	if held, err := g.HoldsIDs(ctx, entry); !held || err != nil {
+		return err // the graph was cleared, and the ids may be another's by now
+	}
+	if entry.ByServer() {
+		return removeGhosts(ctx, run, g, entry)
+	}
+	found, err := repairUntilWhole(ctx, run, g, entry)
+	if err != nil {
+		return err
+	}
+	if err := g.ClearCache(ctx); err != nil {
+		return err
+	}
+	if found.Clash != "" {
+		return clash(fmt.Sprintf("%s, so it finds only the second; somebody wrote that value while the job %s was unfinished; "+
+			"change it on one of them, and run the same command again", found.Clash, entry.ID))
+	}
+	return nil
+}
+
+// takeOver marks the job as outdated, and returns once no other process can still be writing it.
+func takeOver(ctx context.Context, l *ledger.Ledger, entry *ledger.Job) error {
+	state := ledger.Writing
+	if entry.State == ledger.Undoing {
+		state = ledger.Undoing
+	}
+	entry.Outdated = true
+	if err := l.Save(ctx, entry, state); err != nil {
+		return err
+	}
+	return retry.Sleep(ctx, ledger.Handover)
+}
+
+func repairUntilWhole(ctx context.Context, run *job.Run, g *graph.Graph, entry *ledger.Job) (found Findings, _ error) {
+	var lease ledger.Lease
+	lease.Bind(g.Ledger.Holder())
+	writes, closeWrites, err := g.Leased(ctx, &lease)
+	if err != nil {
+		return found, err
+	}
+	defer closeWrites()
+	for range maxPasses {
+		err := lease.While(ctx, func(ctx context.Context) (err error) {
+			found, err = repair(ctx, run, g, entry, writes)
+			return err
+		})
+		if err != nil || found.Withdrawn == 0 && (found.Clash == "" || found.Deleted == 0) {
+			return found, err
+		}
+	}
+	return found, nil
+}
+
+// repair surveys the graph, and makes the repairs through a session.
+func repair(ctx context.Context, run *job.Run, g *graph.Graph, entry *ledger.Job, writes *cassandra.Session) (Findings, error) {
+	elements := g.Elements()
+	vertices, err := elements.EstimateVertices(ctx)
+	if err != nil {
+		return Findings{}, err
+	}
+	ranges := elements.Ranges(vertices + entry.Vertices.Created)
+	parts := []shuffle.Part{{Table: janus.EdgeStore, Of: 1}, {Table: janus.GraphIndex, Of: 1}}
+	rows := shuffle.New(run.Space, parts, [janus.Tables]int64{janus.GraphIndex: step.IndexEntrySize * (entry.Vertices.Created + entry.Updates)})
+	repairs := Repairs{
+		Time:      g.Info.Settings.WriteTime(time.Now()),
+		Deletions: erase.NewPlan(run.Space, writes),
+		Write:     func(lane int, table janus.Table, row []byte) { rows.Emitter(lane)(table, row) },
+	}
+	if err := retry.Sleep(ctx, settleTime); err != nil {
+		return Findings{}, err
+	}
+	run.BeginSteps("survey", int64(janus.Tables*len(ranges)))
+	interrupted := &Job{
+		Cells: g.Cells(), Catalog: g.Info.Catalog, Owned: g.IDsOf(entry), Timestamp: entry.Timestamp,
+		Keys: g.KeysNamed(entry.KeyProperties), Properties: g.KeysNamed(entry.Properties),
+		UpdatesVertices: entry.Updates > 0 && entry.Vertices.Existing > 0, UpdatesEdges: entry.Updates > 0 && entry.Edges.Existing > 0,
+	}
+	scan := func(ctx context.Context, table janus.Table, tokens cassandra.TokenRange, yield func(*cassandra.Cell) bool) error {
+		return g.Session.Scan(ctx, table.String(), tokens, nil, yield)
+	}
+	found, err := interrupted.Survey(ctx, run.Space, scan, ranges, repairs)
+	if err != nil {
+		return found, err
+	}
+	if err := g.KeepReadable(ctx, run, repairs.Deletions, graph.Deleter{Job: entry.ID, Until: repairs.Time - 1}); err != nil {
+		return found, err
+	}
+	run.Begin("mend", repairs.Deletions.Len())
+	if err := repairs.Deletions.Apply(ctx); err != nil {
+		return found, err
+	}
+	if found.Written+found.Deleted > 0 {
+		run.Notice(fmt.Sprintf("to make the graph whole, %d cells of the job %s are deleted, and %d written", found.Deleted, entry.ID, found.Written))
+	}
+	return found, writeParts(ctx, cqlengine.New(writes, repairs.Time), rows, parts)
+}
+
+func writeParts(ctx context.Context, cql engine.Engine, rows *shuffle.Shuffle, parts []shuffle.Part) error {
+	for _, part := range parts {
+		drain := func(sink shuffle.Sink) error { return rows.Drain(ctx, 0, part, sink) }
+		written, err := cql.Write(ctx, engine.Source{Part: part, Drain: drain})
+		if err == nil && written.Deliver != nil {
+			err = written.Deliver(ctx)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// removeGhosts mends a job of the gremlin engine. The server wrote each of its elements whole, but perhaps to a vertex
+// that had just been dropped.
+func removeGhosts(ctx context.Context, run *job.Run, g *graph.Graph, entry *ledger.Job) error {
+	if entry.Edges.Created == 0 {
+		return nil
+	}
+	run.Begin("survey", 0)
+	return gremlinengine.RemoveGhostEnds(ctx, run.Space, g.Server, g.Elements(), g.IDsOf(entry))
+}
+
+// refillMixedIndexes gives them what an unfinished job has written past the server.
+func refillMixedIndexes(ctx context.Context, run *job.Run, g *graph.Graph, entry *ledger.Job) error {
+	if entry.ByServer() {
+		return nil
+	}
+	passed := slices.Clone(entry.MixedIndexes)
+	for _, key := range g.KeysNamed(entry.Properties) {
+		for _, ix := range key.Indexes {
+			// Whoever has just made an index must still fill it, and cannot have begun.
+			if !ix.Mixed || ix.Status == janus.Installed || slices.Contains(passed, ix.Name) {
+				continue
+			}
+			if _, err := g.FillMixedIndex(ctx, run, ix, entry.Vertices.Created); err != nil {
+				return err
+			}
+			run.Notice(fmt.Sprintf("reindexed %q, for what the job %s has written", ix.Name, entry.ID))
+			passed = append(passed, ix.Name)
+		}
+	}
+	return nil
+}

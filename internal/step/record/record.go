@@ -1,0 +1,117 @@
+// Package record creates the inferred schema, claims the ids, and enters a job in the ledger with its one timestamp.
+// Each cell of the job then follows from its input and its entry.
+package record
+
+import (
+	"context"
+
+	"jgload/internal/graph/ledger"
+	"jgload/internal/janus"
+	"jgload/internal/job"
+	"jgload/internal/step"
+	"jgload/internal/step/identify"
+	"jgload/internal/step/input"
+	"jgload/internal/step/resolve"
+	"jgload/schema"
+)
+
+// Job is a job that the ledger has.
+type Job struct {
+	Entry *ledger.Job
+	// Mark is the graph's write mark from before the job looked at it, or empty.
+	Mark string
+}
+
+// ClaimEarly lets the wait for ids pass beside the next steps, unless there may be nothing to write. The spool's totals
+// are enough for all but the vertices that edges create.
+func ClaimEarly(ctx context.Context, t step.Target, records *input.Records, id identify.Job) (wait func() error) {
+	if id.Entry.State != "" || t.DryRun || id.Earlier.Last != nil {
+		return func() error { return nil }
+	}
+	spool := records.Spool
+	needs := [janus.Namespaces]uint64{
+		janus.VertexIDs:   uint64(spool.VertexRecords),
+		janus.RelationIDs: uint64(spool.EdgeRecords + 2*spool.VertexRecords + spool.VertexProperties),
+	}
+	return t.Run.Go(func() error { return t.Graph.ClaimIDs(ctx, id.Entry, needs) })
+}
+
+// Prepare checks the disk, and gives the graph the schema that the plan needs. It returns the write mark as that leaves it.
+// This is all that a dry run does of the step.
+func Prepare(ctx context.Context, t step.Target, plan *resolve.Plan, entry *ledger.Job, mark string) (string, error) {
+	t.Run.Begin("record", 0)
+	t.Run.Count(func(totals *job.Totals) {
+		totals.Vertices = plan.Totals.Vertices
+		totals.Edges = plan.Totals.Edges
+	})
+	if err := checkDisk(t, plan, entry); err != nil {
+		return "", err
+	}
+	inferred, err := plan.Mapping.Inferred()
+	if err != nil || inferred == nil {
+		return mark, err
+	}
+	if _, err := t.Graph.ApplySchema(ctx, t.Run, inferred, "inferred schema", t.DryRun); err != nil {
+		return "", err
+	}
+	if err := t.Graph.ReadCatalog(ctx); err != nil {
+		return "", err
+	}
+	if mark == "" || entry.Began {
+		return mark, nil
+	}
+	return markAfter(ctx, t, plan, mark, inferred), nil
+}
+
+// markAfter keeps the job's own definitions from counting as somebody's writes.
+func markAfter(ctx context.Context, t step.Target, plan *resolve.Plan, mark string, created *schema.Schema) string {
+	if !plan.Stored.IsEmpty() {
+		// Each definition is a row of its own, so if there were no more writes than that, there were no others.
+		return t.Graph.MarkAfter(mark, len(created.PropertyKeys)+len(created.VertexLabels)+len(created.EdgeLabels))
+	}
+	// A vertex that was added to the empty graph shows either now or in the new mark.
+	mark = t.Graph.WriteMark(ctx)
+	if hasVertices, err := t.Graph.HasVertices(ctx); err != nil || hasVertices {
+		return ""
+	}
+	return mark
+}
+
+// Run returns the entry under which a prepared plan is written: the job's own if that still fits, or else a new one.
+// It first waits for ClaimEarly.
+func Run(ctx context.Context, t step.Target, plan *resolve.Plan, id identify.Job, claimed func() error) (*ledger.Job, error) {
+	if err := plan.Mapping.Bind(t.Graph.Info.Catalog); err != nil {
+		return nil, err
+	}
+	// The catalog was read again with the inferred schema, and may show more.
+	if err := plan.FitEngine(t, id.Entry); err != nil {
+		return nil, err
+	}
+	if err := claimed(); err != nil {
+		return nil, err
+	}
+	entry := id.Entry
+	if entry.State == ledger.Planned && (entry.Plan != plan.Digest(t) || !timestampHolds(ctx, t, plan, entry)) {
+		t.Run.Notice("the graph has changed since the job " + entry.ID + " was planned, so this is a new job")
+		entry = id.Fresh
+	}
+	if entry.State == "" {
+		if err := enter(ctx, t, plan, entry, id.Earlier); err != nil {
+			return nil, err
+		}
+	}
+	return entry, plan.KeepCopies(entry)
+}
+
+// timestampHolds reports whether a planned job's cells can still be seen. Had somebody since written and deleted one of
+// its columns, the later deletion would hide the job's cell. An undo deletes whole rows, and so hides any.
+// The mark does not show SSTables, so the ledger must show that no other job has written.
+func timestampHolds(ctx context.Context, t step.Target, plan *resolve.Plan, entry *ledger.Job) bool {
+	mayHide := func(other *ledger.Job) bool {
+		return other.Serial > entry.Serial && (other.Buried || other.Began && plan.SharesColumns())
+	}
+	if t.Graph.Ledger.Latest(mayHide) != nil {
+		return false
+	}
+	return !plan.SharesColumns() || t.Graph.IsUndisturbed(ctx, entry.Mark)
+}

@@ -1,0 +1,104 @@
+package resolve
+
+import (
+	"slices"
+
+	"jgload/internal/graph/ledger"
+	"jgload/internal/janus"
+	"jgload/internal/job"
+	"jgload/internal/rules"
+	"jgload/internal/stage/edges"
+	"jgload/internal/stage/keymap"
+	"jgload/internal/stage/mapping"
+	"jgload/internal/step"
+	"jgload/internal/step/input"
+	"jgload/internal/store/preflight"
+	"jgload/internal/work"
+)
+
+// Plan is the vertices and edges that a job creates or updates.
+type Plan struct {
+	*input.Records
+	Stored Stored
+	Keys   *keymap.Map
+	Edges  *edges.Set
+	Totals Totals
+}
+
+// Totals says what becomes of a job's records.
+type Totals struct {
+	Vertices, Edges job.Counts
+	// Updates is the number of stored vertices and edges that the input has values for.
+	Updates int64
+}
+
+// TotalsOf returns those that the ledger has of a job.
+func TotalsOf(entry *ledger.Job) Totals {
+	return Totals{Vertices: entry.Vertices, Edges: entry.Edges, Updates: entry.Updates}
+}
+
+// Elements is the number of vertices and edges that are created or updated.
+func (t Totals) Elements() int64 { return t.Vertices.Created + t.Edges.Created + t.Updates }
+
+// Digest sums up all that the job's cells depend on beside its input and its entry.
+func (p *Plan) Digest(t step.Target) string {
+	info := t.Graph.Info
+	return job.Digest(p.Totals.Vertices, p.Totals.Edges, p.Keys.Vertices, p.Keys.Relations, p.Keys.StoredDigest,
+		info.Settings.IDLayout(), p.Shapes(info.Catalog), p.Totals.Updates, t.Route.ByServer())
+}
+
+// Shapes describes the keys and edge labels that the job uses, with their indexes, as a catalog has them.
+func (p *Plan) Shapes(catalog *janus.Catalog) (shapes []string) {
+	for _, slot := range p.Mapping.Slots {
+		if key := catalog.Key(slot.Name); key != nil && slot.Used() {
+			shapes = append(shapes, key.Shape())
+		}
+	}
+	for _, label := range catalog.EdgeLabels {
+		if p.Mapping.EdgeLabels.Uses(label.Name) {
+			shapes = append(shapes, label.Shape())
+		}
+	}
+	return shapes
+}
+
+// SharesColumns reports whether the job writes columns that hold none of its ids, so that another writer may use the same.
+func (p *Plan) SharesColumns() bool {
+	isConstrained := func(l *mapping.Label) bool { return l.Used() && rules.IsLimited(l.Edge) }
+	return p.Totals.Updates > 0 ||
+		slices.ContainsFunc(p.Mapping.Slots, (*mapping.Slot).IsUnique) ||
+		slices.ContainsFunc(p.Mapping.EdgeLabels.List, isConstrained)
+}
+
+// IndexesToFill returns the mixed indexes that the job's engine leaves without its elements.
+func (p *Plan) IndexesToFill(t step.Target) []*janus.Index {
+	if t.Route.ByServer() {
+		return nil
+	}
+	return preflight.MixedIndexes(p.Mapping)
+}
+
+// FitEngine turns the job to the gremlin engine if the direct ones cannot write the plan, and the user has left the choice open.
+func (p *Plan) FitEngine(t step.Target, entry *ledger.Job) error {
+	obstacle := preflight.Obstacle(p.Mapping, t.Graph.Info.Catalog, t.Route.Reindex, p.Keys.Partitioned, p.Totals.Updates > 0)
+	switch {
+	case obstacle == "" || t.Route.ByServer():
+		return nil
+	case entry.Began:
+		return step.Outdated{Reason: obstacle}
+	case t.Route.Asked.MayUseServer():
+		return t.UseServer(", as " + obstacle)
+	case entry.Continues != "":
+		return work.Refuse("%s; the sstable and cql engines cannot write that; leave out --engine and --deliver", obstacle)
+	}
+	return work.Refuse("%s; the sstable and cql engines cannot write that, and nothing was loaded; use --engine gremlin", obstacle)
+}
+
+// Discard frees the disk of all that no step has taken. The plan may be nil.
+func (p *Plan) Discard() {
+	if p != nil {
+		p.Records.Discard()
+		p.Keys.Discard()
+		p.Edges.Discard()
+	}
+}

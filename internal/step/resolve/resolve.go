@@ -1,0 +1,134 @@
+// Package resolve decides what each record comes to, given the others and the graph. After it, nothing can be rejected.
+package resolve
+
+import (
+	"cmp"
+	"context"
+	"errors"
+
+	"jgload/internal/graph/ledger"
+	"jgload/internal/graph/route"
+	"jgload/internal/job"
+	"jgload/internal/rules"
+	"jgload/internal/stage/edges"
+	"jgload/internal/stage/keymap"
+	"jgload/internal/stage/rejects"
+	"jgload/internal/step"
+	"jgload/internal/step/identify"
+	"jgload/internal/step/input"
+	"jgload/internal/work"
+)
+
+// Options adjust resolving.
+type Options struct {
+	identify.Options
+	// Matched, if set, is told of each stored vertex that the records name.
+	Matched func(lane int, ref keymap.Ref, label uint32, slot int, key []byte)
+}
+
+// Run returns a job's plan, with the write mark from before it first looked at the graph. Its error is a step.Outdated if
+// the job is half written, and the graph now gives it another plan.
+func Run(ctx context.Context, t step.Target, records *input.Records, id identify.Job, opt Options) (_ *Plan, mark string, _ error) {
+	isResumed := id.Entry.State == ledger.Writing
+	if isResumed {
+		mark = id.Entry.Mark
+	} else if !t.DryRun && t.Route.Engine == route.SSTable { // only SSTables leave the mark as it is
+		mark = t.Graph.WriteMark(ctx)
+	}
+	plan, err := WithGraph(ctx, t, records, id, mark, opt)
+	clash, clashes := errors.AsType[*edges.Clash](err)
+	if err != nil && !clashes {
+		return nil, "", err
+	}
+	switch {
+	case isResumed && (clashes || plan.Digest(t) != id.Entry.Plan):
+		plan.Discard()
+		return nil, "", step.Outdated{Reason: "the schema, or the vertices and edges that it builds on, have changed"}
+	case (clashes || records.Rejects.Doomed()) && isOvertaken(ctx, t):
+		return nil, "", ledger.ErrOvertaken // what is in the way may be half of a job with the same input
+	case clashes:
+		return nil, "", refuseClash(ctx, records, clash)
+	}
+	return plan, mark, nil
+}
+
+// WithGraph joins the records with each other and with the graph as it was before the job.
+func WithGraph(ctx context.Context, t step.Target, records *input.Records, id identify.Job, mark string, opt Options) (*Plan, error) {
+	stored, err := findStored(ctx, t, records, id, mark, opt.Options)
+	if err != nil {
+		return nil, err
+	}
+	return join(ctx, t.Run, records, stored, id.Earlier, opt)
+}
+
+// Alone joins the records with each other, as for an empty graph.
+func Alone(ctx context.Context, run *job.Run, records *input.Records, opt Options) (*Plan, error) {
+	return join(ctx, run, records, Stored{}, identify.Earlier{}, opt)
+}
+
+func join(ctx context.Context, run *job.Run, records *input.Records, stored Stored, earlier identify.Earlier, opt Options) (*Plan, error) {
+	if err := MatchRows(ctx, run, records, stored.all, earlier); err != nil {
+		return nil, err
+	}
+	policies := records.Options.Policies
+	run.Begin("resolve", records.Spool.VertexRecords+records.Spool.Mentions.Records())
+	keys, err := keymap.Build(ctx, run.Space, records.Mapping, records.Spool, records.Rejects, keymap.Options{
+		OnDuplicate: policies.OnDuplicateVertex,
+		OnExisting:  cmp.Or(policies.OnExistingVertex, rules.Check),
+		Creates:     policies.OnMissingVertex == rules.Create,
+		Earlier:     earlier.IDs,
+		EditsStand:  earlier.Unfinished(),
+		Graph:       stored.elements,
+		Stored:      stored.all,
+		Matched:     opt.Matched,
+	})
+	if err != nil {
+		return nil, err
+	}
+	set, err := edges.Check(ctx, run.Space, records.Mapping, records.Spool, keys, records.Rejects, edges.Options{
+		OnMissing:  policies.OnMissingVertex,
+		OnExisting: cmp.Or(policies.OnExistingEdge, rules.Check),
+		EdgeKey:    records.EdgeKey,
+		Earlier:    earlier.IDs,
+		EditsStand: earlier.Unfinished(),
+		Graph:      stored.elements,
+		HasNone:    stored.HasNoEdges,
+	})
+	if err != nil {
+		keys.Discard()
+		return nil, err
+	}
+	vertices := keys.Counts
+	vertices.Skipped += set.LoneSkipped
+	totals := Totals{
+		Vertices: withRejected(vertices, records.Rejects.Count(rejects.Vertex)),
+		Edges:    withRejected(set.Counts, records.Rejects.Count(rejects.Edge)),
+		Updates:  keys.Updates + set.Updates,
+	}
+	return &Plan{Records: records, Stored: stored, Keys: keys, Edges: set, Totals: totals}, nil
+}
+
+func withRejected(c work.Counts, rejected int64) job.Counts {
+	return job.Counts{
+		Read: c.Created + c.Existing + c.Skipped + rejected, Created: c.Created, Existing: c.Existing, Skipped: c.Skipped, Rejected: rejected,
+	}
+}
+
+// isOvertaken reports whether another job is seen to have begun or ended since this one read the ledger.
+func isOvertaken(ctx context.Context, t step.Target) bool {
+	if t.DryRun || t.Graph.AwaitLedger() != nil {
+		return false
+	}
+	return t.Graph.Ledger.Holder()(ctx) == ledger.ErrOvertaken
+}
+
+// refuseClash names the edge, since only the user knows whether it is the stored one again, or another beside it.
+func refuseClash(ctx context.Context, records *input.Records, clash *edges.Clash) error {
+	edge, err := rejects.Find(ctx, records.Mapping.Files, clash.Position, rejects.Ends)
+	if err != nil {
+		return err
+	}
+	return work.Refuse("%s:%d: %shas the source, label and target of one in the graph, and nothing was loaded; give --on-existing-edge "+
+		"keep to load only the new edges, update to give the stored ones their values too, or add to load them all",
+		edge.File, edge.Line, edge.Reason)
+}

@@ -1,0 +1,120 @@
+package write
+
+import (
+	"context"
+	"fmt"
+
+	"jgload/internal/client/cassandra"
+	"jgload/internal/graph/folder"
+	"jgload/internal/graph/ledger"
+	"jgload/internal/graph/route"
+	"jgload/internal/step"
+	"jgload/internal/step/record"
+	"jgload/internal/step/resolve"
+	"jgload/internal/step/undo"
+)
+
+// hold is this process's right to write a job, or one shard of it.
+type hold struct {
+	step.Target
+	entry *ledger.Job
+	mark  string // see record.Job
+	// folder is where this process writes SSTables, if it does.
+	folder string
+
+	lease ledger.Lease
+	// check fails once another process has taken over. It is nil until the job is taken.
+	check func(context.Context) error
+}
+
+// take makes the job this process's, or confirms that it still is.
+func (h *hold) take(ctx context.Context, plan *resolve.Plan) error {
+	if h.check != nil {
+		return h.lease.Hold(ctx)
+	}
+	defer h.Shard.EndTurn()
+	if h.Route.Engine != route.SSTable {
+		h.mark = "" // the job's own writes will move it
+	}
+	if !h.Shard.Joins(h.entry) {
+		if err := h.saveAsWriting(ctx, plan); err != nil {
+			return err
+		}
+	}
+	l := h.Graph.Ledger
+	h.check = l.Holder()
+	shard := -1
+	if h.Shard.HasPeers() {
+		shard = h.Shard.Index
+		var err error
+		h.check, err = l.TakeShard(ctx, h.entry, shard)
+		if err != nil {
+			return err
+		}
+	}
+	h.lease.Bind(h.check)
+	folder.RemoveRuns(h.Route.Dir, h.entry.ID, shard, h.folder)
+	return nil
+}
+
+func (h *hold) saveAsWriting(ctx context.Context, plan *resolve.Plan) error {
+	h.entry.Shards = h.Shard.Count
+	h.entry.Engine = string(h.Route.Engine)
+	h.entry.Mark = h.mark
+	record.NoteFolders(h.Target, plan, h.entry)
+	l := h.Graph.Ledger
+	err := l.Save(ctx, h.entry, ledger.Writing)
+	if err != ledger.ErrOvertaken || l.Refresh(ctx) != nil {
+		return err
+	}
+	now := l.Find(h.entry.ID)
+	if !h.Shard.Joins(now) {
+		return err
+	}
+	*h.entry = *now // another shard was first
+	return nil
+}
+
+// isUndisturbed reports whether it is certain that no application has written since the job first looked at the graph.
+func (h *hold) isUndisturbed(ctx context.Context) bool { return h.Graph.IsUndisturbed(ctx, h.mark) }
+
+// explain looks behind a failure. A process that takes over also removes this one's files, and may finish the job,
+// in which case there is no error.
+func (h *hold) explain(ctx context.Context, failure error) error {
+	if _, isOutdated := step.AsOutdated(failure); isOutdated || !h.isLost(ctx, failure) {
+		return failure
+	}
+	if h.Graph.Ledger.Refresh(ctx) != nil {
+		return ledger.ErrOvertaken
+	}
+	now := h.Graph.Ledger.Find(h.entry.ID)
+	switch {
+	case now == nil:
+		return ledger.ErrOvertaken
+	case now.State == ledger.Done:
+		return nil
+	case now.State != ledger.Undoing && now.State != ledger.Undone:
+		return ledger.ErrOvertaken
+	case h.Route.Engine != route.SSTable && !h.lease.Lapsed():
+		return ledger.ErrOvertaken // the undo has waited for all that this process sent
+	}
+	return h.takeOutLateWrites(ctx)
+}
+
+func (h *hold) isLost(ctx context.Context, failure error) bool {
+	if failure == ledger.ErrOvertaken {
+		return true
+	}
+	return h.check != nil && !cassandra.IsTransient(failure) && h.check(ctx) == ledger.ErrOvertaken
+}
+
+// takeOutLateWrites is for writes that may have arrived after an undo had looked for the last time.
+func (h *hold) takeOutLateWrites(ctx context.Context) error {
+	id := h.entry.ID
+	h.Run.Notice(fmt.Sprintf("the job %s was undone while this process wrote it, so its last writes are taken out too", id))
+	h.Route.Close()
+	if err := undo.LateCells(ctx, h.Run, h.Graph, h.entry); err != nil {
+		return fmt.Errorf("the job %s was undone, and its last writes may be in the graph; run `jgload jobs undo %[1]s` again: %w", id, err)
+	}
+	return ledger.ErrOvertaken
+}

@@ -1,0 +1,44 @@
+package write
+
+import (
+	"context"
+	"slices"
+
+	"jgload/internal/graph/ledger"
+	"jgload/internal/spill"
+	"jgload/internal/step/resolve"
+	"jgload/internal/work"
+)
+
+// keyList is the keys of a job's new vertices, which spare the next job a scan. It goes on from the lists of earlier jobs.
+type keyList struct {
+	keys   *ledger.Keys
+	blocks []*spill.Stream // one for each worker
+}
+
+func newKeyList(space *work.Space, plan *resolve.Plan) *keyList {
+	listed := plan.Stored.Listed
+	l := &keyList{keys: &ledger.Keys{Property: listed.Property, Lists: slices.Clone(listed.Lists), EdgeLabels: slices.Clone(listed.EdgeLabels)}}
+	for _, label := range plan.Mapping.EdgeLabels.List {
+		if label.Used() && plan.Stored.HasNoEdges(label.Name) {
+			l.keys.EdgeLabels = append(l.keys.EdgeLabels, label.Name)
+		}
+	}
+	for range space.Workers {
+		l.blocks = append(l.blocks, space.NewStream())
+	}
+	return l
+}
+
+func (l *keyList) store(ctx context.Context, space *work.Space, in *ledger.Ledger) error {
+	writer := in.NewKeyList()
+	for _, blocks := range l.blocks {
+		for block := range blocks.Drain().All {
+			if err := writer.Write(ctx, block); err != nil {
+				return err
+			}
+		}
+	}
+	l.keys.Lists = append(l.keys.Lists, writer.List())
+	return space.Check(ctx)
+}

@@ -1,0 +1,57 @@
+package write
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"sync/atomic"
+
+	"jgload/internal/janus"
+)
+
+// coverage counts the new elements that each of some mixed indexes must hold. It is safe for concurrent use.
+type coverage struct {
+	indexes []*janus.Index
+	covered []atomic.Int64
+}
+
+func newCoverage(indexes []*janus.Index) *coverage {
+	return &coverage{indexes: indexes, covered: make([]atomic.Int64, len(indexes))}
+}
+
+func (c *coverage) isEmpty() bool { return len(c.indexes) == 0 }
+
+func (c *coverage) count(on, label string, properties []janus.Property) {
+	for i, ix := range c.indexes {
+		isField := func(p janus.Property) bool { return slices.Contains(ix.Fields, p.Key) }
+		if ix.Covers(on, label) && slices.ContainsFunc(properties, isField) {
+			c.covered[i].Add(1)
+		}
+	}
+}
+
+func (c *coverage) counts() (counts []int64) {
+	for i := range c.covered {
+		counts = append(counts, c.covered[i].Load())
+	}
+	return counts
+}
+
+// fillMixedIndexes fails unless each has taken a document for at least as many elements as the job gave it.
+func fillMixedIndexes(ctx context.Context, t task, done written) error {
+	created := done.totals.Vertices.Created
+	for i, ix := range t.plan.IndexesToFill(t.Target) {
+		filled, err := t.Graph.FillMixedIndex(ctx, t.Run, ix, created)
+		if err != nil {
+			return err
+		}
+		want := done.covered[i]
+		if filled.Scanned < created || filled.Documents < want {
+			return fmt.Errorf("the reindexing of %q met %d vertices and %d elements for it, where the job alone has %d and %d; "+
+				"run the same command again, or if the others were dropped meanwhile, close the job with `jgload jobs abandon %s`",
+				ix.Name, filled.Scanned, filled.Documents, created, want, t.entry.ID)
+		}
+		t.Run.Notice(fmt.Sprintf("reindexed %q: it has %d documents, and the job has %d new elements for it", ix.Name, filled.Documents, want))
+	}
+	return nil
+}

@@ -1,0 +1,108 @@
+package write
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"sync"
+	"sync/atomic"
+
+	"jgload/internal/client/cassandra"
+	"jgload/internal/graph/ledger"
+	"jgload/internal/graph/stored"
+	"jgload/internal/job"
+	"jgload/internal/stage/shuffle"
+	"jgload/internal/step"
+	"jgload/internal/store/preflight"
+)
+
+// partLog knows which of a job's parts are in the graph. It is safe for concurrent use.
+type partLog struct {
+	step.Target
+	entry *ledger.Job
+
+	mu     sync.Mutex
+	volume Volume
+	unread preflight.Unread // why a part did not read back, if one did not
+}
+
+// toWrite leaves out what earlier commands delivered, and the parts of other shards.
+func (l *partLog) toWrite(ctx context.Context) ([]shuffle.Part, error) {
+	parts, err := l.missing(ctx, l.Shard.Owns)
+	l.Run.Count(func(t *job.Totals) { t.Parts = len(parts) })
+	return parts, err
+}
+
+// shardsLeft returns the other shards that have parts to write.
+func (l *partLog) shardsLeft(ctx context.Context) (shards []int, _ error) {
+	parts, err := l.missing(ctx, func(part shuffle.Part) bool { return !l.Shard.Owns(part) })
+	for _, part := range parts {
+		shards = append(shards, step.ShardOf(part, l.Shard.Count))
+	}
+	slices.Sort(shards)
+	return slices.Compact(shards), err
+}
+
+func (l *partLog) missing(ctx context.Context, isChosen func(shuffle.Part) bool) (missing []shuffle.Part, _ error) {
+	deliveries, err := l.Graph.Ledger.Deliveries(ctx, l.entry)
+	if err != nil {
+		return nil, err
+	}
+	for _, part := range step.PartsOf(l.entry) {
+		if !isChosen(part) {
+			continue
+		}
+		// The ledger can outlive the data, as when a table is truncated.
+		d, isRecorded := step.DeliveryOf(deliveries, part)
+		found, err := l.countStored(ctx, d)
+		if err != nil {
+			return nil, err
+		}
+		if !isRecorded || found < len(d.Samples) {
+			missing = append(missing, part)
+		}
+	}
+	return missing, nil
+}
+
+// countStored returns how many of a delivery's samples the graph still has.
+func (l *partLog) countStored(ctx context.Context, d ledger.Delivery) (int, error) {
+	var found atomic.Int64
+	err := stored.Concurrently(ctx, len(d.Samples), func(ctx context.Context, i int) error {
+		slice := stored.Slice{Columns: [][]byte{d.Samples[i].Column}}
+		if l.entry.ByServer() {
+			slice = stored.Prefixed(d.Samples[i].Column)
+		}
+		slice.Limit = 1
+		return l.Graph.Cells().Read(ctx, d.Table, [][]byte{d.Samples[i].Key}, slice, func(int, *cassandra.Cell) { found.Add(1) })
+	})
+	return int(found.Load()), err
+}
+
+// record is for a part that has been read back.
+func (l *partLog) record(ctx context.Context, d ledger.Delivery) error {
+	if err := l.Graph.Ledger.AddDelivery(ctx, l.entry, d); err != nil {
+		return err
+	}
+	l.Run.Count(func(t *job.Totals) { t.PartsDelivered++ })
+	return nil
+}
+
+func (l *partLog) addVolume(more Volume) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	l.volume.Add(more)
+}
+
+// putOff lets the other parts go on if a part may not read back only because somebody has changed it since. The part is
+// not recorded, and the last look then has the graph mended.
+func (l *partLog) putOff(ctx context.Context, hold *hold, failure error) error {
+	unread, isUnread := errors.AsType[preflight.Unread](failure)
+	if !isUnread || hold.isUndisturbed(ctx) {
+		return failure
+	}
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	l.unread = unread
+	return nil
+}

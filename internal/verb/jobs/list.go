@@ -1,0 +1,110 @@
+// Package jobs is the verbs that work on a graph's ledger: list, show, undo and abandon.
+package jobs
+
+import (
+	"context"
+	"errors"
+	"time"
+
+	"jgload/internal/graph"
+	"jgload/internal/graph/ledger"
+	"jgload/internal/job"
+	"jgload/internal/step"
+	"jgload/internal/work"
+)
+
+// ErrUnknown is in the chain of the refusal of an id that the ledger does not have.
+var ErrUnknown = errors.New("the graph has no such job")
+
+// Job is an entry of the ledger, as users see it. loader.Job describes the fields.
+type Job struct {
+	ID, State, Engine string
+	Created           time.Time
+	Files             []string
+	Vertices, Edges   job.Counts
+	Parts             Parts
+	Shards            []Parts
+}
+
+// Parts counts the pieces in which a job or a shard is written.
+type Parts struct{ Total, Delivered int }
+
+// List returns a graph's jobs, the one that changed last at the end. A job may have hundreds of thousands of files.
+func List(ctx context.Context, opener graph.Opener, withFiles bool) ([]Job, error) {
+	g, err := opener.Open(ctx, graph.ToRead, func(string) {})
+	if err != nil {
+		return nil, err
+	}
+	defer g.Close()
+	show := summarise
+	if withFiles {
+		show = describe
+	}
+	jobs := make([]Job, len(g.Ledger.Jobs))
+	for i, entry := range g.Ledger.Jobs {
+		jobs[i], err = show(ctx, g.Ledger, entry)
+		if err != nil {
+			return nil, err
+		}
+	}
+	return jobs, nil
+}
+
+// Show returns one job. The id may be "last".
+func Show(ctx context.Context, opener graph.Opener, id string) (Job, error) {
+	g, err := opener.Open(ctx, graph.ToRead, func(string) {})
+	if err != nil {
+		return Job{}, err
+	}
+	defer g.Close()
+	entry, err := find(g.Ledger, id)
+	if err != nil {
+		return Job{}, err
+	}
+	return describe(ctx, g.Ledger, entry)
+}
+
+func find(l *ledger.Ledger, id string) (*ledger.Job, error) {
+	if entry := l.Find(id); entry != nil {
+		return entry, nil
+	}
+	return nil, work.RefuseAs(ErrUnknown, "the graph has no job %q; see `jgload jobs list`", id)
+}
+
+func describe(ctx context.Context, l *ledger.Ledger, entry *ledger.Job) (Job, error) {
+	shown, err := summarise(ctx, l, entry)
+	if err != nil {
+		return shown, err
+	}
+	files, err := l.Files(ctx, entry)
+	for _, file := range files {
+		shown.Files = append(shown.Files, file.Path)
+	}
+	return shown, err
+}
+
+// summarise leaves out the files.
+func summarise(ctx context.Context, l *ledger.Ledger, entry *ledger.Job) (shown Job, err error) {
+	shown = Job{ID: entry.ID, State: string(entry.State), Created: entry.Created, Engine: entry.Engine, Vertices: entry.Vertices, Edges: entry.Edges}
+	var deliveries []ledger.Delivery
+	if entry.Stands() && entry.State != ledger.Done {
+		deliveries, err = l.Deliveries(ctx, entry)
+		if err != nil {
+			return shown, err
+		}
+	}
+	shards := make([]Parts, max(entry.Shards, 1))
+	for _, part := range step.PartsOf(entry) {
+		shard := &shards[step.ShardOf(part, len(shards))]
+		shard.Total++
+		shown.Parts.Total++
+		if _, isDelivered := step.DeliveryOf(deliveries, part); isDelivered || entry.State == ledger.Done {
+			shard.Delivered++
+			shown.Parts.Delivered++
+		}
+	}
+	if len(shards) > 1 {
+		shown.Shards = shards
+	}
+	return shown, nil
+}

@@ -1,0 +1,88 @@
+package load
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"time"
+
+	"jgload/internal/graph"
+	"jgload/internal/graph/route"
+	"jgload/internal/job"
+	"jgload/internal/step"
+	"jgload/internal/step/input"
+	"jgload/internal/work"
+	"jgload/schema"
+)
+
+// newTarget leaves the graph to be opened.
+func newTarget(run *job.Run, opt Options) (step.Target, error) {
+	shard, err := step.NewShard(opt.Shard, opt.Shards)
+	if err != nil {
+		return step.Target{}, err
+	}
+	way, err := route.New(run, opt.Route)
+	return step.Target{Run: run, Route: way, Shard: shard, DryRun: opt.DryRun}, err
+}
+
+func open(ctx context.Context, run *job.Run, opener graph.Opener) (*graph.Graph, error) {
+	g, err := opener.Open(ctx, graph.ToWrite, run.Notice)
+	if err == nil {
+		run.AtEnd(g.Close)
+	}
+	return g, err
+}
+
+// prepare chooses the engine as far as the graph's settings and the input's size decide, and applies the schema file.
+func prepare(ctx context.Context, t step.Target, in *input.Input) error {
+	if err := chooseEngine(ctx, t, in.PlainSize()); err != nil {
+		return err
+	}
+	if !t.DryRun {
+		t.Graph.CreateLedger(ctx, t.Run)
+	}
+	if in.Declared != nil {
+		if err := applyDeclared(ctx, t, in.Declared); err != nil {
+			return err
+		}
+	}
+	if info := t.Graph.Info; info.Cache && info.Instances > 1 {
+		t.Run.Notice(fmt.Sprintf("the server has cache.db-cache=true, and jgload clears only its cache; the graph's other instances "+
+			"may answer without the loaded data for up to %v (0s: until they restart)", time.Duration(info.CacheMillis)*time.Millisecond))
+	}
+	return nil
+}
+
+func chooseEngine(ctx context.Context, t step.Target, size int64) error {
+	g := t.Graph
+	if g.IsDirect() {
+		return t.Route.UseDirect(ctx, t.Run, g, size, t.DryRun)
+	}
+	if !t.Route.Asked.MayUseServer() {
+		return work.Refuse("the sstable and cql engines cannot write this graph%s; use --engine gremlin", g.WhyServer)
+	}
+	if err := g.Info.CheckIDs(); err != nil {
+		return err
+	}
+	return t.UseServer(g.WhyServer)
+}
+
+// applyDeclared keeps two shards from creating the same definitions. JanusGraph's own locks are off with
+// storage.batch-loading, and otherwise fail the slower client.
+func applyDeclared(ctx context.Context, t step.Target, declared *schema.Schema) error {
+	unlock, err := t.Lock(ctx, "schema", "waiting for another shard to apply the schema")
+	if err != nil {
+		return err
+	}
+	defer unlock()
+	lacked, err := t.Graph.ApplySchema(ctx, t.Run, declared, "schema", t.DryRun)
+	if err != nil {
+		return err
+	}
+	// The catalog may be from before another shard applied the schema, or the request of a command that was killed.
+	isMissing := func(key schema.PropertyKey) bool { return t.Graph.Info.Catalog.Key(key.Name) == nil }
+	if lacked || t.Shard.HasPeers() || slices.ContainsFunc(declared.PropertyKeys, isMissing) {
+		return t.Graph.ReadCatalog(ctx)
+	}
+	return nil
+}
