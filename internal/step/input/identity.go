@@ -13,7 +13,7 @@ import (
 	"jgload/internal/job"
 	"jgload/internal/rules"
 	"jgload/internal/source/file"
-	"jgload/internal/source/sqlsource"
+	"jgload/internal/source/mysql"
 	"jgload/parsers"
 )
 
@@ -58,7 +58,7 @@ func (r *Records) fingerprintWith(onExistingVertex rules.Policy) string {
 func (r *Records) NewEntry(blockSize uint64) *ledger.Job {
 	now := time.Now().UTC()
 	entry := &ledger.Job{ID: ledger.NewID(now), Created: now, Fingerprint: r.Fingerprint(), BlockSize: blockSize, Watermarks: r.watermarks()}
-	mysql, dsnErr := sqlsource.ParseDSN(r.Options.MySQL)
+	server, dsnErr := mysql.ParseDSN(r.Options.MySQL)
 	for i, file := range r.Files {
 		summary := r.Spool.Files[i]
 		if summary.Records == 0 {
@@ -66,7 +66,7 @@ func (r *Records) NewEntry(blockSize uint64) *ledger.Job {
 		}
 		listed := ledger.File{Path: listedPath(file), Digest: hex.EncodeToString(summary.Digest[:]), Edges: file.Edges}
 		if dsnErr == nil && strings.HasPrefix(listed.Path, "mysql://") {
-			listed.Server = mysql.Address()
+			listed.Server = server.Address()
 			listed.Mapping = r.mappingsOf(listed.Path)
 		}
 		entry.Files = append(entry.Files, listed)

@@ -15,14 +15,14 @@ import (
 	"jgload/internal/graph"
 	"jgload/internal/graph/ledger"
 	"jgload/internal/job"
-	"jgload/internal/source/sqlsource"
+	"jgload/internal/source/mysql"
 	"jgload/internal/work"
 	"jgload/parsers"
 )
 
 // table is an input that is copied from MySQL, and then treated as the copy of a pipe is.
 type table struct {
-	sqlsource.Source
+	mysql.Source
 	input *parsers.Input
 	// key names its watermark in the ledger, and its copy in the job's folder. With another server or mapping, the rows
 	// that were taken before would count for nothing.
@@ -37,7 +37,7 @@ type table struct {
 	receiptBlob ledger.Blob
 }
 
-func newTable(server sqlsource.Server, in *parsers.Input) (*table, error) {
+func newTable(server mysql.Server, in *parsers.Input) (*table, error) {
 	if in.Mapping == nil || (in.SQL.Table == "") == (in.SQL.Query == "") {
 		return nil, work.Refuse("an SQL source needs a mapping, and either a table or a query")
 	}
@@ -46,7 +46,7 @@ func newTable(server sqlsource.Server, in *parsers.Input) (*table, error) {
 	}
 	in.Path = "mysql://" + server.Database() + "/" + cmp.Or(in.SQL.Table, "query-"+job.Digest(in.SQL.Query)[:6])
 	return &table{
-		Source: sqlsource.Source{SQL: *in.SQL, Name: in.Path, Columns: in.Mapping.UsedColumns()},
+		Source: mysql.Source{SQL: *in.SQL, Name: in.Path, Columns: in.Mapping.UsedColumns()},
 		input:  in,
 		key:    job.Digest(server.Address(), in.Path, in.SQL, in.Mapping),
 	}, nil
@@ -61,7 +61,7 @@ func (in *Input) copyTables(ctx context.Context, run *job.Run, history History) 
 	if !slices.ContainsFunc(inputs, func(given parsers.Input) bool { return given.SQL != nil }) {
 		return inputs, nil
 	}
-	server, err := sqlsource.ParseDSN(in.Options.MySQL)
+	server, err := mysql.ParseDSN(in.Options.MySQL)
 	if err != nil {
 		return nil, err
 	}
@@ -131,7 +131,7 @@ func (in *Input) takeUpKept(run *job.Run, unfinished *ledger.Job) bool {
 }
 
 // query copies all tables from one snapshot of MySQL. The graph is nil if there is none to ask for watermarks.
-func (in *Input) query(ctx context.Context, run *job.Run, server sqlsource.Server, g *graph.Graph) error {
+func (in *Input) query(ctx context.Context, run *job.Run, server mysql.Server, g *graph.Graph) error {
 	run.Begin("query", 0)
 	defer run.Begin("inspect", 0)
 	snapshot, err := server.Connect(ctx)
@@ -140,7 +140,7 @@ func (in *Input) query(ctx context.Context, run *job.Run, server sqlsource.Serve
 	}
 	defer snapshot.Close()
 	if err := snapshot.Begin(ctx); err != nil {
-		return sqlsource.Explain("MySQL at "+server.Address(), err)
+		return mysql.Explain("MySQL at "+server.Address(), err)
 	}
 	in.NoNewRows = len(in.tables) == len(in.Options.Inputs)
 	for _, t := range in.tables {
@@ -151,11 +151,11 @@ func (in *Input) query(ctx context.Context, run *job.Run, server sqlsource.Serve
 		for _, name := range unprotected {
 			run.Notice(fmt.Sprintf("%s: %s is not in InnoDB, so it is read as it is now, outside the snapshot", t.Name, name))
 		}
-		var copied sqlsource.Copied
+		var copied mysql.Copied
 		if t.Watermark == "" {
 			copied, err = t.copyAllRows(ctx, snapshot, in.copies)
 		} else {
-			increment := sqlsource.Increment{Memory: run.Memory / 3, OnExistingEdge: in.Options.OnExistingEdge}
+			increment := mysql.Increment{Memory: run.Memory / 3, OnExistingEdge: in.Options.OnExistingEdge}
 			copied, err = t.copyNewRows(ctx, snapshot, in.copies, g, increment)
 		}
 		if err != nil {
@@ -167,15 +167,15 @@ func (in *Input) query(ctx context.Context, run *job.Run, server sqlsource.Serve
 	return nil
 }
 
-func (t *table) copyAllRows(ctx context.Context, snapshot *sqlsource.Session, copies *copies) (_ sqlsource.Copied, err error) {
+func (t *table) copyAllRows(ctx context.Context, snapshot *mysql.Session, copies *copies) (_ mysql.Copied, err error) {
 	t.input.Content, err = copies.add(t.Name, t.keptName())
 	if err != nil {
-		return sqlsource.Copied{}, err
+		return mysql.Copied{}, err
 	}
 	return snapshot.Copy(ctx, t.Source, t.input.Content)
 }
 
-func (t *table) describe(copied sqlsource.Copied) string {
+func (t *table) describe(copied mysql.Copied) string {
 	text := fmt.Sprintf("%s: %s rows", t.Name, humanize.Comma(copied.Rows))
 	if t.since != "" {
 		text += fmt.Sprintf(" are new since %s %s", t.Watermark, t.since)

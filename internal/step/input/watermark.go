@@ -12,13 +12,13 @@ import (
 
 	"jgload/internal/graph"
 	"jgload/internal/graph/ledger"
-	"jgload/internal/source/sqlsource"
+	"jgload/internal/source/mysql"
 	"jgload/parsers"
 )
 
 // watermark is what a job's entry says of an SQL source that has one.
 type watermark struct {
-	sqlsource.Mark
+	mysql.Mark
 	// Receipts are those of the rows that the job took. Unless it began Anew, those of earlier jobs count too.
 	Receipts ledger.Blob `json:"receipts,omitzero"`
 	Anew     bool        `json:"anew,omitempty"`
@@ -32,7 +32,7 @@ func lastMark(l *ledger.Ledger, key string) json.RawMessage {
 }
 
 // recall fills in what finished jobs have taken of a source. If the graph has been emptied since, that counts for nothing.
-func (t *table) recall(ctx context.Context, g *graph.Graph, in *sqlsource.Increment) error {
+func (t *table) recall(ctx context.Context, g *graph.Graph, in *mysql.Increment) error {
 	if g == nil || t.start == nil {
 		return nil
 	}
@@ -63,24 +63,24 @@ func (t *table) recall(ctx context.Context, g *graph.Graph, in *sqlsource.Increm
 
 // copyNewRows copies what earlier jobs have not taken of a source. The graph is nil if there is none to ask.
 func (t *table) copyNewRows(
-	ctx context.Context, snapshot *sqlsource.Session, copies *copies, g *graph.Graph, in sqlsource.Increment,
-) (sqlsource.Copied, error) {
+	ctx context.Context, snapshot *mysql.Session, copies *copies, g *graph.Graph, in mysql.Increment,
+) (mysql.Copied, error) {
 	in.EdgeColumns = edgeColumns(t.input.Mapping)
 	if err := t.recall(ctx, g, &in); err != nil {
-		return sqlsource.Copied{}, err
+		return mysql.Copied{}, err
 	}
 	updated, err := copies.add(t.Name, t.updatedName())
 	if err != nil {
-		return sqlsource.Copied{}, err
+		return mysql.Copied{}, err
 	}
 	// Copies are kept in this order, and a later command takes this one for the sign that it has them all.
 	t.input.Content, err = copies.add(t.Name, t.keptName())
 	if err != nil {
-		return sqlsource.Copied{}, err
+		return mysql.Copied{}, err
 	}
 	t.receipts, err = copies.add(t.Name, "receipts-"+t.key)
 	if err != nil {
-		return sqlsource.Copied{}, err
+		return mysql.Copied{}, err
 	}
 	digest := xxh3.New()
 	in.Rows = t.input.Content
@@ -88,11 +88,11 @@ func (t *table) copyNewRows(
 	in.Receipts = io.MultiWriter(t.receipts, digest)
 	taken, err := snapshot.CopyNew(ctx, t.Source, in)
 	if err != nil {
-		return sqlsource.Copied{}, err
+		return mysql.Copied{}, err
 	}
 	size, err := t.receipts.Seek(0, io.SeekCurrent)
 	if err != nil {
-		return sqlsource.Copied{}, err
+		return mysql.Copied{}, err
 	}
 
 	t.receiptBlob = ledger.Blob{Name: fmt.Sprintf("receipts/%x", digest.Sum128().Bytes()), Size: size}

@@ -4,14 +4,14 @@ import (
 	"context"
 	"errors"
 
-	"jgload/internal/source/cdc"
+	"jgload/internal/source/binlog"
 	"jgload/internal/verb/sync/mirror"
 )
 
 // rowSupply gives the rows of each source.
 type rowSupply func(*mirror.Source) mirror.Rows
 
-func rowsIn(ctx context.Context, view *cdc.View) rowSupply {
+func rowsIn(ctx context.Context, view *binlog.View) rowSupply {
 	return func(source *mirror.Source) mirror.Rows { return mirror.AllRows(ctx, view, source) }
 }
 
@@ -31,7 +31,7 @@ func (s *syncSession) reconcileAll(ctx context.Context, terms mirror.Terms, rows
 }
 
 // reconcileView closes the view as soon as it can, since an ALTER TABLE waits for it, and all queries for that.
-func (s *syncSession) reconcileView(ctx context.Context, terms mirror.Terms, view *cdc.View) (*mirror.Reconciliation, error) {
+func (s *syncSession) reconcileView(ctx context.Context, terms mirror.Terms, view *binlog.View) (*mirror.Reconciliation, error) {
 	return s.reconcileAll(ctx, terms, rowsIn(ctx, view), view.Close)
 }
 
@@ -71,7 +71,7 @@ func (s *syncSession) beginSurvey(ctx context.Context) (*mirror.Reconciliation, 
 }
 
 // runSurvey has the rows take over what outsiders have written of them, until isOver.
-func (s *syncSession) runSurvey(ctx context.Context, r *mirror.Reconciliation, view *cdc.View, isOver func() bool) error {
+func (s *syncSession) runSurvey(ctx context.Context, r *mirror.Reconciliation, view *binlog.View, isOver func() bool) error {
 	if isOver() {
 		return nil
 	}
@@ -93,7 +93,7 @@ func (s *syncSession) runSurvey(ctx context.Context, r *mirror.Reconciliation, v
 }
 
 // overlaps surveys the graph for a first snapshot, and reports whether that has to be reconciled, since a load would double it.
-func (s *syncSession) overlaps(ctx context.Context, r *mirror.Reconciliation, view *cdc.View) (bool, error) {
+func (s *syncSession) overlaps(ctx context.Context, r *mirror.Reconciliation, view *binlog.View) (bool, error) {
 	defer r.Close()
 	err := s.runSurvey(ctx, r, view, func() bool { return r.Overlaps })
 	if r.Overlaps {

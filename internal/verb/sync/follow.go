@@ -10,7 +10,7 @@ import (
 	"golang.org/x/sync/errgroup"
 	"golang.org/x/sync/semaphore"
 
-	"jgload/internal/source/cdc"
+	"jgload/internal/source/binlog"
 	"jgload/internal/verb/sync/mirror"
 )
 
@@ -40,15 +40,15 @@ func (s *syncSession) follow(ctx context.Context) error {
 	if s.state.Unsure && !s.recheck.suspects.Any() {
 		s.suspectAll("the last run was not sure that the binlog had shown it all changes")
 	}
-	pieces, room := make(chan cdc.Piece, batchRows), semaphore.NewWeighted(batchSize)
-	weight := func(p cdc.Piece) int64 { return min(int64(p.Size), batchSize) }
+	pieces, room := make(chan binlog.Piece, batchRows), semaphore.NewWeighted(batchSize)
+	weight := func(p binlog.Piece) int64 { return min(int64(p.Size), batchSize) }
 	group, ctx := errgroup.WithContext(ctx)
 	from := s.state.At
 	// What was read before a failure is applied before that is reported.
 	var failure error
 	group.Go(func() error {
 		defer close(pieces)
-		failure = s.source.Follow(ctx, from, s.once, func(p cdc.Piece) error {
+		failure = s.source.Follow(ctx, from, s.once, func(p binlog.Piece) error {
 			if err := room.Acquire(ctx, weight(p)); err != nil {
 				return err
 			}
@@ -62,7 +62,7 @@ func (s *syncSession) follow(ctx context.Context) error {
 		return nil
 	})
 	group.Go(func() error {
-		f := &follower{syncSession: s, pieces: pieces, taken: func(p cdc.Piece) { room.Release(weight(p)) }, aimedAt: time.Now()}
+		f := &follower{syncSession: s, pieces: pieces, taken: func(p binlog.Piece) { room.Release(weight(p)) }, aimedAt: time.Now()}
 		if err := f.run(ctx); err != nil {
 			return err
 		}
@@ -77,14 +77,14 @@ func (s *syncSession) follow(ctx context.Context) error {
 // follower applies the pieces that a session reads.
 type follower struct {
 	*syncSession
-	pieces <-chan cdc.Piece
-	taken  func(cdc.Piece)
+	pieces <-chan binlog.Piece
+	taken  func(binlog.Piece)
 
 	// The graph is level once it has the binlog up to the target, which was its end at some time.
-	target   cdc.Position
+	target   binlog.Position
 	aimedAt  time.Time
 	heard    bool // from the server, which therefore has the position
-	saved    cdc.Checkpoint
+	saved    binlog.Checkpoint
 	savedAt  time.Time
 	compared int // how often, when it last was level
 }
@@ -123,11 +123,11 @@ func (f *follower) aim(ctx context.Context) (err error) {
 }
 
 // nextBatch joins the pieces that have come, up to where the tables are to be compared. While none come, it is empty.
-func (f *follower) nextBatch(idle <-chan time.Time) (batch cdc.Piece, isOpen bool) {
+func (f *follower) nextBatch(idle <-chan time.Time) (batch binlog.Piece, isOpen bool) {
 	select {
 	case batch, isOpen = <-f.pieces:
 	case <-idle:
-		return cdc.Piece{End: f.state.At}, true
+		return binlog.Piece{End: f.state.At}, true
 	}
 	f.heard = true
 	f.taken(batch)
@@ -142,7 +142,7 @@ func (f *follower) nextBatch(idle <-chan time.Time) (batch cdc.Piece, isOpen boo
 	return batch, isOpen
 }
 
-func (f *follower) applyBatch(ctx context.Context, batch cdc.Piece) error {
+func (f *follower) applyBatch(ctx context.Context, batch binlog.Piece) error {
 	if err := f.noteBatch(batch); err != nil {
 		return err
 	}
@@ -165,7 +165,7 @@ func (f *follower) applyBatch(ctx context.Context, batch cdc.Piece) error {
 	return f.advanceRecheck(ctx)
 }
 
-func (s *syncSession) hasReached(at cdc.Checkpoint, target cdc.Position) bool {
+func (s *syncSession) hasReached(at binlog.Checkpoint, target binlog.Position) bool {
 	return !at.InTransaction() && s.source.Reached(at.Position, target)
 }
 
@@ -212,12 +212,12 @@ func (f *follower) isCaughtUp(ctx context.Context) (bool, error) {
 
 // applyChanges commits changes that end at some progress: all at once, unless their plan is too large or has too many
 // rejects. In a snapshot, before gives the progress just before a change.
-func (s *syncSession) applyChanges(ctx context.Context, changes []cdc.Change, scope mirror.Scope, end syncProgress, before func(*cdc.Change) syncProgress) error {
+func (s *syncSession) applyChanges(ctx context.Context, changes []binlog.Change, scope mirror.Scope, end syncProgress, before func(*binlog.Change) syncProgress) error {
 	if len(changes) == 0 {
 		s.state.syncProgress = end
 		return nil
 	} else if before == nil {
-		before = func(c *cdc.Change) syncProgress { return syncProgress{At: c.At} }
+		before = func(c *binlog.Change) syncProgress { return syncProgress{At: c.At} }
 	}
 	cutAt := func(n int) error {
 		if err := s.applyChanges(ctx, changes[:n], scope, before(&changes[n]), before); err != nil {
@@ -258,7 +258,7 @@ func (s *syncSession) applyChanges(ctx context.Context, changes []cdc.Change, sc
 		return nil
 	}
 	s.count(func(t *Status) {
-		counts := map[cdc.Kind]*int64{cdc.Insert: &t.Inserts, cdc.Update: &t.Updates, cdc.Delete: &t.Deletes}
+		counts := map[binlog.Kind]*int64{binlog.Insert: &t.Inserts, binlog.Update: &t.Updates, binlog.Delete: &t.Deletes}
 		for i := range changes {
 			*counts[changes[i].Kind]++
 		}
@@ -267,7 +267,7 @@ func (s *syncSession) applyChanges(ctx context.Context, changes []cdc.Change, sc
 }
 
 // transactionStart moves a cut back to where its transaction starts, if that leaves anything before it.
-func transactionStart(changes []cdc.Change, cut int) int {
+func transactionStart(changes []binlog.Change, cut int) int {
 	if start := int64(cut) - changes[cut].At.Rows; start > 0 {
 		return int(start)
 	}

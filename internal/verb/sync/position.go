@@ -11,7 +11,7 @@ import (
 	"strings"
 
 	"jgload/internal/graph/ledger"
-	"jgload/internal/source/cdc"
+	"jgload/internal/source/binlog"
 	"jgload/internal/verb/sync/owners"
 	"jgload/internal/work"
 )
@@ -35,7 +35,7 @@ type syncState struct {
 	Vertices int64  `json:"vertices,omitempty"` // that it has added, less those that it has removed or left to others
 	Time     int64  `json:"time,omitempty"`     // of its last cells
 
-	// Home is where the Server is, as cdc.Source has it.
+	// Home is where the Server is, as binlog.Source has it.
 	Home string `json:"home,omitempty"`
 	// Surveyed says that all rows have been compared with the graph, so that it is known what they gave.
 	Surveyed bool `json:"surveyed,omitempty"`
@@ -72,7 +72,7 @@ type syncShare struct {
 
 // syncProgress is what the graph has acknowledged.
 type syncProgress struct {
-	At       cdc.Checkpoint    `json:"at"`
+	At       binlog.Checkpoint `json:"at"`
 	Snapshot *snapshotProgress `json:"snapshot,omitempty"` // until the one at At is loaded
 }
 

@@ -8,7 +8,7 @@ import (
 	"time"
 
 	"jgload/internal/graph/ledger"
-	"jgload/internal/source/cdc"
+	"jgload/internal/source/binlog"
 	"jgload/internal/verb/sync/mirror"
 )
 
@@ -21,12 +21,12 @@ type recheck struct {
 	cause    string    // of the latest, for the notice if all are compared
 	since    time.Time // when the first arose
 
-	due  *cdc.Position
-	view *cdc.View
+	due  *binlog.Position
+	view *binlog.View
 	// late are the suspects that the view may be too early for.
 	late mirror.Suspects
 	// These tell a view when the tables show what the binlog has. A statement has no row to tell it by.
-	lastRow, lastParent *cdc.Change
+	lastRow, lastParent *binlog.Change
 	afterStatement      bool
 
 	notBefore time.Time
@@ -73,7 +73,7 @@ func (s *syncSession) suspectAll(cause string) {
 }
 
 // noteBatch takes a batch that is about to be applied.
-func (s *syncSession) noteBatch(batch cdc.Piece) error {
+func (s *syncSession) noteBatch(batch binlog.Piece) error {
 	r := &s.recheck
 	var hidden mirror.Suspects
 	for _, h := range batch.Hidden {
@@ -96,7 +96,7 @@ func (s *syncSession) noteBatch(batch cdc.Piece) error {
 		r.late.Add(hidden)
 	}
 	err := r.view.Note(batch.Changes)
-	if errors.Is(err, cdc.ErrViewLost) {
+	if errors.Is(err, binlog.ErrViewLost) {
 		r.loseView()
 		return nil
 	}
@@ -133,7 +133,7 @@ func (s *syncSession) lastLoad() int64 {
 	return 0
 }
 
-func (s *syncSession) isAtView(at cdc.Checkpoint) bool {
+func (s *syncSession) isAtView(at binlog.Checkpoint) bool {
 	return s.recheck.view != nil && s.hasReached(at, s.recheck.view.End)
 }
 
@@ -152,7 +152,7 @@ func (s *syncSession) advanceRecheck(ctx context.Context) error {
 	}
 	if r.view == nil && s.hasReached(s.state.At, *r.due) {
 		view, err := s.source.ViewAfter(ctx, s.state.At.Position, r.afterStatement || r.lost >= triesWithoutLock, r.lastRow, r.lastParent)
-		if errors.Is(err, cdc.ErrViewLost) {
+		if errors.Is(err, binlog.ErrViewLost) {
 			r.loseView()
 			return nil
 		} else if err != nil {
@@ -193,7 +193,7 @@ func (s *syncSession) runRecheck(ctx context.Context) error {
 	return s.save(ctx, nil)
 }
 
-func (s *syncSession) compareSuspects(ctx context.Context, terms mirror.Terms, suspects mirror.Suspects, view *cdc.View) error {
+func (s *syncSession) compareSuspects(ctx context.Context, terms mirror.Terms, suspects mirror.Suspects, view *binlog.View) error {
 	r, err := s.mirror.Reconcile(ctx, terms)
 	if err != nil {
 		return err
@@ -206,7 +206,7 @@ func (s *syncSession) compareSuspects(ctx context.Context, terms mirror.Terms, s
 	return r.Run(ctx, func(plan *mirror.Plan) error { return s.commit(ctx, plan, s.state.syncProgress) })
 }
 
-func (s *syncSession) compareAll(ctx context.Context, terms mirror.Terms, view *cdc.View) error {
+func (s *syncSession) compareAll(ctx context.Context, terms mirror.Terms, view *binlog.View) error {
 	s.once("comparing all rows with the graph, as " + cmp.Or(s.recheck.cause, "the edges of a vertex that has come or gone are in doubt"))
 	began := time.Now()
 	r, err := s.reconcileView(ctx, terms, view)

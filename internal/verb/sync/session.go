@@ -9,7 +9,7 @@ import (
 	"jgload/internal/graph/ids"
 	"jgload/internal/graph/ledger"
 	"jgload/internal/graph/route"
-	"jgload/internal/source/cdc"
+	"jgload/internal/source/binlog"
 	"jgload/internal/store/preflight"
 	"jgload/internal/verb/sync/mirror"
 	"jgload/internal/verb/sync/owners"
@@ -21,7 +21,7 @@ import (
 type syncSession struct {
 	*syncer
 	graph    *graph.Graph
-	source   *cdc.Source
+	source   *binlog.Source
 	mirror   *mirror.Mirror
 	row      *ledger.Sync
 	state    syncState
@@ -65,7 +65,7 @@ func inOrder(ctx context.Context, steps ...func(context.Context) error) error {
 }
 
 func (s *syncSession) connect(ctx context.Context) (err error) {
-	if s.source, err = cdc.Open(ctx, s.mysql, s.tables); err != nil {
+	if s.source, err = binlog.Open(ctx, s.mysql, s.tables); err != nil {
 		return err
 	}
 	s.cleanups = append(s.cleanups, s.source.Close)

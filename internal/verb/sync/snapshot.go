@@ -14,8 +14,8 @@ import (
 	"jgload/internal/graph/ledger"
 	"jgload/internal/job"
 	"jgload/internal/rules"
-	"jgload/internal/source/cdc"
-	"jgload/internal/source/sqlsource"
+	"jgload/internal/source/binlog"
+	"jgload/internal/source/mysql"
 	"jgload/internal/step/input"
 	"jgload/internal/verb/load"
 	"jgload/internal/verb/sync/mirror"
@@ -45,7 +45,7 @@ func looksUp(s *mirror.Source) bool {
 }
 
 func (s *syncer) ways(reconcile bool) (w snapshotWays) {
-	hasStatements := func(source *mirror.Source) bool { return len(source.Statements[cdc.Insert]) > 0 }
+	hasStatements := func(source *mirror.Source) bool { return len(source.Statements[binlog.Insert]) > 0 }
 	// What looks up the vertices of a source with statements has to come after that.
 	waits := !reconcile && slices.ContainsFunc(s.sources, func(source *mirror.Source) bool { return hasStatements(source) && source.Mapping != nil })
 	var last []*mirror.Source
@@ -144,7 +144,7 @@ func (s *syncSession) takeSnapshot(ctx context.Context, reconcile bool) (err err
 			s.job.Notice(fmt.Sprintf("%s: the snapshot has %s rows", source.Name, humanize.Comma(rows)))
 		}
 	}
-	return s.restart(ctx, syncProgress{At: cdc.Checkpoint{Position: at}, Snapshot: p})
+	return s.restart(ctx, syncProgress{At: binlog.Checkpoint{Position: at}, Snapshot: p})
 }
 
 func (s *syncSession) snapshotFolder() string {
@@ -162,7 +162,7 @@ func (s *syncSession) removeSnapshotsBut(kept *snapshotProgress) {
 }
 
 // copyTable writes Parquet for the bulk engines, and otherwise a spool of the rows as they are.
-func copyTable(ctx context.Context, session *sqlsource.Session, source *mirror.Source, path string, bulk bool) (rows int64, err error) {
+func copyTable(ctx context.Context, session *mysql.Session, source *mirror.Source, path string, bulk bool) (rows int64, err error) {
 	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600)
 	if err != nil {
 		return 0, fmt.Errorf("--temp-dir: %w", err)
@@ -171,7 +171,7 @@ func copyTable(ctx context.Context, session *sqlsource.Session, source *mirror.S
 	if !bulk {
 		return source.Table.Spool(ctx, session, file)
 	}
-	copied, err := session.Copy(ctx, sqlsource.Source{SQL: parsers.SQL{Table: source.Table.String()}, Name: source.Name, Columns: source.Mapping.UsedColumns()}, file)
+	copied, err := session.Copy(ctx, mysql.Source{SQL: parsers.SQL{Table: source.Table.String()}, Name: source.Name, Columns: source.Mapping.UsedColumns()}, file)
 	return copied.Rows, err
 }
 
@@ -245,7 +245,7 @@ func (s *syncSession) loadInBulk(ctx context.Context, sources []*mirror.Source) 
 
 func (s *syncSession) reconcileSnapshot(ctx context.Context) error {
 	rowsOf := func(source *mirror.Source) mirror.Rows {
-		return func(each cdc.EachRow) error { return cdc.ReadSpool(s.state.Snapshot.file(source), each) }
+		return func(each binlog.EachRow) error { return binlog.ReadSpool(s.state.Snapshot.file(source), each) }
 	}
 	_, err := s.reconcileAll(ctx, mirror.Terms{Purpose: mirror.Snapshot}, rowsOf, func() {})
 	return err
@@ -261,15 +261,15 @@ func (s *syncSession) loadOneByOne(ctx context.Context, source *mirror.Source) e
 		next.Rows = rows
 		return syncProgress{s.state.At, &next}
 	}
-	var batch cdc.Piece
+	var batch binlog.Piece
 	var rows int64
 	send := func() error {
 		full := batch
-		batch = cdc.Piece{}
-		return s.applyChanges(ctx, full.Changes, scope, after(rows), func(c *cdc.Change) syncProgress { return after(c.At.Rows) })
+		batch = binlog.Piece{}
+		return s.applyChanges(ctx, full.Changes, scope, after(rows), func(c *binlog.Change) syncProgress { return after(c.At.Rows) })
 	}
-	if err := cdc.ReadSpool(start.file(source), func(layout *cdc.Layout, row sqlsource.Row) error {
-		c := cdc.Change{Table: source.Table, Layout: layout, Kind: cdc.Insert, After: row, Time: start.Taken, At: cdc.Checkpoint{Rows: rows}}
+	if err := binlog.ReadSpool(start.file(source), func(layout *binlog.Layout, row mysql.Row) error {
+		c := binlog.Change{Table: source.Table, Layout: layout, Kind: binlog.Insert, After: row, Time: start.Taken, At: binlog.Checkpoint{Rows: rows}}
 		if rows++; rows <= start.Rows {
 			return nil
 		} else if batch.Changes, batch.Size = append(batch.Changes, c), batch.Size+c.Size(); len(batch.Changes) < statementRows && batch.Size < batchSize {

@@ -8,7 +8,7 @@ import (
 	"jgload/internal/graph/ledger"
 	"jgload/internal/job"
 	"jgload/internal/rules"
-	"jgload/internal/source/cdc"
+	"jgload/internal/source/binlog"
 	"jgload/internal/step/input"
 	"jgload/internal/verb/sync/mirror"
 	"jgload/internal/work"
@@ -105,7 +105,7 @@ func (s *syncSession) checkBinlog(ctx context.Context) error {
 	case isProven:
 		s.state.Home = s.source.Home
 	case s.state.Home != "" && s.state.Home != s.source.Home:
-		return cdc.OtherBinlog(s.state.At.Position)
+		return binlog.OtherBinlog(s.state.At.Position)
 	default:
 		s.goOnUnproven("the binlog no longer has the last transaction before the position")
 	}
@@ -116,7 +116,7 @@ func (s *syncSession) checkBinlog(ctx context.Context) error {
 func (s *syncSession) goOnUnproven(why string) {
 	s.state.Home = s.source.Home
 	if gtids := s.state.At.GTID; gtids != "" {
-		s.state.At.Position = cdc.Position{GTID: gtids, ByGTID: true}
+		s.state.At.Position = binlog.Position{GTID: gtids, ByGTID: true}
 	}
 	s.suspectAll(why)
 }
@@ -140,7 +140,7 @@ func (s *syncSession) checkGraph(ctx context.Context) error {
 }
 
 func (s *syncSession) startAt(ctx context.Context) (err error) {
-	var at cdc.Position
+	var at binlog.Position
 	if s.opt.Start == startLatest {
 		at, err = s.source.Latest(ctx)
 	} else {
@@ -161,7 +161,7 @@ func (s *syncSession) startAt(ctx context.Context) (err error) {
 			return err
 		}
 	}
-	return s.restart(ctx, syncProgress{At: cdc.Checkpoint{Position: at}})
+	return s.restart(ctx, syncProgress{At: binlog.Checkpoint{Position: at}})
 }
 
 // restart stores a new beginning.

@@ -20,8 +20,8 @@ import (
 	"jgload/internal/graph/ledger"
 	"jgload/internal/graph/route"
 	"jgload/internal/job"
-	"jgload/internal/source/cdc"
-	"jgload/internal/source/sqlsource"
+	"jgload/internal/source/binlog"
+	"jgload/internal/source/mysql"
 	"jgload/internal/step/input"
 	"jgload/internal/verb/load"
 	"jgload/internal/verb/sync/mirror"
@@ -85,9 +85,9 @@ type Result struct {
 type syncer struct {
 	opt     Options
 	job     *job.Run
-	mysql   sqlsource.Server
+	mysql   mysql.Server
 	sources []*mirror.Source
-	tables  []*cdc.Table
+	tables  []*binlog.Table
 	result  Result
 
 	owner       string // tells this run from others in the ledger
@@ -145,7 +145,7 @@ func (s *syncer) check() (err error) {
 		return work.Refuse("--resnapshot starts from a snapshot; leave out --start")
 	} else if s.opt.Replaces != "" && !s.opt.Resnapshot {
 		return work.Refuse("--replaces needs --resnapshot, which finds out what the rows still give of the other sync's elements")
-	} else if s.mysql, err = sqlsource.ParseDSN(s.opt.Input.MySQL); err != nil {
+	} else if s.mysql, err = mysql.ParseDSN(s.opt.Input.MySQL); err != nil {
 		return err
 	}
 	for _, source := range s.opt.Sources {
@@ -166,18 +166,18 @@ func (s *syncer) addSource(given Source) error {
 	if database == "" {
 		return work.Refuse("the table %q needs its database, as DATABASE.TABLE or at the end of --mysql", name)
 	}
-	i := slices.IndexFunc(s.tables, func(t *cdc.Table) bool { return t.Database == database && t.Name == name })
+	i := slices.IndexFunc(s.tables, func(t *binlog.Table) bool { return t.Database == database && t.Name == name })
 	if i < 0 {
-		i, s.tables = len(s.tables), append(s.tables, &cdc.Table{Database: database, Name: name})
+		i, s.tables = len(s.tables), append(s.tables, &binlog.Table{Database: database, Name: name})
 	}
 	t := s.tables[i]
 	source := &mirror.Source{
-		Name: "mysql://" + database + "/" + name, Table: t, List: t.String(), Mapping: given.Mapping, Options: given.Parse, Statements: map[cdc.Kind][]string{},
+		Name: "mysql://" + database + "/" + name, Table: t, List: t.String(), Mapping: given.Mapping, Options: given.Parse, Statements: map[binlog.Kind][]string{},
 	}
 	for slices.ContainsFunc(s.sources, func(other *mirror.Source) bool { return other.List == source.List }) {
 		source.List += "'"
 	}
-	for kind, list := range map[cdc.Kind][]string{cdc.Insert: given.OnInsert, cdc.Update: given.OnUpdate, cdc.Delete: given.OnDelete} {
+	for kind, list := range map[binlog.Kind][]string{binlog.Insert: given.OnInsert, binlog.Update: given.OnUpdate, binlog.Delete: given.OnDelete} {
 		if len(list) > 0 {
 			source.Statements[kind], t.All = list, true
 		}
@@ -224,12 +224,12 @@ func (s *syncer) run(ctx context.Context) error {
 }
 
 func isFinal(err error) bool {
-	return errors.As(err, new(*work.Refusal)) || errors.As(err, new(*cdc.Stop)) || errors.As(err, new(*parsers.Error)) ||
+	return errors.As(err, new(*work.Refusal)) || errors.As(err, new(*binlog.Stop)) || errors.As(err, new(*parsers.Error)) ||
 		errors.As(err, new(*parsers.UsageError)) || errors.As(err, new(*schema.FileError)) || errors.As(err, new(*schema.ConflictError))
 }
 
 func isPassing(err error) bool {
-	return gremlin.IsTransient(err) || cassandra.IsTransient(err) || cdc.IsTransient(err) || errors.Is(err, ledger.ErrOvertaken) || errors.Is(err, errLockLingers) ||
+	return gremlin.IsTransient(err) || cassandra.IsTransient(err) || binlog.IsTransient(err) || errors.Is(err, ledger.ErrOvertaken) || errors.Is(err, errLockLingers) ||
 		errors.Is(err, context.Canceled) // as gocql reports a connection that closes
 }
 

@@ -10,7 +10,7 @@ import (
 	"jgload/internal/graph"
 	"jgload/internal/graph/ledger"
 	"jgload/internal/janus"
-	"jgload/internal/source/cdc"
+	"jgload/internal/source/binlog"
 	"jgload/internal/verb/sync/owners"
 	"jgload/parsers"
 )
@@ -111,9 +111,9 @@ func (s *syncSession) mayShareKinds(ctx context.Context) (bool, error) {
 	return len(keys) > 0 && slices.ContainsFunc(others, mayShare), err
 }
 
-func anchorByFile(p *cdc.Position) {
+func anchorByFile(p *binlog.Position) {
 	if p.Created != 0 {
-		p.Anchor = cdc.Anchor{File: p.File, Created: p.Created}
+		p.Anchor = binlog.Anchor{File: p.File, Created: p.Created}
 	}
 }
 

@@ -4,7 +4,7 @@ import (
 	"context"
 	"slices"
 
-	"jgload/internal/source/cdc"
+	"jgload/internal/source/binlog"
 	"jgload/internal/stage/mapping"
 )
 
@@ -61,7 +61,7 @@ func (d *doubt) isOpen(r *rule) bool {
 }
 
 // ask settles the doubts, as of the last change or later.
-func (m *Mirror) ask(ctx context.Context, all doubts, last *cdc.Change) error {
+func (m *Mirror) ask(ctx context.Context, all doubts, last *binlog.Change) error {
 	if len(all) == 0 {
 		return nil
 	} else if err := m.MySQL.AwaitVisible(ctx, last); err != nil {

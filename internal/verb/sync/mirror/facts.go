@@ -7,8 +7,8 @@ import (
 
 	"jgload/internal/format"
 	"jgload/internal/janus"
-	"jgload/internal/source/cdc"
-	"jgload/internal/source/sqlsource"
+	"jgload/internal/source/binlog"
+	"jgload/internal/source/mysql"
 	"jgload/internal/stage/mapping"
 	"jgload/parsers"
 )
@@ -53,8 +53,8 @@ func (l link) isLike(other link) bool { return l.identity() == other.identity() 
 
 // facts is what one row gives under one source's mapping. Look-ups are only in its links.
 type facts struct {
-	layout  *cdc.Layout
-	row     sqlsource.Row
+	layout  *binlog.Layout
+	row     mysql.Row
 	namings []naming
 	links   []link
 	bad     []error
@@ -62,7 +62,7 @@ type facts struct {
 
 // keyOf returns a naming's key as the table has it, for a query.
 func (f *facts) keyOf(n naming) any {
-	i := sqlsource.Find(f.layout.Columns, n.rule.column)
+	i := mysql.Find(f.layout.Columns, n.rule.column)
 	if i < 0 {
 		return n.rule.constant
 	}
@@ -91,7 +91,7 @@ func (m *Mirror) mapRows(ctx context.Context, s *Source, all []*facts) error {
 	if len(all) == 0 {
 		return nil
 	}
-	rows := make([]sqlsource.Row, len(all))
+	rows := make([]mysql.Row, len(all))
 	for i, f := range all {
 		rows[i] = f.row
 	}

@@ -28,7 +28,7 @@ import (
 	"jgload/internal/graph/stored"
 	"jgload/internal/janus"
 	"jgload/internal/rules"
-	"jgload/internal/source/cdc"
+	"jgload/internal/source/binlog"
 	"jgload/internal/source/file"
 	"jgload/internal/stage/mapping"
 	"jgload/internal/store/preflight"
@@ -44,10 +44,10 @@ const catalogLife = 5 * time.Second
 // Source is a table with what it does to the graph.
 type Source struct {
 	Name       string // for messages
-	Table      *cdc.Table
+	Table      *binlog.Table
 	Mapping    *parsers.Mapping // nil if it has only statements
 	Options    parsers.Options
-	Statements map[cdc.Kind][]string
+	Statements map[binlog.Kind][]string
 	// List tells its statements from those of the job's other sources, however the job is reordered.
 	List string
 
@@ -62,7 +62,7 @@ type Config struct {
 	Mapping   mapping.Options
 	OnMissing rules.Policy
 
-	MySQL   *cdc.Source
+	MySQL   *binlog.Source
 	Server  *gremlin.Client
 	Session *cassandra.Session // nil if all goes through the server
 	Sweeper *erase.Sweeper     // likewise

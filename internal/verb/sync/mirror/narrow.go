@@ -6,19 +6,19 @@ import (
 	"slices"
 
 	"jgload/internal/janus"
-	"jgload/internal/source/cdc"
-	"jgload/internal/source/sqlsource"
+	"jgload/internal/source/binlog"
+	"jgload/internal/source/mysql"
 	"jgload/schema"
 )
 
 // AddSuspects takes the vertices in question, and what the rows of a view give them. It may fail with ErrUntraceable.
-func (r *Reconciliation) AddSuspects(ctx context.Context, suspects Suspects, view *cdc.View) error {
+func (r *Reconciliation) AddSuspects(ctx context.Context, suspects Suspects, view *binlog.View) error {
 	if suspects.All {
 		return ErrUntraceable
 	}
 	t := &trace{m: r.m, isComplete: r.terms.Complete, vertices: map[name]bool{}, followed: map[seed]bool{}}
 	maps.Copy(t.vertices, suspects.names)
-	values := map[*cdc.ForeignKey][]string{}
+	values := map[*binlog.ForeignKey][]string{}
 	for seed := range suspects.seeds {
 		push(values, seed.key, seed.value)
 	}
@@ -76,13 +76,13 @@ func (t *trace) questions() (all []*question, _ error) {
 				all = append(all, open[withEdges])
 			}
 			columns := r.source.Table.Layout.Columns
-			open[withEdges].keys[n] = columns[sqlsource.Find(columns, r.column)].Argument([]byte(text))
+			open[withEdges].keys[n] = columns[mysql.Find(columns, r.column)].Argument([]byte(text))
 		}
 	}
 	return all, nil
 }
 
-func (r *Reconciliation) addAnswer(ctx context.Context, q *question, view *cdc.View) error {
+func (r *Reconciliation) addAnswer(ctx context.Context, q *question, view *binlog.View) error {
 	isAsked := func(n naming) bool { return n.rule == q.rule && q.keys[n.name] != nil }
 	open := func() []any { return slices.Collect(maps.Values(q.keys)) }
 	// One row is enough to know that a vertex stays, though millions may name it.

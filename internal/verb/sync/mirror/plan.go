@@ -9,7 +9,7 @@ import (
 
 	"jgload/internal/janus"
 	"jgload/internal/rules"
-	"jgload/internal/source/cdc"
+	"jgload/internal/source/binlog"
 	"jgload/internal/verb/sync/owners"
 )
 
@@ -63,7 +63,7 @@ func (p *Plan) Size() (size int) {
 }
 
 // Plan reads the graph, and may ask the source. It may add to the schema and claim ids, and changes no element.
-func (m *Mirror) Plan(ctx context.Context, changes []cdc.Change, scope Scope) (*Plan, error) {
+func (m *Mirror) Plan(ctx context.Context, changes []binlog.Change, scope Scope) (*Plan, error) {
 	if err := m.refresh(ctx); err != nil {
 		return nil, err
 	}
@@ -121,7 +121,7 @@ func (s *step) reject(reason error, inSnapshot bool) Reject {
 }
 
 // readFor fills the model with all that some steps touch, and asks the source what only that can tell.
-func (g *model) readFor(ctx context.Context, steps []*step, last *cdc.Change, complete bool) (doubts, error) {
+func (g *model) readFor(ctx context.Context, steps []*step, last *binlog.Change, complete bool) (doubts, error) {
 	var wants needs
 	for _, s := range steps {
 		if complete {

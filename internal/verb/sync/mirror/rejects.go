@@ -8,8 +8,8 @@ import (
 
 	"jgload/internal/janus"
 	"jgload/internal/rules"
-	"jgload/internal/source/cdc"
-	"jgload/internal/source/sqlsource"
+	"jgload/internal/source/binlog"
+	"jgload/internal/source/mysql"
 )
 
 // Reject is a part of a change that cannot be made, as a line of the rejects file.
@@ -59,10 +59,10 @@ func (m *Mirror) show(n name) string {
 }
 
 // rowText is the named columns as JSON, for the rejects file.
-func rowText(layout *cdc.Layout, row sqlsource.Row, names []string) string {
+func rowText(layout *binlog.Layout, row mysql.Row, names []string) string {
 	cells := map[string]any{}
 	for _, name := range names {
-		switch i := sqlsource.Find(layout.Columns, name); {
+		switch i := mysql.Find(layout.Columns, name); {
 		case row[i] == nil:
 			cells[name] = nil
 		case layout.Columns[i].IsBinary() || layout.Columns[i].Type == "BIT":

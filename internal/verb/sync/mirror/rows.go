@@ -4,12 +4,12 @@ import (
 	"context"
 	"slices"
 
-	"jgload/internal/source/cdc"
-	"jgload/internal/source/sqlsource"
+	"jgload/internal/source/binlog"
+	"jgload/internal/source/mysql"
 )
 
 // Rows gives some of a table's rows to its argument.
-type Rows func(cdc.EachRow) error
+type Rows func(binlog.EachRow) error
 
 const rowsAtOnce = 5000
 
@@ -25,8 +25,8 @@ func (m *Mirror) eachFact(ctx context.Context, source *Source, rows Rows, yield 
 		held, size = nil, 0
 		return err
 	}
-	err := rows(func(layout *cdc.Layout, row sqlsource.Row) error {
-		if len(held) >= rowsAtOnce || size >= cdc.PieceSize || len(held) > 0 && held[0].layout != layout {
+	err := rows(func(layout *binlog.Layout, row mysql.Row) error {
+		if len(held) >= rowsAtOnce || size >= binlog.PieceSize || len(held) > 0 && held[0].layout != layout {
 			if err := flush(); err != nil {
 				return err
 			}
@@ -54,7 +54,7 @@ const (
 
 // findUntil yields the rows that have some keys under a rule, until there are no more or open returns no key.
 // A row may come more than once.
-func (m *Mirror) findUntil(ctx context.Context, view *cdc.View, r *rule, open func() []any, yield func(*facts)) error {
+func (m *Mirror) findUntil(ctx context.Context, view *binlog.View, r *rule, open func() []any, yield func(*facts)) error {
 	limit := firstRows
 	for keys := open(); len(keys) > 0; {
 		isWhole, err := m.find(ctx, view, r, keys, limit, yield)
@@ -71,9 +71,9 @@ func (m *Mirror) findUntil(ctx context.Context, view *cdc.View, r *rule, open fu
 }
 
 // find yields at most so many of the rows that have some keys under a rule, or with 0 all, and perhaps some others.
-func (m *Mirror) find(ctx context.Context, view *cdc.View, r *rule, keys []any, limit int, yield func(*facts)) (isWhole bool, err error) {
-	query := cdc.Query{Table: r.source.Table, Columns: r.source.columns, Column: r.column, Values: keys, Limit: limit}
-	rows := func(each cdc.EachRow) (err error) {
+func (m *Mirror) find(ctx context.Context, view *binlog.View, r *rule, keys []any, limit int, yield func(*facts)) (isWhole bool, err error) {
+	query := binlog.Query{Table: r.source.Table, Columns: r.source.columns, Column: r.column, Values: keys, Limit: limit}
+	rows := func(each binlog.EachRow) (err error) {
 		isWhole, err = view.Find(ctx, query, each)
 		return err
 	}
@@ -85,9 +85,9 @@ func (m *Mirror) find(ctx context.Context, view *cdc.View, r *rule, keys []any, 
 }
 
 // AllRows is those of a source in a view.
-func AllRows(ctx context.Context, view *cdc.View, s *Source) Rows {
-	return func(each cdc.EachRow) error {
-		_, err := view.Find(ctx, cdc.Query{Table: s.Table, Columns: s.columns}, each)
+func AllRows(ctx context.Context, view *binlog.View, s *Source) Rows {
+	return func(each binlog.EachRow) error {
+		_, err := view.Find(ctx, binlog.Query{Table: s.Table, Columns: s.columns}, each)
 		return err
 	}
 }

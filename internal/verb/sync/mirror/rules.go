@@ -6,8 +6,8 @@ import (
 
 	"jgload/internal/format"
 	"jgload/internal/janus"
-	"jgload/internal/source/cdc"
-	"jgload/internal/source/sqlsource"
+	"jgload/internal/source/binlog"
+	"jgload/internal/source/mysql"
 	"jgload/internal/stage/mapping"
 	"jgload/internal/verb/sync/owners"
 	"jgload/internal/work"
@@ -215,24 +215,24 @@ func (m *Mirror) labelsAt(r *rule, end schema.Direction) (labels []*janus.Relati
 }
 
 // ownsRow reports whether no two rows of its table have the same key.
-func (r *rule) ownsRow(layout *cdc.Layout) bool {
-	return len(layout.Key) == 1 && layout.Key[0] == sqlsource.Find(layout.Columns, r.column)
+func (r *rule) ownsRow(layout *binlog.Layout) bool {
+	return len(layout.Key) == 1 && layout.Key[0] == mysql.Find(layout.Columns, r.column)
 }
 
 // aloneGives reports whether a value of a slot can come from no other row.
-func (r *rule) aloneGives(slot int, layout *cdc.Layout) bool {
+func (r *rule) aloneGives(slot int, layout *binlog.Layout) bool {
 	return r.ownsRow(layout) && !slices.ContainsFunc(r.peers, func(p *rule) bool { return p != r && slices.Contains(p.values, slot) })
 }
 
 // aloneNames reports whether a vertex concerns no other row.
-func (r *rule) aloneNames(layout *cdc.Layout) bool { return r.ownsRow(layout) && len(r.peers) == 1 }
+func (r *rule) aloneNames(layout *binlog.Layout) bool { return r.ownsRow(layout) && len(r.peers) == 1 }
 
 // Warnings names the columns that the source would have to scan.
 func (m *Mirror) Warnings() (warnings []string) {
 	for _, r := range m.rules {
 		if t := r.source.Table; r.column != "" && !r.LookUp && !t.Indexed(r.column) {
 			warnings = append(warnings, fmt.Sprintf("when a row lets go of a vertex, sync asks whether others name it, and so scans %s; "+
-				"if that is large, run: CREATE INDEX %s ON %s (%s);", t, sqlsource.Quote("by_"+r.column), t.Quoted(), sqlsource.Quote(r.column)))
+				"if that is large, run: CREATE INDEX %s ON %s (%s);", t, mysql.Quote("by_"+r.column), t.Quoted(), mysql.Quote(r.column)))
 		}
 	}
 	return warnings

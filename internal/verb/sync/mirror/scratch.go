@@ -7,7 +7,7 @@ import (
 
 	"jgload/internal/format"
 	"jgload/internal/source/file"
-	"jgload/internal/source/sqlsource"
+	"jgload/internal/source/mysql"
 	"jgload/internal/work"
 	"jgload/parsers"
 )
@@ -24,7 +24,7 @@ func newScratch(dir string) (*scratch, error) {
 }
 
 // inspect returns the rows as a file, which can be read until the next call.
-func (s *scratch) inspect(ctx context.Context, source *Source, m *parsers.Mapping, columns []sqlsource.Column, rows []sqlsource.Row) (*file.File, error) {
+func (s *scratch) inspect(ctx context.Context, source *Source, m *parsers.Mapping, columns []mysql.Column, rows []mysql.Row) (*file.File, error) {
 	if err := s.Truncate(0); err != nil {
 		return nil, err
 	}
@@ -32,12 +32,12 @@ func (s *scratch) inspect(ctx context.Context, source *Source, m *parsers.Mappin
 	if len(names) == 0 {
 		names = []string{columns[0].Name} // Parquet has no rows without a column
 	}
-	places, used, cells := make([]int, len(names)), make([]sqlsource.Column, len(names)), make(sqlsource.Row, len(names))
+	places, used, cells := make([]int, len(names)), make([]mysql.Column, len(names)), make(mysql.Row, len(names))
 	for i, name := range names {
-		places[i] = sqlsource.Find(columns, name)
+		places[i] = mysql.Find(columns, name)
 		used[i] = columns[places[i]]
 	}
-	table := sqlsource.NewTable(io.NewOffsetWriter(s, 0), names, used)
+	table := mysql.NewParquetWriter(io.NewOffsetWriter(s, 0), names, used)
 	for _, row := range rows {
 		for i, place := range places {
 			cells[i] = row[place]

@@ -14,8 +14,8 @@ import (
 	"jgload/internal/client/gremlin"
 	"jgload/internal/format"
 	"jgload/internal/janus"
-	"jgload/internal/source/cdc"
-	"jgload/internal/source/sqlsource"
+	"jgload/internal/source/binlog"
+	"jgload/internal/source/mysql"
 	"jgload/internal/work"
 	"jgload/parsers"
 	"jgload/schema"
@@ -48,7 +48,7 @@ func (m *Mirror) checkStatements(ctx context.Context) error {
 }
 
 // eventID names a change, in the same way whenever it is read.
-func eventID(c *cdc.Change, snapshot bool) string {
+func eventID(c *binlog.Change, snapshot bool) string {
 	if !snapshot {
 		return fmt.Sprintf("%s#%d", c.At.Transaction, c.At.Rows+1)
 	}
@@ -97,9 +97,9 @@ func (m *Mirror) bindStatements(ctx context.Context, steps []*step, snapshot boo
 	if len(steps) == 0 {
 		return nil
 	}
-	var rows []sqlsource.Row
+	var rows []mysql.Row
 	for _, s := range steps {
-		if rows = append(rows, s.change.Row()); s.change.Kind == cdc.Update {
+		if rows = append(rows, s.change.Row()); s.change.Kind == binlog.Update {
 			rows = append(rows, s.change.Before)
 		}
 	}
@@ -110,9 +110,9 @@ func (m *Mirror) bindStatements(ctx context.Context, steps []*step, snapshot boo
 	for _, s := range steps {
 		c, row := s.change, bound[0]
 		var before []binding
-		if bound = bound[1:]; c.Kind == cdc.Update {
+		if bound = bound[1:]; c.Kind == binlog.Update {
 			before, bound = bound[0], bound[1:]
-		} else if c.Kind == cdc.Delete {
+		} else if c.Kind == binlog.Delete {
 			before = row
 		}
 		isSnapshot := schema.Value{Type: schema.Boolean}
@@ -128,7 +128,7 @@ func (m *Mirror) bindStatements(ctx context.Context, steps []*step, snapshot boo
 }
 
 // bindRows gives each column the type and the value that a mapping would. What a Long cannot hold is a String.
-func (m *Mirror) bindRows(ctx context.Context, s *Source, columns []sqlsource.Column, rows []sqlsource.Row) ([][]binding, error) {
+func (m *Mirror) bindRows(ctx context.Context, s *Source, columns []mysql.Column, rows []mysql.Row) ([][]binding, error) {
 	const noColumn = " "
 	whole := parsers.MappedVertex{Key: noColumn, Properties: []parsers.MappedProperty{{Name: noColumn, Cell: parsers.Cell{Value: "-"}}}}
 	nulls := make([]binding, len(columns))

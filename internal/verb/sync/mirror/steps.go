@@ -6,7 +6,7 @@ import (
 	"slices"
 
 	"jgload/internal/rules"
-	"jgload/internal/source/cdc"
+	"jgload/internal/source/binlog"
 	"jgload/internal/stage/mapping"
 	"jgload/schema"
 )
@@ -14,16 +14,16 @@ import (
 // step is one change under one source.
 type step struct {
 	place         int
-	change        *cdc.Change
+	change        *binlog.Change
 	source        *Source
 	before, after facts
 	bindings      []byte // of its statements, if it has any
 }
 
-func (m *Mirror) mapChanges(ctx context.Context, changes []cdc.Change, scope Scope) (steps []*step, err error) {
+func (m *Mirror) mapChanges(ctx context.Context, changes []binlog.Change, scope Scope) (steps []*step, err error) {
 	type group struct {
 		source *Source
-		layout *cdc.Layout
+		layout *binlog.Layout
 	}
 	groups := map[group][]*step{}
 	for i := range changes {

@@ -3,7 +3,7 @@ package mirror
 import (
 	"slices"
 
-	"jgload/internal/source/cdc"
+	"jgload/internal/source/binlog"
 	"jgload/internal/stage/mapping"
 )
 
@@ -24,7 +24,7 @@ type Suspects struct {
 
 // seed is a value of a parent's column whose children a foreign key may have deleted or changed.
 type seed struct {
-	key   *cdc.ForeignKey
+	key   *binlog.ForeignKey
 	value string
 }
 
@@ -47,7 +47,7 @@ func addTo[K comparable](s *Suspects, set *map[K]bool, member K) {
 }
 
 // AddHidden takes a change that the binlog has no rows for.
-func (s *Suspects) AddHidden(h cdc.Hidden) {
+func (s *Suspects) AddHidden(h binlog.Hidden) {
 	if h.Key == nil {
 		s.addAll()
 	}

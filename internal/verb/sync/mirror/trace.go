@@ -11,7 +11,7 @@ import (
 	"jgload/internal/client/cassandra"
 	"jgload/internal/graph/stored"
 	"jgload/internal/janus"
-	"jgload/internal/source/cdc"
+	"jgload/internal/source/binlog"
 	"jgload/internal/verb/sync/owners"
 	"jgload/parsers"
 	"jgload/schema"
@@ -78,7 +78,7 @@ func isStar(s *Source, a, b *rule) bool {
 }
 
 // follow adds the vertices of the rows that referred to some values by a key, and goes on to those that referred to these.
-func (t *trace) follow(ctx context.Context, key *cdc.ForeignKey, values []string) error {
+func (t *trace) follow(ctx context.Context, key *binlog.ForeignKey, values []string) error {
 	values = slices.DeleteFunc(slices.Clone(values), func(value string) bool {
 		isKnown := t.followed[seed{key, value}]
 		t.followed[seed{key, value}] = true
@@ -115,7 +115,7 @@ func (t *trace) follow(ctx context.Context, key *cdc.ForeignKey, values []string
 }
 
 // followSource adds to lost the primary keys of the rows that it finds, if it can tell them.
-func (t *trace) followSource(ctx context.Context, s *Source, key *cdc.ForeignKey, values []string, lost map[string][]string) error {
+func (t *trace) followSource(ctx context.Context, s *Source, key *binlog.ForeignKey, values []string, lost map[string][]string) error {
 	way, exists := routeOf(s, key.Columns[0])
 	isKeyedToo := func(r *rule) bool { return r != way.start && strings.EqualFold(r.column, key.Columns[0]) }
 	if key.Updates() && slices.ContainsFunc(s.rules, isKeyedToo) {

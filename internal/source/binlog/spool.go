@@ -1,0 +1,73 @@
+package binlog
+
+import (
+	"bufio"
+	"context"
+	"database/sql"
+	"encoding/gob"
+	"fmt"
+	"io"
+	"os"
+
+	"jgload/internal/source/mysql"
+)
+
+// Spool copies the table's wanted columns, and returns the number of its rows. The copy is a gob of the columns, and
+// then one for each row. Unlike a copy in Parquet, it keeps the text of each cell, from which the id of a row's event follows.
+func (t *Table) Spool(ctx context.Context, session *mysql.Session, to io.Writer) (rows int64, err error) {
+	names := t.Used
+	if t.All {
+		names = nil
+		for _, column := range t.Layout.Columns {
+			names = append(names, column.Name)
+		}
+	}
+	buffer := bufio.NewWriter(to)
+	out := gob.NewEncoder(buffer)
+	begin := func(columns []mysql.Column) error { return out.Encode(columns) }
+	add := func(row mysql.Row) error {
+		cells := make([]sql.NullString, len(row))
+		for i, cell := range row {
+			cells[i] = sql.NullString{String: string(cell), Valid: cell != nil}
+		}
+		rows++
+		return out.Encode(cells)
+	}
+	if err := session.Rows(ctx, t.Select(names), nil, begin, add); err != nil {
+		return 0, mysql.Explain("copying "+t.String(), err)
+	}
+	return rows, buffer.Flush()
+}
+
+// ReadSpool yields the rows of a copy, which may be kept.
+func ReadSpool(path string, yield EachRow) error {
+	file, err := os.Open(path)
+	if err != nil {
+		return err
+	}
+	defer file.Close()
+	in := gob.NewDecoder(bufio.NewReader(file))
+	layout := &Layout{}
+	if err := in.Decode(&layout.Columns); err != nil {
+		return fmt.Errorf("reading %s: %w", path, err)
+	}
+	for {
+		var cells []sql.NullString
+		err := in.Decode(&cells)
+		if err == io.EOF {
+			return nil
+		}
+		if err != nil {
+			return fmt.Errorf("reading %s: %w", path, err)
+		}
+		row := make(mysql.Row, len(cells))
+		for i, cell := range cells {
+			if cell.Valid {
+				row[i] = text(cell.String)
+			}
+		}
+		if err := yield(layout, row); err != nil {
+			return err
+		}
+	}
+}
