@@ -11,7 +11,8 @@ PLATFORMS ?= linux/amd64 linux/arm64 darwin/amd64 darwin/arm64
 PGO ?= auto
 export GOFLAGS += -pgo=off -trimpath
 
-.PHONY: build install uninstall dist demo unit test test-long test-packages record-release lint bench bench-scale bench-sync fuzz clean
+.PHONY: build install uninstall dist demo unit unit-race test test-long test-public test-packages record-release \
+	lint bench bench-scale bench-sync fuzz clean
 
 build:
 	go build -pgo=$(PGO) -ldflags '-X main.release=$(VERSION)' -o bin/jgload ./cmd/jgload
@@ -35,7 +36,11 @@ demo: build
 
 # The tests that need no server and no Java.
 unit:
-	@scripts/without-servers.sh go test -count=1 -tags= $(TEST_ARGS)
+	@scripts/without-servers.sh go test -count=1 -vet=off -tags= $(TEST_ARGS)
+
+# The same under the race detector, which needs a C compiler.
+unit-race:
+	@scripts/without-servers.sh go test -count=1 -vet=off -tags= -race -timeout 20m $(TEST_ARGS)
 
 # Results are never cached, since Go cannot see what the servers hold. The tests share two JVMs, and often wait.
 test: build
@@ -44,6 +49,11 @@ test: build
 # The fault run, the cluster, secured servers, other versions and large graphs. RUN chooses among them.
 test-long: build
 	@scripts/with-servers.sh go test -count=1 -p 1 -timeout 4h -v -tags servers,long -run '$(RUN)' ./internal/acceptance ./internal/graph/ids
+
+# Other people's data sets, which are in the folder DATA.
+test-public: build
+	$(if $(DATA),,$(error Name the folder of the data sets, as in: make test-public DATA=path))
+	@scripts/with-servers.sh go test -count=1 -tags servers,public -run '^TestPublic' ./internal/acceptance -data '$(abspath $(DATA))'
 
 test-packages:
 	@scripts/install-java.sh
@@ -57,13 +67,13 @@ lint:
 	@scripts/lint.sh
 
 bench: build
-	@scripts/with-servers.sh go run ./bench $(BENCH_ARGS)
+	@scripts/with-servers.sh go run ./bench load $(BENCH_ARGS)
 
 bench-scale: build
-	@scripts/with-servers.sh go run ./bench --cases scale $(BENCH_ARGS)
+	@scripts/with-servers.sh go run ./bench load --cases scale $(BENCH_ARGS)
 
 bench-sync: build
-	@scripts/with-servers.sh go run ./bench/sync $(BENCH_ARGS)
+	@scripts/with-servers.sh go run ./bench sync $(BENCH_ARGS)
 
 fuzz:
 	@scripts/fuzz.sh $(FUZZTIME)

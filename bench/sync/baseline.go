@@ -1,4 +1,4 @@
-package main
+package sync
 
 import (
 	"context"
@@ -11,20 +11,28 @@ import (
 //go:embed baseline.groovy
 var baselineScript string
 
-// rowByRow makes the first changes of the backlog, and times those after the warm-up.
-func (b *bench) rowByRow(ctx context.Context, connections, warmUp, timed int) (result timing, err error) {
-	err = b.onSnapshot(ctx, func(t trial, w *workload) (changes []change, err error) {
-		changes = w.take(warmUp + timed)
+func (b *bench) warmUp(ctx context.Context) error { return b.rowByRow(ctx, 4, b.opt.warmUp, &result{}) }
+
+func baselineOn(connections int) func(*bench, context.Context, *result) error {
+	return func(b *bench, ctx context.Context, res *result) error {
+		res.Size = b.opt.baselineChanges
+		return b.rowByRow(ctx, connections, b.opt.warmUp/20, res)
+	}
+}
+
+// rowByRow makes the first changes of the backlog, and times as many as res has for its size after the warm-up.
+func (b *bench) rowByRow(ctx context.Context, connections, warmUp int, res *result) error {
+	return b.onSnapshot(ctx, func(t trial, w *workload) ([]change, error) {
+		changes := w.take(warmUp + res.Size)
 		// Only the check reads the table.
 		if err := b.commit(ctx, changes); err != nil {
 			return nil, err
-		} else if err := t.submitEach(ctx, connections, changes[:warmUp]); err != nil || timed == 0 {
+		}
+		if err := t.submitEach(ctx, connections, changes[:warmUp]); err != nil || res.Size == 0 {
 			return changes, err
 		}
-		result, err = t.time(ctx, func() error { return t.submitEach(ctx, connections, changes[warmUp:]) })
-		return changes, err
+		return changes, t.measure(ctx, res, func() error { return t.submitEach(ctx, connections, changes[warmUp:]) })
 	})
-	return result, err
 }
 
 // submitEach keeps the order of each key's changes.
@@ -41,7 +49,7 @@ func (t trial) submitEach(ctx context.Context, connections int, changes []change
 			locks[phone].Lock()
 			defer locks[phone].Unlock()
 		}
-		_, err := t.graph.Client.Submit(ctx, baselineScript, c.bindings())
+		_, err := t.Client.Submit(ctx, baselineScript, c.bindings())
 		return err
 	}
 	group, ctx := errgroup.WithContext(ctx)
@@ -65,8 +73,11 @@ func (c change) bindings() map[string]any {
 	if c.after == nil {
 		bindings["kind"] = "delete"
 		return bindings
-	} else if before == nil {
-		bindings["kind"], bindings["name"], before = "insert", c.after.name, &user{}
+	}
+	if before == nil {
+		bindings["kind"] = "insert"
+		bindings["name"] = c.after.name
+		before = &user{}
 	}
 	if c.after.email != before.email {
 		bindings["email"] = c.after.email

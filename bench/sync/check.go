@@ -1,4 +1,4 @@
-package main
+package sync
 
 import (
 	"context"
@@ -31,7 +31,7 @@ func (t trial) check(ctx context.Context, changes []change) error {
 	if err != nil {
 		return err
 	}
-	for _, i := range samplePlaces(int64(len(changes)), t.opt.sample) {
+	for _, i := range samplePlaces(int64(len(changes)), t.opt.Sample) {
 		users = append(users, changes[i].before, changes[i].after)
 	}
 	var lookUps [][]any
@@ -42,13 +42,14 @@ func (t trial) check(ctx context.Context, changes []change) error {
 			if err != nil {
 				return err
 			}
-			lookUps, want = append(lookUps, []any{property, args[len(args)-1]}), append(want, lines)
+			lookUps = append(lookUps, []any{property, args[len(args)-1]})
+			want = append(want, lines)
 		}
 	}
 	for len(lookUps) > 0 {
 		var got [][]string
 		n := min(len(lookUps), 200)
-		if err := t.graph.Client.SubmitJSON(ctx, checkScript, map[string]any{"lookUps": lookUps[:n]}, &got); err != nil {
+		if err := t.Client.SubmitJSON(ctx, checkScript, map[string]any{"lookUps": lookUps[:n]}, &got); err != nil {
 			return fmt.Errorf("reading the graph back: %w", err)
 		}
 		for i := range n {
@@ -78,7 +79,7 @@ func (t trial) sampleRows(ctx context.Context) (users []*user, err error) {
 	if err := t.mysql.DB.QueryRowContext(ctx, "SELECT MAX(id) FROM users").Scan(&lastID); err != nil {
 		return nil, err
 	}
-	for _, place := range samplePlaces(lastID, t.opt.sample) {
+	for _, place := range samplePlaces(lastID, t.opt.Sample) {
 		u := new(user)
 		row := t.mysql.DB.QueryRowContext(ctx, "SELECT id, email, phone FROM users WHERE id > ? ORDER BY id LIMIT 1", place)
 		if err := row.Scan(&u.id, &u.email, &u.phone); err != nil {

@@ -1,11 +1,13 @@
-package main
+package sync
 
 import (
 	"context"
 	"errors"
 	"fmt"
-	"log"
+	"slices"
 	"time"
+
+	"jgload/bench/harness"
 
 	"golang.org/x/sync/errgroup"
 )
@@ -24,96 +26,101 @@ type probe struct {
 	sent time.Time
 }
 
-// lagRun is the outcome of one steady load.
-type lagRun struct {
-	rate float64   // changes a second, as achieved
-	lags []float64 // in milliseconds
-	idle bool
+// lag is the milliseconds that the probes of one steady load took.
+type lag struct {
+	Probes      int
+	Median, P99 float64
 }
 
-func (b *bench) measureLag(ctx context.Context, r *report) error {
-	var runs []lagRun
-	for round := range b.opt.runs {
-		var result lagRun
-		if err := b.onSnapshot(ctx, func(t trial, w *workload) (changes []change, err error) {
-			return t.follow(ctx, func(ctx context.Context) (changes []change, err error) {
-				result, changes, err = t.steadyLoad(ctx, w)
-				return changes, err
-			})
-		}); err != nil {
-			return err
-		}
-		log.Printf("%d/%d lag: median %.0f ms, 99th percentile %.0f ms", round+1, b.opt.runs, median(result.lags), percentile(result.lags, 99))
-		runs = append(runs, result)
-	}
-	r.lag = runs
-	return nil
+func lagOf(probes []float64) lag {
+	sorted := slices.Sorted(slices.Values(probes))
+	nearestRank := (len(sorted)*99 + 99) / 100
+	return lag{Probes: len(sorted), Median: harness.Median(sorted), P99: sorted[nearestRank-1]}
+}
+
+func (b *bench) measureLag(ctx context.Context, res *result) error {
+	return b.onSnapshot(ctx, func(t trial, w *workload) ([]change, error) {
+		return t.follow(ctx, func(ctx context.Context) ([]change, error) { return t.steadyLoad(ctx, w, res) })
+	})
 }
 
 // follow has a sync run for as long as the work does.
 func (t trial) follow(ctx context.Context, work func(context.Context) ([]change, error)) ([]change, error) {
 	ctx, stop := context.WithCancel(ctx)
 	defer stop()
-	sync, ended := t.job(ctx, "sync"), make(chan error)
+	endedEarly := make(chan error)
 	go func() {
-		err := sync.run()
-		early := ctx.Err() == nil
-		if stop(); !early {
+		err := t.job(ctx, "sync").Run()
+		switch {
+		case ctx.Err() != nil:
 			err = nil
-		} else if err == nil {
+		case err == nil:
 			err = errors.New("sync ended by itself")
 		}
-		ended <- err
+		stop()
+		endedEarly <- err
 	}()
 	changes, err := work(ctx)
 	stop()
-	return changes, errors.Join(<-ended, err)
+	return changes, errors.Join(<-endedEarly, err)
 }
 
-func (t trial) steadyLoad(ctx context.Context, w *workload) (result lagRun, changes []change, err error) {
+func (t trial) steadyLoad(ctx context.Context, w *workload, res *result) (changes []change, err error) {
 	// The first keeps sync's start out of the figures.
 	if err := t.roundTrip(ctx, w.probe()); err != nil {
-		return result, nil, err
-	} else if result.idle, err = t.settle(ctx); err != nil {
-		return result, nil, err
+		return nil, err
+	}
+	res.Idle, err = t.AwaitIdle(ctx)
+	if err != nil {
+		return nil, err
 	}
 	// It has room for all, so that the writer never waits for the watcher.
 	probes := make(chan probe, t.opt.lagFor/probeInterval+1)
+	var lags []float64
 	group, groupCtx := errgroup.WithContext(ctx)
 	group.Go(func() (err error) {
 		defer close(probes)
 		start := time.Now()
 		changes, err = t.writeSteadily(groupCtx, w, probes)
-		result.rate = float64(len(changes)) / time.Since(start).Seconds()
+		res.Seconds = time.Since(start).Seconds()
 		return err
 	})
 	group.Go(func() (err error) {
-		result.lags, err = t.watch(groupCtx, probes)
+		lags, err = t.watch(groupCtx, probes)
 		return err
 	})
 	if err := group.Wait(); err != nil {
-		return result, nil, err
-	} else if result.rate < 0.95*float64(t.opt.lagRate) {
-		return result, nil, fmt.Errorf("MySQL took only %.0f changes a second, short of --lag-rate", result.rate)
+		return nil, err
+	}
+	res.Size = len(changes)
+	res.Lag = lagOf(lags)
+	if res.Rate() < 0.95*float64(t.opt.lagRate) {
+		return nil, fmt.Errorf("MySQL took only %.0f changes a second, short of --lag-rate", res.Rate())
 	}
 	// The first of these may share a batch with the load's end. The second shows that this batch is whole.
-	return result, changes, errors.Join(t.roundTrip(ctx, w.probe()), t.roundTrip(ctx, w.probe()))
+	return changes, errors.Join(t.roundTrip(ctx, w.probe()), t.roundTrip(ctx, w.probe()))
 }
 
 func (t trial) writeSteadily(ctx context.Context, w *workload, probes chan<- probe) (changes []change, err error) {
-	step, start := changesPerTransaction*time.Second/time.Duration(t.opt.lagRate), time.Now()
-	for due, probeDue := time.Duration(0), time.Duration(0); due < t.opt.lagFor; due += step {
-		transaction, probed := w.take(changesPerTransaction-1), due >= probeDue
-		last := w.next
+	pace := changesPerTransaction * time.Second / time.Duration(t.opt.lagRate)
+	start := time.Now()
+	var probeDue time.Duration
+	for due := time.Duration(0); due < t.opt.lagFor; due += pace {
+		transaction := w.take(changesPerTransaction - 1)
+		probed := due >= probeDue
 		if probed {
-			last, probeDue = w.probe, due+probeInterval
+			transaction = append(transaction, w.probe())
+			probeDue = due + probeInterval
+		} else {
+			transaction = append(transaction, w.next())
 		}
-		transaction = append(transaction, last())
 		time.Sleep(time.Until(start.Add(due)))
 		sent := time.Now()
 		if err := t.commit(ctx, transaction); err != nil {
 			return nil, err
-		} else if changes = append(changes, transaction...); probed {
+		}
+		changes = append(changes, transaction...)
+		if probed {
 			probes <- probe{transaction[changesPerTransaction-1].id(), sent}
 		}
 	}
@@ -142,7 +149,7 @@ func (t trial) watch(ctx context.Context, probes <-chan probe) (lags []float64, 
 			for _, p := range pending {
 				ids = append(ids, p.id)
 			}
-			answer, err := t.graph.Client.Submit(ctx, probeScript, map[string]any{"probes": ids})
+			answer, err := t.Client.Submit(ctx, probeScript, map[string]any{"probes": ids})
 			if err != nil {
 				return nil, err
 			}
@@ -150,7 +157,8 @@ func (t trial) watch(ctx context.Context, probes <-chan probe) (lags []float64, 
 			for _, p := range pending[:visible] {
 				lags = append(lags, time.Since(p.sent).Seconds()*1000)
 			}
-			if pending = pending[visible:]; len(pending) > 0 && time.Since(pending[0].sent) > probeTimeout {
+			pending = pending[visible:]
+			if len(pending) > 0 && time.Since(pending[0].sent) > probeTimeout {
 				return nil, fmt.Errorf("the row %d is not in the graph after %v", pending[0].id, probeTimeout)
 			}
 		}

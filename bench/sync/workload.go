@@ -1,4 +1,4 @@
-package main
+package sync
 
 import (
 	"fmt"
@@ -42,7 +42,9 @@ func newWorkload(rows int) *workload {
 
 func (w *workload) newUser() *user {
 	w.lastID++
-	return &user{id: w.lastID, name: fmt.Sprintf("User %08x", w.random.Uint32()), email: w.email(), phone: w.phone(), score: w.random.Int32N(1000)}
+	return &user{
+		id: w.lastID, name: fmt.Sprintf("User %08x", w.random.Uint32()), email: w.email(), phone: w.phone(), score: w.random.Int32N(1000),
+	}
 }
 
 func (w *workload) email() string { return fmt.Sprintf("u%012x@example.org", w.random.Uint64()>>16) }

@@ -3,26 +3,16 @@
 package acceptance
 
 import (
-	"fmt"
 	"os"
 	"path/filepath"
-	"strings"
+	"slices"
 	"testing"
 	"time"
+
+	"jgload/internal/testing/processes"
 )
 
-// runningParents maps each process that has not ended to its parent.
-func runningParents() map[string]string {
-	parents := map[string]string{}
-	paths, _ := filepath.Glob("/proc/[0-9]*/stat")
-	for _, path := range paths {
-		stat, _ := os.ReadFile(path)
-		if fields := strings.Fields(string(stat[strings.LastIndexByte(string(stat), ')')+1:])); len(fields) > 1 && fields[0] != "Z" {
-			parents[filepath.Base(filepath.Dir(path))] = fields[1]
-		}
-	}
-	return parents
-}
+func (p *process) descendants() []int { return processes.FamilyOf(p.cmd.Process.Pid).Descendants() }
 
 func TestAKillBetweenTwoDeliveriesIsFinishedFromAnotherMachine(t *testing.T) {
 	t.Parallel()
@@ -30,20 +20,15 @@ func TestAKillBetweenTwoDeliveriesIsFinishedFromAnotherMachine(t *testing.T) {
 	g.applySchema(chainSchema)
 	p := g.start(loadCommand(with(g.writeChain(0, 200, 4), with(slowly, with(byImport, "--sstable-dir", "tables")...)...))...)
 	p.signalWhen(noSignal, g.rawTables().ledgerHas("part/edgestore/0"))
-	var tools []string
-	for process, parent := range runningParents() {
-		if parent == fmt.Sprint(p.cmd.Process.Pid) {
-			tools = append(tools, process)
-		}
-	}
+	tools := slices.DeleteFunc(p.descendants(), func(pid int) bool { return !processes.IsRunning(pid) })
 	if len(tools) == 0 {
 		t.Error("the load has no delivery tool to leave behind")
 	}
 	p.signalWhen(os.Kill, func() bool { return true }).exits(-1)
 	for _, tool := range tools {
-		for killed := time.Now(); runningParents()[tool] != ""; time.Sleep(20 * time.Millisecond) {
+		for killed := time.Now(); processes.IsRunning(tool); time.Sleep(20 * time.Millisecond) {
 			if time.Since(killed) > time.Minute {
-				t.Fatalf("the process %s outlives the load", tool)
+				t.Fatalf("the process %d outlives the load", tool)
 			}
 		}
 	}

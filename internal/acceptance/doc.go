@@ -4,4 +4,6 @@
 // A longer search among random graphs:
 //
 //	go test -tags servers ./internal/acceptance -run TestRandomGraphs -timeout 0 -graphs 100 -seed 1000
+//
+// A random test that fails prints the command that replays it.
 package acceptance

@@ -75,9 +75,7 @@ func (in installation) exportsAndRestores(t *testing.T) {
 func (in installation) updates(t *testing.T) {
 	g := in.newGraph(t)
 	g.applySchema(peopleSchema)
-	if err := os.Mkdir(filepath.Join(g.dir, "many"), 0o700); err != nil {
-		t.Fatal(err)
-	}
+	must(t, os.Mkdir(filepath.Join(g.dir, "many"), 0o700))
 	for i := range 300 {
 		g.file(fmt.Sprintf("many/%0200d.csv", i), "~id,name", "1,Ann")
 	}
@@ -94,7 +92,7 @@ func (in installation) updates(t *testing.T) {
 }
 
 func (in installation) managesSchema(t *testing.T) {
-	g, twin := in.newGraph(t), in.newGraph(t)
+	g, second := in.newGraph(t), in.newGraph(t)
 	input := g.file("v.csv", "~id,~label,age:Int", "1,person,30", "2,person,40")
 	inferred := g.startBare(nil, binary, "schema", "infer", input).exits(0).stdout.String()
 	g.applySchema(inferred)
@@ -112,8 +110,8 @@ func (in installation) managesSchema(t *testing.T) {
 	if indexes := g.snapshot().Indexes; !slices.Contains(indexes, "byAge has 2") {
 		t.Errorf("the indexes are %q", indexes)
 	}
-	twin.applySchema(g.run(0, "schema", "dump").stdout.String())
-	sameLines(t, "the dumped schema", strings.Split(g.schemaText(), "\n"), strings.Split(twin.schemaText(), "\n"))
+	second.applySchema(g.run(0, "schema", "dump").stdout.String())
+	sameLines(t, "the dumped schema", strings.Split(g.schemaText(), "\n"), strings.Split(second.schemaText(), "\n"))
 }
 
 func (in installation) managesJobs(t *testing.T) {

@@ -78,9 +78,7 @@ func TestExportBesideAWriterIsOfOneMomentOrRefused(t *testing.T) {
 	live := g.start("export", "--out", "live", "--live")
 	<-live.done
 	stop()
-	if err := <-stopped; err != nil {
-		t.Fatal(err)
-	}
+	must(t, <-stopped)
 
 	if p.cmd.ProcessState.ExitCode() != 0 {
 		p.exits(2).says("was written while", "--live")

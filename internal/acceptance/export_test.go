@@ -123,9 +123,7 @@ func TestRestoreOfVersion1(t *testing.T) {
 		} else if err == nil {
 			err = os.WriteFile(filepath.Join(dir, name), change(content), 0o600)
 		}
-		if err != nil {
-			t.Fatal(err)
-		}
+		must(t, err)
 		return dir
 	}
 	replace := func(from, to string) func([]byte) []byte {

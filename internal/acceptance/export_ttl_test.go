@@ -80,9 +80,7 @@ func (g *graph) exportBeforeExpiry(edges int64) string {
 		}
 		began := time.Now()
 		exported, err := loader.Export(g.t.Context(), opt)
-		if err != nil {
-			g.t.Fatal(err)
-		}
+		must(g.t, err)
 		if exported.Edges == edges {
 			// The export's times may be late by as long as its scan took.
 			time.Sleep(time.Until(gone.Add(time.Duration(exported.Phases[1].Seconds * float64(time.Second)))))

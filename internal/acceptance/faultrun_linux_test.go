@@ -5,7 +5,6 @@ package acceptance
 import (
 	"bufio"
 	"context"
-	"flag"
 	"fmt"
 	"maps"
 	"math"
@@ -20,10 +19,10 @@ import (
 	"text/tabwriter"
 	"time"
 
+	"github.com/zeebo/xxh3"
+
 	"jgload/internal/testing/testservers"
 )
-
-var faultSeed = flag.Uint64("fault-seed", 1, "chooses the faults of the fault run")
 
 // The phases of a job, in order. Any that is not listed counts as the one before it.
 var faultPhases = []string{"preflight", "read", "resolve", "record", "encode", "write", "deliver"}
@@ -48,7 +47,6 @@ edgeIndexes:
 
 // faultRun breaks loads on a Cassandra of its own. jgload reaches it, and JanusGraph Server, through proxies.
 type faultRun struct {
-	*rand.Rand
 	cassandra *testservers.Cassandra
 	cql       *testservers.Proxy
 	inputs    string
@@ -61,7 +59,7 @@ type hit struct{ engine, kind, phase string }
 
 func newFaultRun(t *testing.T) *faultRun {
 	const address, announced = "127.0.0.21", "127.0.0.22"
-	r := &faultRun{Rand: rand.New(rand.NewPCG(*faultSeed, 0))}
+	r := &faultRun{}
 	r.cassandra = testservers.StartCassandra(t, testservers.CassandraOptions{
 		Addresses: []string{address}, YAML: map[string]any{"broadcast_rpc_address": announced},
 	})
@@ -74,7 +72,7 @@ func newFaultRun(t *testing.T) *faultRun {
 	if got, want := len(r.clean.Elements), faultVertices*(1+faultDegree); got != want {
 		t.Fatalf("the clean load has %d elements, want %d", got, want)
 	}
-	t.Cleanup(func() { t.Logf("seed %d:\n%s", *faultSeed, r.table()) })
+	t.Cleanup(func() { t.Logf("seed %d:\n%s", *firstSeed, r.table()) })
 	return r
 }
 
@@ -104,13 +102,8 @@ func (r *faultRun) inputArgs() []string {
 
 func (r *faultRun) input(name string) string { return filepath.Join(r.inputs, name) }
 
-func (r *faultRun) count(match func(hit) bool) (n int) {
-	for _, h := range r.hits {
-		if match(h) {
-			n++
-		}
-	}
-	return n
+func (r *faultRun) hasHit(engine, phase string) bool {
+	return slices.ContainsFunc(r.hits, func(h hit) bool { return h.engine == engine && h.phase == phase })
 }
 
 func (r *faultRun) table() string {
@@ -137,26 +130,51 @@ func (r *faultRun) table() string {
 	return text.String()
 }
 
-// round is one job on a fresh graph.
-type round struct {
+// maxJobs is how many jobs a round may take for all its faults to meet one.
+const maxJobs = 20
+
+// round strikes jobs with the faults, until each has met one. Its random choices follow from the seed and its name, so it can
+// be replayed alone. Only the moment at which a fault lands is the machine's. The routes take turns, from the one numbered first.
+func (r *faultRun) round(t *testing.T, name string, routes [][]string, first int, faults []fault, isDone func() bool) {
+	t.Run(name, func(t *testing.T) {
+		printsReplay(t)
+		for pending, i := faults, first; len(pending) > 0 || !isDone(); i++ {
+			if i == first+maxJobs {
+				t.Fatalf("after %d jobs, %d faults have met none, or none met the phase that it was aimed at", maxJobs, len(pending))
+			}
+			if len(pending) == 0 {
+				pending = faults
+			}
+			pending = r.job(t, i, routes[i%len(routes)], pending)
+		}
+	})
+	if t.Failed() {
+		t.FailNow()
+	}
+}
+
+// faultJob is one job on a fresh graph.
+type faultJob struct {
 	*faultRun
 	g       *graph
 	gremlin *testservers.Proxy
 	route   []string
 }
 
-// round runs one command again and again under the faults, and compares the graph with that of the clean load.
-// It returns the faults that the job ended too early for.
-func (r *faultRun) round(t *testing.T, route []string, onStoredVertices bool, faults []fault) []fault {
-	t.Run(route[len(route)-1], func(t *testing.T) {
+// job runs one command again and again under the faults, and compares the graph with that of the clean load.
+// It returns the faults that the job ended too early for. Every third job loads onto stored vertices.
+func (r *faultRun) job(t *testing.T, number int, route []string, faults []fault) []fault {
+	t.Run(fmt.Sprint(number, " by ", route[len(route)-1]), func(t *testing.T) {
 		g := newGraph(t, r.cassandra.GraphSettings("ids.authority.wait-time=300")...)
 		server, _, _ := strings.Cut(strings.TrimPrefix(g.URL, "ws://"), "/")
-		job := &round{faultRun: r, g: g, gremlin: testservers.StartProxy(t, "", server), route: route}
-		if onStoredVertices {
+		job := &faultJob{faultRun: r, g: g, gremlin: testservers.StartProxy(t, "", server), route: route}
+		if number%3 == 2 {
 			g.load(0, with(byCQL, "--cassandra", r.cql.Address, "--schema", r.input("schema.yaml"), r.input("some.csv"))...)
 		}
-		for done := false; !done; {
-			done, faults = job.attempt(faults)
+		for done, attempt := false, 0; !done; attempt++ {
+			// With a stream for each attempt, a fault that misses does not shift the choices of the later ones.
+			stream := xxh3.HashString(fmt.Sprint(t.Name(), " ", attempt))
+			done, faults = job.attempt(rand.New(rand.NewPCG(*firstSeed, stream)), faults)
 		}
 		sameGraph(t, "the graph", r.clean, g.snapshot())
 		if left, _ := filepath.Glob(filepath.Join(g.dir, "temp", "*")); len(left) > 0 {
@@ -170,12 +188,12 @@ func (r *faultRun) round(t *testing.T, route []string, onStoredVertices bool, fa
 }
 
 // attempt runs the command once. It may fail only if a fault hit it, and then only in a way that can be resumed.
-func (r *round) attempt(faults []fault) (done bool, rest []fault) {
-	t, v := r.g.t, r.start()
+func (r *faultJob) attempt(random *rand.Rand, faults []fault) (done bool, rest []fault) {
+	t, v := r.g.t, r.start(random)
 	allowed := []int{0}
 	for earliest := 0; len(faults) > 0; earliest = v.phase + 1 {
 		next := faults[0]
-		if earliest > next.latest() || !v.freezeIn(r.choosePhase(next, earliest), r.chooseDelay()) {
+		if earliest > next.latest() || !v.freezeIn(choosePhase(random, next, earliest), chooseDelay(random)) {
 			break
 		}
 		phase := faultPhases[v.phase]
@@ -192,26 +210,18 @@ func (r *round) attempt(faults []fault) (done bool, rest []fault) {
 	return code == 0, faults
 }
 
-// choosePhase favours the phases that this kind of fault, and this engine, have been hit in least.
-func (r *round) choosePhase(f fault, earliest int) int {
-	chosen, fewest := 0, 0
-	for phase := f.latest(); phase >= max(earliest, f.earliest()); phase-- {
-		n := 2*r.IntN(4) + r.count(func(h hit) bool { return h.phase == faultPhases[phase] && h.engine == r.route[1] }) +
-			2*r.count(func(h hit) bool { return h.phase == faultPhases[phase] && h.kind == f.kind })
-		if phase == f.latest() || n <= fewest {
-			chosen, fewest = phase, n
-		}
-	}
-	return chosen
+func choosePhase(random *rand.Rand, f fault, earliest int) int {
+	earliest = max(earliest, f.earliest())
+	return earliest + random.IntN(f.latest()-earliest+1)
 }
 
 // chooseDelay spreads evenly over the orders of magnitude from 10 µs to 300 ms, as the lengths of phases do.
-func (r *round) chooseDelay() time.Duration {
-	return time.Duration(math.Pow(10, 4+4.5*r.Float64()))
+func chooseDelay(random *rand.Rand) time.Duration {
+	return time.Duration(math.Pow(10, 4+4.5*random.Float64()))
 }
 
 // awaitServer returns once JanusGraph Server has found its Cassandra again.
-func (r *round) awaitServer() {
+func (r *faultJob) awaitServer() {
 	ctx, cancel := context.WithTimeout(r.g.t.Context(), 5*time.Minute)
 	defer cancel()
 	for {
@@ -241,24 +251,20 @@ type victim struct {
 // The test writes these to the victim's standard error, to know when it has read all that came before.
 const frozenMark, exitedMark = "\x00frozen", "\x00exited"
 
-func (r *round) start() *victim {
+func (r *faultJob) start(random *rand.Rand) *victim {
 	t := r.g.t
 	reader, writer, err := os.Pipe()
-	if err != nil {
-		t.Fatal(err)
-	}
+	must(t, err)
 	t.Cleanup(func() { reader.Close(); writer.Close() })
 	v := &victim{t: t, stderr: writer, lines: bufio.NewScanner(reader), exited: make(chan struct{}), phase: -1}
 	v.cmd = exec.CommandContext(t.Context(), binary, loadCommand(slices.Concat(r.inputArgs(), r.route, []string{
 		"--verbose", "--temp-dir", "temp", "--gremlin", "ws://" + r.gremlin.Address + "/gremlin", "--graph", r.g.Name,
 		"--cassandra", r.cql.Address, "--jmx", r.cassandra.Nodes[0].JMX,
-		"--workers", fmt.Sprint(1 + r.IntN(4)), "--memory", []string{"128MiB", "160MiB", "2GiB"}[r.IntN(3)],
+		"--workers", fmt.Sprint(1 + random.IntN(4)), "--memory", []string{"128MiB", "160MiB", "2GiB"}[random.IntN(3)],
 	}))...)
 	v.cmd.Dir, v.cmd.Stderr = r.g.dir, writer
 	v.cmd.Env = environment()
-	if err := v.cmd.Start(); err != nil {
-		t.Fatal(err)
-	}
+	must(t, v.cmd.Start())
 	go func() {
 		v.cmd.Wait() // wait reads the outcome
 		close(v.exited)

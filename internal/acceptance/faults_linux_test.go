@@ -3,6 +3,8 @@
 package acceptance
 
 import (
+	"fmt"
+	"math/rand/v2"
 	"os"
 	"slices"
 	"strings"
@@ -21,7 +23,7 @@ type fault struct {
 	from, to string // the phases in which it may come; all if empty
 	exits    []int  // the exit codes that it may cause
 	// strike gets a frozen process, lets it go on, and reports whether the fault really met it.
-	strike func(*round, *victim) bool
+	strike func(*faultJob, *victim) bool
 }
 
 func (f fault) earliest() int { return max(0, slices.Index(faultPhases, f.from)) }
@@ -33,15 +35,15 @@ func (f fault) latest() int {
 	return slices.Index(faultPhases, f.to)
 }
 
-func cqlProxy(r *round) *testservers.Proxy     { return r.cql }
-func gremlinProxy(r *round) *testservers.Proxy { return r.gremlin }
+func cqlProxy(r *faultJob) *testservers.Proxy     { return r.cql }
+func gremlinProxy(r *faultJob) *testservers.Proxy { return r.gremlin }
 
 var faults = []fault{
-	{kind: "kill -9", weight: 64, exits: []int{-1}, strike: func(_ *round, v *victim) bool {
+	{kind: "kill -9", weight: 64, exits: []int{-1}, strike: func(_ *faultJob, v *victim) bool {
 		v.thaw(os.Kill)
 		return v.wait() == -1
 	}},
-	{kind: "Ctrl-C", weight: 42, exits: []int{130}, strike: func(_ *round, v *victim) bool {
+	{kind: "Ctrl-C", weight: 42, exits: []int{130}, strike: func(_ *faultJob, v *victim) bool {
 		v.thaw(os.Interrupt)
 		return v.wait() == 130
 	}},
@@ -59,7 +61,7 @@ var faults = []fault{
 }
 
 // fillDisk limits the size of files, which unlike a small file system needs no privilege.
-func fillDisk(_ *round, v *victim) bool {
+func fillDisk(_ *faultJob, v *victim) bool {
 	const limit = 64 << 10
 	err := unix.Prlimit(v.cmd.Process.Pid, unix.RLIMIT_FSIZE, &unix.Rlimit{Cur: limit, Max: limit}, nil)
 	v.thaw()
@@ -69,16 +71,16 @@ func fillDisk(_ *round, v *victim) bool {
 	return v.wait() == 1 && strings.Contains(strings.ToLower(v.said.String()), "file too large")
 }
 
-func drop(proxy func(*round) *testservers.Proxy) func(*round, *victim) bool {
-	return func(r *round, v *victim) bool {
+func drop(proxy func(*faultJob) *testservers.Proxy) func(*faultJob, *victim) bool {
+	return func(r *faultJob, v *victim) bool {
 		defer v.thaw()
 		return proxy(r).Drop() > 0
 	}
 }
 
 // stall withholds replies, so that the server does what it was asked and the load does not know.
-func stall(proxy func(*round) *testservers.Proxy, end func(*testservers.Proxy, *victim) bool) func(*round, *victim) bool {
-	return func(r *round, v *victim) bool {
+func stall(proxy func(*faultJob) *testservers.Proxy, end func(*testservers.Proxy, *victim) bool) func(*faultJob, *victim) bool {
+	return func(r *faultJob, v *victim) bool {
 		p := proxy(r)
 		p.Stall(testservers.Replies)
 		defer p.Resume()
@@ -99,8 +101,8 @@ func interruptStall(_ *testservers.Proxy, v *victim) bool {
 	return v.wait() == 130
 }
 
-func restartCassandra(end func(*testservers.Node)) func(*round, *victim) bool {
-	return func(r *round, v *victim) bool {
+func restartCassandra(end func(*testservers.Node)) func(*faultJob, *victim) bool {
+	return func(r *faultJob, v *victim) bool {
 		node := r.cassandra.Nodes[0]
 		end(node)
 		v.thaw()
@@ -122,20 +124,23 @@ func TestInterruptedLoadsEndInTheGraphOfACleanOne(t *testing.T) {
 			pending = append(pending, f)
 		}
 	}
-	r.Shuffle(len(pending), func(i, j int) { pending[i], pending[j] = pending[j], pending[i] })
+	rand.New(rand.NewPCG(*firstSeed, 0)).Shuffle(len(pending), func(i, j int) { pending[i], pending[j] = pending[j], pending[i] })
 
-	routes, perRound := [][]string{byCQL, byImport, byCQL, byStream}, min(14, (len(pending)+1)/2)
-	for i, maxRounds := 0, 10+len(pending)/2; len(pending) > 0; i++ {
-		if i == maxRounds {
-			t.Fatalf("%d faults met no job in %d rounds", len(pending), i)
-		}
-		n := min(perRound, len(pending))
-		pending = append(pending[n:], r.round(t, routes[i%len(routes)], i%3 == 2, pending[:n])...)
+	routes := [][]string{byCQL, byImport, byCQL, byStream}
+	for i, faults := range slices.Collect(slices.Chunk(pending, min(14, (len(pending)+1)/2))) {
+		r.round(t, fmt.Sprint("round ", i), routes, i, faults, func() bool { return true })
 	}
-	for _, engine := range []string{"cql", "sstable"} {
+	if !long {
+		return
+	}
+	// Chance may leave out a short phase, so a fault is aimed at each until one has met it.
+	for _, route := range [][]string{byCQL, byImport} {
 		for _, phase := range faultPhases {
-			if long && r.count(func(h hit) bool { return h.engine == engine && h.phase == phase }) == 0 {
-				t.Errorf("no fault met --engine %s in the phase %s", engine, phase)
+			engine, kill := route[1], faults[0]
+			kill.from, kill.to = phase, phase
+			isHit := func() bool { return r.hasHit(engine, phase) }
+			if !isHit() {
+				r.round(t, engine+" in "+phase, [][]string{route}, 0, []fault{kill}, isHit)
 			}
 		}
 	}

@@ -51,9 +51,7 @@ func newGraph(t *testing.T, settings ...string) *graph {
 // ownGraphOf is the graph that a server was started with. It has no keyspace, so a snapshot does not count its cells.
 func ownGraphOf(t *testing.T, server *testservers.JanusGraph) *graph {
 	client, err := gremlin.Dial(t.Context(), gremlin.Config{URL: server.URL})
-	if err != nil {
-		t.Fatal(err)
-	}
+	must(t, err)
 	t.Cleanup(func() { client.Close() })
 	return &graph{Graph: &testgraph.Graph{URL: server.URL, Name: "graph", Client: client}, t: t, dir: t.TempDir(), keyProperty: defaultKey}
 }
@@ -68,9 +66,7 @@ func (g *graph) subtest(name string, test func(g *graph)) {
 // file writes the lines and returns the name.
 func (g *graph) file(name string, lines ...string) string {
 	g.t.Helper()
-	if err := os.WriteFile(filepath.Join(g.dir, name), []byte(strings.Join(lines, "\n")+"\n"), 0o600); err != nil {
-		g.t.Fatal(err)
-	}
+	must(g.t, os.WriteFile(filepath.Join(g.dir, name), []byte(strings.Join(lines, "\n")+"\n"), 0o600))
 	return name
 }
 
@@ -126,9 +122,7 @@ func (g *graph) inspect() (s snapshot) {
 	g.t.Helper()
 	text := g.Query(g.t, groovy.Store+snapshotScript,
 		map[string]any{"keyProperty": g.keyProperty, "keyspace": g.Keyspace, "sortLists": g.sortLists})[0].(string)
-	if err := json.Unmarshal([]byte(text), &s); err != nil {
-		g.t.Fatal(err)
-	}
+	must(g.t, json.Unmarshal([]byte(text), &s))
 	return s
 }
 
@@ -197,9 +191,7 @@ type reject struct {
 func (g *graph) rejected(places ...string) map[string]reject {
 	g.t.Helper()
 	data, err := os.ReadFile(filepath.Join(g.dir, "rejects.jsonl"))
-	if err != nil {
-		g.t.Fatal(err)
-	}
+	must(g.t, err)
 	var got []string
 	byPlace := map[string]reject{}
 	for line := range strings.Lines(string(data)) {

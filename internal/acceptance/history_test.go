@@ -22,7 +22,7 @@ var (
 	//go:embed testdata/history.groovy
 	historyScript string
 
-	histories = flag.Uint64("histories", map[bool]uint64{false: 3, true: 200}[long], "how many random histories to play, from -seed")
+	histories = flag.Uint64("histories", shortOrLong[uint64](3, 200), "how many random histories to play, from -seed")
 )
 
 // After each command that ends well, JanusGraph must find the model's graph, with just the index entries that follow from it.
@@ -42,6 +42,7 @@ func TestRandomHistoriesEqualAModel(t *testing.T) {
 }
 
 func playHistory(t *testing.T, seed uint64) {
+	printsReplay(t)
 	h := &player{graph: newGraph(t), Rand: rand.New(rand.NewPCG(seed, 1)), want: newWorld(), turn: int(seed)}
 	h.sortLists = true
 	h.applySchema(mergeSchema)

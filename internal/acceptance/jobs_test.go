@@ -67,18 +67,14 @@ func (g *graph) rawTables() *rawTables {
 	cluster := gocql.NewCluster(sstabletest.Host)
 	cluster.Keyspace, cluster.Timeout, cluster.ConnectTimeout = g.Keyspace, time.Minute, time.Minute
 	session, err := cluster.CreateSession()
-	if err != nil {
-		g.t.Fatal(err)
-	}
+	must(g.t, err)
 	g.t.Cleanup(session.Close)
 	return &rawTables{g.t, session}
 }
 
 func (r *rawTables) exec(statement string, values ...any) {
 	r.t.Helper()
-	if err := r.session.Query(statement, values...).Exec(); err != nil {
-		r.t.Fatal(err)
-	}
+	must(r.t, r.session.Query(statement, values...).Exec())
 }
 
 type rawCell struct {
@@ -94,9 +90,7 @@ func (r *rawTables) cellsOf(tables ...string) (cells []rawCell) {
 		for rows.Scan(&c.key, &c.column, &c.value, &c.time) {
 			cells = append(cells, c)
 		}
-		if err := rows.Close(); err != nil {
-			r.t.Fatal(err)
-		}
+		must(r.t, rows.Close())
 	}
 	return cells
 }

@@ -10,6 +10,8 @@ import (
 	"strings"
 	"testing"
 	"time"
+
+	"jgload/internal/testing/processes"
 )
 
 const largeSchema = `
@@ -106,12 +108,7 @@ func TestComparingLargeVerticesStaysWithinMemory(t *testing.T) {
 // peakResidentBytes watches the process until it ends. Its rusage would count the test binary and the delivery's JVM.
 func (p *process) peakResidentBytes() (peak int) {
 	for {
-		status, _ := os.ReadFile(fmt.Sprintf("/proc/%d/status", p.cmd.Process.Pid))
-		if _, rest, found := strings.Cut(string(status), "VmHWM:"); found {
-			var kib int
-			fmt.Sscan(rest, &kib)
-			peak = max(peak, kib<<10)
-		}
+		peak = max(peak, int(processes.PeakResident(p.cmd.Process.Pid)))
 		select {
 		case <-p.done:
 			return peak

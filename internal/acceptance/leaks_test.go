@@ -50,9 +50,7 @@ func TestOutputsArePrivateAndOverwriteOnlyTheirOwnKind(t *testing.T) {
 	g.load(2, with(input, "--rejects", "both", "--report", "./both")...).says("both name")
 
 	for _, name := range []string{"rejects.jsonl", "report.html"} {
-		if err := os.Chmod(filepath.Join(g.dir, name), 0o644); err != nil {
-			t.Fatal(err)
-		}
+		must(t, os.Chmod(filepath.Join(g.dir, name), 0o644))
 	}
 	g.load(3, with(input, "--report", "report.html")...)
 	g.holds("vertex:a", "vertex:b", "vertex:a -link-> vertex:b")

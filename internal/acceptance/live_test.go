@@ -59,9 +59,7 @@ func TestLoadsBesideAServerThatKeepsWriting(t *testing.T) {
 		want = append(want, chain(i*size, size, degree)...)
 	}
 	loaded()
-	if err := server.Wait(); err != nil {
-		t.Fatal(err)
-	}
+	must(t, server.Wait())
 	for n := serversFirst; n < next; n++ {
 		a, b := fmt.Sprint("item:", 2*n), fmt.Sprint("item:", 2*n+1)
 		want = append(want, a, b, a+" -next-> "+b, b+" -next-> "+a)
@@ -85,9 +83,7 @@ func TestARestartedServerReusesNoID(t *testing.T) {
 	sharedPartition := false
 	for start := 0; 2*start < added || !sharedPartition; start += pairsEach {
 		ids, err := g.addPairs(t.Context(), start, pairsEach)
-		if err != nil {
-			t.Fatal(err)
-		}
+		must(t, err)
 		sameLines(t, "the list of vertex ids that were used once", ids.VertexIDs, without(ids.VertexIDs, loaded.VertexIDs))
 		sameLines(t, "the list of relation ids that were used once", ids.RelationIDs, without(ids.RelationIDs, loaded.RelationIDs))
 		const partitionBit = 1 << 3

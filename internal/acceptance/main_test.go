@@ -94,9 +94,7 @@ func (g *graph) startBare(variables []string, program string, args ...string) *p
 	p.cmd.Dir, p.cmd.Stdout, p.cmd.Stderr = g.dir, &p.stdout, &p.stderr
 	p.cmd.Stdin = g.stdin
 	p.cmd.Env = slices.Concat(environment(), variables)
-	if err := p.cmd.Start(); err != nil {
-		g.t.Fatal(err)
-	}
+	must(g.t, p.cmd.Start())
 	go func() {
 		defer close(p.done)
 		p.cmd.Wait() // exits reads the outcome
@@ -149,6 +147,13 @@ func (p *process) saysAt(place string, words ...string) *process {
 	}
 	p.t.Errorf("no line starts with %q and has %q: %v", place, words, p)
 	return p
+}
+
+func must(t *testing.T, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
 }
 
 func containsAll(text string, words []string) bool {
@@ -211,5 +216,13 @@ var (
 	byCQL     = []string{"--engine", "cql"}
 	byGremlin = []string{"--engine", "gremlin"}
 )
+
+// shortOrLong returns the second under the build tag long.
+func shortOrLong[T any](usually, inALongRun T) T {
+	if long {
+		return inALongRun
+	}
+	return usually
+}
 
 func with(args []string, more ...string) []string { return slices.Concat(args, more) }

@@ -71,18 +71,14 @@ func provideFiles(t *testing.T, page *manual.Page, dir string) {
 			page.Blocks = slices.Insert(page.Blocks, 0, manual.Block{Language: "sh", Text: string(before)})
 		}
 	}
-	if err := os.CopyFS(dir, os.DirFS(source)); err != nil {
-		t.Fatal(err)
-	}
+	must(t, os.CopyFS(dir, os.DirFS(source)))
 }
 
 // checkMicroblog has JanusGraph tell how it reads a feed, and repeats a follow.
 func (g *graph) checkMicroblog() {
 	script := func(name string) string {
 		text, err := os.ReadFile("../../examples/microblog/" + name)
-		if err != nil {
-			g.t.Fatal(err)
-		}
+		must(g.t, err)
 		return strings.TrimSpace(string(text))
 	}
 	bindings := map[string]any{"user": "cy", "other": "bo", "n": 2}

@@ -45,9 +45,7 @@ func TestOneMappingOverEachTable(t *testing.T) {
 		"part-2":  {{"1", nil, new(int64(1)), "Phone", 2020}, {"1", new("Ann"), new(int64(2)), "Fax", 2021}},
 		"part-10": {{"1", new("Other"), nil, "", 0}, {"2", new("Bo"), new(int64(1)), "Phone", 2022}, {"", new("Nobody"), new(int64(3)), "Phone", 0}},
 	} {
-		if err := parquet.WriteFile(filepath.Join(g.dir, "parts", name), rows); err != nil {
-			t.Fatal(err)
-		}
+		must(t, parquet.WriteFile(filepath.Join(g.dir, "parts", name), rows))
 	}
 	for i, file := range []string{"logins.csv", "logins.jsonl", "parts"} {
 		g.dropEverything()

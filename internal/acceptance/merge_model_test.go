@@ -3,6 +3,7 @@
 package acceptance
 
 import (
+	"flag"
 	"fmt"
 	"maps"
 	"math/rand/v2"
@@ -132,7 +133,6 @@ func (p *plainGraph) mergeVertices(m merge) (rejected int) {
 }
 
 func (p *plainGraph) mergeEdges(m merge) (rejected int) {
-	samePair := func(a, b edge) bool { return a.Label == b.Label && a.From == b.From && a.To == b.To }
 	var fresh []edge
 	for _, in := range m.edges {
 		for _, end := range []string{in.From, in.To} {
@@ -185,6 +185,7 @@ func (p *plainGraph) elements() (lines []string) {
 
 // mergesAtRandom calls check with what the graph must hold after each step.
 func (g *graph) mergesAtRandom(seed uint64, steps int, engines [][]string, check func(elements ...string)) {
+	printsReplay(g.t)
 	g.applySchema(mergeSchema)
 	r, want := rand.New(rand.NewPCG(seed, 0)), plainGraph{vertices: map[string]*vertex{}}
 	for step := 0; step < steps && !g.t.Failed(); step++ {
@@ -203,9 +204,11 @@ func (g *graph) mergesAtRandom(seed uint64, steps int, engines [][]string, check
 	}
 }
 
+var randomMerges = flag.Uint64("merges", shortOrLong[uint64](3, 30), "how many random series of merges to load, from -seed")
+
 func TestRandomMergesEqualAPlainModel(t *testing.T) {
 	t.Parallel()
-	for seed := range map[bool]uint64{false: 3, true: 30}[long] {
+	for seed := *firstSeed; seed < *firstSeed+*randomMerges; seed++ {
 		t.Run(fmt.Sprint(seed), func(t *testing.T) {
 			t.Parallel()
 			g := newGraph(t)

@@ -153,7 +153,7 @@ func TestMergeOntoASupernodeReadsLittleOfItsRow(t *testing.T) {
 	tables := g.rawTables()
 	hub := g.query("graph.IDManager.getKey(g.V().has(keyProperty, 'hub').id().next()).asByteBuffer()")[0]
 	columns := tables.columnsOf(hub)
-	tables.bury(hub, columns[1000:len(columns)-1000])
+	tables.deleteCells(hub, columns[1000:len(columns)-1000])
 	if _, err := tables.session.Query("SELECT column1 FROM "+g.Keyspace+".edgestore WHERE key = ?", hub).Iter().SliceMap(); err == nil {
 		t.Fatal("the whole row can still be read")
 	}
@@ -171,13 +171,11 @@ func (r *rawTables) columnsOf(row any) (columns [][]byte) {
 	for column := []byte(nil); iter.Scan(&column); column = nil {
 		columns = append(columns, column)
 	}
-	if err := iter.Close(); err != nil {
-		r.t.Fatal(err)
-	}
+	must(r.t, iter.Close())
 	return columns
 }
 
-func (r *rawTables) bury(row any, columns [][]byte) {
+func (r *rawTables) deleteCells(row any, columns [][]byte) {
 	for first := 0; first < len(columns); first += 1000 {
 		r.exec("DELETE FROM edgestore WHERE key = ? AND column1 IN ?", row, columns[first:min(first+1000, len(columns))])
 	}

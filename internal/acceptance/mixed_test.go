@@ -58,13 +58,9 @@ func (g searchGraph) notes(prefix string, n int) []string {
 // block keeps Lucene from opening an index for writing, until the function is called.
 func (g searchGraph) block(index string) (unblock func()) {
 	lock := filepath.Join(g.folder, index, "write.lock")
-	if err := errors.Join(os.RemoveAll(lock), os.MkdirAll(lock, 0o700)); err != nil {
-		g.t.Fatal(err)
-	}
+	must(g.t, errors.Join(os.RemoveAll(lock), os.MkdirAll(lock, 0o700)))
 	return func() {
-		if err := os.Remove(lock); err != nil {
-			g.t.Fatal(err)
-		}
+		must(g.t, os.Remove(lock))
 	}
 }
 

@@ -32,9 +32,7 @@ func (m *model) valueKeys() []schema.PropertyKey { return m.schema.PropertyKeys[
 
 func (m *model) writeSchema(g *graph) string {
 	var text strings.Builder
-	if err := m.schema.Write(&text); err != nil {
-		g.t.Fatal(err)
-	}
+	must(g.t, m.schema.Write(&text))
 	return g.file("schema.yaml", text.String())
 }
 
@@ -115,9 +113,7 @@ func (m *model) writePoints(g *graph) []string {
 func (g *graph) buildThroughAPI(m *model) {
 	g.t.Helper()
 	text, err := json.Marshal(m)
-	if err != nil {
-		g.t.Fatal(err)
-	}
+	must(g.t, err)
 	g.Query(g.t, buildScript, map[string]any{"json": string(text), "keyProperty": g.keyProperty})
 }
 

@@ -22,9 +22,7 @@ func TestLoadsFromS3(t *testing.T) {
 	archive := gzip.NewWriter(&packed)
 	archive.Write([]byte("~from,~to\na,b\na,nobody\n"))
 	archive.Close()
-	if err := parquet.Write(&table, []struct{ N int32 }{{7}}); err != nil {
-		t.Fatal(err)
-	}
+	must(t, parquet.Write(&table, []struct{ N int32 }{{7}}))
 	server.Put("export/vertices/part-1", "~id\na\nb\n")
 	server.Put("export/edges/part-1.gz", packed.String())
 	server.Put("export/_SUCCESS", "no CSV")

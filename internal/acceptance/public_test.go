@@ -1,27 +1,27 @@
-//go:build servers
+//go:build servers && public
 
 package acceptance
 
 import (
+	"flag"
 	"os"
 	"path/filepath"
 	"testing"
 )
 
-// publicSet returns the path of a data set that is other people's work, and so is kept beside the repository.
+var publicData = flag.String("data", "", "the absolute path of the folder with the public data sets")
+
+// publicSet returns the path of a data set that is other people's work, and so is not in the repository.
 func publicSet(t *testing.T, name string) string {
 	t.Helper()
-	dir, err := filepath.Abs("../../../shared/data")
-	if err != nil {
-		t.Fatal(err)
+	path := filepath.Join(*publicData, name)
+	if _, err := os.Stat(path); err != nil {
+		t.Fatalf("%v; CONTRIBUTING.md says what the folder DATA must have", err)
 	}
-	if _, err := os.Stat(dir); os.IsNotExist(err) {
-		t.Skipf("the public data sets are not in %s", dir)
-	}
-	return filepath.Join(dir, name)
+	return path
 }
 
-func TestAirRoutes(t *testing.T) {
+func TestPublicAirRoutes(t *testing.T) {
 	t.Parallel()
 	path := publicSet(t, "air-routes")
 	g := newGraph(t)
@@ -32,7 +32,7 @@ func TestAirRoutes(t *testing.T) {
 	g.answers("g.V().has('code', 'MZT').values('city')", "Mazatlán")
 }
 
-func TestAutonomousSystems(t *testing.T) {
+func TestPublicAutonomousSystems(t *testing.T) {
 	t.Parallel()
 	path := publicSet(t, "as20graph/as20graph.txt")
 	g := newGraph(t)
@@ -41,7 +41,7 @@ func TestAutonomousSystems(t *testing.T) {
 		[g.V().count().next(), edges.size(), edges.count { it.outVertex() == it.inVertex() }]`, "6474 26467 1323")
 }
 
-func TestTreeWithOneBadEdge(t *testing.T) {
+func TestPublicTreeWithOneBadEdge(t *testing.T) {
 	t.Parallel()
 	path := publicSet(t, "tree-500")
 	g := newGraph(t)

@@ -8,16 +8,14 @@ import (
 	"testing"
 )
 
-var (
-	randomGraphs = flag.Uint64("graphs", 3, "how many random graphs to load")
-	firstSeed    = flag.Uint64("seed", 0, "the seed of the first random graph")
-)
+var randomGraphs = flag.Uint64("graphs", 3, "how many random graphs to load, from -seed")
 
 func TestRandomGraphsEqualThoseOfTheAPI(t *testing.T) {
 	t.Parallel()
 	for seed := *firstSeed; seed < *firstSeed+*randomGraphs; seed++ {
 		t.Run(fmt.Sprint("seed ", seed), func(t *testing.T) {
 			t.Parallel()
+			printsReplay(t)
 			r := newGenerator(seed, seed%3 == 2)
 			r.randomSchema()
 			r.addVertices(20 + r.IntN(20))

@@ -67,9 +67,7 @@ func TestMetricsAreServedWhileAJobRuns(t *testing.T) {
 	t.Parallel()
 	g := newGraph(t)
 	listener, err := net.Listen("tcp", fmt.Sprint("127.0.0.1:", testservers.FreePort(t)))
-	if err != nil {
-		t.Fatal(err)
-	}
+	must(t, err)
 	address := listener.Addr().String()
 	args := with(g.writeChain(0, 200, 4), with(slowly, "--engine", "cql", "--metrics", address)...)
 	g.load(2, args...).says("--metrics", address)

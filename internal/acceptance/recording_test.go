@@ -29,13 +29,6 @@ type recordedCell struct {
 	Time               int64
 }
 
-func must(t *testing.T, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
-
 // record saves the graph's folder and, from the given tables, its cells.
 func (g *graph) record(path string, tables ...string) {
 	g.t.Helper()

@@ -26,9 +26,7 @@ func (p *process) await(condition func() bool) {
 func (p *process) signalWhen(signal os.Signal, condition func() bool) *process {
 	p.t.Helper()
 	p.await(condition)
-	if err := p.cmd.Process.Signal(signal); err != nil {
-		p.t.Fatal(err)
-	}
+	must(p.t, p.cmd.Process.Signal(signal))
 	return p
 }
 
@@ -38,9 +36,7 @@ func (g *graph) rowsArrive() func() bool {
 	rows := func() int {
 		iter := session.Query("SELECT DISTINCT key FROM " + g.Keyspace + ".edgestore").Iter()
 		n := iter.NumRows()
-		if err := iter.Close(); err != nil {
-			g.t.Fatal(err)
-		}
+		must(g.t, iter.Close())
 		return n
 	}
 	before := rows()

@@ -113,7 +113,8 @@ func TestAnUpdateThatIsRunAgainWritesOverValuesThatItCannotRead(t *testing.T) {
 	g.answers("g.V().values('many').order()", "a b")
 }
 
-// The files are those of a twin graph, as a backup's or another tool's would be: no write counter and no ledger shows them.
+// The files are those of a graph with the same schema, as a backup's or another tool's would be:
+// no write counter and no ledger shows them.
 func TestAnotherToolsSSTablesCount(t *testing.T) {
 	t.Parallel()
 	g := newGraph(t)

@@ -14,6 +14,7 @@ import (
 	"time"
 
 	"jgload/internal/sstable/sstabletest"
+	"jgload/internal/testing/processes"
 	"jgload/internal/testing/testgraph"
 	"jgload/internal/testing/testservers"
 )
@@ -85,15 +86,9 @@ func distribution(t *testing.T) string {
 func (p *process) keepsSecrets(dir string) *process {
 	p.t.Helper()
 	for running := true; running; {
-		parents := runningParents()
-		for id := range parents {
-			for ancestor := id; ancestor != ""; ancestor = parents[ancestor] {
-				if ancestor != fmt.Sprint(p.cmd.Process.Pid) {
-					continue
-				}
-				if line, _ := os.ReadFile("/proc/" + id + "/cmdline"); strings.Contains(string(line), secret) {
-					p.t.Fatalf("a password is on the command line %q", line)
-				}
+		for _, pid := range append(p.descendants(), p.cmd.Process.Pid) {
+			if line := processes.CommandLine(pid); strings.Contains(line, secret) {
+				p.t.Fatalf("a password is on the command line %q", line)
 			}
 		}
 		entries, _ := os.ReadDir(dir)

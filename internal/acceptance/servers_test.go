@@ -45,9 +45,7 @@ func TestALedgerInTheVariablesMovesToItsTable(t *testing.T) {
 	g.load(0, g.writeChain(0, 5, 1)...)
 	const position = `{"version":1}`
 	variables := map[string]string{"theirs": "kept", "jgload/syncs/a/b": `["t"]`, "jgload/sync/a/b/head": position}
-	if err := json.Unmarshal(ledgerInVariables, &variables); err != nil {
-		t.Fatal(err)
-	}
+	must(t, json.Unmarshal(ledgerInVariables, &variables))
 
 	// The second time is as after a move that was interrupted.
 	for _, flags := range [][]string{{"--server-only"}, nil} {

@@ -96,9 +96,7 @@ func TestTheShardExamplesLoadAGraph(t *testing.T) {
 	if err == nil {
 		err = yaml.Unmarshal(text, &job)
 	}
-	if err != nil {
-		t.Fatal(err)
-	}
+	must(t, err)
 	g.file("schema.yaml", chainSchema)
 	g.writeChain(0, 30, 2)
 	for index := range job.Spec.Completions {

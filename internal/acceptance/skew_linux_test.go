@@ -16,9 +16,7 @@ import (
 func TestAServerThatIsSetUpOtherwise(t *testing.T) {
 	clockFile := filepath.Join(t.TempDir(), "clock")
 	setClock := func(offset time.Duration) {
-		if err := os.WriteFile(clockFile, fmt.Appendf(nil, "%+f\n", offset.Seconds()), 0o600); err != nil {
-			t.Fatal(err)
-		}
+		must(t, os.WriteFile(clockFile, fmt.Appendf(nil, "%+f\n", offset.Seconds()), 0o600))
 	}
 	setClock(0)
 	server := testservers.StartJanusGraph(t, testservers.JanusGraphOptions{

@@ -149,7 +149,7 @@ func sqlWatermark(d database) {
 	d.load(0, job...).reports(counts{Created: 3}, counts{Created: 3})
 	d.hasNoNewRows(job)
 
-	// Both share the last time, and one is the twin of a row that was taken.
+	// Both share the last time, and one equals a row that was taken.
 	job = with(job, "--on-existing-edge", "add")
 	d.Exec(d.t, "INSERT calls VALUES (1, 2, '2024-01-02'), (2, 4, '2024-01-02')")
 	d.load(0, with(job, "--dry-run")...).says("2 rows are new")
@@ -193,9 +193,7 @@ func sqlOverlap(d database) {
 	d.Exec(d.t, "INSERT raced VALUES (2, 3, 2)")
 
 	locker, err := d.DB.Conn(d.t.Context())
-	if err != nil {
-		d.t.Fatal(err)
-	}
+	must(d.t, err)
 	defer locker.Close()
 	if _, err := locker.ExecContext(d.t.Context(), "LOCK TABLES raced WRITE"); err != nil {
 		d.t.Fatal(err)
@@ -205,9 +203,7 @@ func sqlOverlap(d database) {
 		d.t.Fatal(err)
 	}
 	d.load(0, job...).says("2 rows are new")
-	if err := slow.cmd.Process.Signal(syscall.SIGCONT); err != nil {
-		d.t.Fatal(err)
-	}
+	must(d.t, slow.cmd.Process.Signal(syscall.SIGCONT))
 	slow.exits(1).says("another job has moved the watermark of mysql://shop/raced")
 	d.hasNoNewRows(job)
 	d.holds("P:1", "P:2", "P:3", "P:4", "P:1 -calls-> P:2", "P:2 -calls-> P:3", "P:3 -calls-> P:4")
@@ -215,9 +211,7 @@ func sqlOverlap(d database) {
 
 func (d database) readerWaitsForATable() (waits bool) {
 	const query = "SELECT COUNT(*) > 0 FROM information_schema.processlist WHERE user = 'reader' AND state = 'Waiting for table metadata lock'"
-	if err := d.DB.QueryRow(query).Scan(&waits); err != nil {
-		d.t.Fatal(err)
-	}
+	must(d.t, d.DB.QueryRow(query).Scan(&waits))
 	return waits
 }
 

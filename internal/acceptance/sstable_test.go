@@ -113,8 +113,6 @@ func flipABit(t *testing.T, dir, table, component string) string {
 		t.Fatalf("no %s of %s: %v", component, table, err)
 	}
 	data[len(data)/2] ^= 1
-	if err := os.WriteFile(path, data, 0o600); err != nil {
-		t.Fatal(err)
-	}
+	must(t, os.WriteFile(path, data, 0o600))
 	return path
 }

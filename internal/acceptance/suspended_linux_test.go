@@ -7,11 +7,12 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-	"strconv"
 	"strings"
 	"syscall"
 	"testing"
 	"time"
+
+	"jgload/internal/testing/processes"
 
 	"golang.org/x/sys/unix"
 )
@@ -91,13 +92,9 @@ func TestASuspendedLoadThatLostItsJob(t *testing.T) {
 func (p *process) child(word string) (id int) {
 	p.t.Helper()
 	p.await(func() bool {
-		lists, _ := filepath.Glob(fmt.Sprintf("/proc/%d/task/*/children", p.cmd.Process.Pid))
-		for _, list := range lists {
-			children, _ := os.ReadFile(list)
-			for _, child := range strings.Fields(string(children)) {
-				if command, _ := os.ReadFile("/proc/" + child + "/cmdline"); strings.Contains(string(command), word) {
-					id, _ = strconv.Atoi(child)
-				}
+		for _, child := range processes.Children(p.cmd.Process.Pid) {
+			if strings.Contains(processes.CommandLine(child), word) {
+				id = child
 			}
 		}
 		return id != 0

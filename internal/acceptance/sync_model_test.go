@@ -16,7 +16,7 @@ import (
 	"jgload/internal/testing/testservers"
 )
 
-var syncHistories = flag.Uint64("sync-histories", map[bool]uint64{false: 3, true: 36}[long], "how many random histories of a sync to play, from -seed")
+var syncHistories = flag.Uint64("sync-histories", shortOrLong[uint64](3, 36), "how many random histories of a sync to play, from -seed")
 
 // Whenever the syncs exit 0, the graph must equal one that has the second writer's data, and on top of that a new load of the tables.
 func TestSyncHistoriesEqualAFreshLoad(t *testing.T) {
@@ -30,6 +30,7 @@ func TestSyncHistoriesEqualAFreshLoad(t *testing.T) {
 			servers[options] = testservers.StartMySQL(t, options)
 		}
 		live.subtest(fmt.Sprint(seed, " on ", options), func(g *graph) {
+			printsReplay(g.t)
 			g.startAfresh()
 			servers[options].Empty(g.t)
 			h := &syncHistory{

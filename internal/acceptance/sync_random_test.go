@@ -22,18 +22,14 @@ import (
 func (f follower) rows(query string) (all [][]string) {
 	f.t.Helper()
 	rows, err := f.DB.Query(query)
-	if err != nil {
-		f.t.Fatal(err)
-	}
+	must(f.t, err)
 	defer rows.Close()
 	for columns, _ := rows.Columns(); rows.Next(); {
 		cells, targets := make([]sql.NullString, len(columns)), make([]any, len(columns))
 		for i := range cells {
 			targets[i] = &cells[i]
 		}
-		if err := rows.Scan(targets...); err != nil {
-			f.t.Fatal(err)
-		}
+		must(f.t, rows.Scan(targets...))
 		all = append(all, nil)
 		for _, cell := range cells {
 			all[len(all)-1] = append(all[len(all)-1], cell.String)
@@ -153,15 +149,14 @@ CREATE TRIGGER d AFTER DELETE ON user_info FOR EACH ROW INSERT INTO history VALU
 func (f follower) exampleFile(name string) string {
 	f.t.Helper()
 	text, err := os.ReadFile("../../examples/mirror/" + name)
-	if err != nil {
-		f.t.Fatal(err)
-	}
+	must(f.t, err)
 	return string(text)
 }
 
 // followsAtRandom kills the sync so often, and now and then restarts MySQL or calls restartGraph, while the tables change.
 // With audited, the job has the example's source too, and so goes through the server.
 func (f follower) followsAtRandom(seed uint64, kills int, audited bool, restartGraph func()) {
+	printsReplay(f.t)
 	f.sql(shopTables + f.exampleFile("table.sql") + history + "ALTER TABLE users ADD UNIQUE (email); ALTER TABLE orders ADD FOREIGN KEY (buyer) REFERENCES users (id)")
 	sources := strings.Join(shopSources, "")
 	if audited {

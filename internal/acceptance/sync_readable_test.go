@@ -75,12 +75,8 @@ func (f follower) storePlan(records []byte) {
 	tables, row := f.rawTables(), "sync/"+f.name
 	var head []byte
 	var state map[string]json.RawMessage
-	if err := tables.session.Query("SELECT value FROM jgload_ledger WHERE key = ? AND column1 = ?", row, "head").Scan(&head); err != nil {
-		f.t.Fatal(err)
-	}
-	if err := json.Unmarshal(head, &state); err != nil {
-		f.t.Fatal(err)
-	}
+	must(f.t, tables.session.Query("SELECT value FROM jgload_ledger WHERE key = ? AND column1 = ?", row, "head").Scan(&head))
+	must(f.t, json.Unmarshal(head, &state))
 	state["pending"], _ = json.Marshal(map[string]any{"at": state["at"], "name": "last"})
 	head, _ = json.Marshal(state)
 	plan := encoding.BigEndian.AppendUint64([]byte{'c'}, uint64(time.Now().UnixMicro()|1))

@@ -27,7 +27,7 @@ var syncStories = map[string]func(follower){
 		f.after("INSERT INTO users (id, email, phone) VALUES (2, 'a@x', '55')", job, 3, "User:1 email=a@x", "Phone:55")
 		f.after("UPDATE users SET email = 'b@x' WHERE id = 2", job, 0, "User:1 email=a@x", "Phone:55", "User:2 email=b@x", "User:2 -uses-> Phone:55")
 	},
-	"a rejected twin leaves the edge": func(f follower) {
+	"a rejected repeat leaves the edge": func(f follower) {
 		job, edge := f.job(pairSource+"likes}}", "--max-errors", "-1"), []string{"User:1", "User:2", "User:1 -likes-> User:2"}
 		f.after("CREATE TABLE t (id INT PRIMARY KEY, a INT, b INT); INSERT INTO t VALUES (1, 1, 2), (2, 1, 2)", job, 3, edge...)
 		f.after("DELETE FROM t WHERE id = 2; INSERT INTO t VALUES (3, 1, NULL), (4, 2, NULL)", job, 0, edge...)

@@ -44,9 +44,7 @@ func TestALowTombstoneThreshold(t *testing.T) {
 	g.verifies()
 
 	session, err := cassandra.Connect(t.Context(), cassandra.Config{Hosts: node.Addresses(), Port: node.Port, Keyspace: g.Keyspace})
-	if err != nil {
-		t.Fatal(err)
-	}
+	must(t, err)
 	defer session.Close()
 	readsEqualAModel(t, session)
 }
@@ -56,9 +54,7 @@ func readsEqualAModel(t *testing.T, session *cassandra.Session) {
 	ctx, random := t.Context(), rand.New(rand.NewPCG(1, 2))
 	check := func(err error) {
 		t.Helper()
-		if err != nil {
-			t.Fatal(err)
-		}
+		must(t, err)
 	}
 	check(session.Exec(ctx, "CREATE TABLE cells (key blob, column1 blob, value blob, PRIMARY KEY (key, column1))"))
 	column := func(i int) []byte { return fmt.Appendf(nil, "a long prefix %05d", i) }

@@ -77,9 +77,7 @@ func TestFilesThatTinkerPopWrote(t *testing.T) {
 // lineOf returns FILE:LINE for the first line that has the text.
 func lineOf(t *testing.T, path, text string) string {
 	content, err := os.ReadFile(path)
-	if err != nil {
-		t.Fatal(err)
-	}
+	must(t, err)
 	before, _, _ := strings.Cut(string(content), text)
 	return fmt.Sprintf("%s:%d", filepath.Base(path), 1+strings.Count(before, "\n"))
 }

@@ -57,12 +57,12 @@ func TestReadsPassTheTombstonesWithinARow(t *testing.T) {
 	tables := g.rawTables()
 	hub := g.query("graph.IDManager.getKey(g.V().has(keyProperty, 'hub').id().next()).asByteBuffer()")[0]
 	columns := tables.columnsOf(hub)
-	buried := columns[kept : len(columns)-kept]
-	tables.bury(hub, buried)
+	deleted := columns[kept : len(columns)-kept]
+	tables.deleteCells(hub, deleted)
 
 	// The other ends are still there, so verify must find exactly these.
 	found := g.verify(5)
-	if found.Kinds["half-edge"] != int64(len(buried)) || len(found.Kinds) != 1 {
-		t.Errorf("want %d half edges and nothing else: %v", len(buried), found.Kinds)
+	if found.Kinds["half-edge"] != int64(len(deleted)) || len(found.Kinds) != 1 {
+		t.Errorf("want %d half edges and nothing else: %v", len(deleted), found.Kinds)
 	}
 }

@@ -129,9 +129,7 @@ func TestAJobPlannedBeforeAnUndoIsPlannedAnew(t *testing.T) {
 	args := with(g.writeChain(0, 50, 1), "--engine", "sstable", "--sstable-dir", "tables", "--deliver")
 	copied := g.file("tables.tar", "")
 	kept := filepath.Join(g.dir, "tables", "jgload-"+g.load(0, with(args, "none")...).report().Job+".tar")
-	if err := os.Rename(filepath.Join(g.dir, copied), kept); err != nil {
-		t.Fatal(err)
-	}
+	must(t, os.Rename(filepath.Join(g.dir, copied), kept))
 	g.load(0, "--points", g.file("some.v", "id,label,name", "7,item,n0"))
 	g.undo("last")
 	g.load(0, with(args, "import")...).says("new job")

@@ -14,10 +14,13 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
 	"syscall"
 	"testing"
+
+	"github.com/prometheus/procfs"
 )
 
 const (
@@ -66,23 +69,23 @@ func (h testHome) knockAsStranger(port int, greeting []byte) string {
 
 // listeningPorts returns every TCP port that the home's JVMs listen on, including any that they picked themselves.
 func (h testHome) listeningPorts() (ports []int) {
-	sockets := map[string]bool{}
+	var files []string
 	for _, pid := range h.pids() {
-		files, _ := filepath.Glob(fmt.Sprintf("/proc/%d/fd/*", pid))
-		for _, file := range files {
-			target, _ := os.Readlink(file)
-			sockets[target] = true
-		}
+		process, err := procfs.NewProc(pid)
+		must(h.t, err)
+		targets, err := process.FileDescriptorTargets()
+		must(h.t, err)
+		files = append(files, targets...)
 	}
-	for _, table := range []string{"/proc/net/tcp", "/proc/net/tcp6"} {
-		rows, _ := os.ReadFile(table)
-		for row := range strings.Lines(string(rows)) {
-			const listening = "0A"
-			if fields := strings.Fields(row); fields[3] == listening && sockets["socket:["+fields[9]+"]"] {
-				_, hex, _ := strings.Cut(fields[1], ":")
-				port, _ := strconv.ParseUint(hex, 16, 16)
-				ports = append(ports, int(port))
-			}
+	proc, err := procfs.NewDefaultFS()
+	must(h.t, err)
+	sockets, err := proc.NetTCP()
+	must(h.t, err)
+	sockets6, _ := proc.NetTCP6() // absent without IPv6
+	for _, socket := range append(sockets, sockets6...) {
+		const listening = 0x0a
+		if socket.St == listening && slices.Contains(files, fmt.Sprintf("socket:[%d]", socket.Inode)) {
+			ports = append(ports, int(socket.LocalPort))
 		}
 	}
 	if len(ports) < 5 {

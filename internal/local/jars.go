@@ -55,7 +55,8 @@ func FetchJars(ctx context.Context, home, server string, pom []byte, notice func
 
 	maven, err := exec.LookPath("mvn")
 	if err != nil {
-		return "", fmt.Errorf("fetching the %s jars needs Maven, and mvn is not on the PATH: install it (sudo apt-get install maven, or brew install maven)", server)
+		return "", fmt.Errorf("fetching the %s jars needs Maven, and mvn is not on the PATH: "+
+			"install it (sudo apt-get install maven, or brew install maven)", server)
 	}
 	notice("Fetching the " + server + " jars with Maven, once")
 	partial := dir + ".partial"

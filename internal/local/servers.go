@@ -78,9 +78,11 @@ func lockHome(ctx context.Context, home string, notice func(string)) (*os.File, 
 
 func stopAll(ctx context.Context, notice func(string), processes ...process) error {
 	for _, p := range processes {
-		if alive, err := p.alive(); err != nil {
+		alive, err := p.alive()
+		if err != nil {
 			return err
-		} else if alive {
+		}
+		if alive {
 			notice("Stopping " + p.title)
 		}
 		if err := p.stop(ctx); err != nil {
@@ -105,7 +107,8 @@ type servers struct {
 
 // prepare locks the home and does all that can refuse the options, before any server or data is touched.
 func prepare(ctx context.Context, home string, opt Options) (_ *servers, err error) {
-	if home, err = filepath.Abs(home); err != nil {
+	home, err = filepath.Abs(home)
+	if err != nil {
 		return nil, err
 	}
 	if strings.ContainsAny(home, ":=") {
@@ -115,7 +118,8 @@ func prepare(ctx context.Context, home string, opt Options) (_ *servers, err err
 		opt.Notice = func(string) {}
 	}
 	s := &servers{home: home, notice: opt.Notice, cassandra: cassandraProcess(home), janusGraph: janusGraphProcess(home)}
-	if s.lock, err = lockHome(ctx, home, s.notice); err != nil {
+	s.lock, err = lockHome(ctx, home, s.notice)
+	if err != nil {
 		return nil, err
 	}
 	defer func() {
@@ -127,25 +131,31 @@ func prepare(ctx context.Context, home string, opt Options) (_ *servers, err err
 	if err := makePrivate(home); err != nil {
 		return nil, err
 	}
-	if s.saved, err = loadSettings(home); err != nil {
+	s.saved, err = loadSettings(home)
+	if err != nil {
 		return nil, err
 	}
-	if s.wanted, err = s.saved.with(opt); err != nil {
+	s.wanted, err = s.saved.with(opt)
+	if err != nil {
 		return nil, err
 	}
 	if err := checkPorts(ctx, home, s.saved.Ports, s.wanted.Ports); err != nil {
 		return nil, err
 	}
-	if s.java, err = java.Find(ctx); err != nil {
+	s.java, err = java.Find(ctx)
+	if err != nil {
 		return nil, err
 	}
-	if s.cassandraJars, err = fetchJars(ctx, home, cassandra, s.notice); err != nil {
+	s.cassandraJars, err = fetchJars(ctx, home, cassandra, s.notice)
+	if err != nil {
 		return nil, err
 	}
-	if s.janusGraphJars, err = fetchJars(ctx, home, janusGraph, s.notice); err != nil {
+	s.janusGraphJars, err = fetchJars(ctx, home, janusGraph, s.notice)
+	if err != nil {
 		return nil, err
 	}
-	if s.guardJar, err = s.buildGuard(ctx); err != nil {
+	s.guardJar, err = s.buildGuard(ctx)
+	if err != nil {
 		return nil, err
 	}
 	s.storedChanges, err = diffGraphSettings(s.saved, s.wanted).check(ctx, s.java, s.janusGraphJars)
@@ -228,7 +238,8 @@ func (s *servers) ensureJanusGraph(ctx context.Context) error {
 	}
 	if err := s.runJanusGraph(ctx, s.wanted); err != nil {
 		if changed {
-			return fmt.Errorf("%w\nThe new --set values were not kept. If `jgload local up` fails without them too, `jgload local reset` starts afresh", err)
+			return fmt.Errorf("%w\nThe new --set values were not kept. "+
+				"If `jgload local up` fails without them too, `jgload local reset` starts afresh", err)
 		}
 		return err
 	}

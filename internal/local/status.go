@@ -43,7 +43,8 @@ type Status struct {
 // RunningPorts returns the ports of home's servers, and whether its Cassandra is alive to hold its own.
 // It contacts no server.
 func RunningPorts(home string) (ports Ports, running bool, err error) {
-	if running, err = cassandraProcess(home).alive(); err != nil || !running {
+	running, err = cassandraProcess(home).alive()
+	if err != nil || !running {
 		return Ports{}, false, err
 	}
 	saved, err := loadSettings(home)
@@ -75,7 +76,8 @@ func Inspect(ctx context.Context, home string) (Status, error) {
 	if saved.OpenTo == "" && status.Cassandra.State != Stopped {
 		status.OpenTo = OpenToAnyone // until the next start brings the guard
 	}
-	status.JanusGraph, err = janusGraphProcess(home).inspect(saved.JanusGraphHeap, func() bool { return probeJanusGraph(ctx, saved.Ports) == nil })
+	answers := func() bool { return probeJanusGraph(ctx, saved.Ports) == nil }
+	status.JanusGraph, err = janusGraphProcess(home).inspect(saved.JanusGraphHeap, answers)
 	status.Running = status.Cassandra.State == Running && status.JanusGraph.State == Running
 	return status, err
 }

@@ -13,10 +13,12 @@ import (
 // The tools refuse to start without a cassandra.yaml, so they get one of their own, with stock ports
 // and a storage folder apart from the local server's.
 func CassandraTool(ctx context.Context, home string) (javaPath string, jvmArgs []string, err error) {
-	if home, err = filepath.Abs(home); err != nil {
+	home, err = filepath.Abs(home)
+	if err != nil {
 		return "", nil, err
 	}
-	if javaPath, err = java.Find(ctx); err != nil {
+	javaPath, err = java.Find(ctx)
+	if err != nil {
 		return "", nil, err
 	}
 	jars, err := fetchJars(ctx, home, cassandra, func(string) {})
@@ -24,7 +26,8 @@ func CassandraTool(ctx context.Context, home string) (javaPath string, jvmArgs [
 		return "", nil, err
 	}
 	conf := filepath.Join(home, "conf", "tools")
-	if jvmArgs, err = cassandraArgs(jars, conf, filepath.Join(conf, "data"), DefaultPorts); err != nil {
+	jvmArgs, err = cassandraArgs(jars, conf, filepath.Join(conf, "data"), DefaultPorts)
+	if err != nil {
 		return "", nil, err
 	}
 	return javaPath, append(jvmArgs, "-DLOG_LEVEL=WARN"), nil

@@ -141,11 +141,14 @@ func (r *Reader) turnPage() bool {
 	if r.started && len(r.fetches) > 0 {
 		r.dropPage()
 	}
-	r.started, r.data = true, nil
-	if r.fill(); len(r.fetches) == 0 {
+	r.started = true
+	r.data = nil
+	r.fill()
+	if len(r.fetches) == 0 {
 		return false
 	}
-	if r.fetches[0].wait(); r.store.Err() == nil {
+	r.fetches[0].wait()
+	if r.store.Err() == nil {
 		r.data = r.fetches[0].data
 	}
 	return r.data != nil

@@ -105,7 +105,9 @@ func (s *Sorter) Discard() {
 	for _, run := range s.runs {
 		run.Discard()
 	}
-	s.runs, s.data, s.items = nil, nil, nil
+	s.runs = nil
+	s.data = nil
+	s.items = nil
 }
 
 func (s *Sorter) mergeRuns(n int) iter.Seq[[]byte] {

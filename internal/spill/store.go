@@ -130,7 +130,10 @@ func (s *Store) Close() {
 			f.Close()
 		}
 	}
-	s.slabs, s.files, s.free, s.disk = nil, nil, nil, 0
+	s.slabs = nil
+	s.files = nil
+	s.free = nil
+	s.disk = 0
 }
 
 // take returns a page of memory.
@@ -259,7 +262,8 @@ func (f *fetch) wait() {
 
 // endFetch gives back the memory that a fetch took.
 func (s *Store) endFetch(f fetch) {
-	if f.wait(); f.done != nil {
+	f.wait()
+	if f.done != nil {
 		s.giveBack(f.slot)
 	}
 }
@@ -281,7 +285,8 @@ func (s *Store) release(p page) {
 		s.kept -= int64(s.opt.PageSize)
 	default:
 		f := s.files[p.file-1]
-		if f.live--; f.live == 0 {
+		f.live--
+		if f.live == 0 {
 			s.files[p.file-1] = nil
 			s.disk -= int64(f.slots) * int64(s.opt.PageSize)
 			s.transfers.Go(func() { f.Close() }) // the file system may take long to free the blocks

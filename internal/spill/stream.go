@@ -92,6 +92,8 @@ func (s *Stream) Read() *Reader {
 func (s *Stream) Drain() *Reader {
 	r := s.Read()
 	r.draining = true
-	s.pages, s.size, s.records = nil, 0, 0
+	s.pages = nil
+	s.size = 0
+	s.records = 0
 	return r
 }

@@ -52,7 +52,8 @@ func (f *filter) add(h1, h2 uint64) {
 		bit := magnitude - quotient*f.size - f.size
 		bit += f.size & uint64(int64(bit)>>63)
 		queue := &f.queues[bit>>regionShift]
-		if *queue = append(*queue, uint32(bit&(1<<regionShift-1))); len(*queue) == regionQueue {
+		*queue = append(*queue, uint32(bit&(1<<regionShift-1)))
+		if len(*queue) == regionQueue {
 			f.setQueued(int(bit >> regionShift))
 		}
 		h2 += h1

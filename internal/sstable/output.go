@@ -37,9 +37,12 @@ type pendingWrite struct {
 func (o *output) offset() int64 { return o.sum.Size + int64(len(o.buf)) }
 
 func (o *output) write(b []byte) {
-	for o.flushIfFull(); len(b) > 0; o.flushIfFull() {
+	o.flushIfFull()
+	for len(b) > 0 {
 		n := min(len(b), writeSize-len(o.buf))
-		o.buf, b = append(o.buf, b[:n]...), b[n:]
+		o.buf = append(o.buf, b[:n]...)
+		b = b[n:]
+		o.flushIfFull()
 	}
 }
 
@@ -50,7 +53,8 @@ func (o *output) flushIfFull() {
 }
 
 func (o *output) flushWhole() {
-	whole, rest, offset := o.buf[:writeSize], o.buf[writeSize:], o.sum.Size
+	whole, rest := o.buf[:writeSize], o.buf[writeSize:]
+	offset := o.sum.Size
 	o.sum.add(whole)
 	if o.file == nil || o.err != nil {
 		o.buf = append(whole[:0], rest...)
@@ -68,11 +72,13 @@ func (o *output) flushWhole() {
 	} else {
 		next = directio.Buffer(writeSize + outputSlack)
 	}
-	o.buf, o.writing = append(next[:0], rest...), append(o.writing, pendingWrite{whole, done})
+	o.buf = append(next[:0], rest...)
+	o.writing = append(o.writing, pendingWrite{whole, done})
 }
 
 func (o *output) flushRest() {
-	if o.wait(); o.file != nil && o.err == nil {
+	o.wait()
+	if o.file != nil && o.err == nil {
 		o.setDirect(false)
 		_, o.err = o.file.WriteAt(o.buf, o.sum.Size)
 	}
@@ -83,7 +89,8 @@ func (o *output) flushRest() {
 // awaitOldest returns the buffer of a write that has ended.
 func (o *output) awaitOldest() []byte {
 	oldest := o.writing[0]
-	o.writing, o.err = o.writing[1:], cmp.Or(o.err, <-oldest.done)
+	o.writing = o.writing[1:]
+	o.err = cmp.Or(o.err, <-oldest.done)
 	return oldest.buf
 }
 

@@ -40,7 +40,9 @@ func (w *Writer) addShortRows(rows []byte) []byte {
 	if w.rows > 0 && start < limit {
 		lastWord = leadingWord(plain[w.last.start:], w.last.end-w.last.start)
 	}
-	end, previous, count := start, w.previousSize, int64(0)
+	end := start
+	previous := w.previousSize
+	var count int64
 	for len(rows) > 0 && cap(rows) >= shortRow && end < limit {
 		from := (*[shortRow]byte)(rows[:shortRow])
 		column := int(from[0])
@@ -66,7 +68,9 @@ func (w *Writer) addShortRows(rows []byte) []byte {
 			}
 			size += 1 + value
 		}
-		rows, lastWord, previous = rows[2+column+value:], word, size
+		rows = rows[2+column+value:]
+		lastWord = word
+		previous = size
 		end += size
 		count++
 	}
@@ -77,7 +81,9 @@ func (w *Writer) addShortRows(rows []byte) []byte {
 	if w.blockSize == 0 {
 		w.first = columnAt(start)
 	}
-	w.plain, w.last, w.previousSize = plain[:end], columnAt(end-previous), previous
+	w.plain = plain[:end]
+	w.last = columnAt(end - previous)
+	w.previousSize = previous
 	w.rows += count
 	w.blockSize += end - start
 	return rows

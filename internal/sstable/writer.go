@@ -93,7 +93,9 @@ func (w *Writer) StartPartition(token int64, key []byte) {
 		}
 	}
 	w.filter.add(h1, h2)
-	w.open, w.token, w.rows = true, token, 0
+	w.open = true
+	w.token = token
+	w.rows = 0
 	w.key = append(w.key[:0], key...)
 
 	if cap(w.plain)-len(w.plain) < len(key)+framingRoom {
@@ -132,16 +134,22 @@ func (w *Writer) AddRow(column, value []byte) {
 	if uint(len(column)-1) < 127 && len(value) < 124 && w.previousSize < 128 {
 		// The common row, in which every vint is one byte.
 		row := w.plain[start:cap(w.plain)]
-		row[0], row[1], row[2] = rowFlags, fullColumn, byte(len(column))
+		row[0] = rowFlags
+		row[1] = fullColumn
+		row[2] = byte(len(column))
 		n := 3 + copy(row[3:], column)
 		w.last = span{start + 3, start + n}
 		body := row[n : n+5]
-		body[1], body[2] = byte(w.previousSize), 0
+		body[1] = byte(w.previousSize)
+		body[2] = 0
 		if len(value) == 0 {
-			body[0], body[3] = 3, emptyCell
+			body[0] = 3
+			body[3] = emptyCell
 			n += 4
 		} else {
-			body[0], body[3], body[4] = byte(4+len(value)), fullCell, byte(len(value))
+			body[0] = byte(4 + len(value))
+			body[3] = fullCell
+			body[4] = byte(len(value))
 			n += 5 + copy(row[n+5:], value)
 		}
 		w.plain = w.plain[:start+n]
@@ -153,7 +161,8 @@ func (w *Writer) AddRow(column, value []byte) {
 	if w.blockSize == 0 {
 		w.first = w.last
 	}
-	if w.blockSize += w.previousSize; w.blockSize >= indexBlockSize {
+	w.blockSize += w.previousSize
+	if w.blockSize >= indexBlockSize {
 		w.endBlock()
 	}
 }
@@ -190,7 +199,8 @@ func (w *Writer) refuseRow(column, value []byte) {
 func (w *Writer) partitionSize() int64 { return w.plainStart + int64(len(w.plain)) - w.partitionStart }
 
 func (w *Writer) endBlock() {
-	first, last, width := w.at(w.first), w.at(w.last), int64(w.blockSize)
+	first, last := w.at(w.first), w.at(w.last)
+	width := int64(w.blockSize)
 	w.stats.cover(first, last)
 	w.rowIndex.add(first, last, w.partitionSize()-width, width)
 	w.blockSize = 0

@@ -90,7 +90,8 @@ func ReadPassword(path string) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	switch text = bytes.TrimRight(text, "\r\n"); {
+	text = bytes.TrimRight(text, "\r\n")
+	switch {
 	case len(text) == 0:
 		return "", fmt.Errorf("%s is empty", path)
 	case !utf8.Valid(text) || bytes.IndexByte(text, 0) >= 0:

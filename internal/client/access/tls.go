@@ -31,12 +31,14 @@ func (l Link) loadTLS(o Options) (_ *TLS, err error) {
 		return nil, Errorf("--%s-key needs --%[1]s-cert", l)
 	}
 	if o.CAFile != "" {
-		if t.CAs, err = readCertificates(o.CAFile); err != nil {
+		t.CAs, err = readCertificates(o.CAFile)
+		if err != nil {
 			return nil, Errorf("--%s-ca: %w", l, err)
 		}
 	}
 	if o.CertFile != "" {
-		if t.Client, err = readKeyPair(o.CertFile, cmp.Or(o.KeyFile, o.CertFile)); err != nil {
+		t.Client, err = readKeyPair(o.CertFile, cmp.Or(o.KeyFile, o.CertFile))
+		if err != nil {
 			return nil, Errorf("--%s-cert and --%[1]s-key: %w", l, err)
 		}
 	}

@@ -79,7 +79,8 @@ func Dial(ctx context.Context, config Config) (*Client, error) {
 		return nil, ErrBadURL
 	}
 	c := &Client{config: config, address: u.Redacted()}
-	if c.options, err = dialOptions(u, config.Access); err != nil {
+	c.options, err = dialOptions(u, config.Access)
+	if err != nil {
 		return nil, err
 	}
 	var conn *websocket.Conn
@@ -184,7 +185,8 @@ func (c *Client) Close() error {
 func (c *Client) exchange(ctx context.Context, conn *websocket.Conn, id string, frame []byte, yield func(any) error) error {
 	// A server that refuses a frame hangs up while we write, and may say why in what there is to read.
 	writeErr := conn.Write(ctx, websocket.MessageBinary, frame)
-	for challenged, answered := false, false; ; {
+	var challenged, answered bool
+	for {
 		_, message, err := conn.Read(ctx)
 		if err != nil {
 			if writeErr != nil && websocket.CloseStatus(err) < 0 {
@@ -200,7 +202,8 @@ func (c *Client) exchange(ctx context.Context, conn *websocket.Conn, id string, 
 			return fmt.Errorf("the server at %s answered another request than ours", c.address)
 		}
 		for _, result := range reply.data {
-			if answered, err = true, yield(result); err != nil {
+			answered = true
+			if err := yield(result); err != nil {
 				return err
 			}
 		}
@@ -212,7 +215,8 @@ func (c *Client) exchange(ctx context.Context, conn *websocket.Conn, id string, 
 			if challenged || c.config.Access.User == "" {
 				return c.serverError(reply)
 			}
-			challenged, writeErr = true, conn.Write(ctx, websocket.MessageBinary, loginFrame(id, c.config.Access))
+			challenged = true
+			writeErr = conn.Write(ctx, websocket.MessageBinary, loginFrame(id, c.config.Access))
 		default:
 			return c.serverError(reply)
 		}

@@ -143,7 +143,8 @@ func encodeItems(name string, items []any) (any, error) {
 	encoded := make([]any, len(items))
 	for i, item := range items {
 		var err error
-		if encoded[i], err = encode(item); err != nil {
+		encoded[i], err = encode(item)
+		if err != nil {
 			return nil, err
 		}
 	}

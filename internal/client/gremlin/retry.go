@@ -19,7 +19,8 @@ const (
 )
 
 // passingFault matches the exceptions of a backend that is busy or away.
-var passingFault = regexp.MustCompile(`Timeout|Temporary|Unavailable|NoNodeAvailable|AllNodesFailed|Overloaded|Connect|RetriesExhausted|WriteFailure`)
+var passingFault = regexp.MustCompile(
+	`Timeout|Temporary|Unavailable|NoNodeAvailable|AllNodesFailed|Overloaded|Connect|RetriesExhausted|WriteFailure`)
 
 // isBusy reports whether the server, whose queue is full, or a proxy has turned a request away without running it.
 func isBusy(err error) bool {

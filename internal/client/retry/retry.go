@@ -14,18 +14,23 @@ const DefaultLimit = 2 * time.Minute
 // While repeats a task at growing intervals for as long as again approves of its error, and gives up at the limit.
 // That counts from the first failure, unlike the limit of backoff.Retry, since a delivery alone may take longer.
 func While(ctx context.Context, limit time.Duration, task func() error, again func(error) bool) (gaveUp bool, err error) {
-	if err = task(); err == nil {
+	err = task()
+	if err == nil {
 		return false, nil
 	}
-	failedAt, pauses := time.Now(), backoff.NewExponentialBackOff()
-	pauses.InitialInterval, pauses.MaxInterval, pauses.Multiplier = 100*time.Millisecond, 4*time.Second, 2
-	for ; err != nil && ctx.Err() == nil && again(err); err = task() {
+	failedAt := time.Now()
+	pauses := backoff.NewExponentialBackOff()
+	pauses.InitialInterval = 100 * time.Millisecond
+	pauses.MaxInterval = 4 * time.Second
+	pauses.Multiplier = 2
+	for err != nil && ctx.Err() == nil && again(err) {
 		if time.Since(failedAt) >= limit {
 			return true, err
 		}
 		if err := Sleep(ctx, pauses.NextBackOff()); err != nil {
 			return false, err
 		}
+		err = task()
 	}
 	return false, err
 }

@@ -65,7 +65,9 @@ func Run(ctx context.Context, opt Options) (code int, err error) {
 	if err != nil {
 		return 0, err
 	}
-	command.Stdin, command.Stdout, command.Stderr = opt.Stdin, opt.Stdout, opt.Stderr
+	command.Stdin = opt.Stdin
+	command.Stdout = opt.Stdout
+	command.Stderr = opt.Stderr
 	return supervise(command, settings, opt.Interactive)
 }
 

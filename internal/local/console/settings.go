@@ -35,7 +35,8 @@ func encodeSettings(opt Options) ([]byte, error) {
 		return nil, err
 	}
 	port := "80"
-	if opt.Access.TLS = u.Scheme == "wss" || u.Scheme == "https"; opt.Access.TLS {
+	opt.Access.TLS = u.Scheme == "wss" || u.Scheme == "https"
+	if opt.Access.TLS {
 		port = "443"
 	}
 	credentials, err := access.Gremlin.Load(opt.Access)
@@ -53,7 +54,8 @@ func encodeSettings(opt Options) ([]byte, error) {
 		}
 		if t.Client != nil {
 			s.TLS.Chain = t.Client.Certificate
-			if s.TLS.Key, err = x509.MarshalPKCS8PrivateKey(t.Client.PrivateKey); err != nil {
+			s.TLS.Key, err = x509.MarshalPKCS8PrivateKey(t.Client.PrivateKey)
+			if err != nil {
 				return nil, access.Errorf("--gremlin-key: %w", err)
 			}
 		}

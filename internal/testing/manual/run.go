@@ -120,8 +120,12 @@ func cannotRun(what string) error {
 	return fmt.Errorf(`the test does not run a command with %q; if it cannot run on a throw-away graph, mark its block needs="what"`, what)
 }
 
-// varying matches what differs from run to run: a job's id, and its time, engine and rate.
-var varying = regexp.MustCompile(`\d{8}-\d{6}-[a-z0-9]{6}|[\d.]+ s by (cql|sstable|gremlin), [\d,]+ elements a second`)
+// varying matches what differs from run to run.
+var varying = regexp.MustCompile(strings.Join([]string{
+	`\d{8}-\d{6}-[a-z0-9]{6}`,                                     // a job's id
+	`[\d.]+ s by (cql|sstable|gremlin), [\d,]+ elements a second`, // a load's time, engine and rate
+	`(: [\d.]+ \w*B)? in [\d.]+ s\.`,                              // the time of a verify or an export, and an export's size
+}, "|"))
 
 // shows reports whether a page's lines are some of standard error, in order, and then all of standard output.
 func shows(shown, stderr, stdout string) bool {

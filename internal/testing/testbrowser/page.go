@@ -1,8 +1,12 @@
+//go:build servers
+
 package testbrowser
 
 import (
 	"slices"
 	"strings"
+
+	"github.com/chromedp/cdproto/domsnapshot"
 )
 
 // Page is a rendered document.
@@ -63,44 +67,27 @@ func (n *Node) Text() string {
 	return strings.Join(words, " ")
 }
 
-// snapshot is the answer to DOMSnapshot.captureSnapshot: tables by column, whose texts are indexes into Strings.
-type snapshot struct {
-	Strings   []string
-	Documents []struct {
-		ContentWidth float64
-		Nodes        struct {
-			ParentIndex, NodeName, NodeValue []int
-			Attributes                       [][]int
-		}
-		Layout struct {
-			NodeIndex []int
-			Bounds    [][4]float64
-		}
-		TextBoxes struct {
-			LayoutIndex []int
-			Bounds      [][4]float64
-		}
-	}
-}
-
-func (s *snapshot) tree() *Node {
-	text := func(i int) string {
+// tree returns the root of a snapshot, which has tables by column, whose texts are indexes into texts.
+func tree(d *domsnapshot.DocumentSnapshot, texts []string) *Node {
+	text := func(i int64) string {
 		if i < 0 {
 			return ""
 		}
-		return s.Strings[i]
+		return texts[i]
 	}
-	box := func(b [4]float64) Box { return Box{b[0], b[1], b[2], b[3]} }
-	d := s.Documents[0]
+	box := func(r domsnapshot.Rectangle) Box { return Box{r[0], r[1], r[2], r[3]} }
 	nodes := make([]Node, len(d.Nodes.ParentIndex))
 	for i, parent := range d.Nodes.ParentIndex {
 		n := &nodes[i]
-		n.Name, n.text, n.Attributes = strings.ToLower(text(d.Nodes.NodeName[i])), text(d.Nodes.NodeValue[i]), map[string]string{}
+		n.Name = strings.ToLower(text(int64(d.Nodes.NodeName[i])))
+		n.text = text(int64(d.Nodes.NodeValue[i]))
+		n.Attributes = map[string]string{}
 		for pair := range slices.Chunk(d.Nodes.Attributes[i], 2) {
 			n.Attributes[text(pair[0])] = text(pair[1])
 		}
 		if parent >= 0 {
-			n.Parent, nodes[parent].Children = &nodes[parent], append(nodes[parent].Children, n)
+			n.Parent = &nodes[parent]
+			n.Parent.Children = append(n.Parent.Children, n)
 		}
 	}
 	for i, node := range d.Layout.NodeIndex {

@@ -29,7 +29,8 @@ func NewAuthority(t testing.TB, names string) Authority {
 		append(request, "-subj", "/CN=test", "-keyout", a.Key, "-out", a.Cert, "-CA", a.CA, "-CAkey", path("ca.key"),
 			"-addext", "subjectAltName="+names, "-addext", "basicConstraints=CA:FALSE"),
 		{"openssl", "pkcs12", "-export", "-in", a.Cert, "-inkey", a.Key, "-out", a.KeyStore, "-passout", "pass:" + StorePassword},
-		{filepath.Join(filepath.Dir(java), "keytool"), "-importcert", "-noprompt", "-file", a.CA, "-keystore", a.TrustStore, "-storepass", StorePassword},
+		{filepath.Join(filepath.Dir(java), "keytool"), "-importcert", "-noprompt", "-file", a.CA,
+			"-keystore", a.TrustStore, "-storepass", StorePassword},
 	} {
 		if printed, err := exec.CommandContext(t.Context(), command[0], command[1:]...).CombinedOutput(); err != nil {
 			t.Fatalf("%q: %v\n%s", command, err, printed)

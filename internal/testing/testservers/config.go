@@ -24,7 +24,8 @@ func FreePort(t Owner, addresses ...string) int {
 	for range 100 {
 		port := 20000 + rand.IntN(12000)
 		if _, given := givenPorts.LoadOrStore(port, true); !given {
-			if err = tryPort(port, append([]string{"127.0.0.1"}, addresses...)); err == nil {
+			err = tryPort(port, append([]string{"127.0.0.1"}, addresses...))
+			if err == nil {
 				return port
 			}
 		}

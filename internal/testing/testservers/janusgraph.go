@@ -60,7 +60,8 @@ func StartJanusGraph(t testing.TB, options JanusGraphOptions) *JanusGraph {
 		<root level="INFO"><appender-ref ref="out"/></root></configuration>`})
 
 	server := &JanusGraph{
-		Process: newProcess(t, conf, defaultJava(t), launch, append([]string{"-Xmx768m", "-Dlogback.configurationFile=logback.xml"}, options.Flags...)...),
+		Process: newProcess(t, conf, defaultJava(t), launch,
+			append([]string{"-Xmx768m", "-Dlogback.configurationFile=logback.xml"}, options.Flags...)...),
 		Address: hostPort("127.0.0.1", ports.Gremlin), URL: ports.GremlinURL(),
 	}
 	server.env = options.Env

@@ -1,14 +1,9 @@
 package testservers
 
 import (
-	"os"
-	"os/exec"
 	"path/filepath"
 	"strings"
-	"sync"
-	"syscall"
 	"testing"
-	"time"
 
 	"github.com/minio/minio-go/v7"
 	"github.com/minio/minio-go/v7/pkg/credentials"
@@ -51,34 +46,4 @@ func S3Variables(address string) []string {
 		"AWS_ENDPOINT_URL_S3=http://" + address, "AWS_ACCESS_KEY_ID=" + S3User, "AWS_SECRET_ACCESS_KEY=" + S3Secret,
 		"AWS_SESSION_TOKEN=", "AWS_EC2_METADATA_DISABLED=true",
 	}
-}
-
-// startProgram runs a server that is no JVM until the test ends.
-func startProgram(t Owner, variables []string, name string, args ...string) (kill func()) {
-	t.Helper()
-	path, err := exec.LookPath(name)
-	if err != nil {
-		t.Fatalf("%v; scripts/test-tools.sh installs it, and prints the folders to put on PATH", err)
-	}
-	command := exec.Command("sh", append([]string{"-c", untilInputEnds, "sh", path}, args...)...)
-	command.Env, command.SysProcAttr = append(os.Environ(), variables...), &syscall.SysProcAttr{Setpgid: true}
-	input, err := command.StdinPipe()
-	check(t, err)
-	check(t, command.Start())
-	kill = sync.OnceFunc(func() {
-		input.Close()
-		command.Wait()
-	})
-	t.Cleanup(kill)
-	return kill
-}
-
-// retry waits for a server that is starting.
-func retry(t Owner, try func() error) {
-	t.Helper()
-	err := try()
-	for deadline := time.Now().Add(2 * time.Minute); err != nil && time.Now().Before(deadline); err = try() {
-		time.Sleep(200 * time.Millisecond)
-	}
-	check(t, err)
 }

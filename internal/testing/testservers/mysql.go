@@ -83,7 +83,8 @@ func StartMySQL(t Owner, options MySQLOptions) *MySQL {
 	t.Cleanup(func() { m.DB.Close() })
 	m.Exec(t, strings.ReplaceAll(`CREATE USER reader@'127.0.0.1' IDENTIFIED BY 'PASSWORD'; GRANT SELECT ON shop.* TO reader@'127.0.0.1';
 		CREATE USER follower@'127.0.0.1' IDENTIFIED BY 'PASSWORD'; GRANT SELECT ON shop.* TO follower@'127.0.0.1';
-		GRANT REPLICATION SLAVE, REPLICATION CLIENT, RELOAD ON *.* TO follower@'127.0.0.1'; DELETE FROM mysql.user WHERE user = ''; FLUSH PRIVILEGES`,
+		GRANT REPLICATION SLAVE, REPLICATION CLIENT, RELOAD ON *.* TO follower@'127.0.0.1';
+		DELETE FROM mysql.user WHERE user = ''; FLUSH PRIVILEGES`,
 		"PASSWORD", MySQLPassword))
 	return m
 }
@@ -103,7 +104,8 @@ func mysqld(t Owner, version string) string {
 	prefix := filepath.Join(cache, "jgload-test-tools", "mysql-"+version)
 	program := filepath.Join(prefix, "bin", "mysqld")
 	if _, err := os.Stat(program); err != nil {
-		if printed, err := exec.Command("micromamba", "create", "-y", "-q", "-p", prefix, "-c", "conda-forge", "mysql-server="+version).CombinedOutput(); err != nil {
+		install := exec.Command("micromamba", "create", "-y", "-q", "-p", prefix, "-c", "conda-forge", "mysql-server="+version)
+		if printed, err := install.CombinedOutput(); err != nil {
 			t.Fatalf("installing MySQL %s: %v\n%s", version, err, printed)
 		}
 	}

@@ -8,7 +8,6 @@ package testservers
 import (
 	"errors"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"slices"
 	"syscall"
@@ -35,9 +34,6 @@ var cheapStart = []string{
 	"-XX:+UnlockDiagnosticVMOptions", "-XX:-BytecodeVerificationRemote",
 	"-Dgroovy.antlr4.cache.threshold=-1", // or the parser forgets what it has learnt after every 64 scripts
 }
-
-// untilInputEnds runs its arguments, and kills its process group when the other end of standard input is closed.
-const untilInputEnds = `exec 3<&0; { read -r _ <&3; kill -9 0; } & exec "$@" </dev/null 3<&-`
 
 // Process is a server's JVM, which may be started again and again on the same files.
 type Process struct {
@@ -79,14 +75,12 @@ func (p *Process) spawn() {
 	log, err := os.Create(p.Log())
 	check(p.t, err)
 	defer log.Close()
-	command := exec.Command("sh", slices.Concat([]string{"-c", untilInputEnds, "sh", p.java}, p.launch.Args(p.flags...))...)
-	command.Dir, command.Stdout, command.Stderr = p.Dir, log, log
-	command.Env = append(os.Environ(), p.env...)
-	command.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
-	_, err = command.StdinPipe() // Wait closes it, and so does the death of this program
-	check(p.t, err)
+	command, _ := tiedCommand(p.t, p.env, p.java, p.launch.Args(p.flags...)...)
+	command.Dir = p.Dir
+	command.Stdout, command.Stderr = log, log
 	check(p.t, command.Start())
-	p.process, p.ended = command.Process, make(chan struct{})
+	p.process = command.Process
+	p.ended = make(chan struct{})
 	go func(ended chan<- struct{}) {
 		defer close(ended)
 		command.Wait() // A server ends only by a signal, or by a failure that await reports.
@@ -97,7 +91,8 @@ func (p *Process) await() {
 	p.t.Helper()
 	for limit := time.After(startTimeout); ; {
 		ready, err := p.launch.Ready(p.Log())
-		if check(p.t, err); ready {
+		check(p.t, err)
+		if ready {
 			return
 		}
 		select {

@@ -1,4 +1,4 @@
-package main
+package load
 
 import (
 	"context"
@@ -31,7 +31,8 @@ type increment struct{ vertices, edges []string }
 // newIncrement has a tenth of the graph's size in new elements and a tenth in changed ones, both divided by divisor.
 func newIncrement(stored *generate.Graph, divisor int64) (inc increment, err error) {
 	opt := stored.Options()
-	old, vertices, edges := opt.Vertices, opt.Vertices/10/divisor, opt.Edges/10/divisor
+	old := opt.Vertices
+	vertices, edges := opt.Vertices/10/divisor, opt.Edges/10/divisor
 	opt.Vertices += vertices
 	grown, err := generate.New(opt)
 	if err != nil {
@@ -58,8 +59,8 @@ func newIncrement(stored *generate.Graph, divisor int64) (inc increment, err err
 }
 
 // merging times apply on an increment, and then has JanusGraph read a sample of it.
-func merging(divisor int64, apply func(context.Context, loaded, increment, *result) error) task {
-	return func(ctx context.Context, on loaded, res *result) error {
+func merging(divisor int64, apply func(context.Context, trial, increment, *result) error) task {
+	return func(ctx context.Context, on trial, res *result) error {
 		inc, err := newIncrement(on.data.graph, divisor)
 		if err != nil {
 			return err
@@ -69,11 +70,13 @@ func merging(divisor int64, apply func(context.Context, loaded, increment, *resu
 			return err
 		}
 		var vertices, edges []string
-		for range on.opt.sample {
-			vertices, edges = append(vertices, inc.vertices[rand.IntN(len(inc.vertices))]), append(edges, inc.edges[rand.IntN(len(inc.edges))])
+		for range on.opt.Sample {
+			vertices = append(vertices, inc.vertices[rand.IntN(len(inc.vertices))])
+			edges = append(edges, inc.edges[rand.IntN(len(inc.edges))])
 		}
 		res.Sampled = len(vertices)
-		faults, err := on.store.graph.Client.Submit(ctx, mergedScript, map[string]any{"keyName": generate.KeyProperty, "vertexRows": vertices, "edgeRows": edges})
+		bindings := map[string]any{"keyName": generate.KeyProperty, "vertexRows": vertices, "edgeRows": edges}
+		faults, err := on.Client.Submit(ctx, mergedScript, bindings)
 		if len(faults) > 0 {
 			return fmt.Errorf("the graph lacks %d of the sampled rows, such as %v", len(faults), faults[0])
 		}
@@ -82,22 +85,23 @@ func merging(divisor int64, apply func(context.Context, loaded, increment, *resu
 }
 
 func mergeByJgload(flags ...string) task {
-	return merging(1, func(ctx context.Context, on loaded, inc increment, res *result) error {
+	return merging(1, func(ctx context.Context, on trial, inc increment, res *result) error {
 		vertices, edges := filepath.Join(on.dir, "vertices.csv"), filepath.Join(on.dir, "edges.csv")
 		if err := errors.Join(
 			os.WriteFile(vertices, []byte("~id,~label,"+creditColumns+"\n"+strings.Join(inc.vertices, "\n")), 0o666),
 			os.WriteFile(edges, []byte("~from,~to,~label,weight\n"+strings.Join(inc.edges, "\n")), 0o666)); err != nil {
 			return err
 		}
-		_, err := timeLoad(ctx, on.dir, res, append(on.command("load", "--json", "--temp-dir", on.dir, vertices, edges,
-			"--on-existing-vertex", "update", "--on-existing-edge", "update"), flags...))
+		args := []string{"load", "--json", "--temp-dir", on.dir, vertices, edges,
+			"--on-existing-vertex", "update", "--on-existing-edge", "update"}
+		_, err := on.timeLoad(on.Jgload(ctx, append(args, flags...)...), res)
 		return err
 	})
 }
 
-func getOrCreate(ctx context.Context, on loaded, inc increment, res *result) error {
+func getOrCreate(ctx context.Context, on trial, inc increment, res *result) error {
 	send := func(ctx context.Context, rows []string, areEdges bool) error {
-		_, err := on.store.graph.Client.Submit(ctx, getOrCreateScript, map[string]any{
+		_, err := on.Client.Submit(ctx, getOrCreateScript, map[string]any{
 			"keyName": generate.KeyProperty, "columns": creditColumns, "rows": strings.Join(rows, "\n"), "areEdges": areEdges,
 		})
 		return err

@@ -1,4 +1,4 @@
-package main
+package load
 
 import (
 	"context"
@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"math/rand/v2"
 	"slices"
+	"strings"
 
 	"github.com/google/go-cmp/cmp"
 	"github.com/google/go-cmp/cmp/cmpopts"
@@ -56,7 +57,8 @@ func checkSample(ctx context.Context, client *gremlin.Client, g *generate.Graph,
 		var want, got []seenVertex
 		for _, i := range batch {
 			question, answer := expect(g, i)
-			questions, want = append(questions, question), append(want, answer)
+			questions = append(questions, question)
+			want = append(want, answer)
 		}
 		bindings := map[string]any{"keyName": generate.KeyProperty, "samples": questions}
 		if err := client.SubmitJSON(ctx, checkScript, bindings, &got); err != nil {
@@ -66,7 +68,7 @@ func checkSample(ctx context.Context, client *gremlin.Client, g *generate.Graph,
 			return fmt.Errorf("asked for %d vertices and got %d", len(want), len(got))
 		}
 		for n, i := range batch {
-			if diff := cmp.Diff(want[n], got[n], cmpopts.EquateEmpty(), cmpopts.SortSlices(func(a, b string) bool { return a < b })); diff != "" {
+			if diff := cmp.Diff(want[n], got[n], cmpopts.EquateEmpty(), cmpopts.SortSlices(strings.Compare)); diff != "" {
 				return fmt.Errorf("vertex %s differs (-generated +stored):\n%s", g.Key(i), diff)
 			}
 		}
@@ -87,7 +89,8 @@ func expect(g *generate.Graph, i int64) (question map[string]any, answer seenVer
 	lookups := map[string]any{}
 	for _, index := range g.Indexes() {
 		if value := vertex.Properties[index.Key]; value != generate.SharedValue {
-			lookups[index.Key], answer.Found[index.Key] = value, []string{vertex.Key}
+			lookups[index.Key] = value
+			answer.Found[index.Key] = []string{vertex.Key}
 		}
 	}
 	question = map[string]any{"lookups": lookups}
@@ -98,7 +101,8 @@ func expect(g *generate.Graph, i int64) (question map[string]any, answer seenVer
 		var probes []any
 		for n := range int64(probesPerHub) {
 			if e := g.Edge(i, n*(degree-1)/(probesPerHub-1)); !probed[e] {
-				probed[e], probes = true, append(probes, []any{g.Key(e.Target), e.Label})
+				probed[e] = true
+				probes = append(probes, []any{g.Key(e.Target), e.Label})
 			}
 		}
 		question["probes"] = probes

@@ -1,6 +1,6 @@
 //go:build servers
 
-package main
+package load
 
 import (
 	"strings"
@@ -42,7 +42,7 @@ func build(t *testing.T, g *generate.Graph) (*store, cellCounts) {
 	defer live.Close()
 	_, err = live.Apply(t.Context(), want, schema.ApplyOptions{})
 	must(t, err)
-	s, err := openStore(t.Context(), graph, "")
+	s, err := openStore(t.Context(), graph)
 	must(t, err)
 	t.Cleanup(s.close)
 	before, err := s.countCells(t.Context())

@@ -1,21 +1,21 @@
-package main
+package load
 
 import (
 	"encoding/xml"
 	"math"
-	"os"
-	"path/filepath"
+	"regexp"
 	"strings"
 	"testing"
-	"time"
 
-	"github.com/google/go-cmp/cmp"
+	"jgload/bench/harness"
 )
+
+var stock = benchmark(parseOptions(nil))
 
 // runsOf makes a run for each time, with as many vertices as there are millions.
 func runsOf(name string, millions int64, seconds ...float64) (runs []result) {
 	for i, s := range seconds {
-		runs = append(runs, result{Version: resultVersion, Case: name, Round: i + 1, Vertices: millions * 1e6, Seconds: s, Idle: true})
+		runs = append(runs, result{Header: harness.Header{Case: name, Round: i + 1, Seconds: s, Idle: true}, Vertices: millions * 1e6})
 	}
 	return runs
 }
@@ -34,8 +34,8 @@ func exampleRuns() []result {
 }
 
 func TestReportJudgesMediansAgainstTheBestBaseline(t *testing.T) {
-	rs := latestResults(exampleRuns())
-	text := rs.markdown("chart.svg")
+	rs := harness.Latest(exampleRuns())
+	text := stock.Markdown(rs, "chart.svg", false)
 	for _, row := range []string{
 		"| jgload sstable, imported | 12,000,000 | 0 | 3 | 12.0 (10.0 to 30.0) | 1,000,000 |  | 100.0× |",
 		"| 110.0 (110.0 to 110.0) | 9,091 | 10,000 | 1.0× |",
@@ -52,68 +52,36 @@ func TestReportJudgesMediansAgainstTheBestBaseline(t *testing.T) {
 			t.Errorf("the report lacks %q", row)
 		}
 	}
-	if failures := rs.failures(); len(failures) != 2 {
+	if failures := stock.Failures(rs); len(failures) != 2 {
 		t.Errorf("failures: %v", failures)
 	}
-	var chart struct {
+	var svg struct {
 		Bars []struct{} `xml:"line"`
 	}
-	if err := xml.Unmarshal(rs.chart(), &chart); err != nil || len(chart.Bars) != 6 {
-		t.Errorf("the chart has %d bars; error %v", len(chart.Bars), err)
+	if err := xml.Unmarshal(chart(rs), &svg); err != nil || len(svg.Bars) != 6 {
+		t.Errorf("the chart has %d bars; error %v", len(svg.Bars), err)
+	}
+}
+
+func TestTheManualGetsRatiosWithoutFloors(t *testing.T) {
+	text := stock.Markdown(harness.Latest(exampleRuns()), "chart.svg", true)
+	if !strings.Contains(text, "| `cql`, over the best baseline | 2.50 |\n") || regexp.MustCompile(`(?i)floor|\baim|fail`).MatchString(text) {
+		t.Error(text)
 	}
 }
 
 func TestOneWrongGraphVoidsItsCase(t *testing.T) {
 	all := runsOf("import", 12, 10, 10, 10)
 	all[1].Failure = "vertex 7 differs"
-	rs := latestResults(all)
-	if !math.IsNaN(rs.rate("import")) || len(rs.failures()) != 1 || !strings.Contains(rs.markdown(""), "FAILED") {
-		t.Errorf("rate %v, failures %v", rs.rate("import"), rs.failures())
+	rs := harness.Latest(all)
+	if !math.IsNaN(rs["import"].Rate()) || len(stock.Failures(rs)) != 1 || !strings.Contains(stock.Markdown(rs, "", false), "FAILED") {
+		t.Errorf("rate %v, failures %v", rs["import"].Rate(), stock.Failures(rs))
 	}
 }
 
 func TestOneBaselineIsNotTheBest(t *testing.T) {
-	if best := latestResults(runsOf("gremlin", 1, 100)).bestBaselineRate(); !math.IsNaN(best) {
+	if best := bestBaselineRate(harness.Latest(runsOf("gremlin", 1, 100))); !math.IsNaN(best) {
 		t.Errorf("best rate %v", best)
-	}
-}
-
-func TestLaterInvocationReplacesOnlyItsOwnCases(t *testing.T) {
-	path := filepath.Join(t.TempDir(), "new", "results.jsonl")
-	earlier, later := exampleRuns(), runsOf("import", 12, 6)
-	later[0].Setup.Started = time.Unix(1, 0).UTC()
-	for _, r := range append(earlier, later...) {
-		if err := appendResult(path, r); err != nil {
-			t.Fatal(err)
-		}
-	}
-	all, err := readResults(path)
-	if err != nil {
-		t.Fatal(err)
-	}
-	want := latestResults(earlier)
-	want["import"] = later
-	if diff := cmp.Diff(want, latestResults(all)); diff != "" {
-		t.Error(diff)
-	}
-}
-
-func TestReportReplacesOnlyTheMarkedSection(t *testing.T) {
-	path := filepath.Join(t.TempDir(), "page.md")
-	for page, want := range map[string]string{
-		"a\n" + reportStart + "old\n" + reportEnd + "\nz\n": "a\n" + reportStart + "new\n" + reportEnd + "\nz\n",
-		"a\n" + reportEnd: "",
-		reportStart + "a": "",
-	} {
-		if err := os.WriteFile(path, []byte(page), 0o666); err != nil {
-			t.Fatal(err)
-		}
-		if got, err := withReport(path, "new\n"); got != want || (err != nil) != (want == "") {
-			t.Errorf("%q gave %q, %v", page, got, err)
-		}
-	}
-	if _, err := withReport("../docs/performance.md", ""); err != nil {
-		t.Error(err)
 	}
 }
 
@@ -124,12 +92,12 @@ func TestPlanInterleavesAllButTheLargeCases(t *testing.T) {
 	}
 	var names []string
 	for _, r := range runs {
-		names = append(names, r.name)
+		names = append(names, r.Case.Name)
 	}
 	if got := strings.Join(names, " "); got != "cql import cql import tenfold tenfold star star narrow narrow" {
 		t.Error(got)
 	}
-	if _, err := plan(parseOptions([]string{"--cases", "imprt"})); err == nil {
+	if err := Run(t.Context(), []string{"--cases", "imprt"}); err == nil || !strings.Contains(err.Error(), `no "imprt"`) {
 		t.Error("an unknown case was accepted")
 	}
 }

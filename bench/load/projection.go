@@ -1,4 +1,4 @@
-package main
+package load
 
 import "math"
 
@@ -12,10 +12,10 @@ type projection struct {
 	steady, trended float64 // seconds if the time per element stays as it is there, and if it goes on changing
 }
 
-func (rs results) project() (projection, bool) {
+func project(rs results) (projection, bool) {
 	var curve []series
 	for _, name := range []string{"small", "import", "tenfold"} {
-		if s := rs[name]; s.sound() && (curve == nil || s[0].elements() > curve[len(curve)-1][0].elements()) {
+		if s := rs[name]; s.Sound() && (curve == nil || s[0].elements() > curve[len(curve)-1][0].elements()) {
 			curve = append(curve, s)
 		}
 	}
@@ -23,9 +23,9 @@ func (rs results) project() (projection, bool) {
 		return projection{}, false
 	}
 	smaller, larger := curve[len(curve)-2], curve[len(curve)-1]
-	p := projection{from: larger.typical(), scale: (projectedVertices + projectedEdges) / larger[0].elements()}
-	seconds := larger.median(result.seconds)
-	exponent := math.Log(seconds/smaller.median(result.seconds)) / math.Log(larger[0].elements()/smaller[0].elements())
+	p := projection{from: larger.Typical(), scale: (projectedVertices + projectedEdges) / larger[0].elements()}
+	seconds := larger.Seconds()
+	exponent := math.Log(seconds/smaller.Seconds()) / math.Log(larger[0].elements()/smaller[0].elements())
 	p.steady = seconds * p.scale
 	// A gain from size is fixed costs thinning out, and cannot go on.
 	p.trended = seconds * math.Pow(p.scale, max(exponent, 1))

@@ -1,4 +1,4 @@
-package main
+package load
 
 import (
 	"bufio"
@@ -20,7 +20,8 @@ type format struct {
 	inputs func(dir string) []string
 }
 
-const creditColumns = "orderNo,status,appTime,status2,historyOverdueTime:int,currentOverdueTime:int,Identification,vlabel:int,phoneNum:long,bankCardNum"
+const creditColumns = "orderNo,status,appTime,status2,historyOverdueTime:int,currentOverdueTime:int," +
+	"Identification,vlabel:int,phoneNum:long,bankCardNum"
 
 var formats = map[string]format{
 	"neo4j": {
@@ -97,7 +98,10 @@ func csvWriter(vertexHeader, edgeHeader, edgeRow string) func(dataSet, string, i
 		number := 0
 		return errors.Join(
 			eachLine(data.files.Points, func(line string) { fmt.Fprintln(vertices, line) }),
-			data.eachEdge(func(from, to, label string) { number++; fmt.Fprintf(edges, edgeRow, number, from, to, label) }))
+			data.eachEdge(func(from, to, label string) {
+				number++
+				fmt.Fprintf(edges, edgeRow, number, from, to, label)
+			}))
 	}
 }
 
@@ -107,8 +111,9 @@ const parquetJob = `sources:
       v:
         label: {column: Label}
         key: bulkLoader.vertex.id
-        properties: {bulkLoader.vertex.id: ID, orderNo: OrderNo, status: Status, appTime: AppTime, status2: Status2, historyOverdueTime: History,
-          currentOverdueTime: Current, Identification: Identification, vlabel: VLabel, phoneNum: Phone, bankCardNum: Card}
+        properties: {bulkLoader.vertex.id: ID, orderNo: OrderNo, status: Status, appTime: AppTime, status2: Status2,
+          historyOverdueTime: History, currentOverdueTime: Current, Identification: Identification,
+          vlabel: VLabel, phoneNum: Phone, bankCardNum: Card}
   - file: edges
     vertices:
       from: {key: bulkLoader.vertex.id, properties: {bulkLoader.vertex.id: From}, create: false}
@@ -136,8 +141,11 @@ func writeParquet(data dataSet, dir string, vertices, edges io.Writer) (err erro
 		keep(0, failure)
 		return n
 	}
-	options := []parquet.WriterOption{parquet.Compression(&parquet.Snappy), parquet.MaxRowsPerRowGroup(1 << 20), parquet.PageBufferSize(mebibyte)}
-	vertexRows, edgeRows := parquet.NewGenericWriter[vertexRow](vertices, options...), parquet.NewGenericWriter[edgeRow](edges, options...)
+	options := []parquet.WriterOption{
+		parquet.Compression(&parquet.Snappy), parquet.MaxRowsPerRowGroup(1 << 20), parquet.PageBufferSize(mebibyte),
+	}
+	vertexRows := parquet.NewGenericWriter[vertexRow](vertices, options...)
+	edgeRows := parquet.NewGenericWriter[edgeRow](edges, options...)
 	keep(0, eachLine(data.files.Points, func(line string) {
 		f := strings.Split(line, ",")
 		keep(vertexRows.Write([]vertexRow{{

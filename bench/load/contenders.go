@@ -1,9 +1,8 @@
-package main
+package load
 
 import (
 	"context"
 	_ "embed"
-	"encoding/json"
 	"fmt"
 	"os"
 	"os/exec"
@@ -12,6 +11,7 @@ import (
 	"strconv"
 	"strings"
 
+	"jgload/bench/harness"
 	"jgload/internal/local"
 	"jgload/internal/local/java"
 )
@@ -30,29 +30,19 @@ type loadSummary struct {
 	PeakTempBytes   int64 `json:"peak_temp_bytes"`
 }
 
-// load runs a contender against the clock and adds its figures to res.
-func (r *runner) load(ctx context.Context, c benchCase, data dataSet, store *store, res *result) error {
-	temp, err := os.MkdirTemp(r.dir, "temp-")
-	if err != nil {
-		return err
-	}
-	defer os.RemoveAll(temp)
-	if c.baseline != "" {
-		return r.loadWithBaseline(ctx, c, data, store, temp, res)
-	}
-
-	points, edges := []string{"--points", data.files.Points}, []string{"--adjacency", data.files.Edges}
+func (on trial) loadWithJgload(ctx context.Context, c benchCase, res *result) error {
+	points, edges := []string{"--points", on.data.files.Points}, []string{"--adjacency", on.data.files.Edges}
 	commands := [][]string{slices.Concat(points, edges)}
 	if c.twoCommands {
 		commands = [][]string{points, edges}
 	} else if c.format != "" {
-		commands = [][]string{formats[c.format].inputs(data.folderOf(c.format))}
+		commands = [][]string{formats[c.format].inputs(on.data.folderOf(c.format))}
 	}
 	var createdVertices, createdEdges int64
 	for _, inputs := range commands {
-		summary, err := timeLoad(ctx, temp, res, slices.Concat([]string{r.opt.jgload, "load", "--json",
-			"--gremlin", store.graph.URL, "--graph", store.graph.Name, "--schema", data.files.Schema,
-			"--memory", fmt.Sprintf("%dMiB", c.memory/mebibyte), "--temp-dir", temp}, c.engine, inputs))
+		args := []string{"load", "--json", "--schema", on.data.files.Schema, "--temp-dir", on.dir,
+			"--memory", fmt.Sprintf("%dMiB", c.memory/mebibyte)}
+		summary, err := on.timeLoad(on.Jgload(ctx, slices.Concat(args, c.engine, inputs)...), res)
 		if err != nil {
 			return err
 		}
@@ -65,11 +55,12 @@ func (r *runner) load(ctx context.Context, c benchCase, data dataSet, store *sto
 	return nil
 }
 
-func (r *runner) loadWithBaseline(ctx context.Context, c benchCase, data dataSet, store *store, temp string, res *result) error {
-	knobs, target := r.opt.gremlin, []string{store.graph.URL, store.graph.Name}
+func (on trial) loadWithBaseline(ctx context.Context, c benchCase, java []string, store *store, res *result) error {
+	knobs, target := on.opt.gremlin, []string{on.URL, on.Name}
 	if c.baseline == "embedded" {
-		knobs, target = r.opt.embedded, []string{filepath.Join(r.dir, "graph.properties")}
-		settings := slices.Concat(store.connectionSettings(), []string{"schema.default=none"}, r.settings)
+		knobs = on.opt.embedded
+		target = []string{filepath.Join(on.data.dir, "graph.properties")}
+		settings := slices.Concat(store.connectionSettings(), []string{"schema.default=none"}, on.opt.Settings())
 		for i, setting := range settings {
 			settings[i] = strings.ReplaceAll(setting, "\n", `\n`)
 		}
@@ -77,27 +68,28 @@ func (r *runner) loadWithBaseline(ctx context.Context, c benchCase, data dataSet
 			return err
 		}
 	}
-	summary, err := timeLoad(ctx, temp, res, slices.Concat(r.java, []string{data.files.Points, data.files.Edges,
-		fmt.Sprint(res.Vertices), strconv.Itoa(knobs.threads), strconv.Itoa(knobs.linesPerTx), c.baseline}, target))
-	res.WarmSeconds, res.SteadySeconds = summary.Seconds, summary.SteadySeconds
+	args := slices.Concat(java[1:], []string{on.data.files.Points, on.data.files.Edges,
+		fmt.Sprint(res.Vertices), strconv.Itoa(knobs.threads), strconv.Itoa(knobs.linesPerTx), c.baseline}, target)
+	summary, err := on.timeLoad(harness.NewCommand(ctx, java[0], args...), res)
+	res.WarmSeconds = summary.Seconds
+	res.SteadySeconds = summary.SteadySeconds
 	return err
 }
 
 // timeLoad runs one command and adds what it used and reported to res.
-func timeLoad(ctx context.Context, temp string, res *result, command []string) (loadSummary, error) {
-	var summary loadSummary
-	output, used, err := watch(ctx, command, temp)
+func (on trial) timeLoad(command *harness.Command, res *result) (summary loadSummary, err error) {
+	used, err := command.Watch(on.dir)
 	if err != nil {
 		return summary, err
 	}
-	if err := json.Unmarshal(output, &summary); err != nil {
-		return summary, fmt.Errorf("reading the output of %s: %w", command[0], err)
+	if err := command.Decode(&summary); err != nil {
+		return summary, err
 	}
-	res.Seconds += used.seconds
-	res.CPUSeconds += used.cpuSeconds
-	res.PeakMemory = max(res.PeakMemory, used.memory)
-	res.PeakToolMemory = max(res.PeakToolMemory, used.toolMemory)
-	res.PeakTempBytes = max(res.PeakTempBytes, used.tempBytes, summary.PeakTempBytes)
+	res.Seconds += used.Seconds
+	res.CPUSeconds += used.CPUSeconds
+	res.PeakMemory = max(res.PeakMemory, used.Memory)
+	res.PeakToolMemory = max(res.PeakToolMemory, used.ToolMemory)
+	res.PeakTempBytes = max(res.PeakTempBytes, used.TempBytes, summary.PeakTempBytes)
 	res.Phases = append(res.Phases, summary.Phases...)
 	res.BytesWritten += summary.BytesWritten
 	res.PlainBytes += summary.PlainBytes
@@ -110,7 +102,8 @@ func compileBaseline(ctx context.Context, dir string, jvmFlags []string) ([]stri
 	if err != nil {
 		return nil, err
 	}
-	if javaPath, err = filepath.EvalSymlinks(javaPath); err != nil {
+	javaPath, err = filepath.EvalSymlinks(javaPath)
+	if err != nil {
 		return nil, err
 	}
 	home, err := local.DefaultHome()
@@ -121,7 +114,8 @@ func compileBaseline(ctx context.Context, dir string, jvmFlags []string) ([]stri
 	if err := os.WriteFile(source, baselineSource, 0o666); err != nil {
 		return nil, err
 	}
-	javac := exec.CommandContext(ctx, filepath.Join(filepath.Dir(javaPath), "javac"), "-Xlint:all", "-Werror", "-proc:none", "-cp", jars, source)
+	compiler := filepath.Join(filepath.Dir(javaPath), "javac")
+	javac := exec.CommandContext(ctx, compiler, "-Xlint:all", "-Werror", "-proc:none", "-cp", jars, source)
 	if output, err := javac.CombinedOutput(); err != nil {
 		return nil, fmt.Errorf("compiling the baselines, which needs JDK 17 and the jars of `jgload local up`: %w\n%.2000s", err, output)
 	}

@@ -1,0 +1,132 @@
+package load
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"jgload/bench/harness"
+	"jgload/internal/generate"
+)
+
+// The size that the floors are set for.
+const referenceVertices, referenceEdges = 2_000_000, 10_000_000
+
+const (
+	mebibyte    = harness.Mebibyte
+	smallMemory = 256 * mebibyte
+	largeMemory = 2048 * mebibyte // jgload's default
+)
+
+// A benchCase is one contender on one data set.
+type benchCase struct {
+	harness.Case
+	data    generate.Options
+	counted bool // its first run has all cells counted
+
+	baseline    string // embedded or gremlin; empty for jgload
+	engine      []string
+	memory      int64
+	twoCommands bool
+	format      string // a key of formats, or empty for points and adjacency lists
+	task        task   // if set, it is timed instead of the load
+}
+
+func allCases(opt options) []benchCase {
+	sized := func(times, divisor int64) generate.Options {
+		return generate.Options{Vertices: opt.vertices * times / divisor, Edges: opt.edges * times / divisor, Seed: opt.seed}
+	}
+	plain, slow := sized(1, 1), sized(1, opt.slowDivisor)
+	stringKeys := plain
+	stringKeys.Keys = generate.StringKeys
+	powerLaw := plain
+	powerLaw.Degrees = generate.PowerLaw
+	narrow := sized(25, 1)
+	narrow.Shape = generate.Narrow
+	star := plain
+	star.Vertices = max(star.Edges, 1)
+	star.Degrees = generate.Star
+	star.Shape = generate.Shared
+
+	usual := func(name, title string, groups ...string) harness.Case {
+		return harness.Case{Name: name, Title: title, Groups: append(groups, "default")}
+	}
+	large := func(name, title string) harness.Case {
+		return harness.Case{Name: name, Title: title, Groups: []string{"scale"}}
+	}
+	imported := []string{"--engine", "sstable", "--deliver", "import"}
+	streamed := []string{"--engine", "sstable", "--deliver", "stream"}
+	return []benchCase{
+		{Case: usual("embedded", "embedded JanusGraph, batch-loading", "headline"), data: slow, counted: true, baseline: "embedded"},
+		{Case: usual("gremlin", "batched Gremlin", "headline", "live"), data: slow, counted: true, baseline: "gremlin"},
+		{Case: usual("gremlin-engine", "jgload gremlin", "live"),
+			data: slow, counted: true, engine: []string{"--engine", "gremlin"}, memory: largeMemory},
+		{Case: usual("cql", "jgload cql", "headline"), data: slow, counted: true, engine: []string{"--engine", "cql"}, memory: largeMemory},
+		{Case: usual("stream", "jgload sstable, streamed", "headline"), data: plain, engine: streamed, memory: largeMemory},
+		{Case: usual("import", "jgload sstable, imported", "headline", "variants", "formats", "scale"),
+			data: plain, counted: true, engine: imported, memory: largeMemory},
+
+		{Case: usual("small", "imported, the baselines' data", "variants"), data: slow, counted: true, engine: imported, memory: largeMemory},
+		{Case: usual("string-keys", "imported, string keys", "variants"), data: stringKeys, engine: imported, memory: largeMemory},
+		{Case: usual("power-law", "imported, power-law degrees", "variants"), data: powerLaw, engine: imported, memory: largeMemory},
+		{Case: usual("two-commands", "imported, points then edges", "variants"),
+			data: plain, engine: imported, memory: largeMemory, twoCommands: true},
+		{Case: usual("low-memory", "imported, --memory 256MiB", "variants"), data: plain, engine: imported, memory: smallMemory},
+
+		{Case: usual("neo4j", "imported, neo4j-admin CSV", "formats"),
+			data: plain, counted: true, engine: imported, memory: largeMemory, format: "neo4j"},
+		{Case: usual("neptune", "imported, Neptune CSV", "formats"),
+			data: plain, counted: true, engine: imported, memory: largeMemory, format: "neptune"},
+		{Case: usual("parquet", "imported, Parquet", "formats"),
+			data: plain, counted: true, engine: imported, memory: largeMemory, format: "parquet"},
+
+		{Case: usual("get-or-create", "merge by batched get-or-create", "live"), data: sized(1, 2), task: merging(opt.slowDivisor, getOrCreate)},
+		{Case: usual("merge", "merge by jgload", "live"), data: sized(1, 2), task: mergeByJgload()},
+		{Case: usual("merge-rescan", "merge by jgload, with no key list", "live"), data: sized(1, 2), task: mergeByJgload("--rescan")},
+		{Case: usual("io-write", "export by g.io().write()", "live"), data: sized(1, 20), task: exportByIO},
+		{Case: usual("export", "export by jgload", "live"), data: sized(1, 20), task: exportByJgload},
+
+		{Case: large("tenfold", "imported, ten times the size"), data: sized(10, 1), engine: imported, memory: largeMemory},
+		{Case: large("narrow", "imported, narrow shape"), data: narrow, engine: imported, memory: largeMemory},
+		{Case: large("star", "imported, star and shared index value, 256MiB"), data: star, counted: true, engine: imported, memory: smallMemory},
+	}
+}
+
+// catalogue lists the cases in the order of the report. Their sizes mean nothing.
+func catalogue() []benchCase { return allCases(options{slowDivisor: 1}) }
+
+func caseList() (cases []harness.Case) {
+	for _, c := range catalogue() {
+		cases = append(cases, c.Case)
+	}
+	return cases
+}
+
+// comparable reports whether the case does what the two baselines do: load the credit shape.
+func (c benchCase) comparable() bool { return c.data.Shape == "" && c.task == nil }
+
+type turn = harness.Turn[benchCase]
+
+// plan has the usual cases take turns. The runs of a large case stay together, so that the disk holds one large data set at a time.
+func plan(opt options) ([]turn, error) {
+	var usual, large []benchCase
+	for _, c := range allCases(opt) {
+		if !opt.Chose(c.Case) {
+			continue
+		}
+		if _, err := generate.New(c.data); err != nil {
+			return nil, fmt.Errorf("the data of %s: %w", c.Name, err)
+		}
+		if c.Matches("default") {
+			usual = append(usual, c)
+		} else {
+			large = append(large, c)
+		}
+	}
+	turns := harness.Rounds(opt.Runs, usual...)
+	slices.SortFunc(large, func(a, b benchCase) int { return strings.Compare(b.Name, a.Name) })
+	for _, c := range large {
+		turns = append(turns, harness.Rounds(opt.scaleRuns, c)...)
+	}
+	return turns, nil
+}

@@ -1,0 +1,58 @@
+package load
+
+import (
+	"fmt"
+
+	"jgload/bench/harness"
+)
+
+type (
+	series  = harness.Series[result]
+	results = harness.Results[result]
+)
+
+// result is one run, and one line of a results file.
+type result struct {
+	harness.Header
+	Vertices    int64 `json:"vertices"`
+	Edges       int64 `json:"edges"`
+	InputBytes  int64 `json:"input_bytes"`
+	MemoryLimit int64 `json:"memory_limit,omitzero"`
+
+	WarmSeconds      float64             `json:"warm_seconds,omitzero"`   // a baseline's, without starting and stopping
+	SteadySeconds    float64             `json:"steady_seconds,omitzero"` // a baseline's, at the pace of each file's second half
+	CPUSeconds       float64             `json:"cpu_seconds"`             // with child processes, without the servers
+	ServerCPUSeconds float64             `json:"server_cpu_seconds"`
+	Phases           []phase             `json:"phases"`
+	PeakMemory       int64               `json:"peak_memory"`
+	PeakToolMemory   int64               `json:"peak_tool_memory"`
+	PeakTempBytes    int64               `json:"peak_temp_bytes"`
+	BytesWritten     int64               `json:"bytes_written"`
+	PlainBytes       int64               `json:"plain_bytes"`
+	Cassandra        harness.ServerState `json:"cassandra"`
+	Limit            machineLimit        `json:"limit,omitzero"`
+
+	Sampled      int     `json:"sampled"`
+	Counted      bool    `json:"counted"`
+	CheckSeconds float64 `json:"check_seconds"`
+}
+
+type phase struct {
+	Name    string  `json:"name"`
+	Seconds float64 `json:"seconds"`
+}
+
+func (r result) elements() float64 { return float64(r.Vertices + r.Edges) }
+
+// Rate is elements a second. A baseline is not charged for its JVM's start; jgload is charged for everything.
+func (r result) Rate() float64 {
+	if r.WarmSeconds > 0 {
+		return r.elements() / r.WarmSeconds
+	}
+	return r.elements() / r.Seconds
+}
+
+func (r result) Summary() string {
+	return fmt.Sprintf("%.1f s, %s elements/s, CPU %.1f s and %.1f s in the servers, %s of memory; checked in %.1f s",
+		r.Seconds, harness.Grouped(r.Rate()), r.CPUSeconds, r.ServerCPUSeconds, harness.ByteSize(float64(r.PeakMemory)), r.CheckSeconds)
+}

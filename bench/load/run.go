@@ -1,0 +1,173 @@
+package load
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"jgload/bench/harness"
+	"jgload/internal/generate"
+)
+
+type step = harness.Step[result]
+
+// runner carries out the runs of one invocation.
+type runner struct {
+	opt       options
+	workspace *harness.Workspace
+	java      []string // the command that starts Baseline
+	data      map[generate.Options]dataSet
+}
+
+type dataSet struct {
+	graph *generate.Graph
+	files generate.Files
+	dir   string
+}
+
+// trial is one run: a graph of its own, the data set, and an empty folder.
+type trial struct {
+	harness.Graph
+	opt  options
+	data dataSet
+	dir  string
+}
+
+func steps(ctx context.Context, opt options, workspace *harness.Workspace) (all []step, err error) {
+	turns, err := plan(opt)
+	if err != nil {
+		return nil, err
+	}
+	r := &runner{opt: opt, workspace: workspace, data: map[generate.Options]dataSet{}}
+	if opt.choseABaseline() {
+		r.java, err = compileBaseline(ctx, workspace.Dir, strings.Fields(opt.jvmFlags))
+		if err != nil {
+			return nil, err
+		}
+	}
+	for i, t := range turns {
+		isLastOnData := !slices.ContainsFunc(turns[i+1:], func(later turn) bool { return later.Case.data == t.Case.data })
+		all = append(all, step{Case: t.Case.Name, Round: t.Round, Measure: func(ctx context.Context, header harness.Header) (result, error) {
+			res, err := r.run(ctx, t.Case, header)
+			if err == nil && isLastOnData {
+				err = os.RemoveAll(r.data[t.Case.data].dir)
+			}
+			return res, err
+		}})
+	}
+	return all, nil
+}
+
+// run measures a case on a fresh graph.
+func (r *runner) run(ctx context.Context, c benchCase, header harness.Header) (res result, err error) {
+	data, err := r.dataSet(ctx, c.data)
+	if err != nil {
+		return res, err
+	}
+	if c.format != "" {
+		if err := data.convert(c.format); err != nil {
+			return res, err
+		}
+	}
+	res = result{Header: header, Vertices: c.data.Vertices, Edges: c.data.Edges, MemoryLimit: c.memory}
+	res.InputBytes, err = harness.FolderSize(data.folderOf(c.format))
+	if err != nil {
+		return res, err
+	}
+	err = harness.OnFreshGraph(ctx, r.opt.Options, data.files.Schema, func(graph harness.Graph) error {
+		on := trial{Graph: graph, opt: r.opt, data: data, dir: r.workspace.TempDir()}
+		defer os.RemoveAll(on.dir)
+		if c.task != nil {
+			return on.runTask(ctx, c.task, &res)
+		}
+		return on.runLoad(ctx, c, r.java, &res)
+	})
+	return res, err
+}
+
+func (on trial) runTask(ctx context.Context, timed task, res *result) error {
+	if err := on.preload(ctx); err != nil {
+		return err
+	}
+	return on.measure(ctx, res, func() error { return timed(ctx, on, res) })
+}
+
+// runLoad loads the data set, and checks the graph.
+func (on trial) runLoad(ctx context.Context, c benchCase, java []string, res *result) error {
+	store, err := openStore(ctx, on.Graph.Graph)
+	if err != nil {
+		return err
+	}
+	defer store.close()
+	schemaCells, err := store.countCells(ctx)
+	if err != nil {
+		return err
+	}
+	err = on.measure(ctx, res, func() error {
+		if c.baseline != "" {
+			return on.loadWithBaseline(ctx, c, java, store, res)
+		}
+		return on.loadWithJgload(ctx, c, res)
+	})
+	if err != nil || res.Failure != "" {
+		return err
+	}
+	if failure := on.check(ctx, c, store, schemaCells, res); failure != nil {
+		res.Failure = failure.Error()
+		return nil
+	}
+	if c.Name == "import" {
+		res.Limit, err = on.measureLimit(ctx, *res)
+	}
+	return err
+}
+
+// measure records the machine and the servers around some work. The work records its own time, which leaves out its preparations.
+func (on trial) measure(ctx context.Context, res *result, work func() error) error {
+	t, err := on.Time(ctx, work)
+	res.Idle = t.Idle
+	if t.Failure != nil {
+		res.Failure = t.Failure.Error()
+		return err
+	}
+	res.Cassandra = t.After
+	res.ServerCPUSeconds = t.After.CassandraCPU + t.After.JanusGraphCPU - t.Before.CassandraCPU - t.Before.JanusGraphCPU
+	return err
+}
+
+func (on trial) check(ctx context.Context, c benchCase, store *store, schemaCells cellCounts, res *result) error {
+	start := time.Now()
+	defer func() { res.CheckSeconds = time.Since(start).Seconds() }()
+	sample := chooseSample(on.data.graph, on.opt.Sample, uint64(res.Round))
+	if err := checkSample(ctx, on.Client, on.data.graph, sample); err != nil {
+		return err
+	}
+	res.Sampled = len(sample)
+	res.Counted = on.opt.countAll || c.counted && res.Round == 1
+	if !res.Counted {
+		return nil
+	}
+	return checkCounts(ctx, store, on.data.graph, schemaCells)
+}
+
+// dataSet generates a data set at its first use.
+func (r *runner) dataSet(ctx context.Context, opt generate.Options) (data dataSet, err error) {
+	if data, ok := r.data[opt]; ok {
+		return data, nil
+	}
+	data.dir = filepath.Join(r.workspace.Dir, fmt.Sprint("data-", len(r.data)))
+	data.graph, err = generate.New(opt)
+	if err != nil {
+		return data, err
+	}
+	data.files, err = data.graph.Write(ctx, data.folderOf(""), generate.Layout{})
+	if err != nil {
+		return data, err
+	}
+	r.data[opt] = data
+	return data, nil
+}
