@@ -20,7 +20,9 @@ func IsBare(t schema.Type, bare []byte) bool {
 // of a String that is damaged or has half of a surrogate pair, for which it gives U+FFFD.
 func ReadValue(t schema.Type, bare []byte) (v schema.Value, exact bool) {
 	be := binary.BigEndian
-	switch v.Type, exact = t, true; t {
+	v.Type = t
+	exact = true
+	switch t {
 	case schema.String:
 		v.Bytes, exact = readString(bare)
 	case schema.Character:
@@ -45,7 +47,8 @@ func ReadValue(t schema.Type, bare []byte) (v schema.Value, exact bool) {
 		v.Bytes = bare
 	case schema.Geoshape:
 		var point []byte
-		if point, exact = bytes.CutPrefix(bare, pointHeader); exact {
+		point, exact = bytes.CutPrefix(bare, pointHeader)
+		if exact {
 			v.Lon, v.Float = math.Float64frombits(be.Uint64(point)), math.Float64frombits(be.Uint64(point[8:]))
 		}
 	}
@@ -56,7 +59,8 @@ func readString(bare []byte) (text []byte, exact bool) {
 	if IsGzipped(bare) {
 		text, err := unzip(bare, maxUnzipped)
 		return text, err == nil && len(text) < maxUnzipped
-	} else if bare[0] == stopBit|asciiHeader {
+	}
+	if bare[0] == stopBit|asciiHeader {
 		text = slices.Clone(bare[1:])
 		text[len(text)-1] &^= stopBit
 		return text, true

@@ -62,7 +62,8 @@ func NewDecoder(c *Catalog) *Decoder {
 	for _, t := range slices.Concat(c.Keys, c.EdgeLabels) {
 		r := Relation{Kind: EdgeCell, Type: t}
 		if t.TypeName != "" {
-			r.Kind, d.keys[t.ID>>4] = PropertyCell, t
+			r.Kind = PropertyCell
+			d.keys[t.ID>>4] = t
 		}
 		for _, r.Copy = range append([]*RelationType{nil}, t.Copies...) {
 			id := t.ID
@@ -92,14 +93,16 @@ type cursor struct {
 }
 
 func (c *cursor) fail(err error) {
-	if c.rest = nil; c.err == nil {
+	c.rest = nil
+	if c.err == nil {
 		c.err = err
 	}
 }
 
 func (c *cursor) number() uint64 {
 	n, size := readUnsigned(c.rest)
-	if c.rest = c.rest[size:]; size == 0 {
+	c.rest = c.rest[size:]
+	if size == 0 {
 		c.fail(ErrMalformed)
 	}
 	return n
@@ -107,7 +110,8 @@ func (c *cursor) number() uint64 {
 
 func (c *cursor) lastNumber() uint64 {
 	n, size := readBackward(c.rest)
-	if c.rest = c.rest[:len(c.rest)-size]; size == 0 {
+	c.rest = c.rest[:len(c.rest)-size]
+	if size == 0 {
 		c.fail(ErrMalformed)
 	}
 	return n
@@ -130,7 +134,8 @@ func (c *cursor) lastVertex() uint64 {
 
 func (c *cursor) value(t schema.Type) []byte {
 	bare, rest, err := splitNullable(t, c.rest)
-	if c.rest = rest; err != nil {
+	c.rest = rest
+	if err != nil {
 		c.fail(err)
 	}
 	return bare
@@ -147,7 +152,8 @@ func headSize(column []byte) int {
 
 // Relation reads a cell from the row of a vertex. With ErrUncovered, its Kind, Type and Copy are set if they are known.
 func (d *Decoder) Relation(column, value []byte) (*Relation, error) {
-	r, size := &d.relation, headSize(column)
+	r := &d.relation
+	size := headSize(column)
 	var known bool
 	*r, known = d.heads[string(column[:size])]
 	col, val := cursor{rest: column[size:]}, cursor{rest: value}
@@ -158,7 +164,8 @@ func (d *Decoder) Relation(column, value []byte) (*Relation, error) {
 		val.value(schema.Boolean)
 		r.ID = val.number()
 	case bytes.Equal(column, LabelColumn):
-		r.Kind, r.Other = LabelCell, val.number()
+		r.Kind = LabelCell
+		r.Other = val.number()
 		r.ID = val.number()
 	case size > 0 && column[0]>>6 == 2:
 		return r, ErrUncovered
@@ -172,7 +179,8 @@ func (d *Decoder) Relation(column, value []byte) (*Relation, error) {
 }
 
 func (d *Decoder) readBody(col, val *cursor) {
-	r, arity := &d.relation, many
+	r := &d.relation
+	arity := many
 	if r.Copy == nil && r.Incoming {
 		arity = r.Type.layouts[0].arity[in]
 	} else if r.Copy == nil {
@@ -201,7 +209,8 @@ func (d *Decoder) readBody(col, val *cursor) {
 
 // Properties reads an edge's properties, or a property's meta-properties, in order of key id, from a cell that is no copy.
 func (d *Decoder) Properties(r *Relation) ([]Property, error) {
-	l, tail := &r.Type.layouts[0], cursor{rest: r.Tail}
+	l := &r.Type.layouts[0]
+	tail := cursor{rest: r.Tail}
 	if len(l.sortKey) > 0 {
 		return nil, ErrUncovered
 	}
@@ -209,7 +218,9 @@ func (d *Decoder) Properties(r *Relation) ([]Property, error) {
 	read := func(key *RelationType) {
 		if key == nil {
 			tail.fail(ErrMalformed)
-		} else if value := tail.value(key.Type); value != nil {
+			return
+		}
+		if value := tail.value(key.Type); value != nil {
 			d.properties = append(d.properties, Property{Key: key, Value: value})
 		}
 	}
@@ -238,12 +249,16 @@ func (d *Decoder) Property(r *Relation) Property {
 func (d *Decoder) Entry(key, value []byte) (e Entry, err error) {
 	id, _ := readUnsigned(key)
 	val := cursor{rest: value}
-	switch e.Index = d.indexes[id]; {
+	e.Index = d.indexes[id]
+	switch {
 	case e.Index == nil:
 	case e.Index.On == OnVertex:
 		e.Vertex = val.vertex()
 	case e.Index.On == OnEdge:
-		e.Relation, e.Vertex, e.Label, e.Target = val.number(), val.vertex(), val.number(), val.vertex()
+		e.Relation = val.number()
+		e.Vertex = val.vertex()
+		e.Label = val.number()
+		e.Target = val.vertex()
 	default:
 		return e, ErrUncovered
 	}

@@ -110,7 +110,8 @@ func (e *Encoder) Vertex(v *Vertex) {
 		if p := &v.Properties[i]; isPlainProperty(p) {
 			row = appendPlainProperty(row, p)
 		} else {
-			row, hasCopies = p.Key.layouts[0].propertyCell(row, p), hasCopies || len(p.Key.layouts) > 1
+			row = p.Key.layouts[0].propertyCell(row, p)
+			hasCopies = hasCopies || len(p.Key.layouts) > 1
 		}
 	}
 	e.row = row
@@ -182,10 +183,12 @@ func (e *Encoder) propertyCopies(v *Vertex) {
 func (e *Encoder) Edge(edge *Edge) {
 	if edge.Out != e.source || len(e.outRow) > maxOpenRow {
 		e.Flush()
-		e.source, e.outRow = edge.Out, e.startRow(e.outRow, edge.Out)
+		e.source = edge.Out
+		e.outRow = e.startRow(e.outRow, edge.Out)
 	}
 	if isPlainEdge(edge) {
-		heads, relation := &edge.Label.layouts[0].headWords, backwardWord(edge.Relation)
+		heads := &edge.Label.layouts[0].headWords
+		relation := backwardWord(edge.Relation)
 		e.outRow = appendPlainEdge(e.outRow, heads[out], backwardWord(edge.In), relation)
 		e.row = appendPlainEdge(e.startRow(e.row, edge.In), heads[in], backwardWord(edge.Out), relation)
 		e.emit(EdgeStore, e.row)

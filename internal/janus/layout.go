@@ -42,10 +42,12 @@ var arities = map[string][2]arity{
 }
 
 func newLayout(t *RelationType, edge, isCopy bool, keys keysByID) (l layout, err error) {
-	if l.sortKey, err = keys.all(t.SortKeyIDs); err != nil {
+	l.sortKey, err = keys.all(t.SortKeyIDs)
+	if err != nil {
 		return l, err
 	}
-	if l.signature, err = keys.all(t.SignatureIDs); err != nil {
+	l.signature, err = keys.all(t.SignatureIDs)
+	if err != nil {
 		return l, err
 	}
 	for _, key := range l.sortKey {

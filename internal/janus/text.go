@@ -106,7 +106,8 @@ func (ix *Index) Text(rowKey []byte) string {
 		if err != nil {
 			return Text(schema.Untyped, rowKey)
 		}
-		values, size = append(values, key.Name+"="+Text(key.Type, bare)), size+len(bare)
+		values = append(values, key.Name+"="+Text(key.Type, bare))
+		size += len(bare)
 	}
 	return strings.Join(values, ", ")
 }

@@ -23,7 +23,8 @@ const (
 // of a row key, a column or a term of a mixed index. The key is nil if it is yet to be inferred. inKey says that the
 // value goes into a row key or a column whatever indexes the key has now, as a vertex's key and a SET's value do.
 func CheckString(key *janus.RelationType, inKey bool, text, bare []byte) error {
-	fields, sortWidth, whole := 0, 0, false
+	fields, sortWidth := 0, 0
+	whole := false
 	if inKey {
 		fields = 1
 	}

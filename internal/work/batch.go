@@ -31,6 +31,7 @@ func (b *Batch[T]) Finish() error {
 	}
 	err := b.Flush(b.items)
 	clear(b.items)
-	b.items, b.size = b.items[:0], 0
+	b.items = b.items[:0]
+	b.size = 0
 	return err
 }

@@ -21,6 +21,9 @@ type Space struct {
 	MaxBins int
 	// Done counts the progress of the current phase, in that phase's unit.
 	Done atomic.Int64
+	// Scheduler, if set, runs the tasks of Each in place of the workers' goroutines. It may choose any order, and any
+	// worker that is free. It stops at the first error.
+	Scheduler func(tasks int, run func(worker, task int) error) error
 }
 
 // The division of a job's memory. The rest is for input chunks, output buffers and the runtime.
@@ -83,24 +86,34 @@ func (s *Space) Lanes(ctx context.Context, task func(ctx context.Context, lane i
 	for lane := range s.Workers {
 		group.Go(func() error { return task(groupCtx, lane) })
 	}
-	err := group.Wait()
+	return s.outcome(ctx, group.Wait())
+}
+
+// Each runs tasks 0 to n-1 on the workers, each of which takes the next when it is free.
+func (s *Space) Each(ctx context.Context, n int, task func(ctx context.Context, worker, i int) error) error {
+	if s.Scheduler != nil {
+		return s.outcome(ctx, s.Scheduler(n, func(worker, i int) error { return task(ctx, worker, i) }))
+	}
+	var taken atomic.Int64
+	return s.Lanes(ctx, func(ctx context.Context, worker int) error {
+		for {
+			i := int(taken.Add(1) - 1)
+			if i >= n || s.Check(ctx) != nil {
+				return nil
+			}
+			if err := task(ctx, worker, i); err != nil {
+				return err
+			}
+		}
+	})
+}
+
+// outcome prefers the reason to stop to a task's error, which may only follow from it.
+func (s *Space) outcome(ctx context.Context, err error) error {
 	if failure := s.Check(ctx); failure != nil {
 		return failure
 	}
 	return err
-}
-
-// Each runs tasks 0 to n-1 in order on the workers.
-func (s *Space) Each(ctx context.Context, n int, task func(ctx context.Context, lane, i int) error) error {
-	var next atomic.Int64
-	return s.Lanes(ctx, func(ctx context.Context, lane int) error {
-		for i := int(next.Add(1) - 1); i < n && s.Check(ctx) == nil; i = int(next.Add(1) - 1) {
-			if err := task(ctx, lane, i); err != nil {
-				return err
-			}
-		}
-		return nil
-	})
 }
 
 // Check returns the reason to stop, if there is one.

@@ -75,10 +75,15 @@ func (c *Census) Take(ctx context.Context, m *mapping.Mapping, keys *keymap.Map,
 	// Two sets of these are open at once, beside a tally's.
 	bins := min(work.PowerOfTwo(max(keys.Touched/verticesPerBin, int64(c.space.Workers))), c.space.MaxBins/4)
 	newBins := func() *spill.Bins { return c.space.NewBins(c.space.Workers, bins) }
-	c.mapping, c.vertices, c.departures, c.arrivals = m, newBins(), newBins(), newBins()
-	c.degrees, c.routes = c.space.NewBins(1, bins).Lane(0), newTally(c.space, 0)
+	c.mapping = m
+	c.vertices = newBins()
+	c.departures = newBins()
+	c.arrivals = newBins()
+	c.degrees = c.space.NewBins(1, bins).Lane(0)
+	c.routes = newTally(c.space, 0)
 	for i := range c.lanes {
-		c.lanes[i].routes, c.lanes[i].sums = map[route]int64{}, newSums(len(m.VertexLabels.List))
+		c.lanes[i].routes = map[route]int64{}
+		c.lanes[i].sums = newSums(len(m.VertexLabels.List))
 	}
 
 	values := newIndexValues(c.space, m, int64(keys.Vertices), set.Counts.Created)
@@ -146,7 +151,8 @@ func (c *Census) scatterEdges(ctx context.Context, set *edges.Set, values *index
 // step counts progress in batches, so that workers do not fight over the counter.
 func (c *Census) step(l *lane) {
 	const batch = 1 << 12
-	if l.steps++; l.steps == batch {
+	l.steps++
+	if l.steps == batch {
 		c.space.Done.Add(batch)
 		l.steps = 0
 	}
@@ -164,7 +170,8 @@ func (c *Census) sum() *report.Shape {
 		shape.Degrees = shape.Degrees[:len(shape.Degrees)-1]
 	}
 	for i, label := range all.labels {
-		if label.Name = c.mapping.VertexLabels.List[i].Name; label.Vertices() > 0 {
+		label.Name = c.mapping.VertexLabels.List[i].Name
+		if label.Vertices() > 0 {
 			shape.Labels = append(shape.Labels, label)
 		}
 	}

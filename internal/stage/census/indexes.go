@@ -101,7 +101,8 @@ func (v *indexValues) combine(lane int, subject []byte, slots []int, packed []by
 	}
 	for rest, chosen := packed, len(subject); len(rest) > 0; {
 		slot, value, next := mapping.NextProperty(rest)
-		if rest = next; slot == slots[0] {
+		rest = next
+		if slot == slots[0] {
 			subject = v.combine(lane, janus.AppendField(subject[:chosen], value), slots[1:], packed)
 		}
 	}
@@ -129,7 +130,8 @@ func (v *indexValues) mostShared(ctx context.Context) ([]report.Index, error) {
 		}
 	})
 	for i, ix := range v.indexes {
-		found[i].Name, found[i].Shared = ix.Name, shared[i].list
+		found[i].Name = ix.Name
+		found[i].Shared = shared[i].list
 		for _, slot := range ix.slots {
 			found[i].Keys = append(found[i].Keys, v.mapping.Slots[slot].Name)
 		}

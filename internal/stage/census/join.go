@@ -4,7 +4,7 @@ import (
 	"context"
 
 	"jgload/internal/report"
-	"jgload/internal/spill"
+	"jgload/internal/stage/exchange"
 )
 
 // bytesPerVertex is what one takes in a table that has just grown.
@@ -32,10 +32,7 @@ func (t *table) find(h handle) *vertex {
 
 // eachShare fills the lane's table with a bin's vertices, in as many shares as memory demands, and calls use with each.
 func (c *Census) eachShare(ctx context.Context, t *table, bin int, use func()) {
-	var count int64
-	for _, stream := range c.vertices.Bin(bin) {
-		count += stream.Records()
-	}
+	count := exchange.Bin(c.vertices, bin).Records()
 	shares := uint64(count*bytesPerVertex/(c.space.Area/2) + 1)
 	if t.places == nil {
 		t.places = map[handle]int32{}
@@ -72,13 +69,14 @@ func (c *Census) joinSources(ctx context.Context, lane, bin int) error {
 		}
 	})
 	c.degrees[bin].Finish()
-	discard(c.departures.Bin(bin))
+	exchange.Bin(c.departures, bin).Discard()
 	return nil
 }
 
 // joinTargets counts a bin's edges, which now have both labels, and then its vertices, which now have both degrees.
 func (c *Census) joinTargets(ctx context.Context, lane, bin int) error {
-	l, degrees := &c.lanes[lane], []*spill.Stream{&c.degrees[bin]}
+	l := &c.lanes[lane]
+	degrees := exchange.In{&c.degrees[bin]}
 	c.eachShare(ctx, &l.table, bin, func() {
 		read(degrees, func(h handle, out, _ uint64, _ []byte) {
 			if v := l.table.find(h); v != nil {
@@ -101,7 +99,9 @@ func (c *Census) joinTargets(ctx context.Context, lane, bin int) error {
 		})
 	})
 	c.flushRoutes(lane)
-	discard(c.vertices.Bin(bin), c.arrivals.Bin(bin), degrees)
+	exchange.Bin(c.vertices, bin).Discard()
+	exchange.Bin(c.arrivals, bin).Discard()
+	degrees.Discard()
 	return nil
 }
 
@@ -120,18 +120,8 @@ func (c *Census) countVertex(l *lane, v *vertex, slot uint64, key []byte) {
 	}
 }
 
-func read(streams []*spill.Stream, yield func(h handle, a, b uint64, rest []byte)) {
-	for _, stream := range streams {
-		for record := range stream.Read().All {
-			yield(parse(record))
-		}
-	}
-}
-
-func discard(bins ...[]*spill.Stream) {
-	for _, streams := range bins {
-		for _, stream := range streams {
-			stream.Discard()
-		}
+func read(in exchange.In, yield func(h handle, a, b uint64, rest []byte)) {
+	for record := range in.Read {
+		yield(parse(record))
 	}
 }

@@ -18,7 +18,8 @@ type route struct{ source, label, target uint32 }
 
 func (c *Census) countRoute(lane int, r route) {
 	routes := c.lanes[lane].routes
-	if routes[r]++; len(routes) > heldRoutes {
+	routes[r]++
+	if len(routes) > heldRoutes {
 		c.flushRoutes(lane)
 	}
 }
@@ -41,7 +42,9 @@ func (c *Census) listRoutes(ctx context.Context, shape *report.Shape) error {
 	vertexLabels, edgeLabels := c.mapping.VertexLabels.List, c.mapping.EdgeLabels.List
 	err := c.routes.each(ctx, func(subject []byte, count int64) {
 		source, label, target, _ := parse(subject)
-		largest.add(report.Route{Source: vertexLabels[source].Name, Label: edgeLabels[label].Name, Target: vertexLabels[target].Name, Edges: count})
+		largest.add(report.Route{
+			Source: vertexLabels[source].Name, Label: edgeLabels[label].Name, Target: vertexLabels[target].Name, Edges: count,
+		})
 		shape.AllRoutes++
 	})
 	shape.Routes = largest.list

@@ -3,6 +3,7 @@ package census
 import (
 	"context"
 	"encoding/binary"
+	"iter"
 	"sync"
 
 	"jgload/internal/stage/claims"
@@ -27,9 +28,9 @@ func (t *tally) each(ctx context.Context, yield func(subject []byte, count int64
 		return count
 	}
 	var mu sync.Mutex
-	return t.set.Settle(ctx, func(int) claims.Judge {
+	return t.set.Sorted(ctx, func(ctx context.Context, _ int, run iter.Seq[claims.Claim]) error {
 		var payload []byte
-		return claims.Judge{
+		judge := claims.Judge{
 			Repeat: func(first, repeat claims.Claim) []byte {
 				payload = binary.AppendUvarint(payload[:0], countOf(first)+countOf(repeat))
 				return payload
@@ -43,5 +44,6 @@ func (t *tally) each(ctx context.Context, yield func(subject []byte, count int64
 				return nil
 			},
 		}
+		return judge.Settle(ctx, run)
 	})
 }

@@ -13,7 +13,8 @@ func valueText(t schema.Type, bare []byte) string {
 	const shown = 200
 	quoted := janus.TextUpTo(shown, t, bare)
 	text, err := strconv.Unquote(quoted)
-	if err != nil || text == "" || text != strings.TrimSpace(text) || strings.ContainsFunc(text, func(r rune) bool { return !strconv.IsPrint(r) }) {
+	isHidden := func(r rune) bool { return !strconv.IsPrint(r) }
+	if err != nil || text == "" || text != strings.TrimSpace(text) || strings.ContainsFunc(text, isHidden) {
 		return quoted
 	}
 	return text

@@ -1,25 +1,27 @@
 // Package claims settles who gets something that only one record may have, such as a value of a unique index or the one
 // edge out of a vertex. The record that comes first in the input has it, unless the graph has it already.
 //
+// Tasks write claims to an exchange, by the hash of their subject. A task of the next pass sorts one bin, and so sees all
+// claims on a subject together.
+//
 // A claim that is first stands even if its record is later rejected for another cause. That may reject a second record
 // which could have been loaded, but keeps the outcome independent of the order in which constraints are checked.
 package claims
 
 import (
-	"bytes"
 	"context"
 	"encoding/binary"
 	"iter"
-	"slices"
 
 	"github.com/zeebo/xxh3"
 
 	"jgload/internal/janus"
 	"jgload/internal/spill"
+	"jgload/internal/stage/exchange"
 	"jgload/internal/work"
 )
 
-// Claim is one record's claim on a subject, with whatever its stage needs to act on the outcome.
+// Claim is one record's claim on a subject, with whatever its pass needs to act on the outcome.
 type Claim struct {
 	Subject  []byte
 	Position work.Position
@@ -29,29 +31,22 @@ type Claim struct {
 	Near uint64
 }
 
-// Set is the claims of one kind.
-type Set struct {
-	space   *work.Space
-	bins    *spill.Bins
-	buffers [][]byte
+// Writer writes claims to an exchange. It belongs to one goroutine.
+type Writer struct {
+	Out    exchange.Out
+	record []byte
+	_      [64]byte // keeps the writers of two workers out of one cache line
 }
 
-// NewSet returns an empty set for claims of about so many bytes in all.
-func NewSet(space *work.Space, size int64) *Set {
-	bins := min(space.BinsFor(size), space.MaxBins/2)
-	return &Set{space: space, bins: space.NewBins(space.Workers, bins), buffers: make([][]byte, space.Workers)}
-}
-
-// Add adds a claim. A lane belongs to one goroutine.
-func (s *Set) Add(lane int, c Claim) {
+// Add writes a claim.
+func (w *Writer) Add(c Claim) {
 	hash := xxh3.Hash(c.Subject)
 	if c.Near != 0 {
 		hash = xxh3.HashSeed(nil, c.Near)
 	}
-	record := janus.AppendField(binary.BigEndian.AppendUint64(s.buffers[lane][:0], hash), c.Subject)
-	record = append(binary.BigEndian.AppendUint64(record, uint64(c.Position)), c.Payload...)
-	s.buffers[lane] = record
-	s.bins.Lane(lane).For(hash).Append(record)
+	record := janus.AppendField(binary.BigEndian.AppendUint64(w.record[:0], hash), c.Subject)
+	w.record = append(binary.BigEndian.AppendUint64(record, uint64(c.Position)), c.Payload...)
+	w.Out.For(hash).Append(w.record)
 }
 
 func parse(record []byte) Claim {
@@ -59,83 +54,48 @@ func parse(record []byte) Claim {
 	return Claim{Subject: subject, Position: work.Position(binary.BigEndian.Uint64(rest)), Payload: rest[8:]}
 }
 
-// Judge acts on outcomes for one worker. The claims that it is given are valid only during the call.
-type Judge struct {
-	// Repeat gets each claim that is not the first on its subject, in the order of the input.
-	// It may return a new payload for the first.
-	Repeat func(first, repeat Claim) (payload []byte)
-	// Firsts gets the first claims in batches, after their repeats, to look for their subjects in the graph.
-	Firsts func(ctx context.Context, firsts []Claim) error
+// Sort drains one bin through an empty sorter of spill.ByBytes. All claims on a subject come together, in order of
+// position and payload. Each is valid only until the next.
+func Sort(in exchange.In, sorter *spill.Sorter) iter.Seq[Claim] {
+	for record := range in.Drain {
+		sorter.Add(record)
+	}
+	return func(yield func(Claim) bool) {
+		sorter.Sorted(func(record []byte) bool { return yield(parse(record)) })
+	}
 }
 
-// The first claims that are looked up in the graph together.
-const (
-	batchClaims = 1024
-	batchBytes  = 1 << 20
-)
+// Set is an exchange of claims on one machine.
+type Set struct {
+	space   *work.Space
+	bins    *spill.Bins
+	writers []Writer
+}
 
-// Sorted gives the claims to the workers, in runs that are in order of subject, position and payload, and frees them.
-// All claims on a subject are in one run. A claim is valid only until the next.
-func (s *Set) Sorted(ctx context.Context, take func(ctx context.Context, lane int, run iter.Seq[Claim]) error) error {
+// NewSet returns an empty set for claims of about so many bytes in all.
+func NewSet(space *work.Space, size int64) *Set {
+	bins := min(space.BinsFor(size), space.MaxBins/2)
+	s := &Set{space: space, bins: space.NewBins(space.Workers, bins), writers: make([]Writer, space.Workers)}
+	for worker := range s.writers {
+		s.writers[worker].Out = s.bins.Lane(worker)
+	}
+	return s
+}
+
+// Writer returns the one that the tasks of a worker write to.
+func (s *Set) Writer(worker int) *Writer { return &s.writers[worker] }
+
+// Add is Add on a worker's Writer.
+func (s *Set) Add(worker int, c Claim) { s.writers[worker].Add(c) }
+
+// Sorted runs a task on the workers for each bin, as Sort yields it, and frees the claims.
+func (s *Set) Sorted(ctx context.Context, task func(ctx context.Context, worker int, run iter.Seq[Claim]) error) error {
 	s.bins.Finish()
 	sorters := make([]*spill.Sorter, s.space.Workers)
-	for lane := range sorters {
-		sorters[lane] = s.space.NewSorter(spill.ByBytes, s.space.Area/2)
+	for worker := range sorters {
+		sorters[worker] = s.space.NewSorter(spill.ByBytes, s.space.Area/2)
 	}
-	return s.space.Each(ctx, s.bins.Len(), func(ctx context.Context, lane, bin int) error {
-		for _, stream := range s.bins.Bin(bin) {
-			for record := range stream.Drain().All {
-				sorters[lane].Add(record)
-			}
-		}
-		return take(ctx, lane, func(yield func(Claim) bool) {
-			sorters[lane].Sorted(func(record []byte) bool { return yield(parse(record)) })
-		})
+	return s.space.Each(ctx, s.bins.Len(), func(ctx context.Context, worker, bin int) error {
+		return task(ctx, worker, Sort(exchange.Bin(s.bins, bin), sorters[worker]))
 	})
-}
-
-// Settle judges every claim, and frees them.
-func (s *Set) Settle(ctx context.Context, newJudge func(lane int) Judge) error {
-	courts := make([]court, s.space.Workers)
-	for lane := range courts {
-		courts[lane].Judge = newJudge(lane)
-	}
-	return s.Sorted(ctx, func(ctx context.Context, lane int, run iter.Seq[Claim]) error { return courts[lane].settle(ctx, run) })
-}
-
-type court struct {
-	Judge
-	firsts []Claim // not yet given to Firsts; the last may get more repeats
-	arena  []byte
-}
-
-func (c *court) settle(ctx context.Context, run iter.Seq[Claim]) error {
-	for claim := range run {
-		if n := len(c.firsts); n > 0 && bytes.Equal(c.firsts[n-1].Subject, claim.Subject) {
-			if payload := c.Repeat(c.firsts[n-1], claim); payload != nil {
-				c.firsts[n-1].Payload = slices.Clone(payload)
-			}
-			continue
-		}
-		if len(c.firsts) == batchClaims || len(c.arena) > batchBytes {
-			if err := c.flush(ctx); err != nil {
-				return err
-			}
-		}
-		c.firsts = append(c.firsts, Claim{Subject: c.keep(claim.Subject), Position: claim.Position, Payload: c.keep(claim.Payload)})
-	}
-	return c.flush(ctx)
-}
-
-func (c *court) keep(data []byte) []byte {
-	c.arena = append(c.arena, data...)
-	return c.arena[len(c.arena)-len(data):]
-}
-
-func (c *court) flush(ctx context.Context) error {
-	if err := c.Firsts(ctx, c.firsts); err != nil {
-		return err
-	}
-	c.firsts, c.arena = c.firsts[:0], c.arena[:0]
-	return context.Cause(ctx)
 }

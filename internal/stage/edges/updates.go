@@ -5,6 +5,7 @@ import (
 
 	"jgload/internal/graph/stored"
 	"jgload/internal/janus"
+	"jgload/internal/stage/exchange"
 )
 
 // Update is an edge of the input, with the id of one stored edge that gets its values.
@@ -38,17 +39,18 @@ func (u Update) Seen(catalog *janus.Catalog) stored.Edge {
 	return e
 }
 
-func (l *lane) update(u Update) {
-	record := binary.BigEndian.AppendUint64([]byte{0}, u.Relation)
+func (u *Update) appendTo(dst []byte) []byte {
+	var changes byte
 	if u.Changes {
-		record[0] = 1
+		changes = 1
 	}
-	l.updates.Append(u.appendTo(janus.AppendField(record, u.seen)))
+	dst = binary.BigEndian.AppendUint64(append(dst, changes), u.Relation)
+	return u.Edge.appendTo(janus.AppendField(dst, u.seen))
 }
 
-// DrainUpdates yields one lane's updates and frees them. It stops at the first error.
-func (s *Set) DrainUpdates(lane int, yield func(Update) error) error {
-	for record := range s.lanes[lane].updates.Drain().All {
+// DrainUpdates yields the updates in some blocks and frees them. It stops at the first error.
+func DrainUpdates(in *exchange.Stream, yield func(Update) error) error {
+	for record := range in.Drain().All {
 		seen, edge := janus.NextField(record[9:])
 		u := Update{Edge: parse(edge), Relation: binary.BigEndian.Uint64(record[1:]), Changes: record[0] == 1, seen: seen}
 		if err := yield(u); err != nil {

@@ -5,17 +5,18 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"math/rand/v2"
 	"path/filepath"
 	"reflect"
 	"slices"
 	"strings"
+	"sync"
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
 
 	"jgload/internal/graph/stored"
 	"jgload/internal/janus"
-	"jgload/internal/rules"
 	"jgload/internal/source/file"
 	"jgload/internal/spill"
 	"jgload/internal/stage/edges"
@@ -34,6 +35,9 @@ type resources struct {
 	workers, maxBins, chunkSize, pageSize int
 	area, memory                          int64
 	parts                                 []shuffle.Part // nil for all
+	// If these are set, the tasks of each pass run one at a time.
+	order      *rand.Rand
+	parseTasks int
 }
 
 var allResources = []resources{
@@ -98,7 +102,9 @@ func (s *scenario) mapping(t *testing.T, catalog *janus.Catalog, chunkSize int) 
 		}
 		files = append(files, file...)
 	}
-	m, err := mapping.New(files, catalog, mapping.Options{Key: "key", VertexLabel: janus.DefaultLabel, Notice: func(text string) { t.Error(text) }})
+	m, err := mapping.New(files, catalog, mapping.Options{
+		Key: "key", VertexLabel: janus.DefaultLabel, Infer: s.infers, Notice: func(text string) { t.Error(text) },
+	})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -131,6 +137,9 @@ func (s *scenario) run(ctx context.Context, t *testing.T, r resources, dir strin
 	}
 	defer space.Close()
 	catalog, log := s.catalog(t), rejects.New(space, -1)
+	if s.infers {
+		catalog = s.catalog(t, withoutInferableLabels)
+	}
 	in := encode.Input{Mapping: s.mapping(t, catalog, r.chunkSize), Layout: layout, VertexIDs: vertexPool, RelationIDs: relationPool}
 	parts := r.parts
 	if parts == nil {
@@ -139,7 +148,13 @@ func (s *scenario) run(ctx context.Context, t *testing.T, r resources, dir strin
 	rows := shuffle.New(space, parts, [janus.Tables]int64{})
 
 	before(0)
-	if in.Spool, err = scan.Run(ctx, space, in.Mapping, log, s.onMissing == rules.Create); err != nil {
+	if r.order == nil {
+		in.Spool, err = scan.Run(ctx, space, in.Mapping, log, s.onMissing.CreatesMissing())
+	} else {
+		space.Scheduler = oneAtATime(r.order, r.workers)
+		in.Spool, err = parseApart(ctx, space, scan.Plan{Mapping: in.Mapping, CreateMissing: s.onMissing.CreatesMissing()}, log, r.parseTasks)
+	}
+	if err != nil {
 		return o, d, err
 	}
 	before(1)
@@ -151,16 +166,23 @@ func (s *scenario) run(ctx context.Context, t *testing.T, r resources, dir strin
 		return o, d, err
 	}
 	before(3)
+	if err := in.Mapping.Bind(s.catalog(t)); err != nil {
+		return o, d, err
+	}
 	if err = encode.Run(ctx, space, in, rows); err != nil {
 		return o, d, err
 	}
 
 	var sink cellSink
-	for _, part := range parts {
-		sink.table = part.Table
-		if err := rows.Drain(t.Context(), 0, part, &sink); err != nil {
-			return o, d, err
-		}
+	var oneSink sync.Mutex
+	err = space.Each(t.Context(), len(parts), func(ctx context.Context, worker, i int) error {
+		oneSink.Lock()
+		defer oneSink.Unlock()
+		sink.table = parts[i].Table
+		return rows.Drain(ctx, worker, parts[i], &sink)
+	})
+	if err != nil {
+		return o, d, err
 	}
 	if sink.unordered {
 		t.Errorf("%+v: the cells of some partition are out of order", r)

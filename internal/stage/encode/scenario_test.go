@@ -55,6 +55,8 @@ type storedVertex struct {
 type scenario struct {
 	onDuplicate, onExisting, onMissing, onExistingEdge rules.Policy
 	uniqueKey                                          bool
+	hasAllLabels                                       bool // the graph has unknownLabel too
+	infers                                             bool // the graph gets some of its labels only once the input is checked
 	stored                                             map[string][]storedVertex
 	vertices                                           []vertexRecord
 	edges                                              []edgeRecord
@@ -67,7 +69,7 @@ type inputFile struct {
 	lines  []string
 }
 
-func (s *scenario) catalog(t *testing.T) *janus.Catalog {
+func (s *scenario) catalog(t *testing.T, edits ...func(*janus.Catalog)) *janus.Catalog {
 	c := &janus.Catalog{VertexLabels: []*janus.VertexLabel{{ID: 525, Name: "A"}, {ID: 1037, Name: "B"}}}
 	for i, key := range []string{"key SINGLE", "name SINGLE", "email SINGLE", "tag SET", "visit LIST", "note SINGLE"} {
 		name, cardinality, _ := strings.Cut(key, " ")
@@ -85,6 +87,13 @@ func (s *scenario) catalog(t *testing.T) *janus.Catalog {
 	}
 	if s.uniqueKey {
 		c.Indexes[0].Card = "SINGLE"
+	}
+	if s.hasAllLabels {
+		c.VertexLabels = append(c.VertexLabels, &janus.VertexLabel{ID: 1549, Name: unknownLabel})
+		c.EdgeLabels = append(c.EdgeLabels, &janus.RelationType{ID: 20<<10 + 21, Name: unknownLabel, Multiplicity: "MULTI"})
+	}
+	for _, edit := range edits {
+		edit(c)
 	}
 	if err := c.Link(); err != nil {
 		t.Fatal(err)

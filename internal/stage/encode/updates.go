@@ -11,6 +11,8 @@ import (
 	"jgload/internal/janus"
 	"jgload/internal/rules"
 	"jgload/internal/stage/edges"
+	"jgload/internal/stage/exchange"
+	"jgload/internal/stage/update"
 	"jgload/internal/work"
 )
 
@@ -31,21 +33,22 @@ type edgeUpdate struct {
 	properties []janus.Property
 }
 
-// erase deletes as JanusGraph does, just before the time of the writes.
-func (w *worker) erase(table janus.Table, key, column []byte) {
-	w.Deletions.Add(w.lane, erase.StageOf(table), erase.Deletion{Time: w.Timestamp - 1, Key: key, First: column, Last: column})
+// updater makes the changes to stored elements, for one task.
+type updater struct {
+	*Plan
+	changes  *change.Encoder
+	expected *update.Writer
 }
 
-func (w *worker) newVertexUpdate(id uint64, packed []byte, relation uint64) vertexUpdate {
-	properties := w.Mapping.Unpack(nil, slices.Clone(packed))
-	for i := range properties {
-		properties[i].Relation = w.relationIDs.ID(relation + uint64(i))
+func newUpdater(plan *Plan, out Output) *updater {
+	// It deletes as JanusGraph does, just before the time of the writes.
+	remove := func(table janus.Table, key, column []byte) {
+		out.Delete(table, erase.Deletion{Time: plan.Timestamp - 1, Key: key, First: column, Last: column})
 	}
-	return vertexUpdate{id, properties}
+	return &updater{plan, change.NewEncoder(plan.Layout, change.Output{Write: out.Rows, Delete: remove}), out.Expected}
 }
 
-func (w *worker) updateVertices(ctx context.Context, updates []vertexUpdate) error {
-	defer w.space.Done.Add(int64(len(updates)))
+func (w *updater) updateVertices(ctx context.Context, updates []vertexUpdate) error {
 	ids := make([]uint64, len(updates))
 	for i, u := range updates {
 		ids[i] = u.id
@@ -53,10 +56,10 @@ func (w *worker) updateVertices(ctx context.Context, updates []vertexUpdate) err
 	return w.Graph.EachValues(ctx, ids, func(i int, old stored.Values) error { return w.updateVertex(updates[i], old) })
 }
 
-func (w *worker) updateVertex(u vertexUpdate, old stored.Values) error {
+func (w *updater) updateVertex(u vertexUpdate, old stored.Values) error {
 	if !old.Exists { // it was dropped after it was matched, which the job's last look at the graph will show
-		w.Expected.Vertex(w.lane, u.id, nil, nil)
-		w.Expected.MarkUncertain()
+		w.expected.Vertex(u.id, nil, nil)
+		w.expected.MarkUncertain()
 		return nil
 	}
 	_, wanted := rules.VertexValues(old.Properties, u.properties, nil)
@@ -72,11 +75,11 @@ func (w *worker) updateVertex(u vertexUpdate, old stored.Values) error {
 	if len(added) == 0 {
 		return nil
 	}
-	w.Expected.Vertex(w.lane, u.id, w.Catalog.IndexedWith(janus.KeysOf(added)), final)
+	w.expected.Vertex(u.id, w.Catalog.IndexedWith(janus.KeysOf(added)), final)
 	// A deletion with a later timestamp cannot be seen, but there is none where a value still stands.
 	held := janus.KeysOf(old.Properties)
 	if slices.ContainsFunc(added, func(p janus.Property) bool { return !rules.IsSingle(p.Key) || !slices.Contains(held, p.Key) }) {
-		w.Expected.MarkUncertain()
+		w.expected.MarkUncertain()
 	}
 	vertex := janus.Vertex{ID: u.id, Label: w.Catalog.VertexLabelByID(old.LabelID), Properties: old.Properties}
 	w.changes.Vertex(change.UpdateVertex(vertex, final))
@@ -88,38 +91,48 @@ func fromTheFuture(what string) error {
 		"set right the clock of whoever wrote it, and run the same command again once that time has come", what)
 }
 
-func (w *worker) updateEdges(ctx context.Context) error {
-	batch := work.Batch[edgeUpdate]{Flush: func(updates []edgeUpdate) error {
-		queries := make([]stored.EdgeQuery, len(updates))
-		for i, u := range updates {
-			queries[i] = u.EdgeQuery
-		}
-		found, err := w.Graph.Edges(ctx, queries)
-		for i := 0; i < len(updates) && err == nil; i++ {
-			err = w.updateEdge(updates[i], found[i])
-		}
-		return err
-	}}
-	if err := w.Edges.DrainUpdates(w.lane, func(u edges.Update) error {
-		w.space.Done.Add(1)
-		if !u.Changes && !w.Resumed {
+// EdgeUpdates is one task: it drains a part of the updates of stored edges.
+func EdgeUpdates(ctx context.Context, space *work.Space, plan *Plan, in *exchange.Stream, out Output) error {
+	w := newUpdater(plan, out)
+	batch := work.Batch[edgeUpdate]{Flush: func(updates []edgeUpdate) error { return w.updateEdges(ctx, updates) }}
+	err := edges.DrainUpdates(in, func(u edges.Update) error {
+		space.Done.Add(1)
+		if !u.Changes && !plan.Resumed {
 			return nil
 		}
-		query := stored.EdgeQuery{Label: w.Mapping.EdgeLabels.List[u.Label].Edge, From: u.From.ID(), To: u.To.ID(), Relation: u.Relation}
-		if w.Unchanged {
-			return w.updateEdge(edgeUpdate{query, w.Mapping.Unpack(nil, u.Properties)}, []stored.Edge{u.Seen(w.Catalog)})
+		query := stored.EdgeQuery{Label: plan.Mapping.EdgeLabels.List[u.Label].Edge, From: u.From.ID(), To: u.To.ID(), Relation: u.Relation}
+		if plan.Unchanged {
+			return w.updateEdge(edgeUpdate{query, plan.Mapping.Unpack(nil, u.Properties)}, []stored.Edge{u.Seen(plan.Catalog)})
 		}
-		return batch.AddLarge(edgeUpdate{query, w.Mapping.Unpack(nil, slices.Clone(u.Properties))}, len(u.Properties))
-	}); err != nil {
+		return batch.AddLarge(edgeUpdate{query, plan.Mapping.Unpack(nil, slices.Clone(u.Properties))}, len(u.Properties))
+	})
+	if err != nil {
 		return err
 	}
 	return batch.Finish()
 }
 
-func (w *worker) updateEdge(u edgeUpdate, found []stored.Edge) error {
+func (w *updater) updateEdges(ctx context.Context, updates []edgeUpdate) error {
+	queries := make([]stored.EdgeQuery, len(updates))
+	for i, u := range updates {
+		queries[i] = u.EdgeQuery
+	}
+	found, err := w.Graph.Edges(ctx, queries)
+	if err != nil {
+		return err
+	}
+	for i, u := range updates {
+		if err := w.updateEdge(u, found[i]); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (w *updater) updateEdge(u edgeUpdate, found []stored.Edge) error {
 	if len(found) == 0 || found[0].Opaque { // it has changed since it was matched
-		w.Expected.Edge(w.lane, u.EdgeQuery, janus.KeysOf(u.properties), u.properties)
-		w.Expected.MarkUncertain()
+		w.expected.Edge(u.EdgeQuery, janus.KeysOf(u.properties), u.properties)
+		w.expected.MarkUncertain()
 		return nil
 	}
 	old := found[0]
@@ -132,9 +145,9 @@ func (w *worker) updateEdge(u edgeUpdate, found []stored.Edge) error {
 	if old.Time > w.Now() {
 		return fromTheFuture(fmt.Sprintf("an edge %q from the vertex %d", u.Label.Name, u.From))
 	}
-	w.Expected.Edge(w.lane, u.EdgeQuery, janus.KeysOf(u.properties), u.properties)
+	w.expected.Edge(u.EdgeQuery, janus.KeysOf(u.properties), u.properties)
 	if old.Time > w.Timestamp { // our cells would lose, but for those in new columns
-		w.Expected.MarkUncertain()
+		w.expected.MarkUncertain()
 		return nil
 	}
 	c := change.UpdateEdge(janus.Edge{Label: u.Label, Relation: u.Relation, Out: u.From, In: u.To, Properties: old.Properties}, final)

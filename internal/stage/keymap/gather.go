@@ -2,132 +2,106 @@ package keymap
 
 import (
 	"context"
-	"encoding/binary"
+	"errors"
 	"slices"
 
 	"jgload/internal/graph/stored"
 	"jgload/internal/janus"
 	"jgload/internal/rules"
 	"jgload/internal/spill"
-	"jgload/internal/stage/mapping"
+	"jgload/internal/stage/exchange"
 	"jgload/internal/stage/scan"
-	"jgload/internal/work"
 )
-
-// joiner is one worker's table and tallies.
-type joiner struct {
-	*job
-	table
-	lane        int
-	final       bool          // the pass reports and counts; an earlier one only finds claims on unique indexes
-	repeats     *spill.Sorter // records whose key came earlier: the link to its vertex, then the record
-	repeatBytes int64
-	merger      *mapping.Merger
-	order       []uint32
-	buffer      []byte
-
-	counts       work.Counts
-	unresolved   int64
-	matched      int64
-	storedDigest uint64
-	updates      int64
-	edited       int64
-	matches      *spill.Stream
-	partitioned  bool
-}
-
-func newJoiner(j *job, lane int) *joiner {
-	return &joiner{
-		job: j, lane: lane, merger: j.mapping.NewMerger(),
-		repeats: j.space.NewSorter(spill.ByBytes, j.space.Area/4), matches: j.space.NewStream(),
-	}
-}
 
 const (
 	bytesPerVertex   = 100 // in the table, beside its record
 	maxGuessedSplits = 5
 )
 
-// build fills the table for a range of a bin's hashes and settles it. After errTableFull nothing has been reported.
-func (w *joiner) build(ctx context.Context, bin int, hashes hashRange, final bool) error {
-	var records, size int64
-	for _, stream := range w.spool.Vertices.Bin(bin) {
-		records, size = records+stream.Records(), size+stream.Size()
-	}
-	splits := hashes.bits - w.binBits()
-	records, size = records>>splits, size>>splits
+var errTableFull = errors.New("the table is full")
+
+// gatherer fills a table with all that has a key in one range of hashes. It decides and reports nothing.
+type gatherer struct {
+	plan    *Plan
+	table   *table
+	hashes  hashRange
+	maxSize int64
+
+	repeats     *spill.Sorter // the records whose key came earlier
+	repeatBytes int64         // of those that are to be merged
+	buffer      []byte
+}
+
+// gather returns errTableFull if the range must be split.
+func (g *gatherer) gather(ctx context.Context, in Input) error {
+	splits := g.hashes.bits - g.plan.binBits()
+	records, size := in.Vertices.Records()>>splits, in.Vertices.Size()>>splits
 	// Most often it is plain beforehand that a range is too large. Records that repeat a key make this guess too high,
 	// so it counts only for a few splits.
-	if size+records*bytesPerVertex > w.maxTable() {
+	if size+records*bytesPerVertex > g.maxSize {
 		if splits < maxGuessedSplits {
 			return errTableFull
 		}
 		records, size = 0, 0
 	}
-	w.reset(hashes, int(records), int(size))
-	w.final, w.repeatBytes = final, 0
+	g.table.reset(g.hashes, int(records), int(size))
 
-	err := w.gatherVertices(bin, hashes)
-	if err == nil && (w.spool.MayCreate || w.Graph != nil) {
-		err = w.gatherMentions(bin, hashes)
-	}
-	if err == nil && w.Graph != nil {
-		err = w.gatherStored(ctx, bin)
-	}
-	if err == nil {
-		err = w.space.Check(ctx)
-	}
-	if err != nil {
-		w.repeats.Sorted(func([]byte) bool { return false })
+	if err := g.addVertices(in.Vertices); err != nil {
 		return err
 	}
-	if final && w.vetoes != nil {
-		w.applyVetoes(bin)
+	if g.plan.mayCreate || g.plan.graph != nil {
+		if err := g.addMentions(in.Mentions); err != nil {
+			return err
+		}
 	}
-	if err := w.settleRepeats(); err != nil {
-		return err
+	switch {
+	case g.plan.graph == nil:
+	case g.plan.hasStored:
+		g.addScanned(in.Stored)
+	default:
+		return g.lookUpStored(ctx)
 	}
-	for i := range w.entries {
-		w.settle(&w.entries[i])
-	}
-	if w.Graph == nil {
-		return nil
-	}
-	return w.compareValues(ctx)
+	return nil
 }
 
-// maxTable leaves some of the area for the repeats, and for slices to grow into.
-func (w *joiner) maxTable() int64 { return w.space.Area / 2 }
+// isFull is never true of a single key, which no split can help.
+func (g *gatherer) isFull() bool {
+	return g.table.size()+g.repeatBytes > g.maxSize && len(g.table.entries) > 1
+}
 
-// full is never true of a single key, which no split can help.
-func (w *joiner) full() bool { return w.size()+w.repeatBytes > w.maxTable() && len(w.entries) > 1 }
-
-func (w *joiner) gatherVertices(bin int, hashes hashRange) error {
+func (g *gatherer) addVertices(in exchange.In) error {
+	t := g.table
 	var v scan.Vertex
-	for _, stream := range w.spool.Vertices.Bin(bin) {
+	for task, stream := range in {
+		labels := g.plan.vertexLabels[task]
 		for record := range stream.Read().All {
 			v.Parse(record)
 			hash := scan.Hash(v.Slot, v.Key)
-			if !hashes.has(hash) {
+			if !g.hashes.has(hash) {
 				continue
 			}
-			e, slot := w.find(hash, v.Key)
+			label := labels[v.Label]
+			e, slot := t.find(hash, v.Key)
 			if e == nil {
-				e = w.insert(slot, hash, v.Slot, v.Key)
+				e = t.insert(slot, hash, v.Slot, v.Key)
 			}
 			link := e.first
-			for link != 0 && w.vertices[link-1].label != v.Label && w.inLabel(e) {
-				link = w.vertices[link-1].next
+			for link != 0 && t.at(link).label != label && g.plan.inLabel(e) {
+				link = t.at(link).next
 			}
-			if link == 0 {
-				w.add(e, vertex{ref: New, position: v.Position, record: w.keep(record), label: v.Label})
-			} else if first := &w.vertices[link-1]; first.position < v.Position {
-				w.addRepeat(link, record)
-			} else {
-				w.addRepeat(link, w.bytes(first.record))
-				first.position, first.record, first.label = v.Position, w.keep(record), v.Label
+			switch {
+			case link == 0:
+				t.add(e, vertex{ref: New, position: v.Position, record: t.keep(record), label: label})
+			case t.at(link).position < v.Position:
+				g.addRepeat(repeat{link, label, record})
+			default:
+				first := t.at(link)
+				g.addRepeat(repeat{link, first.label, t.bytes(first.record)})
+				first.position = v.Position
+				first.record = t.keep(record)
+				first.label = label
 			}
-			if w.full() {
+			if g.isFull() {
 				return errTableFull
 			}
 		}
@@ -135,79 +109,80 @@ func (w *joiner) gatherVertices(bin int, hashes hashRange) error {
 	return nil
 }
 
-func (w *joiner) addRepeat(link uint32, record []byte) {
-	w.buffer = append(binary.BigEndian.AppendUint64(w.buffer[:0], uint64(link)), record...)
-	w.repeats.Add(w.buffer)
-	if w.onDuplicate(scan.VertexPosition(record)) == rules.Merge {
-		w.repeatBytes += int64(len(record))
+func (g *gatherer) addRepeat(r repeat) {
+	g.buffer = r.appendTo(g.buffer[:0])
+	g.repeats.Add(g.buffer)
+	if g.plan.duplicatePolicy(scan.VertexPosition(r.record)) == rules.Merge {
+		g.repeatBytes += int64(len(r.record))
 	}
 }
 
-// gatherMentions adds the keys that only edges name, so that they can be created or looked up.
-func (w *joiner) gatherMentions(bin int, hashes hashRange) error {
-	gather := func(batch []mention) bool {
+// addMentions adds the keys that only edges name, so that they can be created or looked up.
+func (g *gatherer) addMentions(in exchange.In) error {
+	t := g.table
+	add := func(batch []mention) bool {
 		for i := range batch {
 			m := &batch[i]
-			if !hashes.has(m.hash) {
+			if !g.hashes.has(m.hash) {
 				continue
 			}
-			e, slot := w.find(m.hash, m.Key)
+			e, slot := t.find(m.hash, m.Key)
 			if e == nil {
-				e = w.insert(slot, m.hash, m.Slot, m.Key)
+				e = t.insert(slot, m.hash, m.Slot, m.Key)
 			}
 			if m.Creates && m.Labelled {
-				w.wish(e, &m.Mention)
+				g.addImplicit(e, &m.Mention)
 			} else if m.Creates {
 				e.creates = true
 			}
 		}
-		return !w.full()
+		return !g.isFull()
 	}
-	for _, stream := range w.spool.Mentions.Bin(bin) {
-		if !w.eachBatch(stream, gather) {
+	for task, stream := range in {
+		if !t.eachBatch(stream, g.plan.mentionLabels[task], add) {
 			return errTableFull
 		}
 	}
 	return nil
 }
 
-func (w *joiner) wish(e *entry, m *scan.Mention) {
-	for v := range w.each(e) {
-		if v.origin == wished && v.label == m.Label {
+// addImplicit keeps one implicit vertex for each label that mentions give a key, with the position of the first.
+func (g *gatherer) addImplicit(e *entry, m *scan.Mention) {
+	for v := range g.table.each(e) {
+		if v.origin == implicit && v.label == m.Label {
 			v.position = min(v.position, m.Position)
 			return
 		}
 	}
-	w.add(e, vertex{ref: New, position: m.Position, label: m.Label, origin: wished})
+	g.table.add(e, vertex{ref: New, position: m.Position, label: m.Label, origin: implicit})
 }
 
-func (w *joiner) gatherStored(ctx context.Context, bin int) error {
-	if w.Stored != nil {
-		for _, stream := range w.Stored.Bin(bin) {
-			for record := range stream.Read().All {
-				slot, v := parseStored(record)
-				if e, _ := w.find(scan.Hash(slot, v.Key), v.Key); e != nil && w.isSought(slot, v.LabelID) {
-					w.addStored(e, v)
-				}
-			}
+func (g *gatherer) addScanned(in exchange.In) {
+	for record := range in.Read {
+		slot, v := parseStored(record)
+		if e, _ := g.table.find(scan.Hash(slot, v.Key), v.Key); e != nil && g.plan.isSought(slot, v.LabelID) {
+			g.addStored(e, v)
 		}
-		return nil
 	}
+}
+
+func (g *gatherer) lookUpStored(ctx context.Context) error {
 	const keysPerRead = 4096
-	for _, slot := range w.mapping.Keys {
+	t := g.table
+	for _, slot := range g.plan.mapping.Keys {
 		var entries []*entry
-		for i := range w.entries {
-			if int(w.entries[i].slot) == slot {
-				entries = append(entries, &w.entries[i])
+		for i := range t.entries {
+			if int(t.entries[i].slot) == slot {
+				entries = append(entries, &t.entries[i])
 			}
 		}
 		for batch := range slices.Chunk(entries, keysPerRead) {
 			keys := make([][]byte, len(batch))
 			for i, e := range batch {
-				keys[i] = w.key(e)
+				keys[i] = t.key(e)
 			}
-			for _, index := range w.keyIndexes[slot] {
-				if err := w.Graph.FindVertices(ctx, index, keys, func(i int, v stored.Vertex) { w.addStored(batch[i], v) }); err != nil {
+			for _, index := range g.plan.keyIndexes[slot] {
+				if err := g.plan.graph.FindVertices(ctx, index, keys, func(i int, v stored.Vertex) { g.addStored(batch[i], v) }); err != nil {
 					return err
 				}
 			}
@@ -216,17 +191,10 @@ func (w *joiner) gatherStored(ctx context.Context, bin int) error {
 	return nil
 }
 
-// isSought tells whether the key's indexes would find a vertex with the label. A scan must find no more than they.
-func (j *job) isSought(slot int, labelID uint64) bool {
-	indexes := j.keyIndexes[slot]
-	return indexes == nil || indexes[0].Only == "" ||
-		slices.ContainsFunc(indexes, func(ix *janus.Index) bool { return ix.Only == j.mapping.VertexLabels.List[j.labelIDs[labelID]].Name })
-}
-
 // addStored keeps one stored vertex for each label of a key; a second makes it ambiguous.
-func (w *joiner) addStored(e *entry, found stored.Vertex) {
-	label, known := w.labelIDs[found.LabelID]
-	for v := range w.each(e) {
+func (g *gatherer) addStored(e *entry, found stored.Vertex) {
+	label, known := g.plan.labelsByID[found.LabelID]
+	for v := range g.table.each(e) {
 		if v.origin == inGraph && v.label == label {
 			v.ref = Ambiguous
 			return
@@ -236,5 +204,5 @@ func (w *joiner) addStored(e *entry, found stored.Vertex) {
 	if !known && found.LabelID != 0 {
 		ref = ref.in(janus.StaticIDs)
 	}
-	w.add(e, vertex{ref: ref, label: label, origin: inGraph})
+	g.table.add(e, vertex{ref: ref, label: label, origin: inGraph})
 }

@@ -1,7 +1,6 @@
 package keymap
 
 import (
-	"jgload/internal/stage/scan"
 	"jgload/internal/work"
 )
 
@@ -19,33 +18,37 @@ type Named struct {
 	Properties []byte // packed, with those of merged records
 }
 
-// observe shows the table's vertices to Options.Observe.
-func (w *joiner) observe() {
-	var record scan.Vertex
-	for i := range w.entries {
-		e := &w.entries[i]
+// observe shows the vertices of a settled table.
+func observe(plan *Plan, t *table, show func(Named)) {
+	for i := range t.entries {
+		e := &t.entries[i]
 		hasRecord, hasLabel := false, false
-		for link := e.first; link != 0; link = w.vertices[link-1].next {
-			if v := &w.vertices[link-1]; v.origin != inGraph {
-				hasRecord, hasLabel = hasRecord || v.record.size > 0 || w.inLabel(e), true
+		for link := e.first; link != 0; link = t.at(link).next {
+			if v := t.at(link); v.origin != inGraph {
+				hasRecord = hasRecord || v.hasRecord() || plan.inLabel(e)
+				hasLabel = true
 			}
 		}
-		for v := range w.each(e) {
-			named, source := Named{Ref: Missing, Slot: int(e.slot), Key: w.key(e), Implied: e.creates && !hasLabel}, v
+		for v := range t.each(e) {
+			named := Named{Ref: Missing, Slot: int(e.slot), Key: t.key(e), Implied: e.creates && !hasLabel}
+			source := v
 			if v.origin == inGraph {
 				// A record means one of the stored vertices with its key, and no other.
-				if named.Ref = v.ref; v.ref.Kind() == Unwritable || hasRecord && v.twin == 0 && v.ref != Ambiguous {
+				if v.ref.Kind() == Unwritable || hasRecord && v.input == 0 && v.ref != Ambiguous {
 					continue
 				}
-				if v.twin != 0 {
-					source = &w.vertices[v.twin-1]
+				named.Ref = v.ref
+				if v.input != 0 {
+					source = t.at(v.input)
 				}
 			}
-			if named.Declared = source.record.size > 0; named.Declared {
-				record.Parse(w.bytes(source.record))
-				named.Position, named.Label, named.Properties = source.position, source.label, record.Properties
+			if source.hasRecord() {
+				named.Declared = true
+				named.Position = source.position
+				named.Label = source.label
+				named.Properties = t.propertiesOf(e, source)
 			}
-			w.Observe(w.lane, named)
+			show(named)
 		}
 	}
 }

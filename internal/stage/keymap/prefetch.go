@@ -1,7 +1,8 @@
 package keymap
 
 import (
-	"jgload/internal/spill"
+	"jgload/internal/stage/exchange"
+	"jgload/internal/stage/mapping"
 	"jgload/internal/stage/scan"
 )
 
@@ -15,9 +16,9 @@ type mention struct {
 	hash uint64
 }
 
-// eachBatch yields a stream's mentions in batches, with the parts of the table that they will need in the cache.
-// It stops when yield returns false, and reports whether it reached the end.
-func (t *table) eachBatch(stream *spill.Stream, yield func([]mention) bool) bool {
+// eachBatch yields a stream's mentions in batches, with the job's label numbers, and with the parts of the table that they
+// will need in the cache. It stops when yield returns false, and reports whether it reached the end.
+func (t *table) eachBatch(stream *exchange.Stream, labels mapping.LabelNumbers, yield func([]mention) bool) bool {
 	reader := stream.Read()
 	defer reader.Close()
 	var batch [batchSize]mention
@@ -29,6 +30,7 @@ func (t *table) eachBatch(stream *spill.Stream, yield func([]mention) bool) bool
 		}
 		for i, record := range next {
 			batch[i].Parse(record)
+			batch[i].Label = labels[batch[i].Label]
 			batch[i].hash = scan.Hash(batch[i].Slot, batch[i].Key)
 		}
 		t.prefetchMentions(batch[:len(next)])

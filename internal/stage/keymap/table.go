@@ -6,6 +6,8 @@ import (
 	"math/bits"
 	"unsafe"
 
+	"jgload/internal/stage/mapping"
+	"jgload/internal/stage/scan"
 	"jgload/internal/work"
 )
 
@@ -18,8 +20,10 @@ type table struct {
 	entries  []entry
 	vertices []vertex
 	keys     []byte
-	arena    []byte // records
-	loaded   uint32 // keeps the compiler from dropping the loads that prefetch
+	arena    []byte   // records
+	order    []uint32 // for inOrder
+	packed   []byte   // for propertiesOf
+	loaded   uint32   // keeps the compiler from dropping the loads that prefetch
 }
 
 type span struct{ start, size uint32 }
@@ -39,25 +43,30 @@ type origin uint8
 const (
 	declared origin = iota // by a vertex record
 	inGraph
-	wished // for by a mention with a label
+	implicit // only edges name it
 	dropped
 )
 
 type vertex struct {
 	ref      Ref
 	position work.Position
-	record   span // as in the spool, if declared
+	record   span // as in the spool, with the label number of its parse task
 	label    uint32
 	next     uint32
-	twin     uint32 // of a stored vertex: the dropped record or wish that means it
+	input    uint32 // of a stored vertex: the link to the dropped record, or implicit vertex, that means it
 	origin   origin
-	updated  bool // of a stored vertex: it gets the values of its twin
+	updated  bool // of a stored vertex: it gets the values of its input
 }
+
+func (v *vertex) hasRecord() bool { return v.record.size > 0 }
 
 // reset empties the table, with room for so many vertex records of so many bytes.
 func (t *table) reset(hashes hashRange, records, size int) {
-	t.skip, t.keys, t.arena = hashes.bits, t.keys[:0], withRoom(t.arena, size)
-	t.entries, t.vertices = withRoom(t.entries, records), withRoom(t.vertices, records)
+	t.skip = hashes.bits
+	t.keys = t.keys[:0]
+	t.arena = withRoom(t.arena, size)
+	t.entries = withRoom(t.entries, records)
+	t.vertices = withRoom(t.vertices, records)
 	t.resize(work.PowerOfTwo(int64(max(3*records, 64))))
 }
 
@@ -92,6 +101,8 @@ func (t *table) size() int64 {
 }
 
 func (t *table) home(hash uint64) int { return int(hash << (t.skip & 63) >> (t.shift & 63)) }
+
+func (t *table) at(link uint32) *vertex { return &t.vertices[link-1] }
 
 func (t *table) bytes(s span) []byte { return t.arena[s.start : s.start+s.size] }
 
@@ -144,8 +155,73 @@ func (t *table) each(e *entry) func(yield func(*vertex) bool) {
 	}
 }
 
-// inOrder appends the entries' indexes by hash, then key. The slots nearly have that order already.
-func (t *table) inOrder(order []uint32) []uint32 {
+func (t *table) hasAny(e *entry) bool {
+	for range t.each(e) {
+		return true
+	}
+	return false
+}
+
+func (t *table) linkOf(e *entry, v *vertex) uint32 {
+	link := e.first
+	for t.at(link) != v {
+		link = t.at(link).next
+	}
+	return link
+}
+
+// storedAs returns the stored vertex of a key that has a Ref.
+func (t *table) storedAs(e *entry, ref Ref) *vertex {
+	for v := range t.each(e) {
+		if v.origin == inGraph && v.ref == ref {
+			return v
+		}
+	}
+	return nil
+}
+
+// propertiesOf returns the packed properties of a vertex of the input, the key first. They are valid until the next call.
+func (t *table) propertiesOf(e *entry, v *vertex) []byte {
+	if !v.hasRecord() {
+		t.packed = mapping.AppendProperty(t.packed[:0], int(e.slot), t.key(e))
+		return t.packed
+	}
+	var record scan.Vertex
+	record.Parse(t.bytes(v.record))
+	return record.Properties
+}
+
+// valuesOf returns the packed properties that a vertex's record has beside its key, or nil.
+func (t *table) valuesOf(v *vertex) []byte {
+	if !v.hasRecord() {
+		return nil
+	}
+	var record scan.Vertex
+	record.Parse(t.bytes(v.record))
+	if _, _, rest := mapping.NextProperty(record.Properties); len(rest) > 0 {
+		return rest
+	}
+	return nil
+}
+
+// updateOf returns the values that the input has for a stored vertex, or nil.
+func (t *table) updateOf(v *vertex) []byte {
+	if !v.updated {
+		return nil
+	}
+	return t.valuesOf(t.at(v.input))
+}
+
+// replaceEnd puts other packed properties in place of the last so many bytes of a vertex's record.
+func (t *table) replaceEnd(v *vertex, size int, packed []byte) {
+	start := t.bytes(v.record)[:int(v.record.size)-size]
+	v.record = t.keep(start)
+	v.record.size += t.keep(packed).size
+}
+
+// inOrder returns the entries' indexes by hash, then key. The slots nearly have that order already.
+func (t *table) inOrder() []uint32 {
+	order := t.order[:0]
 	for _, link := range t.slots {
 		if link == 0 {
 			continue
@@ -157,6 +233,7 @@ func (t *table) inOrder(order []uint32) []uint32 {
 		}
 		order[i] = link - 1
 	}
+	t.order = order
 	return order
 }
 

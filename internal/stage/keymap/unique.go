@@ -3,159 +3,194 @@ package keymap
 import (
 	"context"
 	"encoding/binary"
+	"iter"
 	"slices"
 
+	"jgload/internal/graph/stored"
 	"jgload/internal/janus"
 	"jgload/internal/rules"
+	"jgload/internal/spill"
 	"jgload/internal/stage/claims"
-	"jgload/internal/stage/mapping"
+	"jgload/internal/stage/exchange"
+	"jgload/internal/stage/rejects"
 	"jgload/internal/stage/scan"
 	"jgload/internal/work"
 )
 
-// uniqueIndexes returns those that the input could break. It cannot break one on a key that names one vertex.
-func (j *job) uniqueIndexes() (indexes []*janus.Index) {
-	for _, slot := range j.mapping.Slots {
-		if !slot.Used() {
-			continue
-		}
-		for _, ix := range rules.UniqueIndexes(slot.Key) {
-			if ix.On == janus.OnVertex && !slices.Contains(indexes, ix) && mayRepeat(slot, ix) {
-				indexes = append(indexes, ix)
-			}
-		}
+// A vertex that repeats a unique value must be gone before any edge is told of it. So two passes come before the join:
+// each bin of keys claims the rows of unique indexes, and each bin of claims names its losers to the bins of their keys.
+
+// findLosers drives those passes on one machine. It returns the blocks for Input.Losers, which are nil if no index can
+// be broken, and those for Map.Taken.
+func findLosers(
+	ctx context.Context, space *work.Space, plan *Plan, workers []*Worker, inputOf func(bin int) Input, size int64,
+) (losers *spill.Bins, taken []*spill.Stream, err error) {
+	if len(plan.uniqueIndexes) == 0 {
+		return nil, nil, nil
 	}
-	return indexes
+	set := claims.NewSet(space, size)
+	err = space.Each(ctx, plan.bins, func(ctx context.Context, worker, bin int) error {
+		return workers[worker].Claim(ctx, plan, bin, inputOf(bin), set.Writer(worker))
+	})
+	if err != nil {
+		return nil, nil, err
+	}
+	losers = space.NewBins(space.Workers, plan.bins)
+	for range workers {
+		taken = append(taken, space.NewStream())
+	}
+	err = set.Sorted(ctx, func(ctx context.Context, worker int, run iter.Seq[claims.Claim]) error {
+		return JudgeClaims(ctx, plan, run, losers.Lane(worker), taken[worker])
+	})
+	losers.Finish()
+	return losers, taken, err
 }
 
-func mayRepeat(slot *mapping.Slot, ix *janus.Index) bool {
-	return slot.Space == nil || slot.Space.Shared || slot.Space.InLabel && ix.Only == ""
-}
-
-// claimant is the payload of a claim on a unique index: line(8) hash(8) index(4) label(4) self(8) key, where self
-// is the vertex that an update is for. A vertex that edges create has no record to reject, so it claims at position and line 0, and wins.
+// claimant is the payload of a claim on a unique index: line(8) hash(8) index(4) label(4) self(8) key, where self is the
+// vertex that an update is for. An implicit vertex has no record to reject, so it claims at position and line 0, and wins.
 type claimant []byte
+
+func appendClaimant(dst []byte, line, hash uint64, index int, label uint32, self uint64, key []byte) claimant {
+	be := binary.BigEndian
+	dst = be.AppendUint64(be.AppendUint64(dst, line), hash)
+	dst = be.AppendUint32(be.AppendUint32(dst, uint32(index)), label)
+	return append(be.AppendUint64(dst, self), key...)
+}
 
 func (c claimant) line() uint64  { return binary.BigEndian.Uint64(c) }
 func (c claimant) hash() uint64  { return binary.BigEndian.Uint64(c[8:]) }
-func (c claimant) label() uint32 { return binary.BigEndian.Uint32(c[20:]) }
 func (c claimant) index() int    { return int(binary.BigEndian.Uint32(c[16:])) }
+func (c claimant) label() uint32 { return binary.BigEndian.Uint32(c[20:]) }
 func (c claimant) self() uint64  { return binary.BigEndian.Uint64(c[24:]) }
 func (c claimant) key() []byte   { return c[32:] }
 
-// checkUniqueIndexes runs a whole pass of its own to find the vertices that repeat a unique value, since they must be
-// gone before any edge is told of them.
-func (j *job) checkUniqueIndexes(ctx context.Context, workers []*joiner) error {
-	indexes := j.uniqueIndexes()
-	if len(indexes) == 0 {
-		return nil
-	}
-	set, bins := claims.NewSet(j.space, j.spool.VertexBytes), j.spool.Vertices.Len()
-	if err := j.space.Each(ctx, bins, func(ctx context.Context, lane, bin int) error {
-		w := workers[lane]
-		return w.eachRange(ctx, bin, false, func(hashRange) error { return w.claim(ctx, set, indexes) })
-	}); err != nil {
-		return err
-	}
-
-	j.vetoes = j.space.NewBins(j.space.Workers, bins)
-	defer j.vetoes.Finish()
-	return set.Settle(ctx, func(lane int) claims.Judge {
-		veto := func(c claims.Claim, holder string) {
-			loser := claimant(c.Payload)
-			record := append(janus.AppendField(nil, loser), rules.SharedValue(indexes[loser.index()], holder)...)
-			j.vetoes.Lane(lane).For(loser.hash()).Append(record)
+// Claim is one task: it claims the rows of unique indexes that the vertices of a bin would take. It settles the keys as
+// Join will, and leaves the counting and reporting to that.
+func (w *Worker) Claim(ctx context.Context, plan *Plan, bin int, in Input, out *claims.Writer) error {
+	ignore := func(work.Position, rejects.Kind, rejects.Cause, string) {}
+	s := w.newSettler(plan, plan.mapping.Fork(), ignore, new(Totals))
+	c := &claimer{plan: plan, table: &w.table, out: out}
+	return w.eachRange(ctx, plan, bin, in, func(hashRange) error {
+		if err := s.settleAll(ctx, nil, w.repeats); err != nil {
+			return err
 		}
-		taken := j.space.NewStream()
-		j.taken = append(j.taken, taken)
-		return claims.Judge{
-			Repeat: func(first, repeat claims.Claim) []byte {
-				if claimant(first.Payload).line() == 0 {
-					veto(repeat, "one that an edge creates")
-				} else if repeat.Position != first.Position { // a LIST may hold one value twice
-					veto(repeat, j.place(first.Position, claimant(first.Payload).line()))
-				}
-				return nil
-			},
-			Firsts: func(ctx context.Context, firsts []claims.Claim) error {
-				if j.Graph == nil {
-					return nil
-				}
-				var rows [][]byte
-				for _, first := range firsts {
-					rows = append(rows, first.Subject)
-				}
-				holders, err := j.Graph.Holders(ctx, rows)
-				for i, holder := range holders {
-					if rules.IsTaken(holder, claimant(firsts[i].Payload).self()) {
-						veto(firsts[i], "one "+rules.InGraph)
-						taken.Append(rows[i])
-					}
-				}
-				return err
-			},
+		c.claimForNew()
+		mayUpdate := plan.onExisting == rules.Update || len(plan.earlier) > 0 // the same job again puts back dropped values
+		if plan.graph == nil || !mayUpdate {
+			return nil
+		}
+		isUpdated := func(v *vertex) bool { return w.table.updateOf(v) != nil }
+		return readValues(ctx, plan.graph, &w.table, isUpdated, c.claimForUpdate)
+	})
+}
+
+// claimer makes the claims of a settled table.
+type claimer struct {
+	plan    *Plan
+	table   *table
+	out     *claims.Writer
+	rows    rules.UniqueRows
+	payload claimant
+}
+
+func (c *claimer) claimForNew() {
+	var properties []janus.Property
+	for i := range c.table.entries {
+		e := &c.table.entries[i]
+		for v := range c.table.each(e) {
+			if v.origin == inGraph {
+				continue
+			}
+			properties = c.plan.mapping.Unpack(properties[:0], c.table.propertiesOf(e, v))
+			c.rows.Each(c.plan.labelName(v.label), properties, func(ix *janus.Index, row []byte) { c.claim(e, v, 0, ix, row) })
+		}
+	}
+}
+
+// claimForUpdate claims the rows that a stored vertex does not have yet.
+func (c *claimer) claimForUpdate(e *entry, v *vertex, found stored.Values) {
+	label := c.plan.labelName(v.label)
+	held := map[string]bool{}
+	c.rows.Each(label, found.Properties, func(_ *janus.Index, row []byte) { held[string(row)] = true })
+	final, _ := rules.VertexValues(found.Properties, c.plan.mapping.Unpack(nil, c.table.updateOf(v)), nil)
+	c.rows.Each(label, final, func(ix *janus.Index, row []byte) {
+		if !held[string(row)] {
+			c.claim(e, c.table.at(v.input), v.ref.ID(), ix, row)
 		}
 	})
 }
 
-func (w *joiner) claim(ctx context.Context, set *claims.Set, indexes []*janus.Index) error {
-	claim := func(e *entry, v *vertex, self uint64, ix *janus.Index, row []byte) {
-		var record scan.Vertex
-		if v.record.size > 0 {
-			record.Parse(w.bytes(v.record))
-		}
-		if number := slices.Index(indexes, ix); number >= 0 {
-			out := binary.BigEndian.AppendUint64(binary.BigEndian.AppendUint64(w.buffer[:0], record.Line), e.hash)
-			out = binary.BigEndian.AppendUint32(binary.BigEndian.AppendUint32(out, uint32(number)), v.label)
-			w.buffer = append(binary.BigEndian.AppendUint64(out, self), w.key(e)...)
-			set.Add(w.lane, claims.Claim{Subject: row, Position: record.Position, Payload: w.buffer})
-		}
+func (c *claimer) claim(e *entry, v *vertex, self uint64, ix *janus.Index, row []byte) {
+	index := slices.Index(c.plan.uniqueIndexes, ix)
+	if index < 0 {
+		return
 	}
-	var rows rules.UniqueRows
-	var properties []janus.Property
 	var record scan.Vertex
-	for i := range w.entries {
-		e := &w.entries[i]
-		for v := range w.each(e) {
-			switch v.origin {
-			case declared:
-				record.Parse(w.bytes(v.record))
-			case wished:
-				record.Properties = w.appendKey(nil, e)
-			default:
-				continue
-			}
-			properties = w.mapping.Unpack(properties[:0], record.Properties)
-			label := w.mapping.VertexLabels.List[v.label].Name
-			rows.Each(label, properties, func(ix *janus.Index, row []byte) { claim(e, v, 0, ix, row) })
-		}
+	if v.hasRecord() {
+		record.Parse(c.table.bytes(v.record))
 	}
-	if w.OnExisting != rules.Update && len(w.Earlier) == 0 { // the same job again puts back dropped values
-		return nil
-	}
-	return w.claimForUpdates(ctx, claim)
+	c.payload = appendClaimant(c.payload[:0], record.Line, e.hash, index, v.label, self, c.table.key(e))
+	c.out.Add(claims.Claim{Subject: row, Position: record.Position, Payload: c.payload})
 }
 
-// applyVetoes rejects the table's vertices that lost a claim. Of several reasons the least is given, so that the report
-// does not depend on the workers.
-func (w *joiner) applyVetoes(bin int) {
-	reasons := map[work.Position]string{}
-	for _, stream := range w.vetoes.Bin(bin) {
-		for record := range stream.Read().All {
-			field, reason := janus.NextField(record)
-			loser := claimant(field)
-			e, _ := w.find(loser.hash(), loser.key())
-			if e == nil {
-				continue
+// JudgeClaims is one task: it writes each vertex that loses one of a bin's claims to the bin of its key, as a claimant
+// and a violation. taken gets the rows that were lost to the graph.
+func JudgeClaims(ctx context.Context, plan *Plan, run iter.Seq[claims.Claim], losers exchange.Out, taken *exchange.Stream) error {
+	lose := func(c claims.Claim, holder string) {
+		loser := claimant(c.Payload)
+		violation := rules.SharedValue(plan.uniqueIndexes[loser.index()], holder)
+		losers.For(loser.hash()).Append(append(janus.AppendField(nil, loser), violation...))
+	}
+	judge := claims.Judge{
+		Repeat: func(first, repeat claims.Claim) []byte {
+			if line := claimant(first.Payload).line(); line == 0 {
+				lose(repeat, "one that an edge creates")
+			} else if repeat.Position != first.Position { // a LIST may hold one value twice
+				lose(repeat, plan.place(first.Position, line))
 			}
-			for link := e.first; link != 0; link = w.vertices[link-1].next {
-				if v := &w.vertices[link-1]; v.record.size > 0 && (v.label == loser.label() || !w.inLabel(e)) && (v.origin == declared || string(reason) < reasons[v.position]) {
-					v.origin, reasons[v.position] = dropped, string(reason)
+			return nil
+		},
+		Firsts: func(ctx context.Context, firsts []claims.Claim) error {
+			if plan.graph == nil {
+				return nil
+			}
+			var rows [][]byte
+			for _, first := range firsts {
+				rows = append(rows, first.Subject)
+			}
+			holders, err := plan.graph.Holders(ctx, rows)
+			for i, holder := range holders {
+				if rules.IsTaken(holder, claimant(firsts[i].Payload).self()) {
+					lose(firsts[i], "one "+rules.InGraph)
+					taken.Append(rows[i])
 				}
+			}
+			return err
+		},
+	}
+	return judge.Settle(ctx, run)
+}
+
+// dropLosers drops the table's vertices that lost a claim, and returns why by the positions of their records. Of several
+// violations the least is given, so that the report does not depend on the workers.
+func dropLosers(plan *Plan, t *table, losers exchange.In) map[work.Position]rules.Violation {
+	violations := map[work.Position]rules.Violation{}
+	for record := range losers.Read {
+		field, text := janus.NextField(record)
+		loser := claimant(field)
+		violation := rules.Violation(text)
+		e, _ := t.find(loser.hash(), loser.key())
+		if e == nil {
+			continue
+		}
+		for link := e.first; link != 0; link = t.at(link).next {
+			v := t.at(link)
+			isLoser := v.hasRecord() && (v.label == loser.label() || !plan.inLabel(e))
+			if isLoser && (v.origin == declared || violation < violations[v.position]) {
+				v.origin = dropped
+				violations[v.position] = violation
 			}
 		}
 	}
-	for at, reason := range reasons {
-		w.reject(at, rules.Violation(reason))
-	}
+	return violations
 }

@@ -33,7 +33,8 @@ func SortedBySlot(packed []byte) []byte {
 	var properties [][]byte
 	for len(packed) > 0 {
 		_, whole, rest := NextWithMeta(packed)
-		properties, packed = append(properties, whole), rest
+		properties = append(properties, whole)
+		packed = rest
 	}
 	slices.SortFunc(properties, bytes.Compare)
 	return slices.Concat(properties...)
@@ -43,7 +44,7 @@ func SortedBySlot(packed []byte) []byte {
 func (m *Mapping) PackKnown(properties []janus.Property) (packed []byte) {
 	for _, p := range properties {
 		if slot := slices.IndexFunc(m.Slots, func(s *Slot) bool { return s.Key == p.Key }); slot >= 0 {
-			packed = appendProperty(packed, slot, janus.Canonical(p.Key.Type, p.Value))
+			packed = AppendProperty(packed, slot, janus.Canonical(p.Key.Type, p.Value))
 		}
 	}
 	return packed

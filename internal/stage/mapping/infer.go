@@ -1,7 +1,6 @@
 package mapping
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -19,10 +18,10 @@ func (m *Mapping) Inferred() (*schema.Schema, error) {
 		if slot.Key != nil || slot.unknown != nil || !slot.wanted && !slot.Used() {
 			continue
 		}
-		if slot.many.Load() && slot.Cardinality == schema.Single {
+		if slot.has(hasMany) && slot.Cardinality == schema.Single {
 			slot.Cardinality = schema.Set
 		}
-		if slot.Cardinality == schema.Set && slot.long.Load() {
+		if slot.Cardinality == schema.Set && slot.has(hasLongValue) {
 			return nil, work.Refuse("some vertex has several values for %q, which makes it a SET, but a SET cannot hold "+
 				"its values of more than %d characters; declare it a LIST in a --schema file", slot.Name, janus.MaxPlainUnits)
 		}
@@ -38,7 +37,7 @@ func (m *Mapping) Inferred() (*schema.Schema, error) {
 			s.EdgeLabels = append(s.EdgeLabels, schema.EdgeLabel{Name: label.Name})
 		}
 	}
-	// Labels are numbered as workers come upon them.
+	// Labels are numbered as tasks come upon them.
 	slices.Sort(s.VertexLabels)
 	slices.SortFunc(s.EdgeLabels, func(a, b schema.EdgeLabel) int { return strings.Compare(a.Name, b.Name) })
 	for _, number := range m.Keys {
@@ -89,21 +88,27 @@ func (m *Mapping) Bind(catalog *janus.Catalog) error {
 		}
 		checked := slot.limits()
 		slot.Key = catalog.Key(slot.Name)
-		if slot.Used() && (slot.Key == nil || cmp.Or(slot.Key.Type, slot.Type) != slot.Type || slot.Key.Cardinality != slot.Cardinality.String() ||
-			slot.limits() != checked) {
+		if slot.Used() && (!slot.fitsKey() || slot.limits() != checked) {
 			return changed(slot.Name)
 		}
 	}
 	for _, label := range m.VertexLabels.List[DefaultLabel+1:] {
-		if label.Vertex = catalog.VertexLabel(label.Name); label.Vertex == nil && label.Used() {
+		label.Vertex = catalog.VertexLabel(label.Name)
+		if label.Used() && label.Vertex == nil {
 			return changed(label.Name)
 		}
 	}
 	for _, label := range m.EdgeLabels.List {
 		checked := label.Multiplicity()
-		if label.Edge = catalog.EdgeLabel(label.Name); label.Used() && (label.Edge == nil || label.Multiplicity() != checked) {
+		label.Edge = catalog.EdgeLabel(label.Name)
+		if label.Used() && (label.Edge == nil || label.Multiplicity() != checked) {
 			return changed(label.Name)
 		}
 	}
 	return nil
+}
+
+// fitsKey reports whether the graph has the slot's key, and that can take its values as they were parsed and merged.
+func (s *Slot) fitsKey() bool {
+	return s.Key != nil && (s.Key.Type == schema.Untyped || s.Key.Type == s.Type) && rules.CardinalityOf(s.Key) == s.Cardinality
 }

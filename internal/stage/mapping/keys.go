@@ -41,11 +41,14 @@ func (f *File) KeySlotOf(column format.KeyColumn) int {
 func (m *Mapping) useAsKey(number int, file *file.File, use format.KeyUse) {
 	slot := m.Slots[number]
 	if slot.Space == nil {
-		slot.Space, m.Keys = &Space{}, append(m.Keys, number)
+		slot.Space = &Space{}
+		m.Keys = append(m.Keys, number)
 	}
 	s := slot.Space
 	s.mustExist = s.mustExist || file.Format == parsers.Mapped && number != KeySlot
-	if s.anyLabel = s.anyLabel || use.Label == ""; use.Label != "" {
+	if use.Label == "" {
+		s.anyLabel = true
+	} else {
 		s.labels = append(s.labels, cmp.Or(m.opt.Renames[use.Label], use.Label))
 	}
 	switch {
@@ -62,7 +65,8 @@ func (m *Mapping) useAsKey(number int, file *file.File, use format.KeyUse) {
 func (m *Mapping) settleKeys() error {
 	for _, number := range m.Keys {
 		slot := m.Slots[number]
-		s, name, what := slot.Space, slot.Name, "the key property"
+		s, name := slot.Space, slot.Name
+		what := "the key property"
 		if number == KeySlot {
 			what = "--key"
 		}
@@ -83,8 +87,10 @@ func (m *Mapping) settleKeys() error {
 			return work.Refuse("the graph has no composite index on the key property %q alone, and --no-infer forbids creating one; "+
 				"declare both in a schema file, or name another property with --key", name)
 		}
-		slot.unknown, slot.flexible, slot.lists, slot.wanted, slot.OnVertices = nil, false, false, true, true
-		slot.used.Store(true)
+		slot.unknown = nil
+		slot.flexible, slot.lists = false, false
+		slot.wanted, slot.OnVertices = true, true
+		slot.flags |= hasValue
 	}
 	return nil
 }
@@ -104,13 +110,16 @@ func (s *Slot) KeyIndexes() (found []*janus.Index) {
 	}
 	if ix := indexFor(""); ix != nil {
 		return []*janus.Index{ix}
-	} else if s.Space.anyLabel {
+	}
+	if s.Space.anyLabel {
 		return nil
 	}
 	for _, label := range s.Space.labels {
-		if ix := indexFor(label); ix == nil {
+		ix := indexFor(label)
+		if ix == nil {
 			return nil
-		} else if !slices.Contains(found, ix) {
+		}
+		if !slices.Contains(found, ix) {
 			found = append(found, ix)
 		}
 	}

@@ -2,11 +2,8 @@ package mapping
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
 	"slices"
-	"sync"
-	"sync/atomic"
 
 	"jgload/internal/janus"
 )
@@ -26,16 +23,16 @@ var ErrTooManyLabels = fmt.Errorf("the input has more than %d labels that the gr
 
 // Labels numbers the vertex labels, or the edge labels, of the graph and the input.
 type Labels struct {
-	// List may be read once the input has been scanned.
-	List []*Label
+	List []*Label // by number
 
-	kind    string
-	mapping *Mapping
-	known   []string          // the graph's own
-	taken   func(string) bool // names that a label cannot have
-	mu      sync.Mutex
-	byInput map[string]uint32
-	byName  map[string]uint32
+	kind     string
+	mapping  *Mapping
+	known    []string          // the graph's own
+	taken    func(string) bool // names that a label cannot have
+	fallback string            // the name of the label of an element that has none
+	inputs   []string          // the keys of byInput that were added here, in order
+	byInput  map[string]uint32
+	byName   map[string]uint32
 }
 
 // Label is a vertex label or an edge label. Its field for that kind is nil until the graph has it.
@@ -43,14 +40,14 @@ type Label struct {
 	Name   string
 	Vertex *janus.VertexLabel
 	Edge   *janus.RelationType
-	used   atomic.Bool
+	used   bool
 }
 
 // Use notes that the job writes an element with this label.
-func (l *Label) Use() { set(&l.used) }
+func (l *Label) Use() { l.used = true }
 
 // Used reports whether the job writes an element with this label.
-func (l *Label) Used() bool { return l.used.Load() }
+func (l *Label) Used() bool { return l.used }
 
 // Multiplicity is that of an edge label, which is MULTI if it is to be inferred.
 func (l *Label) Multiplicity() string {
@@ -60,12 +57,12 @@ func (l *Label) Multiplicity() string {
 	return l.Edge.Multiplicity
 }
 
-func (m *Mapping) newLabels(kind string, taken func(string) bool) *Labels {
-	return &Labels{kind: kind, mapping: m, taken: taken, byInput: map[string]uint32{}, byName: map[string]uint32{}}
+func (m *Mapping) newLabels(kind, fallback string, taken func(string) bool) *Labels {
+	return &Labels{kind: kind, fallback: fallback, mapping: m, taken: taken, byInput: map[string]uint32{}, byName: map[string]uint32{}}
 }
 
 func (m *Mapping) newVertexLabels() *Labels {
-	l := m.newLabels("vertex label", func(string) bool { return false })
+	l := m.newLabels("vertex label", janus.DefaultLabel, func(string) bool { return false })
 	l.addKnown(&Label{Name: janus.DefaultLabel})
 	for _, label := range m.catalog.VertexLabels {
 		l.addKnown(&Label{Name: label.Name, Vertex: label})
@@ -74,7 +71,7 @@ func (m *Mapping) newVertexLabels() *Labels {
 }
 
 func (m *Mapping) newEdgeLabels(slots map[string]int) *Labels {
-	l := m.newLabels("edge label", func(name string) bool {
+	l := m.newLabels("edge label", defaultEdgeLabel, func(name string) bool {
 		_, isColumn := slots[name]
 		return isColumn || m.catalog.Key(name) != nil
 	})
@@ -106,8 +103,6 @@ func (l *Labels) NameOf(input string) string { return l.List[l.byInput[input]].N
 
 // number returns the number of a label as the input spells it.
 func (l *Labels) number(input string) (uint32, error) {
-	l.mu.Lock()
-	defer l.mu.Unlock()
 	if n, ok := l.byInput[input]; ok {
 		return n, nil
 	}
@@ -131,15 +126,15 @@ func (l *Labels) number(input string) (uint32, error) {
 	}
 	l.mapping.notify(notice)
 	l.byInput[input] = n
+	l.inputs = append(l.inputs, input)
 	return n, nil
 }
 
-// LabelCache finds label numbers without a lock.
+// LabelCache finds the numbers of labels that have come before, with no allocation.
 type LabelCache struct {
-	labels   *Labels
-	fallback string
-	recent   [64]CachedLabel // by a cheap hash of the name
-	all      map[string]CachedLabel
+	labels *Labels
+	recent [64]CachedLabel // by a cheap hash of the name
+	all    map[string]CachedLabel
 }
 
 // CachedLabel is a label with its number.
@@ -151,11 +146,7 @@ type CachedLabel struct {
 
 // NewCache returns a cache for one goroutine.
 func (l *Labels) NewCache() *LabelCache {
-	fallback := janus.DefaultLabel
-	if l == l.mapping.EdgeLabels {
-		fallback = defaultEdgeLabel
-	}
-	return &LabelCache{labels: l, fallback: fallback, all: map[string]CachedLabel{}}
+	return &LabelCache{labels: l, all: map[string]CachedLabel{}}
 }
 
 // Find returns a label as the input spells it, which may be not at all. The result is valid until the next call.
@@ -171,18 +162,13 @@ func (c *LabelCache) Find(input []byte) (*CachedLabel, error) {
 	}
 	label, ok := c.all[string(input)]
 	if !ok {
-		n, err := c.labels.number(cmp.Or(string(input), c.fallback))
+		n, err := c.labels.number(cmp.Or(string(input), c.labels.fallback))
 		if err != nil {
 			return nil, err
 		}
-		c.labels.mu.Lock()
 		label = CachedLabel{c.labels.List[n], n, string(input)}
-		c.labels.mu.Unlock()
 		c.all[label.input] = label
 	}
 	*cached = label
 	return cached, nil
 }
-
-// IsFatal reports whether an error stops the job, rather than making a bad record.
-func IsFatal(err error) bool { return errors.Is(err, ErrTooManyLabels) }

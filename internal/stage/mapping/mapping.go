@@ -4,14 +4,14 @@
 // property key, and a label number. Between stages a record's properties are packed, each as its slot in a
 // binary.Uvarint and then its bare value as a field of a janus row.
 //
-// A Mapping is safe for concurrent use. A Packer, a Merger and a LabelCache belong to one goroutine.
+// Packing and merging records changes a Mapping: it learns which slots and labels they use, and numbers new labels. So a task
+// that does either works on a Fork, whose Usage the driver Absorbs. Any number of goroutines may read a Mapping.
 package mapping
 
 import (
 	"cmp"
 	"slices"
 	"strings"
-	"sync/atomic"
 
 	"jgload/internal/format"
 	"jgload/internal/janus"
@@ -54,9 +54,10 @@ type Mapping struct {
 	// LabelsSlot holds all the labels of a vertex that has several. It is KeySlot if no format has such vertices.
 	LabelsSlot int
 
-	opt     Options
-	catalog *janus.Catalog
-	said    []string
+	opt      Options
+	catalog  *janus.Catalog
+	said     []string // the notices about keys
+	original *Mapping // of a fork
 }
 
 // File is an input with the slot of each of its columns.
@@ -83,14 +84,12 @@ type Slot struct {
 	untyped      bool        // nothing has given it a type
 	lists        bool        // it becomes a SET if some record has an array for it
 
-	source   string      // the file that declared the type
-	chosen   bool        // that was the user, in a mapping
-	flexible bool        // it becomes a SET if some vertex has several values
-	wanted   bool        // a header names it, so it is inferred even if it gets no value
-	unknown  error       // why values are bad records
-	used     atomic.Bool // some record has a value
-	many     atomic.Bool // it is to become a SET
-	long     atomic.Bool // some value is too long for a SET
+	source   string // the file that declared the type
+	chosen   bool   // that was the user, in a mapping
+	flexible bool   // it becomes a SET if some vertex has several values
+	wanted   bool   // a header names it, so it is inferred even if it gets no value
+	unknown  error  // why values are bad records
+	flags    SlotFlags
 }
 
 // New maps files to a graph, and sets the types that they are to be parsed as.
@@ -114,10 +113,11 @@ func New(files []*file.File, catalog *janus.Catalog, opt Options) (*Mapping, err
 		return nil, err
 	}
 	m.VertexLabels, m.EdgeLabels = m.newVertexLabels(), m.newEdgeLabels(slots)
-	var err error
-	if m.ImpliedLabel, err = m.VertexLabels.number(opt.VertexLabel); err != nil {
+	implied, err := m.VertexLabels.number(opt.VertexLabel)
+	if err != nil {
 		return nil, work.Refuse("--vertex-label: %v", err)
 	}
+	m.ImpliedLabel = implied
 	return m, nil
 }
 
@@ -160,7 +160,8 @@ func (m *Mapping) addFile(file *file.File, slots map[string]int) error {
 		if err := m.declare(m.Slots[number], file, column); err != nil {
 			return err
 		}
-		mapped.Slots, mapped.hasMeta = append(mapped.Slots, number), mapped.hasMeta || column.On == format.OnProperty
+		mapped.Slots = append(mapped.Slots, number)
+		mapped.hasMeta = mapped.hasMeta || column.On == format.OnProperty
 	}
 	m.Files = append(m.Files, mapped)
 	return nil
@@ -186,7 +187,8 @@ func (m *Mapping) newSlot(name string) *Slot {
 		slot.Type = slot.Key.Type
 		slot.Cardinality = rules.CardinalityOf(slot.Key)
 	case m.opt.Infer:
-		if slot.flexible = true; !strings.HasPrefix(name, "bulkLoader.") {
+		slot.flexible = true
+		if !strings.HasPrefix(name, "bulkLoader.") {
 			m.warnOfNearMiss("property key", name, relationNames(m.catalog.Keys))
 		}
 	default:
@@ -196,11 +198,6 @@ func (m *Mapping) newSlot(name string) *Slot {
 }
 
 // Used reports whether any record has a value for the slot.
-func (s *Slot) Used() bool { return s.used.Load() && !s.transient }
+func (s *Slot) Used() bool { return s.has(hasValue) && !s.transient }
 
-// set writes a flag only once, so that workers do not fight over its cache line.
-func set(flag *atomic.Bool) {
-	if !flag.Load() {
-		flag.Store(true)
-	}
-}
+func (s *Slot) has(flag SlotFlags) bool { return s.flags&flag != 0 }

@@ -155,7 +155,7 @@ func TestAColumnOfDataIsNotTakenForLabels(t *testing.T) {
 	m, _ := mustMap(t, mapping.Options{Infer: true})
 	cache := m.VertexLabels.NewCache()
 	for i := range 1001 {
-		if _, err := cache.Find(fmt.Append(nil, i)); mapping.IsFatal(err) != (i == 1000) {
+		if _, err := cache.Find(fmt.Append(nil, i)); errors.Is(err, mapping.ErrTooManyLabels) != (i == 1000) {
 			t.Fatalf("new label %d gives %v", i+1, err)
 		}
 	}

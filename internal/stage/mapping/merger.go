@@ -32,7 +32,9 @@ func (m *Mapping) NewMerger() *Merger {
 
 // Reset starts on another element.
 func (m *Merger) Reset(isVertex bool) {
-	m.isVertex, m.packed, m.count = isVertex, m.packed[:0], 0
+	m.isVertex = isVertex
+	m.packed = m.packed[:0]
+	m.count = 0
 	clear(m.slots)
 	if len(m.values) > 64 {
 		m.values = map[string]bool{} // clearing takes as long as the map was ever large
@@ -98,7 +100,7 @@ func (m *Merger) Add(packed []byte) error {
 	}
 	m.count += added
 	for _, slot := range grown {
-		set(&slot.many)
+		slot.flags |= hasMany
 	}
 	return nil
 }
@@ -111,7 +113,7 @@ func (m *Merger) cardinality(slot *Slot) (c schema.Cardinality, mayGrow bool) {
 		return schema.Single, false
 	case slot.Cardinality == schema.List:
 		return schema.List, false
-	case slot.flexible || slot.lists && (m.oneRecord || slot.many.Load()):
+	case slot.flexible || slot.lists && (m.oneRecord || slot.has(hasMany)):
 		return schema.Set, true
 	}
 	return slot.Cardinality, false
@@ -128,11 +130,10 @@ func (m *Merger) secondValue(slot int) error {
 
 func (m *Merger) undo(size int, opened []int) {
 	for added := m.packed[size:]; len(added) > 0; {
-		_, _, rest := NextProperty(added)
-		if delete(m.values, string(added[:len(added)-len(rest)])); len(rest) > 0 && rest[0] == MetaSlot {
-			_, _, rest = NextProperty(rest)
-			delete(m.values, string(added[:len(added)-len(rest)]))
-		}
+		_, _, afterValue := NextProperty(added)
+		_, whole, rest := NextWithMeta(added)
+		delete(m.values, string(added[:len(added)-len(afterValue)]))
+		delete(m.values, string(whole))
 		added = rest
 	}
 	for _, number := range opened {
@@ -150,8 +151,8 @@ func (m *Merger) AddWithLabels(packed []byte, vertexLabel, recordLabel uint32) e
 	var all []byte
 	for _, label := range []uint32{vertexLabel, recordLabel} {
 		name := janus.AppendValue(nil, &schema.Value{Type: schema.String, Bytes: []byte(labels[label].Name)})
-		all = appendProperty(all, m.mapping.LabelsSlot, name)
+		all = AppendProperty(all, m.mapping.LabelsSlot, name)
 	}
-	set(&slot.used)
+	slot.flags |= hasValue
 	return m.Add(append(all, packed...))
 }

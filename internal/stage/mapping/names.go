@@ -58,7 +58,8 @@ func nearMiss(name string, known []string) (nearest string) {
 			continue
 		}
 		if d := editDistance(strings.ToLower(name), strings.ToLower(candidate)); d <= limit {
-			nearest, limit = candidate, d-1
+			nearest = candidate
+			limit = d - 1
 		}
 	}
 	return nearest
@@ -66,12 +67,16 @@ func nearMiss(name string, known []string) (nearest string) {
 
 // editDistance counts two swapped neighbours as one edit, like a wrong, a missing or an extra byte.
 func editDistance(a, b string) int {
-	older, above, row := make([]int, len(b)+1), make([]int, len(b)+1), make([]int, len(b)+1)
+	older := make([]int, len(b)+1)
+	above := make([]int, len(b)+1)
+	row := make([]int, len(b)+1)
 	for j := range row {
 		row[j] = j
 	}
 	for i := range len(a) {
-		older, above, row = above, row, older
+		spare := older
+		older, above = above, row
+		row = spare
 		row[0] = i + 1
 		for j := range len(b) {
 			replaced := above[j]

@@ -27,7 +27,8 @@ func nextLongProperty(packed []byte) (slot int, value, rest []byte) {
 	return int(number), value, rest
 }
 
-func appendProperty(packed []byte, slot int, value []byte) []byte {
+// AppendProperty packs one more property.
+func AppendProperty(packed []byte, slot int, value []byte) []byte {
 	return janus.AppendField(binary.AppendUvarint(packed, uint64(slot)), value)
 }
 
@@ -72,39 +73,43 @@ func (m *Mapping) NewPacker() *Packer {
 
 // Pack appends a record's properties, a vertex's key first. An error makes it a bad record.
 func (p *Packer) Pack(dst []byte, file *File, record *format.Record) ([]byte, error) {
-	start, isVertex := len(dst), record.Kind == parsers.Vertex
+	start := len(dst)
+	isVertex := record.Kind == parsers.Vertex
 	var err error
 	keySlot := -1
 	if isVertex {
 		keySlot = file.KeySlotOf(record.KeyColumn)
-		if dst, err = p.append(dst, keySlot, &record.Key); err != nil {
+		dst, err = p.append(dst, keySlot, &record.Key)
+		if err != nil {
 			return dst, err
 		}
 	}
-	previous, mayRepeat := -1, false
+	previous := -1
+	mayRepeat := false
 	for i := 0; i < len(record.Properties); i++ {
 		property := &record.Properties[i]
 		slot := file.Slots[property.Column]
-		if dst, err = p.append(dst, slot, &property.Value); err != nil {
+		dst, err = p.append(dst, slot, &property.Value)
+		if err != nil {
 			return dst, err
 		}
 		mayRepeat = mayRepeat || property.Column == previous || slot == keySlot || slot == p.mapping.LabelsSlot
-		if previous = property.Column; !file.hasMeta {
+		previous = property.Column
+		if !file.hasMeta {
 			continue
 		}
-		for p.meta = p.meta[:0]; i+1 < len(record.Properties) && file.Columns[record.Properties[i+1].Column].On == format.OnProperty; i++ {
-			meta := &record.Properties[i+1]
-			if p.meta, err = p.append(p.meta, file.Slots[meta.Column], &meta.Value); err != nil {
-				return dst, err
-			}
+		count, err := p.packMeta(file, record.Properties[i+1:])
+		if err != nil {
+			return dst, err
 		}
-		if len(p.meta) > 0 {
-			dst = appendProperty(dst, MetaSlot, p.meta)
+		if count > 0 {
+			dst = AppendProperty(dst, MetaSlot, p.meta)
+			i += count
 		}
 	}
 	for i := 0; isVertex && i < len(record.Listed); i++ {
 		if slot := p.mapping.Slots[file.Slots[record.Listed[i]]]; slot.lists {
-			set(&slot.many)
+			slot.flags |= hasMany
 		}
 	}
 	if !mayRepeat {
@@ -115,12 +120,26 @@ func (p *Packer) Pack(dst []byte, file *File, record *format.Record) ([]byte, er
 	return append(dst[:start], p.merger.Packed()...), err
 }
 
+// packMeta packs the meta-properties with which some properties start, and returns their number.
+func (p *Packer) packMeta(file *File, properties []format.Property) (count int, err error) {
+	p.meta = p.meta[:0]
+	for count < len(properties) && file.Columns[properties[count].Column].On == format.OnProperty {
+		meta := &properties[count]
+		p.meta, err = p.append(p.meta, file.Slots[meta.Column], &meta.Value)
+		if err != nil {
+			return count, err
+		}
+		count++
+	}
+	return count, nil
+}
+
 func (p *Packer) append(dst []byte, number int, value *schema.Value) ([]byte, error) {
 	slot := p.mapping.Slots[number]
 	if slot.unknown != nil {
 		return dst, slot.unknown
 	}
-	set(&slot.used)
+	slot.flags |= hasValue
 	// Nearly every value is too short to need a long length, or to meet a limit.
 	if len(value.Bytes) < 0x40 && number < 0x80 && (slot.Key == nil || slot.Key.SortWidth == 0) {
 		start := len(dst) + 2
@@ -134,7 +153,7 @@ func (p *Packer) append(dst []byte, number int, value *schema.Value) ([]byte, er
 			return dst, err
 		}
 	}
-	return appendProperty(dst, number, p.value), nil
+	return AppendProperty(dst, number, p.value), nil
 }
 
 // CheckKey tells whether a key, in its bare form, can be stored.
@@ -151,7 +170,7 @@ func (s *Slot) checkString(text, bare []byte, isKey bool) error {
 		return fmt.Errorf("column %q: %w", s.Name, err)
 	}
 	if janus.IsGzipped(bare) {
-		set(&s.long)
+		s.flags |= hasLongValue
 	}
 	return nil
 }

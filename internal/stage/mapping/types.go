@@ -22,7 +22,9 @@ func (m *Mapping) declare(slot *Slot, file *file.File, column *format.Column) er
 		slot.text = cmp.Or(slot.text, file.Path)
 	}
 	slot.chosen = slot.chosen || file.Format == parsers.Mapped && !column.Weak && column.Type != schema.Untyped
-	switch wider, _ := format.Wider(slot.Type, column.Type); {
+	wider, _ := format.Wider(slot.Type, column.Type)
+	isArrayOnEdge := slot.OnEdges && max(slot.Cardinality, column.Cardinality) == schema.List && min(slot.Type, column.Type) == schema.String
+	switch {
 	case column.Weak:
 		slot.suggest(file, column)
 	case column.Type == schema.Untyped || column.Type == slot.Type || column.Implicit && slot.Key != nil:
@@ -34,11 +36,13 @@ func (m *Mapping) declare(slot *Slot, file *file.File, column *format.Column) er
 		slot.Type, slot.source = column.Type, file.Path
 	case slot.Key == nil && fitsIn(slot.Type, wider) && fitsIn(column.Type, wider):
 		slot.Type = wider
-	case slot.Key == nil && slot.OnEdges && max(slot.Cardinality, column.Cardinality) == schema.List && min(slot.Type, column.Type) == schema.String:
+	case slot.Key == nil && isArrayOnEdge:
 		return work.Refuse("%s gives %q the type %s, but in %s it is %s, and an array on an edge is stored as one String; give the column "+
-			"another name in one of the headers, or declare it a LIST of String in a --schema file", file.Path, slot.Name, column.Type, slot.source, slot.Type)
+			"another name in one of the headers, or declare it a LIST of String in a --schema file",
+			file.Path, slot.Name, column.Type, slot.source, slot.Type)
 	case slot.Key == nil:
-		return work.Refuse("%s gives %q the type %s, but in %s it is %s; %s", file.Path, slot.Name, column.Type, slot.source, slot.Type, settleAdvice)
+		return work.Refuse("%s gives %q the type %s, but in %s it is %s; %s",
+			file.Path, slot.Name, column.Type, slot.source, slot.Type, settleAdvice)
 	default:
 		return work.Refuse("%s gives %q the type %s, but in the graph it is %s; settle the type in a --schema file, or use --rename %s=NEW",
 			file.Path, column.Name, column.Type, slot.Type, column.Name)
@@ -68,7 +72,8 @@ func (m *Mapping) settleTypes() error {
 		switch {
 		case slot.text == "" || slot.Key != nil || slot.chosen || slot.Type == schema.String:
 		case slot.Type != schema.Untyped:
-			return work.Refuse("%s gives %q the type %s, but in %s it is a String, or has no type; %s", slot.source, slot.Name, slot.Type, slot.text, settleAdvice)
+			return work.Refuse("%s gives %q the type %s, but in %s it is a String, or has no type; %s",
+				slot.source, slot.Name, slot.Type, slot.text, settleAdvice)
 		case slot.weak != schema.Untyped && slot.weak != schema.String:
 			slot.weakConflict = fmt.Sprintf("%s gives %q no type, and another file %s, so it is a String unless a schema file says otherwise",
 				slot.text, slot.Name, slot.weak)
@@ -84,7 +89,8 @@ func (m *Mapping) settleTypes() error {
 		file.KeyType = m.Slots[KeySlot].Type
 		for i, number := range file.Slots {
 			slot, column := m.Slots[number], &file.Columns[i]
-			if column.Type = slot.Type; slot.Space != nil && column.Key == nil && column.On == format.OnVertex {
+			column.Type = slot.Type
+			if slot.Space != nil && column.Key == nil && column.On == format.OnVertex {
 				slot.Space.Shared = true
 			}
 		}

@@ -14,7 +14,7 @@ func (m *Mapping) UseAll(file *File, rows *parsers.Mapping, options parsers.Opti
 		if slot.unknown != nil {
 			return work.Refuse("%s: %v", file.Path, slot.unknown)
 		}
-		set(&slot.used)
+		slot.flags |= hasValue
 	}
 	use := func(labels *Labels, name string) error {
 		if name == "" {

@@ -3,7 +3,6 @@ package rejects
 import (
 	"cmp"
 	"context"
-	"encoding/binary"
 	"fmt"
 	"regexp"
 	"slices"
@@ -35,7 +34,8 @@ type problem struct {
 }
 
 // particulars matches what a reason says of its own record: a quoted value, or the place of another.
-var particulars = regexp.MustCompile(`\b(found|found only|element|value|id|in) "(?:[^"\\]|\\.)*"(?:…|\.\.\. \(\d+ bytes\))?|\b(of|with|as) \S+:\d+`)
+var particulars = regexp.MustCompile(
+	`\b(found|found only|element|value|id|in) "(?:[^"\\]|\\.)*"(?:…|\.\.\. \(\d+ bytes\))?|\b(of|with|as) \S+:\d+`)
 
 var quotedNames = regexp.MustCompile(`"(?:[^"\\]|\\.)*"`)
 
@@ -46,7 +46,8 @@ func (l *Log) CountKinds() { l.problems, l.alike = map[string]*problem{}, map[st
 
 func (l *Log) countKind(cause Cause, reason string) {
 	if reason != l.lastReason {
-		l.lastReason, l.lastKind = reason, particulars.ReplaceAllString(reason, "$1$2 …")
+		l.lastReason = reason
+		l.lastKind = particulars.ReplaceAllString(reason, "$1$2 …")
 	}
 	kind := subjects[cause] + l.lastKind
 	if l.problems[kind] == nil {
@@ -91,15 +92,17 @@ func (l *Log) locateProblems(ctx context.Context, files []*mapping.File, example
 	owners := map[work.Position]int{}
 	for kind, p := range l.problems {
 		for _, entry := range p.entries[:min(len(p.entries), examples)] {
-			entries, owners[work.Position(binary.BigEndian.Uint64(entry))] = append(entries, entry), len(problems)
+			entries = append(entries, entry)
+			owners[positionOf(entry)] = len(problems)
 		}
 		problems = append(problems, Problem{Kind: kind, Count: p.count})
 	}
 	slices.SortFunc(entries, slices.Compare)
 	rest := entries
 	err := Locate(ctx, files, slices.Values(entries), func(path string, record *format.Record, entry []byte) bool {
-		p := &problems[owners[work.Position(binary.BigEndian.Uint64(rest[0]))]]
-		p.Examples, rest = append(p.Examples, edit(newReject(path, record, entry))), rest[1:]
+		p := &problems[owners[positionOf(rest[0])]]
+		p.Examples = append(p.Examples, edit(newReject(path, record, entry)))
+		rest = rest[1:]
 		return true
 	})
 	slices.SortFunc(problems, func(a, b Problem) int { return cmp.Or(cmp.Compare(b.Count, a.Count), cmp.Compare(a.Kind, b.Kind)) })

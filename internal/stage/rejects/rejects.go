@@ -33,6 +33,9 @@ const (
 	Edge
 )
 
+// Sink takes the bad records of a task, in any order. No record may come twice. On one machine it is a Log's Add.
+type Sink func(at work.Position, kind Kind, cause Cause, reason string)
+
 // keptOverLimit is how many more records than allowed a failed job still lists.
 const keptOverLimit = 1000
 
@@ -55,7 +58,7 @@ func New(space *work.Space, limit int64) *Log {
 	return &Log{limit: limit, sorter: space.NewSorter(spill.ByBytes, space.Area/4), first: ^work.Position(0)}
 }
 
-// Add rejects a record. No record may be added twice.
+// Add is a Sink.
 func (l *Log) Add(at work.Position, kind Kind, cause Cause, reason string) {
 	l.mu.Lock()
 	defer l.mu.Unlock()

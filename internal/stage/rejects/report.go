@@ -33,12 +33,16 @@ func newReject(path string, record *format.Record, entry []byte) Reject {
 	return Reject{path, record.Line, Subject(Cause(entry[0]), record) + string(entry[1:]), string(record.Text)}
 }
 
+func positionOf(entry []byte) work.Position { return work.Position(binary.BigEndian.Uint64(entry)) }
+
 // Locate reads the records of sorted entries again. An entry starts with a position in 8 bytes; yield gets the rest.
-func Locate(ctx context.Context, files []*mapping.File, entries iter.Seq[[]byte], yield func(path string, record *format.Record, entry []byte) bool) error {
+func Locate(
+	ctx context.Context, files []*mapping.File, entries iter.Seq[[]byte], yield func(path string, record *format.Record, entry []byte) bool,
+) error {
 	next, stop := iter.Pull(entries)
 	defer stop()
 	entry, more := next()
-	position := func() work.Position { return work.Position(binary.BigEndian.Uint64(entry)) }
+	position := func() work.Position { return positionOf(entry) }
 
 	locateIn := func(number int) error {
 		file := files[number]
@@ -58,7 +62,8 @@ func Locate(ctx context.Context, files []*mapping.File, entries iter.Seq[[]byte]
 			at := work.ChunkAt(number, i)
 			chunk.Parse(func(record *format.Record) {
 				for more && position() == at {
-					if more = yield(file.Path, record, entry[8:]); more {
+					more = yield(file.Path, record, entry[8:])
+					if more {
 						entry, more = next()
 					}
 				}

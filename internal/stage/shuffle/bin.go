@@ -2,13 +2,13 @@ package shuffle
 
 import (
 	"bytes"
-	"cmp"
 	"context"
 	"fmt"
 	"math/bits"
 
 	"jgload/internal/janus"
 	"jgload/internal/spill"
+	"jgload/internal/stage/exchange"
 	"jgload/internal/work"
 )
 
@@ -21,8 +21,8 @@ const (
 	splitWays   = 16
 )
 
-// binSorter is one worker's memory for sorting bins.
-type binSorter struct {
+// Sorter is the memory in which one task after another sorts.
+type Sorter struct {
 	space    *work.Space
 	pieces   [maxPieces]piece
 	spare    []item
@@ -36,8 +36,14 @@ type piece struct {
 	rows []item
 }
 
-func newBinSorter(space *work.Space) *binSorter {
-	return &binSorter{space: space, external: newExternalSorter(space, space.Area/4)}
+// NewSorter returns a sorter that takes up to one of the space's areas.
+func NewSorter(space *work.Space) *Sorter {
+	return &Sorter{space: space, external: newExternalSorter(space, space.Area/4)}
+}
+
+// Sort is one task: it sends the rows in a part's bins to a sink and frees them, counting their bytes as progress.
+func (b *Sorter) Sort(ctx context.Context, plan *Plan, part Part, bins []exchange.In, sink Sink) error {
+	return b.drainAll(ctx, bins, plan.tables[part.Table].shift, sink)
 }
 
 // openBin is a bin that is being drained.
@@ -46,9 +52,9 @@ type openBin struct {
 	size, rows int64
 }
 
-func (b *binSorter) open(streams []*spill.Stream) (bin openBin) {
-	for _, stream := range streams {
-		bin.size, bin.rows = bin.size+stream.Size(), bin.rows+stream.Records()
+func (b *Sorter) open(in exchange.In) openBin {
+	bin := openBin{size: in.Size(), rows: in.Records()}
+	for _, stream := range in {
 		bin.readers = append(bin.readers, stream.Drain())
 	}
 	if bin.size <= min(maxPrefetch, b.space.Area/8) {
@@ -66,7 +72,7 @@ func (bin openBin) all(yield func([]byte) bool) {
 }
 
 // drainAll drains consecutive bins, in whose ranks all but the low shift bits are fixed.
-func (b *binSorter) drainAll(ctx context.Context, bins [][]*spill.Stream, shift uint, sink Sink) error {
+func (b *Sorter) drainAll(ctx context.Context, bins []exchange.In, shift uint, sink Sink) error {
 	var next openBin
 	for i := range bins {
 		bin := next
@@ -86,7 +92,13 @@ func (b *binSorter) drainAll(ctx context.Context, bins [][]*spill.Stream, shift 
 		} else {
 			err = b.drainLarge(ctx, bin, shift, sink)
 		}
-		if err := cmp.Or(b.space.Check(ctx), err, sink.Err()); err != nil {
+		if failure := b.space.Check(ctx); failure != nil {
+			return failure // any other error may only follow from it
+		}
+		if err != nil {
+			return err
+		}
+		if err := sink.Err(); err != nil {
 			return err
 		}
 	}
@@ -94,7 +106,7 @@ func (b *binSorter) drainAll(ctx context.Context, bins [][]*spill.Stream, shift 
 }
 
 // drainLarge splits a bin that does not fit in memory, until what is left is so narrow that a few keys must fill it.
-func (b *binSorter) drainLarge(ctx context.Context, bin openBin, shift uint, sink Sink) error {
+func (b *Sorter) drainLarge(ctx context.Context, bin openBin, shift uint, sink Sink) error {
 	shift -= uint(bits.TrailingZeros(splitWays))
 	smaller := b.space.NewBins(1, splitWays)
 	lane := smaller.Lane(0)
@@ -106,7 +118,7 @@ func (b *binSorter) drainLarge(ctx context.Context, bin openBin, shift uint, sin
 	for i := range lane {
 		size := lane[i].Size()
 		if size < bin.size*9/10 {
-			if err := b.drainAll(ctx, [][]*spill.Stream{smaller.Bin(i)}, shift, sink); err != nil {
+			if err := b.drainAll(ctx, []exchange.In{smaller.Bin(i)}, shift, sink); err != nil {
 				return err
 			}
 			continue
@@ -127,7 +139,7 @@ func pieceBits(size int64, shift uint) uint {
 	return min(uint(bits.TrailingZeros(uint(min(work.PowerOfTwo(size/pieceSize), maxPieces)))), shift)
 }
 
-func (b *binSorter) scatter(bin openBin, shift uint) {
+func (b *Sorter) scatter(bin openBin, shift uint) {
 	count := 1 << pieceBits(bin.size, shift)
 	shift -= pieceBits(bin.size, shift)
 	size, rows := int(bin.size)/count, int(bin.rows)/count
@@ -137,7 +149,8 @@ func (b *binSorter) scatter(bin openBin, shift uint) {
 			*p = piece{}
 			continue
 		}
-		p.data, p.rows = reserve(p.data, size), reserve(p.rows, rows)
+		p.data = reserve(p.data, size)
+		p.rows = reserve(p.rows, rows)
 	}
 	for _, r := range bin.readers {
 		for row, ok := r.Next(); ok; row, ok = r.Next() {
@@ -160,7 +173,7 @@ func reserve[T any](s []T, n int) []T {
 	return s[:0]
 }
 
-func (b *binSorter) drainPieces(ctx context.Context, size int64, shift uint, sink Sink) error {
+func (b *Sorter) drainPieces(ctx context.Context, size int64, shift uint, sink Sink) error {
 	if err := b.space.Check(ctx); err != nil {
 		return err
 	}
@@ -196,7 +209,7 @@ func warm(data []byte) (sum byte) {
 }
 
 // drainToken sends the rows that share a token. Nearly always they share their key too, and their cells fit in memory.
-func (b *binSorter) drainToken(ctx context.Context, data []byte, rows []item, sink Sink) error {
+func (b *Sorter) drainToken(ctx context.Context, data []byte, rows []item, sink Sink) error {
 	key, _ := janus.NextField(data[rows[0].start:])
 	var own []byte
 	b.cells.reset()

@@ -58,9 +58,11 @@ func (s *cellSorter) drain(data []byte, sink Sink) error {
 		if i >= sortedTo && i+1 < len(cells) && cells[i].key == cells[i+1].key {
 			sortedTo = i + sortTies(cells[i:], data)
 		} else if i < sortedTo {
-			if repeated, err := isRepeat(data[cells[i-1].start:cells[i-1].end], data[cells[i].start:cells[i].end]); err != nil {
+			repeated, err := isRepeat(data[cells[i-1].start:cells[i-1].end], data[cells[i].start:cells[i].end])
+			if err != nil {
 				return err
-			} else if repeated {
+			}
+			if repeated {
 				continue
 			}
 		}

@@ -2,7 +2,6 @@ package shuffle
 
 import (
 	"bytes"
-	"cmp"
 	"context"
 	"encoding/binary"
 
@@ -45,23 +44,33 @@ func (e *externalSorter) add(row []byte) {
 }
 
 func (e *externalSorter) drain(ctx context.Context, sink Sink) error {
+	const cellsPerCheck = 1 << 16
 	sent := 0
 	for record := range e.sorter.Sorted {
 		key, cell := janus.NextField(record[8:])
-		if sent == 0 || !bytes.Equal(key, e.key) {
+		if sent > 0 && bytes.Equal(key, e.key) {
+			repeated, err := isRepeat(e.cell, cell)
+			if err != nil {
+				return err
+			}
+			if repeated {
+				continue
+			}
+		} else {
 			e.key = append(e.key[:0], key...)
 			sink.StartPartition(token(binary.BigEndian.Uint64(record)), key)
-		} else if repeated, err := isRepeat(e.cell, cell); err != nil {
-			return err
-		} else if repeated {
-			continue
 		}
 		e.cell = append(e.cell[:0], cell...)
 		sink.AddCells(cell)
-		if sent++; sent%(1<<16) == 0 {
-			if err := cmp.Or(e.space.Check(ctx), sink.Err()); err != nil {
-				return err
-			}
+		sent++
+		if sent%cellsPerCheck != 0 {
+			continue
+		}
+		if err := e.space.Check(ctx); err != nil {
+			return err
+		}
+		if err := sink.Err(); err != nil {
+			return err
 		}
 	}
 	return nil

@@ -35,7 +35,8 @@ func sortItems(items, spare []item, lowBit, digits int) []item {
 		}
 		sum := uint32(0)
 		for digit, count := range starts {
-			starts[digit], sum = sum, sum+count
+			starts[digit] = sum
+			sum += count
 		}
 		for _, it := range from {
 			next := &starts[byte(it.key>>(shift&63))]

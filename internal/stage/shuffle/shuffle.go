@@ -1,19 +1,20 @@
-// Package shuffle puts rows in Cassandra's order: by token, then row key, then column.
+// Package shuffle is the pass that puts rows in Cassandra's order: by token, then row key, then column.
 //
 // Rows are scattered over bins by the top bits of their token. When a bin's turn comes, it is scattered once more, into
 // pieces that are sorted within the processor's cache. A bin too large for memory is first split into smaller ones.
 // What no split can shrink, such as a vertex with millions of edges, goes through a merge sort on disk.
+//
+// Sorter.Sort is one task. A Shuffle is the exchange, and the driver, for one machine.
 package shuffle
 
 import (
 	"context"
-	"math/bits"
 	"slices"
 
 	"jgload/internal/client/cassandra"
 	"jgload/internal/janus"
 	"jgload/internal/spill"
-	"jgload/internal/sstable"
+	"jgload/internal/stage/exchange"
 	"jgload/internal/work"
 )
 
@@ -38,134 +39,71 @@ type Sink interface {
 // Shuffle holds the rows of a job.
 type Shuffle struct {
 	space   *work.Space
-	tables  [janus.Tables]table
-	sorters []*binSorter
-
-	cellBytes []laneCount // nil unless they are counted
-}
-
-type table struct {
-	bins   *spill.Bins
-	shift  uint   // from an unsigned token to its bin
-	wanted []bool // for each bin
+	plan    *Plan
+	bins    [janus.Tables]*spill.Bins
+	writers []*Writer
+	sorters []*Sorter
 }
 
 // New returns a shuffle for the given parts, of tables of about the given sizes. It drops the rows of other parts.
 func New(space *work.Space, parts []Part, sizes [janus.Tables]int64) *Shuffle {
-	s := &Shuffle{space: space, sorters: make([]*binSorter, space.Workers)}
-	for t := range s.tables {
+	var counts [janus.Tables]int
+	for t := range counts {
+		counts[t] = space.BinsFor(sizes[t])
 		// Only the larger table may have as many bins as a worker can fill.
-		bins := space.BinsFor(sizes[t])
 		if t != slices.Index(sizes[:], slices.Max(sizes[:])) {
-			bins = min(bins, space.MaxBins/2)
+			counts[t] = min(counts[t], space.MaxBins/2)
 		}
-		for _, part := range parts {
-			bins = max(bins, part.Of)
-		}
-		s.tables[t] = table{space.NewBins(space.Workers, bins), 64 - uint(bits.TrailingZeros(uint(bins))), make([]bool, bins)}
 	}
-	for _, part := range parts {
-		for bin, end := s.binsOf(part); bin < end; bin++ {
-			s.tables[part.Table].wanted[bin] = true
+	s := &Shuffle{space: space, plan: NewPlan(parts, counts), sorters: make([]*Sorter, space.Workers)}
+	for t := range s.bins {
+		s.bins[t] = space.NewBins(space.Workers, s.plan.Bins(janus.Table(t)))
+	}
+	for worker := range space.Workers {
+		w := &Writer{Plan: s.plan}
+		for t, bins := range s.bins {
+			w.Out[t] = bins.Lane(worker)
 		}
+		s.writers = append(s.writers, w)
 	}
 	return s
 }
 
-func (s *Shuffle) binsOf(part Part) (first, end int) {
-	each := s.tables[part.Table].bins.Len() / part.Of
-	return part.Index * each, (part.Index + 1) * each
-}
+// Writer returns the one that the tasks of a worker write to.
+func (s *Shuffle) Writer(worker int) *Writer { return s.writers[worker] }
 
-// rank is a row key's token, moved so that it sorts as an unsigned number.
-func rank(key []byte) uint64 { return uint64(sstable.Token(key)) ^ 1<<63 }
+// Filter is Plan.Filter.
+func (s *Shuffle) Filter() func(t janus.Table, key []byte) bool { return s.plan.Filter() }
 
-func token(rank uint64) int64 { return int64(rank ^ 1<<63) }
-
-// Lane takes one worker's rows.
-type Lane struct {
-	tables  *[janus.Tables]table
-	streams [janus.Tables]spill.Lane
-}
-
-// Lane returns the lane of one worker.
-func (s *Shuffle) Lane(lane int) *Lane {
-	l := &Lane{tables: &s.tables}
-	for t := range s.tables {
-		l.streams[t] = s.tables[t].bins.Lane(lane)
-	}
-	return l
-}
-
-// Filter returns a test of whether a row is in one of the parts, or nil if all are.
-func (s *Shuffle) Filter() func(t janus.Table, key []byte) bool {
-	if !slices.ContainsFunc(s.tables[:], func(t table) bool { return slices.Contains(t.wanted, false) }) {
-		return nil
-	}
-	return s.wants
-}
-
-func (s *Shuffle) wants(t janus.Table, key []byte) bool {
-	return s.tables[t].wanted[rank(key)>>s.tables[t].shift]
-}
-
-// CountCells makes the emitters count for CellBytes.
-func (s *Shuffle) CountCells() { s.cellBytes = make([]laneCount, s.space.Workers) }
-
-type laneCount struct {
-	n int64
-	_ [56]byte // fills a cache line
-}
-
-// CellBytes is the size of all cells that were emitted to the parts, as sinks get them.
+// CellBytes is the size of all cells that were written to the parts, as sinks get them.
 func (s *Shuffle) CellBytes() (bytes int64) {
-	for _, lane := range s.cellBytes {
-		bytes += lane.n
+	for _, w := range s.writers {
+		bytes += w.CellBytes
 	}
 	return bytes
 }
 
-// Emitter returns the Add of a worker's lane, which also counts if CountCells was called.
-func (s *Shuffle) Emitter(lane int) func(t janus.Table, row []byte) {
-	l := s.Lane(lane)
-	if s.cellBytes == nil {
-		return l.Add
-	}
-	return func(t janus.Table, row []byte) {
-		if key, cells := janus.NextField(row); s.wants(t, key) {
-			s.cellBytes[lane].n += int64(len(cells))
-			l.Add(t, row)
-		}
-	}
-}
-
-// Add adds a row as janus.Encoder emits it.
-func (l *Lane) Add(t janus.Table, row []byte) {
-	key, _ := janus.NextField(row)
-	if bin := rank(key) >> l.tables[t].shift; l.tables[t].wanted[bin] {
-		l.streams[t][bin].Append(row)
-	}
-}
-
 // Size returns a part's bytes, and its rows as they were added: at least as many as it has partitions.
 func (s *Shuffle) Size(part Part) (bytes, rows int64) {
-	for bin, end := s.binsOf(part); bin < end; bin++ {
-		for _, stream := range s.tables[part.Table].bins.Bin(bin) {
-			bytes, rows = bytes+stream.Size(), rows+stream.Records()
-		}
+	for _, in := range s.input(part) {
+		bytes += in.Size()
+		rows += in.Records()
 	}
 	return bytes, rows
 }
 
-// Drain sends a part to a sink and frees it, counting its bytes as progress. A lane belongs to one goroutine.
-func (s *Shuffle) Drain(ctx context.Context, lane int, part Part, sink Sink) error {
-	if s.sorters[lane] == nil {
-		s.sorters[lane] = newBinSorter(s.space)
+// Drain sorts a part on a worker, which must have no other task at the time.
+func (s *Shuffle) Drain(ctx context.Context, worker int, part Part, sink Sink) error {
+	if s.sorters[worker] == nil {
+		s.sorters[worker] = NewSorter(s.space)
 	}
-	t := &s.tables[part.Table]
-	var bins [][]*spill.Stream
-	for bin, end := s.binsOf(part); bin < end; bin++ {
-		bins = append(bins, t.bins.Bin(bin))
+	return s.sorters[worker].Sort(ctx, s.plan, part, s.input(part), sink)
+}
+
+func (s *Shuffle) input(part Part) (bins []exchange.In) {
+	first, end := s.plan.BinsOf(part)
+	for bin := first; bin < end; bin++ {
+		bins = append(bins, exchange.Bin(s.bins[part.Table], bin))
 	}
-	return s.sorters[lane].drainAll(ctx, bins, t.shift, sink)
+	return bins
 }

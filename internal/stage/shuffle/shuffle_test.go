@@ -106,7 +106,7 @@ func TestCellsComeInCassandrasOrder(t *testing.T) {
 				table := janus.Table(r.IntN(janus.Tables))
 				cells, encoded := randomRow(r)
 				all[table] = append(all[table], cells...)
-				s.Lane(r.IntN(test.workers)).Add(table, encoded)
+				s.Writer(r.IntN(test.workers)).Add(table, encoded)
 			}
 			for i, part := range parts {
 				tokens := part.Tokens()
@@ -149,7 +149,7 @@ func TestAPartitionWithTooManyCellsInABinThatFits(t *testing.T) {
 				column := fmt.Sprint((j*50 + i) * 7 % 4999)
 				want, encoded = append(want, cell{sstable.Token([]byte(key)), key, column, ""}), append(encoded, row(column, "")...)
 			}
-			s.Lane(0).Add(janus.EdgeStore, encoded)
+			s.Writer(0).Add(janus.EdgeStore, encoded)
 		}
 	}
 	checkPart(t, s, 0, whole, want)
@@ -162,7 +162,7 @@ func TestManyKeysInOneBin(t *testing.T) {
 		for i := range 40_000 {
 			key, column := fmt.Sprintf("%08d", i%25_000), fmt.Sprint(40_000-i)
 			want = append(want, cell{sstable.Token([]byte(key)), key, column, ""})
-			s.Lane(0).Add(janus.EdgeStore, row(key, column, ""))
+			s.Writer(0).Add(janus.EdgeStore, row(key, column, ""))
 		}
 		checkPart(t, s, 0, whole, want)
 	}
@@ -171,8 +171,8 @@ func TestManyKeysInOneBin(t *testing.T) {
 func TestTwoValuesForOneCellAreAnError(t *testing.T) {
 	for _, area := range []int64{16, 1 << 20} {
 		s := shuffle.New(newSpace(t, t.TempDir(), 1, area), []shuffle.Part{whole}, [janus.Tables]int64{})
-		s.Lane(0).Add(janus.EdgeStore, row("key", "column", "one", "other", ""))
-		s.Lane(0).Add(janus.EdgeStore, row("key", "column", "two"))
+		s.Writer(0).Add(janus.EdgeStore, row("key", "column", "one", "other", ""))
+		s.Writer(0).Add(janus.EdgeStore, row("key", "column", "two"))
 		if err := s.Drain(t.Context(), 0, whole, &recorder{}); err == nil {
 			t.Errorf("with an area of %d, Drain succeeds", area)
 		}
@@ -197,7 +197,7 @@ func TestDrainReportsWhatStoppedIt(t *testing.T) {
 			r := rand.New(rand.NewPCG(1, 2))
 			for range 1000 {
 				_, encoded := randomRow(r)
-				s.Lane(0).Add(janus.EdgeStore, encoded)
+				s.Writer(0).Add(janus.EdgeStore, encoded)
 			}
 			if err := s.Drain(test.ctx, 0, whole, &recorder{err: test.sink}); !errors.Is(err, test.want) {
 				t.Errorf("with an area of %d, Drain = %v, want %v", area, err, test.want)

@@ -12,7 +12,7 @@ import (
 	"jgload/internal/graph/stored"
 	"jgload/internal/janus"
 	"jgload/internal/rules"
-	"jgload/internal/spill"
+	"jgload/internal/stage/exchange"
 	"jgload/internal/work"
 	"jgload/schema"
 )
@@ -23,45 +23,59 @@ import (
 // A record is the ids of an edge's label, source, target and relation, or for a vertex 0, its id, 0 and 0; then the hash
 // of the values, and the ids of their keys. All are uint64s.
 type Expected struct {
-	space       *work.Space
-	lanes       []*spill.Stream
-	newVertices []*spill.Stream
-	indexed     atomic.Bool
-	uncertain   atomic.Bool
+	space   *work.Space
+	writers []*Writer
+}
+
+// Writer takes the expectations of one worker's tasks.
+type Writer struct {
+	records, newVertices *exchange.Stream
+	indexed, uncertain   bool
 }
 
 // NewExpected expects nothing yet.
 func NewExpected(space *work.Space) *Expected {
 	e := &Expected{space: space}
 	for range space.Workers {
-		e.lanes = append(e.lanes, space.NewStream())
-		e.newVertices = append(e.newVertices, space.NewStream())
+		e.writers = append(e.writers, &Writer{records: space.NewStream(), newVertices: space.NewStream()})
 	}
 	return e
 }
 
-// NewVertex notes one that others can find, and so drop, before its edges are written.
-func (e *Expected) NewVertex(lane int, id uint64) { e.newVertices[lane].AppendUint64(id) }
+// Writer returns that of a worker. The other methods are for once all have written.
+func (e *Expected) Writer(worker int) *Writer { return e.writers[worker] }
 
 // NewVertices returns the ids that NewVertex was given, for Dropped.
-func (e *Expected) NewVertices() []*spill.Stream { return e.newVertices }
+func (e *Expected) NewVertices() (streams []*exchange.Stream) {
+	for _, w := range e.writers {
+		streams = append(streams, w.newVertices)
+	}
+	return streams
+}
 
 // Indexed reports whether some expected value is stored more than once: in an index, or at both ends of an edge.
-func (e *Expected) Indexed() bool { return e.indexed.Load() }
-
-// MarkUncertain notes that an expectation could be unmet though nobody writes beside the job.
-func (e *Expected) MarkUncertain() { e.uncertain.Store(true) }
+func (e *Expected) Indexed() bool {
+	return slices.ContainsFunc(e.writers, func(w *Writer) bool { return w.indexed })
+}
 
 // Uncertain reports whether MarkUncertain was called.
-func (e *Expected) Uncertain() bool { return e.uncertain.Load() }
+func (e *Expected) Uncertain() bool {
+	return slices.ContainsFunc(e.writers, func(w *Writer) bool { return w.uncertain })
+}
+
+// MarkUncertain notes that an expectation could be unmet though nobody writes beside the job.
+func (w *Writer) MarkUncertain() { w.uncertain = true }
+
+// NewVertex notes one that others can find, and so drop, before its edges are written.
+func (w *Writer) NewVertex(id uint64) { w.newVertices.AppendUint64(id) }
 
 // Vertex notes that, of the given keys, a vertex must have just the values among the properties.
-func (e *Expected) Vertex(lane int, id uint64, keys []*janus.RelationType, properties []janus.Property) {
-	e.Edge(lane, stored.EdgeQuery{From: id}, keys, properties)
+func (w *Writer) Vertex(id uint64, keys []*janus.RelationType, properties []janus.Property) {
+	w.Edge(stored.EdgeQuery{From: id}, keys, properties)
 }
 
 // Edge is Vertex for the one edge that a query finds.
-func (e *Expected) Edge(lane int, q stored.EdgeQuery, keys []*janus.RelationType, properties []janus.Property) {
+func (w *Writer) Edge(q stored.EdgeQuery, keys []*janus.RelationType, properties []janus.Property) {
 	var label uint64
 	if q.Label != nil {
 		label = q.Label.ID
@@ -69,7 +83,7 @@ func (e *Expected) Edge(lane int, q stored.EdgeQuery, keys []*janus.RelationType
 	var keyIDs []uint64
 	for _, key := range keys {
 		if q.Label != nil || len(key.Indexes) > 0 {
-			e.indexed.Store(true)
+			w.indexed = true
 		}
 		if key.Type != schema.Untyped && key.TTL == 0 { // others cannot be read, or go by themselves
 			keyIDs = append(keyIDs, key.ID)
@@ -79,7 +93,7 @@ func (e *Expected) Edge(lane int, q stored.EdgeQuery, keys []*janus.RelationType
 	for _, n := range append([]uint64{label, q.From, q.To, q.Relation, hashOf(keyIDs, properties)}, keyIDs...) {
 		record = binary.BigEndian.AppendUint64(record, n)
 	}
-	e.lanes[lane].Append(record)
+	w.records.Append(record)
 }
 
 // hashOf does not depend on the order of the properties.
@@ -94,8 +108,8 @@ func hashOf(keys []uint64, properties []janus.Property) (sum uint64) {
 
 // Len is the number of elements.
 func (e *Expected) Len() (n int64) {
-	for _, lane := range e.lanes {
-		n += lane.Records()
+	for _, w := range e.writers {
+		n += w.records.Records()
 	}
 	return n
 }
@@ -112,7 +126,8 @@ func parseExpectation(record []byte, catalog *janus.Catalog) (x expectation) {
 		numbers[i] = binary.BigEndian.Uint64(record[8*i:])
 	}
 	x.EdgeQuery = stored.EdgeQuery{Label: catalog.EdgeLabelByID(numbers[0]), From: numbers[1], To: numbers[2], Relation: numbers[3]}
-	x.hash, x.keys = numbers[4], numbers[5:]
+	x.hash = numbers[4]
+	x.keys = numbers[5:]
 	return x
 }
 
@@ -122,7 +137,7 @@ func (e *Expected) Unmet(ctx context.Context, graph *stored.Graph, catalog *janu
 	err := e.space.Lanes(ctx, func(ctx context.Context, lane int) error {
 		vertices := work.Batch[expectation]{Flush: func(all []expectation) error { return checkVertices(ctx, graph, all, &unmet) }}
 		edges := work.Batch[expectation]{Flush: func(all []expectation) error { return checkEdges(ctx, graph, all, &unmet) }}
-		for record := range e.lanes[lane].Drain().All {
+		for record := range e.writers[lane].records.Drain().All {
 			x := parseExpectation(record, catalog)
 			into := &edges
 			if x.Label == nil {

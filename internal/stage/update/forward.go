@@ -70,10 +70,24 @@ func (d *Differ) Diff(old, final func(*janus.Encoder)) {
 	}
 }
 
-// Doubt is Suspect.
+// NewVertex is Writer.NewVertex.
 //
-// TEMPORARY: use MarkUncertain.
-func (e *Expected) Doubt() { e.MarkUncertain() }
+// TEMPORARY: use Writer.
+func (e *Expected) NewVertex(worker int, id uint64) { e.Writer(worker).NewVertex(id) }
+
+// Vertex is Writer.Vertex.
+//
+// TEMPORARY: use Writer.
+func (e *Expected) Vertex(worker int, id uint64, keys []*janus.RelationType, properties []janus.Property) {
+	e.Writer(worker).Vertex(id, keys, properties)
+}
+
+// Edge is Writer.Edge.
+//
+// TEMPORARY: use Writer.
+func (e *Expected) Edge(worker int, q stored.EdgeQuery, keys []*janus.RelationType, properties []janus.Property) {
+	e.Writer(worker).Edge(q, keys, properties)
+}
 
 // Doubted is Uncertain.
 //

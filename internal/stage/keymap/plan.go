@@ -1,0 +1,105 @@
+package keymap
+
+import (
+	"fmt"
+	"math/bits"
+	"slices"
+
+	"jgload/internal/graph/ids"
+	"jgload/internal/graph/stored"
+	"jgload/internal/janus"
+	"jgload/internal/rules"
+	"jgload/internal/stage/mapping"
+	"jgload/internal/stage/scan"
+	"jgload/internal/work"
+	"jgload/parsers"
+)
+
+// Plan is what all tasks read, and none changes.
+type Plan struct {
+	mapping *mapping.Mapping
+	// These are as in Options.
+	onDuplicate, onExisting rules.Policy
+	creates, editsStand     bool
+	earlier                 ids.Earlier
+	graph                   *stored.Graph
+
+	bins                        int
+	mayCreate                   bool // some mention does
+	hasStored                   bool // the stored keys come as blocks, so the indexes are not asked
+	vertexLabels, mentionLabels []mapping.LabelNumbers
+	labelsByID                  map[uint64]uint32
+	keyIndexes                  [][]*janus.Index // by slot
+	uniqueIndexes               []*janus.Index   // that the input could break
+}
+
+// NewPlan returns the plan for joining a spool. It keeps none of the spool's blocks.
+func NewPlan(m *mapping.Mapping, spool *scan.Spool, opt Options) *Plan {
+	p := &Plan{
+		mapping: m, onDuplicate: opt.OnDuplicate, onExisting: opt.OnExisting, creates: opt.Creates, editsStand: opt.EditsStand,
+		earlier: opt.Earlier, graph: opt.Graph,
+		bins: spool.Vertices.Len(), mayCreate: spool.MayCreate, hasStored: opt.Stored != nil,
+		vertexLabels: spool.VertexLabels, mentionLabels: spool.MentionLabels,
+		labelsByID: map[uint64]uint32{}, keyIndexes: make([][]*janus.Index, len(m.Slots)), uniqueIndexes: breakableIndexes(m),
+	}
+	for number, label := range m.VertexLabels.List {
+		if label.Vertex != nil {
+			p.labelsByID[label.Vertex.ID] = uint32(number)
+		}
+	}
+	for _, slot := range m.Keys {
+		p.keyIndexes[slot] = m.Slots[slot].KeyIndexes()
+	}
+	return p
+}
+
+// breakableIndexes returns the unique indexes that the input could break. It cannot break one on a key that names one vertex.
+func breakableIndexes(m *mapping.Mapping) (indexes []*janus.Index) {
+	for _, slot := range m.Slots {
+		if !slot.Used() {
+			continue
+		}
+		for _, ix := range rules.UniqueIndexes(slot.Key) {
+			mayRepeat := slot.Space == nil || slot.Space.Shared || slot.Space.InLabel && ix.Only == ""
+			if ix.On == janus.OnVertex && mayRepeat && !slices.Contains(indexes, ix) {
+				indexes = append(indexes, ix)
+			}
+		}
+	}
+	return indexes
+}
+
+// binBits is how many bits of a hash pick its bin.
+func (p *Plan) binBits() uint { return uint(bits.TrailingZeros(uint(p.bins))) }
+
+// duplicatePolicy is the one for a record whose key came earlier.
+func (p *Plan) duplicatePolicy(at work.Position) rules.Policy {
+	switch {
+	case p.onDuplicate != "":
+		return p.onDuplicate
+	case p.format(at) == parsers.Neptune || p.format(at) == parsers.Mapped:
+		return rules.Merge
+	}
+	return rules.Reject
+}
+
+func (p *Plan) format(at work.Position) parsers.Format { return p.mapping.Files[at.File()].Format }
+
+func (p *Plan) place(at work.Position, line uint64) string {
+	return fmt.Sprintf("%s:%d", p.mapping.Files[at.File()].Path, line)
+}
+
+func (p *Plan) labelName(label uint32) string { return p.mapping.VertexLabels.List[label].Name }
+
+// inLabel tells whether the entry's key names one vertex for each label.
+func (p *Plan) inLabel(e *entry) bool { return p.mapping.Slots[e.slot].Space.InLabel }
+
+// isOurs reports whether an earlier job with the same input created a stored vertex.
+func (p *Plan) isOurs(v *vertex) bool { return v.ref != Ambiguous && p.earlier.HasVertex(v.ref.ID()) }
+
+// isSought tells whether the key's indexes would find a vertex with the label. A scan must find no more than they.
+func (p *Plan) isSought(slot int, labelID uint64) bool {
+	indexes := p.keyIndexes[slot]
+	return indexes == nil || indexes[0].Only == "" ||
+		slices.ContainsFunc(indexes, func(ix *janus.Index) bool { return ix.Only == p.labelName(p.labelsByID[labelID]) })
+}

@@ -1,0 +1,221 @@
+package scan
+
+import (
+	"bytes"
+	"encoding/binary"
+	"errors"
+
+	"github.com/zeebo/xxh3"
+
+	"jgload/internal/format"
+	"jgload/internal/janus"
+	"jgload/internal/spill"
+	"jgload/internal/stage/mapping"
+	"jgload/internal/stage/rejects"
+	"jgload/internal/work"
+	"jgload/parsers"
+)
+
+// parser turns one task's records into compact ones.
+type parser struct {
+	mapping       *mapping.Mapping // a fork
+	createMissing bool
+	out           Output
+	summary       Summary
+
+	packer                   *mapping.Packer
+	vertexLabels, edgeLabels *mapping.LabelCache
+	labels                   int // how many of both kinds have a number
+
+	// Of the current chunk.
+	file       *mapping.File
+	creates    bool
+	edges      []byte
+	haveSource bool // the previous record's source was mentioned
+
+	record         []byte
+	from, to, next mention
+}
+
+func newParser(plan Plan, out Output) *parser {
+	m := plan.Mapping.Fork()
+	return &parser{
+		mapping: m, createMissing: plan.CreateMissing, out: out,
+		packer: m.NewPacker(), vertexLabels: m.VertexLabels.NewCache(), edgeLabels: m.EdgeLabels.NewCache(),
+	}
+}
+
+func (p *parser) parse(chunk *format.Chunk, start work.Position) (fatal error) {
+	p.file = p.mapping.Files[start.File()]
+	p.creates = p.createMissing || p.file.Format == parsers.EdgeList
+	p.haveSource = false
+	p.edges = binary.BigEndian.AppendUint64(p.edges[:0], uint64(start))
+	at := start
+	chunk.Parse(func(record *format.Record) {
+		err := record.Err
+		switch {
+		case fatal != nil:
+			return
+		case at-start == work.MaxRecords-1:
+			fatal = Line{at.File(), record.Line}.fail(p.mapping, errors.New("too many records in one piece of the file"))
+			return
+		case err != nil:
+		case record.Kind == parsers.Vertex:
+			err = p.addVertex(record, at)
+		default:
+			err = p.addEdge(record, at)
+		}
+		if labels := len(p.mapping.VertexLabels.List) + len(p.mapping.EdgeLabels.List); labels > p.labels {
+			p.labels = labels
+			p.summary.LastNewLabel = Line{at.File(), record.Line}
+		}
+		if err != nil {
+			fatal = p.reject(record, at, err)
+		}
+		at++
+	})
+	if p.file.Edges {
+		p.out.Chunks.Append(p.edges)
+	}
+	p.summary.Chunks = append(p.summary.Chunks, ChunkSummary{start, int64(at - start)})
+	return fatal
+}
+
+// reject returns an error that stops the job, and makes a bad record of any other.
+func (p *parser) reject(record *format.Record, at work.Position, err error) error {
+	if errors.Is(err, mapping.ErrTooManyLabels) {
+		return Line{at.File(), record.Line}.fail(p.mapping, err)
+	}
+	kind := rejects.Vertex
+	if record.Kind == parsers.Edge {
+		kind = rejects.Edge
+	}
+	p.out.Rejects(at, kind, rejects.Record, err.Error())
+	p.edges = append(p.edges, 0)
+	p.haveSource = false
+	return nil
+}
+
+func (p *parser) addVertex(record *format.Record, at work.Position) error {
+	label, err := p.vertexLabels.Find(record.Label)
+	if err != nil {
+		return err
+	}
+	head := appendVertexHead(p.record[:0], at, uint64(record.Line), label.Number)
+	p.record, err = p.packer.Pack(head, p.file, record)
+	if err != nil {
+		return err
+	}
+	properties := p.record[len(head):]
+	slot, key, _ := mapping.NextProperty(properties)
+	p.out.Vertices.For(Hash(slot, key)).Append(p.record)
+	p.edges = append(p.edges, 0)
+	p.summary.VertexRecords++
+	p.summary.VertexProperties += 1 + int64(len(record.Properties))
+	p.summary.VertexBytes += int64(len(properties))
+	return nil
+}
+
+// addEdge checks all of a record before it writes any, since a mention without its edge would shift the answers.
+func (p *parser) addEdge(record *format.Record, at work.Position) (err error) {
+	var flags byte
+	var label *mapping.CachedLabel
+	if !record.SameFrom || !p.haveSource {
+		if err := p.mention(&p.next, &record.From); err != nil {
+			return err
+		}
+		if !p.haveSource || record.Kind != parsers.Edge || !bytes.Equal(p.next.record, p.from.record) {
+			flags = edgeNewSource
+			p.from, p.next = p.next, p.from
+		}
+	}
+	if record.Kind == parsers.Edge {
+		flags |= edgeHasTarget
+		label, err = p.edgeLabels.Find(record.Label)
+		if err != nil {
+			return err
+		}
+		if err := p.mention(&p.to, &record.To); err != nil {
+			return err
+		}
+	}
+	if len(record.Properties) > 0 && label != nil {
+		flags |= edgeHasProperties
+		p.record, err = p.packer.Pack(p.record[:0], p.file, record)
+		if err != nil {
+			return err
+		}
+	}
+	if record.EdgeID != nil {
+		flags |= edgeHasID
+	}
+
+	out := append(p.edges, flags)
+	if flags&edgeNewSource != 0 {
+		out = p.send(out, &p.from, at)
+	}
+	if label != nil {
+		out = p.send(binary.AppendUvarint(out, uint64(label.Number)), &p.to, at)
+		label.Use()
+		p.summary.Edges++
+	}
+	if flags&edgeHasProperties != 0 {
+		out = janus.AppendField(out, p.record)
+		p.summary.EdgeBytes += int64(len(p.record))
+	}
+	if flags&edgeHasID != 0 {
+		hash := xxh3.Hash(record.EdgeID)
+		p.out.EdgeIDs.For(hash).AppendUint64(hash)
+		out = janus.AppendField(out, record.EdgeID)
+	}
+	p.edges = out
+	p.haveSource = label != nil
+	return nil
+}
+
+// mention is the record that asks for the vertex at one end of an edge, less its position.
+type mention struct {
+	record    []byte
+	slot, key int // the key starts there in the record
+}
+
+func (p *parser) mention(m *mention, end *format.Endpoint) error {
+	var head uint64
+	if p.creates || end.Creates {
+		head = mentionCreates
+	}
+	m.slot = p.file.KeySlotOf(end.KeyColumn)
+	if m.slot != mapping.KeySlot {
+		head |= mentionHasSlot
+	}
+	if len(end.Label) > 0 {
+		label, err := p.vertexLabels.Find(end.Label)
+		if err != nil {
+			return err
+		}
+		head |= mentionLabelled | uint64(label.Number)<<mentionFlagBits
+	}
+	out := binary.AppendUvarint(m.record[:0], head)
+	if head&mentionHasSlot != 0 {
+		out = binary.AppendUvarint(out, uint64(m.slot))
+	}
+	m.key = len(out)
+	m.record = janus.AppendValue(out, &end.Key)
+	if head&mentionCreates == 0 {
+		return nil
+	}
+	p.summary.MayCreate = true
+	return p.mapping.CheckKey(m.slot, &end.Key, m.record[m.key:])
+}
+
+// send writes a mention, and notes its bin in the edge's record.
+func (p *parser) send(edge []byte, m *mention, at work.Position) []byte {
+	bin := spill.BinOf(Hash(m.slot, m.record[m.key:]), len(p.out.Mentions))
+	size := len(m.record)
+	if both := byte(mentionCreates | mentionLabelled); m.record[0]&both == both {
+		m.record = binary.BigEndian.AppendUint64(m.record, uint64(at))
+	}
+	p.out.Mentions[bin].Append(m.record)
+	m.record = m.record[:size]
+	return binary.LittleEndian.AppendUint16(edge, uint16(bin))
+}
