@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
-	"strings"
 )
 
 const (
@@ -216,12 +215,3 @@ func (s *Schema) addVertexLabel(name string, settings Settings) {
 }
 
 func constant[T ~uint8](names []string, name string) T { return T(max(0, slices.Index(names, name))) }
-
-// oneOf joins words as "a, b or c".
-func oneOf(words []string) string {
-	last := len(words) - 1
-	if last < 1 {
-		return strings.Join(words, "")
-	}
-	return strings.Join(words[:last], ", ") + " or " + words[last]
-}

@@ -33,18 +33,6 @@ func (c Change) String() string {
 	return text
 }
 
-// ConflictError lists the names that the graph and the schema define differently, or the values that several vertices
-// share though a new index wants them unique.
-type ConflictError struct {
-	heading   string
-	conflicts []string // each ends its line
-	advice    string
-}
-
-func (e *ConflictError) Error() string {
-	return e.heading + ":\n" + strings.Join(e.conflicts, "") + e.advice
-}
-
 // step is a Change with what it takes to make it.
 type step struct {
 	item

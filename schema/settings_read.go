@@ -6,20 +6,21 @@ import (
 	"strconv"
 	"time"
 
-	"go.yaml.in/yaml/v3"
+	"jgload/internal/yamlfile"
 )
 
 // settingFields returns the fields that fill the settings of one kind of definition.
-func (r *reader) settingFields(kind string, s *Settings) (fields []field) {
+func (r reader) settingFields(kind string, s *Settings) (fields []yamlfile.Field) {
 	for _, one := range s.fields() {
 		if slices.Contains(one.kinds, kind) {
-			fields = append(fields, field{one.name, func(value *yaml.Node) { r.setting(one.name, value, s) }})
+			read := func(value *yamlfile.Node) { r.setting(one.name, value, s) }
+			fields = append(fields, yamlfile.Field{Name: one.name, Read: read})
 		}
 	}
 	return fields
 }
 
-func (r *reader) setting(name string, value *yaml.Node, s *Settings) {
+func (r reader) setting(name string, value *yamlfile.Node, s *Settings) {
 	switch name {
 	case "static":
 		s.Static = r.flag(value, name)
@@ -36,7 +37,7 @@ func (r *reader) setting(name string, value *yaml.Node, s *Settings) {
 	case "sortKey":
 		s.SortKey = r.keys(value, name)
 	case "sortOrder":
-		s.SortDescending = r.word(value, name, []string{ascending, descending}) == descending
+		s.SortDescending = r.Word(value, name, ascending, descending) == descending
 	case "properties":
 		s.Properties = r.keys(value, name)
 	case "connections":
@@ -51,14 +52,9 @@ func (r *reader) setting(name string, value *yaml.Node, s *Settings) {
 }
 
 // readMap reads a map with any names. It leaves out the values for which read is false.
-func readMap[V any](r *reader, node *yaml.Node, what, content string, read func(*yaml.Node) (V, bool)) map[string]V {
-	values, seen := map[string]V{}, map[string]bool{}
-	r.pairs(node, what, content, func(key, node *yaml.Node) {
-		name := r.text(key, "a name")
-		if seen[name] {
-			r.failf(key.Line, "%q is in %s twice", name, what)
-		}
-		seen[name] = true
+func readMap[V any](r reader, node *yamlfile.Node, what, content string, read func(*yamlfile.Node) (V, bool)) map[string]V {
+	values := map[string]V{}
+	r.Entries(node, what, content, func(name string, _ int, node *yamlfile.Node) {
 		value, wanted := read(node)
 		if wanted {
 			values[name] = value
@@ -67,50 +63,53 @@ func readMap[V any](r *reader, node *yaml.Node, what, content string, read func(
 	return values
 }
 
-func (r *reader) wordOrDefault(node *yaml.Node, what string, words []string) string {
-	return unlessDefault(r.word(node, what, append(slices.Clone(words), defaultWord)))
+func (r reader) wordOrDefault(node *yamlfile.Node, what string, words []string) string {
+	return unlessDefault(r.Word(node, what, append(slices.Clone(words), defaultWord)...))
 }
 
-func (r *reader) duration(node *yaml.Node, what string) time.Duration {
-	text := r.text(node, what)
-	_, err := strconv.Atoi(text)
-	d, err := time.ParseDuration(text + textIf(err == nil, "s"))
+func (r reader) duration(node *yamlfile.Node, what string) time.Duration {
+	text := r.Text(node, what)
+	withUnit := text
+	if _, err := strconv.Atoi(text); err == nil {
+		withUnit += "s"
+	}
+	d, err := time.ParseDuration(withUnit)
 	if err != nil {
-		r.failf(node.Line, "unknown value %q for %s; expected a time such as 90s, 15m or 24h", text, what)
+		r.Failf(node.Line, "unknown value %q for %s; expected a time such as 90s, 15m or 24h", text, what)
 	}
 	return d
 }
 
-func (r *reader) connections(node *yaml.Node) (connections []Connection) {
-	for _, pair := range r.list(node, "connections") {
+func (r reader) connections(node *yamlfile.Node) (connections []Connection) {
+	for _, pair := range r.List(node, "connections") {
 		var c Connection
-		r.fields(pair, "a connection", []field{r.textField("from", &c.From), r.textField("to", &c.To)})
+		r.Fields(pair, "a connection", r.TextField("from", &c.From), r.TextField("to", &c.To))
 		connections = append(connections, c)
 	}
 	return connections
 }
 
-func (r *reader) mapping(node *yaml.Node) (string, bool) {
+func (r reader) mapping(node *yamlfile.Node) (string, bool) {
 	word := r.wordOrDefault(node, "a mapping", mappingNames)
 	return word, word != ""
 }
 
-func (r *reader) parameters(node *yaml.Node) (map[string]json.RawMessage, bool) {
+func (r reader) parameters(node *yamlfile.Node) (map[string]json.RawMessage, bool) {
 	values := readMap(r, node, "a key's parameters", "name: value", r.parameter)
 	return values, len(values) > 0
 }
 
 // parameter keeps the type that YAML gives a value.
-func (r *reader) parameter(node *yaml.Node) (json.RawMessage, bool) {
-	var value any = r.text(node, "a parameter")
-	tag := resolve(node).ShortTag()
+func (r reader) parameter(node *yamlfile.Node) (json.RawMessage, bool) {
+	var value any = r.Text(node, "a parameter")
+	tag := yamlfile.Resolve(node).ShortTag()
 	var err error
-	if r.err == nil && (tag == "!!int" || tag == "!!float" || tag == "!!bool") {
+	if r.Err() == nil && (tag == "!!int" || tag == "!!float" || tag == "!!bool") {
 		err = node.Decode(&value)
 	}
 	raw, jsonErr := json.Marshal(value)
 	if err != nil || jsonErr != nil {
-		r.failf(node.Line, "a parameter must be text, a finite number, true or false")
+		r.Failf(node.Line, "a parameter must be text, a finite number, true or false")
 		return nil, false
 	}
 	if tag == "!!float" {

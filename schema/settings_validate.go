@@ -10,6 +10,7 @@ import (
 	"unicode/utf8"
 
 	"jgload/internal/definitions"
+	"jgload/internal/yamlfile"
 )
 
 // validateSettings finds what JanusGraph would refuse of an item's settings, as far as that needs no graph.
@@ -31,7 +32,7 @@ func (it item) validateSettings() error {
 	case it.Unidirected && (multiplicity == One2Many || multiplicity == One2One):
 		return fmt.Errorf("a unidirected label cannot be %v, since its edges are not stored at their targets", multiplicity)
 	case it.Consistency != "" && !slices.Contains(consistencyNames, it.Consistency):
-		return fmt.Errorf("its consistency is %q; expected %s", it.Consistency, oneOf(consistencyNames))
+		return fmt.Errorf("its consistency is %q; expected %s", it.Consistency, yamlfile.OneOf(consistencyNames))
 	case it.Consistency == fork && constrained:
 		return errors.New("only a MULTI label or a LIST key can have the consistency FORK")
 	case len(it.SortKey) > 0 && constrained:
@@ -61,7 +62,7 @@ func (it item) validateFields() error {
 		case !slices.Contains(it.Keys, key):
 			return fmt.Errorf("it has a mapping or parameters for %q, which is not among its keys", key)
 		case mapped && !slices.Contains(mappingNames, mapping):
-			return fmt.Errorf("the mapping of %q is %q; expected %s", key, mapping, oneOf(mappingNames))
+			return fmt.Errorf("the mapping of %q is %q; expected %s", key, mapping, yamlfile.OneOf(mappingNames))
 		}
 		for name, value := range it.Parameters[key] {
 			switch {

@@ -8,6 +8,7 @@ import (
 	"unicode/utf8"
 
 	"jgload/internal/definitions"
+	"jgload/internal/yamlfile"
 )
 
 const (
@@ -83,7 +84,7 @@ func (it item) validate() error {
 	case it.Kind == kindVertexLabel && it.Name == defaultVertexLabel && it.isPlain():
 		return nil
 	case it.Kind == kindPropertyKey && !slices.Contains(keyTypeNames, it.Type):
-		return fmt.Errorf("it needs a type: %s", oneOf(keyTypeNames))
+		return fmt.Errorf("it needs a type: %s", yamlfile.OneOf(keyTypeNames))
 	}
 	return checkTypeName(it.Name)
 }

@@ -4,6 +4,11 @@ import (
 	"io"
 	"strings"
 	"testing"
+
+	"github.com/spf13/pflag"
+
+	"jgload/internal/cli/dispatch"
+	"jgload/internal/cli/settings"
 )
 
 func TestCompletionOffersChoicesAndFilesOnlyForPaths(t *testing.T) {
@@ -23,13 +28,13 @@ func TestCompletionOffersChoicesAndFilesOnlyForPaths(t *testing.T) {
 }
 
 func TestCompletionOffersWhatTheHelpNames(t *testing.T) {
-	for verb := range commands(newRootCommand()) {
-		for name, choices := range flagChoices {
-			for choice := range strings.FieldsSeq(choices) {
-				if flag := verb.Flags().Lookup(name); flag != nil && !flag.Hidden && !strings.Contains(flag.Usage, choice) {
-					t.Errorf("the help of %s --%s lacks %s", verbName(verb), name, choice)
+	for _, verb := range dispatch.Commands(newRootCommand()) {
+		verb.Flags().VisitAll(func(flag *pflag.Flag) {
+			for _, choice := range settings.Choices(flag) {
+				if !strings.Contains(flag.Usage, choice) {
+					t.Errorf("the help of %s --%s lacks %s", dispatch.VerbName(verb), flag.Name, choice)
 				}
 			}
-		}
+		})
 	}
 }

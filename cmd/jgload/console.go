@@ -3,12 +3,14 @@ package main
 import (
 	"github.com/spf13/cobra"
 
-	"jgload/internal/local"
+	"jgload/internal/cli/exit"
+	"jgload/internal/cli/settings"
+	"jgload/internal/cli/terminal"
 	"jgload/internal/local/console"
 )
 
 func newConsoleCommand() *cobra.Command {
-	var server connection
+	var server serverFlags
 	var home string
 	command := &cobra.Command{
 		Use:   "console",
@@ -20,25 +22,24 @@ From a pipe it prints only the results, and exits 1 at the first error.`,
 		Example: `  jgload console
   echo 'g.V().count()' | jgload console`,
 		Args: cobra.NoArgs,
-		RunE: func(command *cobra.Command, _ []string) (err error) {
-			if home == "" {
-				if home, err = local.DefaultHome(); err != nil {
-					return usageError{err}
-				}
+		RunE: func(command *cobra.Command, _ []string) error {
+			home, err := homeOrDefault(home)
+			if err != nil {
+				return err
 			}
 			code, err := console.Run(command.Context(), console.Options{
-				Home: home, URL: server.gremlinURL, Graph: server.graph, Access: server.gremlin.options(),
-				Interactive: isTerminal(command.InOrStdin()), Notice: noticeTo(command.ErrOrStderr()),
+				Home: home, URL: server.url, Graph: server.graph, Access: server.access.options(),
+				Interactive: terminal.Is(command.InOrStdin()), Notice: terminal.Notices(command.ErrOrStderr()),
 				Stdin: command.InOrStdin(), Stdout: command.OutOrStdout(), Stderr: command.ErrOrStderr(),
 			})
 			if err == nil && code != 0 {
-				return exitStatus(code)
+				return exit.Status(code)
 			}
 			return err
 		},
 	}
-	server.addFlags(command.Flags())
+	server.add(command.Flags())
 	command.Flags().StringVar(&home, "home", "", "`DIR` for the console's jars and history (default: jgload in the user's data folder)")
-	markPaths(command.Flags(), "home")
+	settings.MarkPaths(command.Flags(), "home")
 	return command
 }

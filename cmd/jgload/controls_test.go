@@ -26,7 +26,7 @@ func TestNoticesAndExamplesCannotActOnTheTerminal(t *testing.T) {
 func TestDifferencesAndJobsCannotActOnTheTerminal(t *testing.T) {
 	var out strings.Builder
 	printVerdict(&out, &loader.Verdict{}, []loader.Difference{{File: clearScreen, Text: clearScreen}})
-	new(jobsOptions).print(&out, loader.Job{Files: []string{clearScreen}})
+	printJob(&out, loader.Job{Files: []string{clearScreen}})
 	if strings.Count(out.String(), `\u001b[2J`) != 3 {
 		t.Errorf("got %q, want three escapes", &out)
 	}

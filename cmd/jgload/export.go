@@ -1,23 +1,23 @@
 package main
 
 import (
-	"encoding/json"
 	"fmt"
 
 	"github.com/dustin/go-humanize"
 	"github.com/spf13/cobra"
 
+	"jgload/internal/cli/settings"
 	"jgload/loader"
 )
 
-type exportOptions struct {
-	loadOptions
-	out, format   string
-	live, fullTTL bool
+type exportFlags struct {
+	given      loader.ExportOptions
+	connection connectionFlags
+	run        runFlags
 }
 
 func newExportCommand() *cobra.Command {
-	var o exportOptions
+	var f exportFlags
 	command := &cobra.Command{
 		Use:   "export --out DIR",
 		Short: "Write the whole graph and its schema to a folder",
@@ -28,42 +28,43 @@ and export says what they cannot hold.`,
 		Example: `  jgload export --out backup
   jgload export --out for-neo4j --format neo4j`,
 		Args: cobra.NoArgs,
-		RunE: o.run,
+		RunE: f.export,
 	}
 	flags := command.Flags()
-	flags.SortFlags = false
-	flags.StringVar(&o.out, "out", "", "new or empty `DIR` for the export")
-	flags.StringVar(&o.format, "format", "jgload", "`FORMAT`: jgload, graphson, neo4j or neptune")
-	flags.BoolVar(&o.live, "live", false, "read the graph once, and accept some of what is written meanwhile without the rest")
-	flags.BoolVar(&o.fullTTL, "full-ttl", false, "leave out when elements expire, so that a restore gives each its whole TTL again")
+	flags.StringVar(&f.given.Out, "out", "", "new or empty `DIR` for the export")
+	flags.StringVar((*string)(&f.given.Format), "format", "jgload", "`FORMAT`: jgload, graphson, neo4j or neptune")
+	flags.BoolVar(&f.given.Live, "live", false, "read the graph once, and accept some of what is written meanwhile without the rest")
+	flags.BoolVar(&f.given.FullTTL, "full-ttl", false, "leave out when elements expire, so that a restore gives each its whole TTL again")
 	command.MarkFlagRequired("out")
-	markPaths(flags, "out")
-	o.addResourceFlags(flags)
-	o.storage.addFlags(flags)
-	o.addOutputFlags(flags)
+	settings.MarkPaths(flags, "out")
+	settings.MarkChoices(flags, "format", "jgload", "graphson", "neo4j", "neptune")
+	f.connection.add(flags)
+	f.run.add(flags)
 	flags.Lookup("temp-dir").Usage = "`DIR` for temporary data, about the size of the graph without compression (default: under JGLOAD_HOME)"
 	flags.Lookup("workers").Usage = "`N` workers, of which each reads two token ranges at once (default: all cores)"
 	flags.Lookup("server-only").Usage = "read the graph through JanusGraph Server alone"
+	groupFlags(command, "out format live full-ttl gremlin graph")
 	return command
 }
 
-func (o *exportOptions) run(command *cobra.Command, _ []string) error {
-	if err := o.completeRun(); err != nil {
+func (f *exportFlags) export(verb *cobra.Command, _ []string) error {
+	r, err := runJob(verb, f.run, loader.Options{}, func(run loader.Options) (*loader.Exported, error) {
+		o := f.given
+		o.Connection = f.connection.options()
+		o.Workers = run.Workers
+		o.Memory = run.Memory
+		o.TempDir = run.TempDir
+		o.Notice = run.Notice
+		o.Progress = run.Progress
+		return loader.Export(verb.Context(), o)
+	})
+	if err != nil {
 		return err
 	}
-	var r *loader.Exported
-	if err := o.measured(command, func() (err error) {
-		r, err = loader.Export(command.Context(), loader.ExportOptions{
-			Connection: o.Connection, Out: o.out, Format: loader.ExportFormat(o.format), Live: o.live, FullTTL: o.fullTTL,
-			Workers: o.Workers, Memory: o.Memory, TempDir: o.TempDir, Notice: o.Notice, Progress: o.Progress,
-		})
-		return err
-	}); err != nil {
-		return err
-	} else if o.json {
-		return json.NewEncoder(command.OutOrStdout()).Encode(r)
+	if f.run.json {
+		return printJSON(verb, r)
 	}
-	fmt.Fprintf(command.OutOrStdout(), "Exported %s vertices and %s edges to %s: %s in %.1f s.\n",
-		humanize.Comma(r.Vertices), humanize.Comma(r.Edges), o.out, humanize.IBytes(uint64(r.Bytes)), r.Seconds)
+	fmt.Fprintf(verb.OutOrStdout(), "Exported %s vertices and %s edges to %s: %s in %.1f s.\n",
+		humanize.Comma(r.Vertices), humanize.Comma(r.Edges), f.given.Out, humanize.IBytes(uint64(r.Bytes)), r.Seconds)
 	return nil
 }

@@ -1,31 +1,37 @@
 package main
 
 import (
-	"cmp"
-	"encoding/json"
 	"fmt"
 	"io"
 	"math"
-	"strconv"
 	"strings"
 
 	"github.com/dustin/go-humanize"
 	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
 
+	"jgload/internal/cli/exit"
+	"jgload/internal/cli/settings"
+	"jgload/internal/cli/terminal"
 	"jgload/loader"
 )
 
-type loadOptions struct {
-	loader.Options
-	storage
-	inputFlags
-	memory, cpuProfile string
-	shard, metrics     string
-	json, verbose      bool
+// loadFlags are all the flags of load. Verify and schema infer take them too, so that one command line serves all three.
+type loadFlags struct {
+	given      loader.Options // those that need no further work
+	renames    []string
+	shard      string
+	input      inputFlags
+	connection connectionFlags
+	run        runFlags
 }
 
+// writingFlags are those of loadFlags that a verb which only reads has no use for.
+const writingFlags = `engine reindex consistency deliver sstable-dir cassandra-home import-group jmx jmx-user jmx-password-file
+	stream-tls stream-ca stream-cert stream-key stream-verify shard rate rescan dry-run rejects report`
+
 func newLoadCommand() *cobra.Command {
-	var o loadOptions
+	var f loadFlags
 	command := &cobra.Command{
 		Use:   "load [PATH...]",
 		Short: "Load vertices and edges from files",
@@ -45,77 +51,97 @@ The same command resumes an unfinished job. After a finished one, it writes only
   jgload load neptune-export/
   jgload load --nodes Person=people.csv --relationships KNOWS=knows.csv
   jgload load --edge-list web-graph.txt.gz`,
-		RunE: func(command *cobra.Command, paths []string) error { return o.run(command, paths) },
+		RunE: f.load,
 	}
-	o.addJobFlags(command.Flags())
-	command.Flags().Lookup("report").Hidden = false
+	f.add(command.Flags())
+	groupFlags(command, "job schema dry-run max-errors gremlin graph")
 	return command
 }
 
-func (o *loadOptions) complete(command *cobra.Command, paths []string) error {
-	if err := o.completeInputs(command, paths); err != nil {
-		return err
-	}
-	return o.completeRun()
+func (f *loadFlags) add(flags *pflag.FlagSet) {
+	o := &f.given
+	f.input.add(flags, o)
+	addMappingFlags(flags, o, &f.renames)
+	addRejectFlags(flags, o)
+	addPolicyFlags(flags, o)
+	addEngineFlags(flags, o)
+	addShareFlags(flags, o, &f.shard)
+	f.connection.addForWriting(flags)
+	f.run.addWithMetrics(flags)
+	flags.BoolVar(&o.DryRun, "dry-run", false,
+		"check everything, list each kind of problem, and change nothing; with --schema it needs no server")
+	flags.StringVar(&o.ReportFile, "report", "",
+		"write a page on the job's schema, speed, largest rows and bad records to `FILE.html`; costs three passes over the edges")
+	settings.MarkPaths(flags, "report")
 }
 
-func (o *loadOptions) completeRun() error {
-	o.Connection = o.forLoader()
-	memory, err := humanize.ParseBytes(o.memory)
-	if err != nil || memory == 0 || memory > 1<<50 {
-		return usagef("--memory is %q; expected a size such as 512MiB or 4GiB", o.memory)
+func (f *loadFlags) options(verb *cobra.Command, paths []string) (o loader.Options, err error) {
+	if err := f.input.neo4j.SetPolicies(); err != nil {
+		return o, err
 	}
-	o.Memory = int64(memory)
-	if o.shard != "" {
-		index, count, _ := strings.Cut(o.shard, "/")
-		var badIndex error
-		o.Shard, badIndex = strconv.Atoi(index)
-		if o.Shards, err = strconv.Atoi(count); badIndex != nil || err != nil || o.Shards == 0 {
-			return usagef("--shard is %q; expected I/N with I from 0 to N-1, such as 0/4", o.shard)
-		}
+	o = f.given
+	o.Connection = f.connection.options()
+	o.Inputs, err = f.input.inputs(verb, paths, o.Parse)
+	if err != nil {
+		return o, err
+	}
+	o.Renames, err = parseRenames(f.renames)
+	if err != nil {
+		return o, err
+	}
+	o.Shard, o.Shards, err = parseShard(f.shard)
+	return o, err
+}
+
+func (f *loadFlags) load(verb *cobra.Command, paths []string) error {
+	options, err := f.options(verb, paths)
+	if err != nil {
+		return err
+	}
+	result, err := runJob(verb, f.run, options, func(o loader.Options) (*loader.Result, error) {
+		return loader.Load(verb.Context(), o)
+	})
+	if !options.DryRun {
+		err = exit.Resumable(err)
+	}
+	return reportLoad(verb, f.run.json, result, err)
+}
+
+// reportLoad prints the result of a load or a restore, which a failed one may have too, and returns the verb's error.
+func reportLoad(verb *cobra.Command, asJSON bool, result *loader.Result, failure error) error {
+	var printErr error
+	switch {
+	case result == nil:
+		return failure
+	case asJSON:
+		printErr = printJSON(verb, result)
+	default:
+		printResult(verb.OutOrStdout(), result)
+	}
+	return outcome(failure, printErr, result.Vertices.Rejected+result.Edges.Rejected)
+}
+
+// outcome is the error of a verb that has written data and printed its result.
+func outcome(failure, printErr error, rejected int64) error {
+	switch {
+	case failure != nil:
+		return failure
+	case printErr != nil:
+		return printErr
+	case rejected > 0:
+		return exit.Status(exit.Rejects)
 	}
 	return nil
 }
 
-func (o *loadOptions) run(command *cobra.Command, paths []string) error {
-	if err := o.complete(command, paths); err != nil {
-		return err
-	}
-	return o.report(command, func() (*loader.Result, error) { return loader.Load(command.Context(), o.Options) })
-}
-
-// report runs a job, and prints its result.
-func (o *loadOptions) report(command *cobra.Command, job func() (*loader.Result, error)) error {
-	var result *loader.Result
-	err := o.measured(command, func() (err error) {
-		result, err = job()
-		return err
-	})
-	if !o.DryRun {
-		err = resumable(err)
-	}
-	if result == nil {
-		return err
-	}
-	if o.json {
-		err = cmp.Or(err, json.NewEncoder(command.OutOrStdout()).Encode(result))
-	} else {
-		printResult(command.OutOrStdout(), result)
-	}
-	if err == nil && result.Vertices.Rejected+result.Edges.Rejected > 0 {
-		return exitStatus(exitRejects)
-	}
-	return err
-}
-
 func printResult(out io.Writer, r *loader.Result) {
 	for _, problem := range r.Problems {
-		printEscaped(out, "%s × %s\n", humanize.Comma(problem.Count), problem.Kind)
+		terminal.Printf(out, "%s × %s\n", humanize.Comma(problem.Count), problem.Kind)
 		for _, example := range problem.Examples {
-			printEscaped(out, "  %s:%d: %s\n", example.File, example.Line, example.Reason)
+			terminal.Printf(out, "  %s:%d: %s\n", example.File, example.Line, example.Reason)
 		}
 	}
-	fmt.Fprintf(out, "vertices: %s\nedges:    %s\n", formatCounts(r.Vertices), formatCounts(r.Edges))
+	printCounts(out, r)
 	if r.RejectsFile != "" {
 		fmt.Fprintln(out, "rejects: ", r.RejectsFile)
 	}
@@ -133,11 +159,28 @@ func printResult(out io.Writer, r *loader.Result) {
 		fmt.Fprintf(out, "This shard of job %s is done. Unfinished shards: %s. The last to finish closes the job.\n",
 			r.Job, strings.Trim(fmt.Sprint(r.ShardsLeft), "[]"))
 	case loader.Undelivered:
-		fmt.Fprintf(out, "Job %s is unfinished: its SSTables are in %s. The same command with another --deliver finishes it.\n", r.Job, r.SSTableDir)
+		fmt.Fprintf(out, "Job %s is unfinished: its SSTables are in %s. The same command with another --deliver finishes it.\n",
+			r.Job, r.SSTableDir)
 	default:
-		fmt.Fprintf(out, "Job %s is done: %.1f s by %s, %s elements a second.\n",
-			r.Job, r.Seconds, r.Engine, humanize.Comma(int64(math.Round(float64(r.Vertices.Created+r.Edges.Created+r.Updates)/r.Seconds))))
+		perSecond := math.Round(float64(r.Vertices.Created+r.Edges.Created+r.Updates) / r.Seconds)
+		fmt.Fprintf(out, "Job %s is done: %.1f s by %s, %s elements a second.\n", r.Job, r.Seconds, r.Engine, humanize.Comma(int64(perSecond)))
 	}
+}
+
+func printCounts(out io.Writer, r *loader.Result) {
+	fmt.Fprintf(out, "vertices: %s\nedges:    %s\n", formatCounts(r.Vertices), formatCounts(r.Edges))
+	if r.Updates == 0 || r.State == loader.AlreadyLoaded {
+		return
+	}
+	// Updates is of both kinds together, and each is among the existing ones.
+	kinds := "vertices and edges"
+	switch {
+	case r.Edges.Existing == 0:
+		kinds = "vertices"
+	case r.Vertices.Existing == 0:
+		kinds = "edges"
+	}
+	fmt.Fprintf(out, "updated:  %s of the existing %s\n", humanize.Comma(r.Updates), kinds)
 }
 
 func formatCounts(c loader.Counts) string {

@@ -2,7 +2,6 @@ package main
 
 import (
 	"context"
-	"encoding/json"
 	"fmt"
 	"io"
 	"maps"
@@ -13,10 +12,13 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
+	"jgload/internal/cli/exit"
+	"jgload/internal/cli/settings"
+	"jgload/internal/cli/terminal"
 	"jgload/internal/local"
 )
 
-type localOptions struct {
+type localFlags struct {
 	home    string
 	json    bool
 	servers local.Options
@@ -37,62 +39,74 @@ func newLocalCommand() *cobra.Command {
 }
 
 func newLocalStartCommand(verb, short string, start func(context.Context, string, local.Options) error) *cobra.Command {
-	var opt localOptions
-	command := opt.newCommand(verb, short, func(command *cobra.Command) error {
-		opt.servers.Notice = noticeTo(command.ErrOrStderr())
-		if err := start(command.Context(), opt.home, opt.servers); err != nil {
+	var f localFlags
+	command := f.newCommand(verb, short, func(command *cobra.Command) error {
+		f.servers.Notice = terminal.Notices(command.ErrOrStderr())
+		if err := start(command.Context(), f.home, f.servers); err != nil {
 			return err
 		}
-		return opt.report(command)
+		return f.report(command)
 	})
 	command.Long = short + `.
 
 The home remembers these flags across down, up and reset.
 A server that runs with other values is restarted.`
-	opt.addServerFlags(command.Flags())
-	opt.addJSONFlag(command.Flags())
+	f.addServerFlags(command.Flags())
+	f.addJSONFlag(command.Flags())
 	return command
 }
 
 func newLocalDownCommand() *cobra.Command {
-	var opt localOptions
-	return opt.newCommand("down", "Stop the servers, and keep the data", func(command *cobra.Command) error {
-		return local.Down(command.Context(), opt.home, noticeTo(command.ErrOrStderr()))
+	var f localFlags
+	return f.newCommand("down", "Stop the servers, and keep the data", func(command *cobra.Command) error {
+		return local.Down(command.Context(), f.home, terminal.Notices(command.ErrOrStderr()))
 	})
 }
 
 func newLocalStatusCommand() *cobra.Command {
-	var opt localOptions
-	command := opt.newCommand("status", "Show the servers; exit 1 unless both answer", opt.report)
-	opt.addJSONFlag(command.Flags())
+	var f localFlags
+	command := f.newCommand("status", "Show the servers; exit 1 unless both answer", f.report)
+	f.addJSONFlag(command.Flags())
 	return command
 }
 
-func (opt *localOptions) newCommand(verb, short string, run func(*cobra.Command) error) *cobra.Command {
+func (f *localFlags) newCommand(verb, short string, run func(*cobra.Command) error) *cobra.Command {
 	command := &cobra.Command{
 		Use:   verb,
 		Short: short,
 		Args:  cobra.NoArgs,
 		RunE: func(command *cobra.Command, _ []string) (err error) {
-			if opt.home == "" {
-				if opt.home, err = local.DefaultHome(); err != nil {
-					return usageError{err}
-				}
+			f.home, err = homeOrDefault(f.home)
+			if err != nil {
+				return err
 			}
 			return run(command)
 		},
 	}
-	command.Flags().StringVar(&opt.home, "home", "", "`DIR` for the servers' jars, data and logs (default: jgload in the user's data folder)")
-	markPaths(command.Flags(), "home")
+	command.Flags().StringVar(&f.home, "home", "", "`DIR` for the servers' jars, data and logs (default: jgload in the user's data folder)")
+	settings.MarkPaths(command.Flags(), "home")
 	return command
 }
 
-func (opt *localOptions) addJSONFlag(flags *pflag.FlagSet) {
-	flags.BoolVar(&opt.json, "json", false, "print the status as JSON")
+// homeOrDefault returns the folder that a value of --home stands for.
+func homeOrDefault(home string) (string, error) {
+	if home != "" {
+		return home, nil
+	}
+	home, err := local.DefaultHome()
+	if err != nil {
+		return "", exit.Usage(err)
+	}
+	return home, nil
 }
 
-func (opt *localOptions) addServerFlags(flags *pflag.FlagSet) {
-	servers, stock := &opt.servers, local.DefaultPorts
+func (f *localFlags) addJSONFlag(flags *pflag.FlagSet) {
+	flags.BoolVar(&f.json, "json", false, "print the status as JSON")
+}
+
+func (f *localFlags) addServerFlags(flags *pflag.FlagSet) {
+	servers := &f.servers
+	stock := local.DefaultPorts
 	flags.StringArrayVar(&servers.Set, "set", nil, "a JanusGraph setting as `KEY=VALUE`, such as ids.block-size=1000000; repeats")
 	flags.StringArrayVar(&servers.Unset, "unset", nil, "forget the JanusGraph setting with this `KEY`; repeats")
 	flags.StringVar(&servers.OpenTo, "open-to", "",
@@ -101,23 +115,25 @@ func (opt *localOptions) addServerFlags(flags *pflag.FlagSet) {
 	flags.IntVar(&servers.Ports.CQL, "cql-port", 0, fmt.Sprintf("Cassandra's `PORT` for clients (at first %d)", stock.CQL))
 	flags.IntVar(&servers.Ports.Storage, "storage-port", 0, fmt.Sprintf("Cassandra's `PORT` for streaming (at first %d)", stock.Storage))
 	flags.IntVar(&servers.Ports.JMX, "jmx-port", 0, fmt.Sprintf("Cassandra's `PORT` for nodetool (at first %d)", stock.JMX))
-	flags.StringVar(&servers.CassandraHeap, "cassandra-heap", "", "heap `SIZE` such as 2g (at first auto: a quarter of the memory, up to 4g)")
-	flags.StringVar(&servers.JanusGraphHeap, "janusgraph-heap", "", "heap `SIZE` such as 2g (at first auto: a fifth of the memory, up to 3g)")
+	flags.StringVar(&servers.CassandraHeap, "cassandra-heap", "",
+		"heap `SIZE` such as 2g (at first auto: a quarter of the memory, up to 4g)")
+	flags.StringVar(&servers.JanusGraphHeap, "janusgraph-heap", "",
+		"heap `SIZE` such as 2g (at first auto: a fifth of the memory, up to 3g)")
 }
 
-func (opt *localOptions) report(command *cobra.Command) error {
-	status, err := local.Inspect(command.Context(), opt.home)
+func (f *localFlags) report(command *cobra.Command) error {
+	status, err := local.Inspect(command.Context(), f.home)
 	if err != nil {
 		return err
 	}
-	if opt.json {
-		err = json.NewEncoder(command.OutOrStdout()).Encode(status)
+	if f.json {
+		err = printJSON(command, status)
 	} else {
 		err = printLocalStatus(command.OutOrStdout(), status)
 		adviseOnAddress(command.ErrOrStderr(), status)
 	}
 	if err == nil && !status.Running {
-		return exitStatus(exitFailed)
+		return exit.Status(exit.Failed)
 	}
 	return err
 }

@@ -1,21 +1,28 @@
 // Command jgload loads graphs into JanusGraph on Cassandra.
 //
-// Each verb has a file with its flags, its options and its output. Only run turns errors into exit codes.
+// Each verb has a file with its flags, its options and its output. The flags that verbs share are in flags_*.go.
+// Only run turns errors into exit codes.
 package main
 
 import (
 	"context"
+	"encoding/json"
 	"fmt"
 	"io"
 	"os"
 	"os/signal"
 	"syscall"
+
+	"github.com/spf13/cobra"
+
+	"jgload/internal/cli/exit"
+	"jgload/internal/cli/secrets"
 )
 
 func main() {
-	if err := hidePasswords(os.Args); err != nil {
+	if err := secrets.Hide(os.Args); err != nil {
 		fmt.Fprintln(os.Stderr, err)
-		os.Exit(exitUsage)
+		os.Exit(exit.WrongUsage)
 	}
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	// A second signal ends the process at once.
@@ -24,9 +31,15 @@ func main() {
 }
 
 func run(ctx context.Context, args []string, stdout, stderr io.Writer) int {
-	code, message := describeExit(execute(ctx, newRootCommand(), args, stdout, stderr), ctx.Err() != nil)
+	err := execute(ctx, newRootCommand(), args, stdout, stderr)
+	code, message := exit.Describe(err, ctx.Err() != nil)
 	if message != "" {
 		fmt.Fprintln(stderr, message)
 	}
 	return code
+}
+
+// printJSON writes a verb's result as one line.
+func printJSON(verb *cobra.Command, result any) error {
+	return json.NewEncoder(verb.OutOrStdout()).Encode(result)
 }

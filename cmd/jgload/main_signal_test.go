@@ -10,6 +10,8 @@ import (
 	"strings"
 	"syscall"
 	"testing"
+
+	"jgload/internal/cli/exit"
 )
 
 func TestSignalExits130(t *testing.T) {
@@ -31,8 +33,8 @@ func TestSignalExits130(t *testing.T) {
 			}
 		}()
 		command.Wait()
-		if code := command.ProcessState.ExitCode(); code != exitInterrupted {
-			t.Errorf("%v: exit code %d, want %d", signal, code, exitInterrupted)
+		if code := command.ProcessState.ExitCode(); code != exit.Interrupted {
+			t.Errorf("%v: exit code %d, want %d", signal, code, exit.Interrupted)
 		}
 	}
 }
@@ -65,8 +67,8 @@ func TestAnInterruptSaysWhetherTheCommandResumes(t *testing.T) {
 		}()
 		var stderr strings.Builder
 		code := run(ctx, append(strings.Fields(line), "--gremlin", "ws://"+silent.Addr().String()), io.Discard, &stderr)
-		if code != exitInterrupted || stderr.String() != want {
-			t.Errorf("%s: exit code %d and %q, want %d and %q", line, code, &stderr, exitInterrupted, want)
+		if code != exit.Interrupted || stderr.String() != want {
+			t.Errorf("%s: exit code %d and %q, want %d and %q", line, code, &stderr, exit.Interrupted, want)
 		}
 	}
 }

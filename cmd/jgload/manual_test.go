@@ -11,6 +11,7 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
+	"jgload/internal/cli/neo4jadmin"
 	"jgload/internal/testing/manual"
 )
 
@@ -46,11 +47,8 @@ func checkCall(root *cobra.Command, args []string, fragment bool) error {
 	verb, _, err := root.Find(args)
 	if err != nil {
 		return err
-	} else if verb.Flags().Lookup("nodes") != nil {
-		args = translateNeo4j(args, verb.Flags())
 	}
-	_, args, _ = root.Find(args)
-	verb.InitDefaultHelpFlag()
+	_, args, _ = root.Find(neo4jadmin.Translate(root, args))
 	err = verb.ParseFlags(args)
 	rest := verb.Flags().Args()
 	switch help, _ := verb.Flags().GetBool("help"); {

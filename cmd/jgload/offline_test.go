@@ -10,8 +10,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/spf13/pflag"
-
+	"jgload/internal/cli/exit"
+	"jgload/internal/cli/neo4jadmin"
 	"jgload/internal/testing/testservers"
 	"jgload/loader"
 )
@@ -74,8 +74,8 @@ func TestInferNeedsOneGoodRecord(t *testing.T) {
 		name, text string
 		code       int
 	}{
-		{"only bad vertices", "~id,~label,age:Int\n1,person,old\n2,person,young\n", exitBadInput},
-		{"only bad edges", "~from,~to,~label,age:Int\n1,2,knows,old\n", exitBadInput},
+		{"only bad vertices", "~id,~label,age:Int\n1,person,old\n2,person,young\n", exit.BadInput},
+		{"only bad edges", "~from,~to,~label,age:Int\n1,2,knows,old\n", exit.BadInput},
 		{"one good vertex", "~id,~label,age:Int\n1,person,old\n2,person,7\n", 0},
 		{"one good edge, whose ends are elsewhere", "~from,~to,~label,age:Int\n1,2,knows,old\n1,2,knows,7\n", 0},
 	} {
@@ -99,7 +99,7 @@ func TestADryRunListsEachKindOfProblem(t *testing.T) {
 	args := []string{"load", "--dry-run", "--json", "--points", "v", "--adjacency", "e", "--edge-label", "k"}
 	code, stdout, stderr := offline(t, files, append(args, "--schema", "schema.yaml")...)
 	var result loader.Result
-	if err := json.Unmarshal([]byte(stdout), &result); err != nil || code != exitBadInput || !strings.Contains(stderr, "\nv:2: ") {
+	if err := json.Unmarshal([]byte(stdout), &result); err != nil || code != exit.BadInput || !strings.Contains(stderr, "\nv:2: ") {
 		t.Fatalf("exit %d, %v:\n%s%s", code, err, stdout, stderr)
 	}
 	var got []string
@@ -112,7 +112,7 @@ func TestADryRunListsEachKindOfProblem(t *testing.T) {
 	}; !slices.Equal(got, want) || result.Vertices.Rejected != 2003 {
 		t.Errorf("got %q and %+v, want %q", got, result.Vertices, want)
 	}
-	if code, _, stderr := offline(t, files, append(args, "--columns", "age")...); code != exitFailed {
+	if code, _, stderr := offline(t, files, append(args, "--columns", "age")...); code != exit.Failed {
 		t.Errorf("without a schema file: exit %d: %s", code, stderr)
 	}
 }
@@ -171,11 +171,11 @@ func TestWrongSourcesNameTheirLine(t *testing.T) {
 		"vertices: {v: {key: k}}\n    edges: [{from: v, to: w}]":   `job.yaml:2: an edge names "w"`,
 		"vertices:\n      v: {key: k, properties: {a: {type: Z}}}": `job.yaml:4: found the type "Z"`,
 		"vertices:\n      v: {key: k}\n      v: {key: j}":          "job.yaml:5: v is set twice",
-		"vertices: [v]": "job.yaml:3: expected a name for each vertex",
+		"vertices: [v]": "job.yaml:3: vertices must be a map with a name for each vertex",
 		"vertices: {a: {label: A, key: k}, b: {key: k}}": "give all of them a label",
 	} {
 		code, _, stderr := offline(t, map[string]string{"t": "k\n1\n", "job.yaml": "sources:\n  - file: t\n    " + source}, "schema", "infer", "--job", "job.yaml")
-		if code != exitUsage || !strings.Contains(stderr, want) {
+		if code != exit.WrongUsage || !strings.Contains(stderr, want) {
 			t.Errorf("%s: exit %d: %s", source, code, stderr)
 		}
 	}
@@ -184,8 +184,6 @@ func TestWrongSourcesNameTheirLine(t *testing.T) {
 func TestNeo4jSpellings(t *testing.T) {
 	t.Chdir(t.TempDir())
 	os.WriteFile("args", []byte("# the nodes\n--nodes \"a b.csv\"\n\u00a0\n--trim-strings\n"), 0o600)
-	flags := pflag.NewFlagSet("load", pflag.ContinueOnError)
-	new(loadOptions).addJobFlags(flags)
 	for line, want := range map[string]string{
 		"--nodes:A:B h,f --relationships:T=r":               "--nodes=A:B=h,f|--relationships=T=r",
 		"--nodes A=a B=b,c d --null x=y":                    "--nodes=A=a|--nodes=B=b,c|d|--null=x=y",
@@ -193,7 +191,7 @@ func TestNeo4jSpellings(t *testing.T) {
 		"--null --nodes:A --dry-run f -- --nodes:A":         "--null=--nodes:A|--dry-run|f|--|--nodes:A",
 		"@args f": "--nodes=a b.csv|--trim-strings|f",
 	} {
-		if got := strings.Join(translateNeo4j(strings.Fields(line), flags), "|"); got != want {
+		if got := strings.Join(neo4jadmin.Translate(newRootCommand(), strings.Fields("load "+line))[1:], "|"); got != want {
 			t.Errorf("%s: got %s, want %s", line, got, want)
 		}
 	}

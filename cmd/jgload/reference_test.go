@@ -12,6 +12,9 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
+	"jgload/internal/cli/dispatch"
+	"jgload/internal/cli/help"
+	"jgload/internal/cli/settings"
 	"jgload/internal/testing/manual"
 )
 
@@ -32,7 +35,7 @@ func TestTheReferenceIsCurrent(t *testing.T) {
 	}
 }
 
-// reference is one page that describes each flag once. Cobra's own generator would repeat load's in four files.
+// reference is one page that describes most flags once. Cobra's own generator would repeat load's in four files.
 func reference(root *cobra.Command) string {
 	var out strings.Builder
 	out.WriteString("# Command reference\n\n<!-- go generate ./cmd/jgload writes this page from the commands' help. -->\n\n")
@@ -41,11 +44,10 @@ func reference(root *cobra.Command) string {
 	for _, verb := range verbs {
 		fmt.Fprintf(&out, "| %s | %s |\n", linkTo(verb), escapeMarkdown(verb.Short))
 	}
+	out.WriteString("\nEvery command takes `--help`, and:\n" + tableHead + flagRow(root.PersistentFlags().Lookup(settings.JobFlag)))
 	describedAt := map[string]*cobra.Command{}
-	out.WriteString("\nEvery command takes `--help`, and:\n")
-	writeFlags(&out, root, root.PersistentFlags(), describedAt)
 	for _, verb := range verbs {
-		fmt.Fprintf(&out, "\n## %s\n\n`%s`\n", verbName(verb), strings.TrimSuffix(verb.UseLine(), " [flags]"))
+		fmt.Fprintf(&out, "\n## %s\n\n`%s`\n", dispatch.VerbName(verb), strings.TrimSuffix(verb.UseLine(), " [flags]"))
 		if verb.Long != "" {
 			fmt.Fprintf(&out, "\n%s\n", escapeMarkdown(strings.TrimSpace(verb.Long)))
 		} else {
@@ -54,11 +56,9 @@ func reference(root *cobra.Command) string {
 		if verb.Example != "" {
 			fmt.Fprintf(&out, "\n```sh needs=\"your files\"%s\n```\n", strings.ReplaceAll("\n"+verb.Example, "\n  ", "\n"))
 		}
-		flags := pflag.NewFlagSet("", pflag.ContinueOnError)
-		flags.SortFlags = false
-		flags.AddFlagSet(verb.LocalFlags())
-		flags.AddFlagSet(verb.InheritedFlags())
-		writeFlags(&out, verb, flags, describedAt)
+		for _, section := range help.Sections(verb) {
+			writeSection(&out, verb, section, describedAt)
+		}
 	}
 	return out.String()
 }
@@ -79,28 +79,46 @@ func verbsUnder(group *cobra.Command) (verbs []*cobra.Command) {
 	return verbs
 }
 
-func writeFlags(out *strings.Builder, verb *cobra.Command, flags *pflag.FlagSet, describedAt map[string]*cobra.Command) {
+const tableHead = "\n| Flag | Default | Meaning |\n|---|---|---|\n"
+
+// writeSection describes a verb's main flags, and those of the others that no earlier verb has. It links to the rest.
+func writeSection(out *strings.Builder, verb *cobra.Command, section help.Section, describedAt map[string]*cobra.Command) {
 	var rows string
 	var owners []*cobra.Command
 	shared := map[*cobra.Command][]string{}
-	flags.VisitAll(func(f *pflag.Flag) {
+	for _, f := range section.Flags {
 		row := flagRow(f)
-		switch owner := describedAt[row]; {
-		case f.Hidden || isCobraFlag(f) || owner == verb.Root():
+		owner := describedAt[row]
+		switch {
+		case section.Title == help.Main:
+			rows += row
+			if owner == nil {
+				describedAt[row] = verb
+			}
+		case f.Name == settings.JobFlag || settings.IsRequest(f):
 		case owner == nil:
-			rows, describedAt[row] = rows+row, verb
+			rows += row
+			describedAt[row] = verb
 		default:
 			if shared[owner] == nil {
 				owners = append(owners, owner)
 			}
 			shared[owner] = append(shared[owner], "`--"+f.Name+"`")
 		}
-	})
+	}
+	lead := "As"
+	switch {
+	case !help.IsGrouped(verb):
+	case rows == "":
+		lead = "**" + section.Title + "**, as"
+	default:
+		fmt.Fprintf(out, "\n**%s**\n", section.Title)
+	}
 	if rows != "" {
-		out.WriteString("\n| Flag | Default | Meaning |\n|---|---|---|\n" + rows)
+		out.WriteString(tableHead + rows)
 	}
 	for _, owner := range owners {
-		fmt.Fprintf(out, "\nAs for %s: %s.\n", linkTo(owner), strings.Join(shared[owner], ", "))
+		fmt.Fprintf(out, "\n%s for %s: %s.\n", lead, linkTo(owner), strings.Join(shared[owner], ", "))
 	}
 }
 
@@ -117,7 +135,7 @@ func flagRow(f *pflag.Flag) string {
 }
 
 func linkTo(verb *cobra.Command) string {
-	return fmt.Sprintf("[`%s`](#%s)", verbName(verb), manual.Anchor(verbName(verb)))
+	return fmt.Sprintf("[`%s`](#%s)", dispatch.VerbName(verb), manual.Anchor(dispatch.VerbName(verb)))
 }
 
 var escapeMarkdown = strings.NewReplacer(`|`, `\|`, `<`, `\<`, `*`, `\*`, `\`, `\\`).Replace

@@ -3,11 +3,19 @@ package main
 import (
 	"github.com/spf13/cobra"
 
+	"jgload/internal/cli/exit"
 	"jgload/loader"
 )
 
+type restoreFlags struct {
+	given      loader.Options
+	shard      string
+	connection connectionFlags
+	run        runFlags
+}
+
 func newRestoreCommand() *cobra.Command {
-	var o loadOptions
+	var f restoreFlags
 	command := &cobra.Command{
 		Use:   "restore DIR",
 		Short: "Load an export into an empty graph",
@@ -17,20 +25,27 @@ Vertices and edges get new ids.
 The same command resumes an unfinished restore, and changes nothing after a finished one.`,
 		Example: "  jgload restore backup --graph copy",
 		Args:    cobra.ExactArgs(1),
-		RunE: func(command *cobra.Command, args []string) error {
-			if err := o.completeRun(); err != nil {
-				return err
-			}
-			return o.report(command, func() (*loader.Result, error) { return loader.Restore(command.Context(), args[0], o.Options) })
-		},
+		RunE:    f.restore,
 	}
 	flags := command.Flags()
-	flags.SortFlags = false
-	o.addRejectFlags(flags)
-	o.addEngineFlags(flags)
-	o.addResourceFlags(flags)
-	o.addShareFlags(flags)
-	o.addTargetFlags(flags)
-	o.addOutputFlags(flags)
+	addRejectFlags(flags, &f.given)
+	addEngineFlags(flags, &f.given)
+	addShareFlags(flags, &f.given, &f.shard)
+	f.connection.addForWriting(flags)
+	f.run.addWithMetrics(flags)
+	groupFlags(command, "gremlin graph")
 	return command
+}
+
+func (f *restoreFlags) restore(verb *cobra.Command, args []string) (err error) {
+	options := f.given
+	options.Connection = f.connection.options()
+	options.Shard, options.Shards, err = parseShard(f.shard)
+	if err != nil {
+		return err
+	}
+	result, err := runJob(verb, f.run, options, func(o loader.Options) (*loader.Result, error) {
+		return loader.Restore(verb.Context(), args[0], o)
+	})
+	return reportLoad(verb, f.run.json, result, exit.Resumable(err))
 }

@@ -1,13 +1,14 @@
 package main
 
 import (
-	"context"
-	"encoding/json"
 	"fmt"
 	"io"
 
 	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
 
+	"jgload/internal/cli/exit"
+	"jgload/internal/cli/terminal"
 	"jgload/schema"
 )
 
@@ -17,19 +18,19 @@ func newSchemaCommand() *cobra.Command {
 	return command
 }
 
-// schemaOptions are the options that plan and apply share.
-type schemaOptions struct {
-	connection
-	json bool
+// schemaFlags are those that plan and apply share.
+type schemaFlags struct {
+	server serverFlags
+	json   bool
 }
 
-func (o *schemaOptions) addTo(command *cobra.Command) {
-	o.addFlags(command.Flags())
-	command.Flags().BoolVar(&o.json, "json", false, "print the changes as one JSON object")
+func (f *schemaFlags) add(flags *pflag.FlagSet) {
+	f.server.add(flags)
+	flags.BoolVar(&f.json, "json", false, "print the changes as one JSON object")
 }
 
 func newSchemaPlanCommand() *cobra.Command {
-	var options schemaOptions
+	var f schemaFlags
 	command := &cobra.Command{
 		Use:   "plan FILE",
 		Short: "Show what the graph lacks of a schema file, and change nothing",
@@ -37,15 +38,17 @@ func newSchemaPlanCommand() *cobra.Command {
   jgload schema plan schema.yaml`,
 		Args: cobra.ExactArgs(1),
 		RunE: func(command *cobra.Command, args []string) error {
-			return options.run(command, args[0], "to make", (*schema.Graph).Plan)
+			return f.run(command, args[0], "to make", func(graph *schema.Graph, want *schema.Schema) ([]schema.Change, error) {
+				return graph.Plan(command.Context(), want)
+			})
 		},
 	}
-	options.addTo(command)
+	f.add(command.Flags())
 	return command
 }
 
 func newSchemaApplyCommand() *cobra.Command {
-	var options schemaOptions
+	var f schemaFlags
 	var apply schema.ApplyOptions
 	command := &cobra.Command{
 		Use:   "apply FILE",
@@ -55,62 +58,64 @@ A conflict stops it before any change. After any other failure, the same command
 		Args: cobra.ExactArgs(1),
 		RunE: func(command *cobra.Command, args []string) error {
 			if apply.Timeout < 0 {
-				return usagef("--timeout must not be negative")
+				return exit.Usagef("--timeout must not be negative")
 			}
-			apply.Notice = noticeTo(command.ErrOrStderr())
-			err := options.run(command, args[0], "made", func(graph *schema.Graph, ctx context.Context, want *schema.Schema) ([]schema.Change, error) {
-				return graph.Apply(ctx, want, apply)
+			apply.Notice = terminal.Notices(command.ErrOrStderr())
+			err := f.run(command, args[0], "made", func(graph *schema.Graph, want *schema.Schema) ([]schema.Change, error) {
+				return graph.Apply(command.Context(), want, apply)
 			})
-			return resumable(err)
+			return exit.Resumable(err)
 		},
 	}
-	options.addTo(command)
+	f.add(command.Flags())
 	command.Flags().DurationVar(&apply.Timeout, "timeout", 0,
 		"longest wait for indexes on existing data (default: 3m for instances to acknowledge them, no limit for reindexing)")
 	command.Flags().StringArrayVar(&apply.ForceCloseInstances, "force-close-instance", nil,
 		"remove the dead JanusGraph instance `ID` from the graph's list; a live one would write past new indexes (repeats)")
+	groupFlags(command, "gremlin graph timeout force-close-instance")
 	return command
 }
 
-func (o *schemaOptions) run(command *cobra.Command, path, outcome string,
-	verb func(*schema.Graph, context.Context, *schema.Schema) ([]schema.Change, error),
+// run prints the changes that verb returns for the schema file at path.
+func (f *schemaFlags) run(command *cobra.Command, path, done string,
+	verb func(*schema.Graph, *schema.Schema) ([]schema.Change, error),
 ) error {
 	want, err := schema.ReadFile(path)
 	if err != nil {
 		return err
 	}
-	graph, err := o.openSchema(command.Context())
+	graph, err := f.server.openSchema(command.Context())
 	if err != nil {
 		return err
 	}
 	defer graph.Close()
-	changes, err := verb(graph, command.Context(), want)
+	changes, err := verb(graph, want)
 	if err != nil {
 		return err
 	}
-	if o.json {
-		return json.NewEncoder(command.OutOrStdout()).Encode(map[string]any{"changes": append([]schema.Change{}, changes...)})
+	if f.json {
+		return printJSON(command, map[string]any{"changes": append([]schema.Change{}, changes...)})
 	}
-	return printSchemaChanges(command.OutOrStdout(), changes, outcome)
+	return printSchemaChanges(command.OutOrStdout(), changes, done)
 }
 
-func printSchemaChanges(w io.Writer, changes []schema.Change, outcome string) (err error) {
+func printSchemaChanges(w io.Writer, changes []schema.Change, done string) (err error) {
 	for _, change := range changes {
-		printEscaped(w, "%v\n", change)
+		terminal.Printf(w, "%v\n", change)
 	}
 	switch len(changes) {
 	case 0:
 		_, err = fmt.Fprintln(w, "No changes: the graph has this schema.")
 	case 1:
-		_, err = fmt.Fprintf(w, "1 change %s.\n", outcome)
+		_, err = fmt.Fprintf(w, "1 change %s.\n", done)
 	default:
-		_, err = fmt.Fprintf(w, "%d changes %s.\n", len(changes), outcome)
+		_, err = fmt.Fprintf(w, "%d changes %s.\n", len(changes), done)
 	}
 	return err
 }
 
 func newSchemaDumpCommand() *cobra.Command {
-	var server connection
+	var server serverFlags
 	command := &cobra.Command{
 		Use:   "dump",
 		Short: "Print the graph's schema as a schema file",
@@ -131,6 +136,6 @@ func newSchemaDumpCommand() *cobra.Command {
 			return dumped.Write(command.OutOrStdout())
 		},
 	}
-	server.addFlags(command.Flags())
+	server.add(command.Flags())
 	return command
 }

@@ -1,8 +1,6 @@
 package main
 
 import (
-	"cmp"
-	"encoding/json"
 	"fmt"
 	"io"
 	"runtime/debug"
@@ -11,16 +9,20 @@ import (
 	"github.com/dustin/go-humanize"
 	"github.com/spf13/cobra"
 
+	"jgload/internal/cli/progress"
+	"jgload/internal/cli/settings"
 	"jgload/loader"
 )
 
-type syncOptions struct {
-	loadOptions
-	sync loader.SyncOptions
+type syncFlags struct {
+	given      loader.SyncOptions
+	renames    []string
+	connection connectionFlags
+	run        runFlags
 }
 
 func newSyncCommand() *cobra.Command {
-	var o syncOptions
+	var f syncFlags
 	command := &cobra.Command{
 		Use:   "sync --job FILE",
 		Short: "Follow MySQL tables into the graph: a snapshot, then the binlog",
@@ -31,73 +33,84 @@ It runs until it is stopped, and reconnects by itself. Its position is stored wi
   jgload sync --job job.yaml --until-caught-up
   jgload sync --job job.yaml --resnapshot --dry-run`,
 		Args: cobra.NoArgs,
-		RunE: func(command *cobra.Command, _ []string) error { return o.run(command) },
+		RunE: f.sync,
 	}
 	flags := command.Flags()
-	flags.SortFlags = false
-	flags.BoolVar(&o.sync.UntilCaughtUp, "until-caught-up", false, "exit once the graph is level with MySQL")
-	flags.StringVar(&o.sync.Start, "start", "snapshot", "`WHERE` a sync with no position starts: snapshot, latest, FILE:OFFSET, or after some GTIDs")
-	flags.BoolVar(&o.sync.Resnapshot, "resnapshot", false, "take a new snapshot, and remove what the sync has given of the rows that it lacks")
-	flags.StringVar(&o.sync.Replaces, "replaces", "", "with --resnapshot, take over all that the retired sync `NAME` has given")
+	o := &f.given
+	flags.BoolVar(&o.UntilCaughtUp, "until-caught-up", false, "exit once the graph is level with MySQL")
+	flags.StringVar(&o.Start, "start", "snapshot",
+		"`WHERE` a sync with no position starts: snapshot, latest, FILE:OFFSET, or after some GTIDs")
+	flags.BoolVar(&o.Resnapshot, "resnapshot", false,
+		"take a new snapshot, and remove what the sync has given of the rows that it lacks")
+	flags.StringVar(&o.Replaces, "replaces", "", "with --resnapshot, take over all that the retired sync `NAME` has given")
 	flags.BoolVar(&o.DryRun, "dry-run", false, "count what a snapshot would change in the graph, and change nothing")
-	flags.StringVar(&o.sync.Name, "name", "", "`NAME` of the position, for jobs that share a table and a graph (default: by the tables)")
-	o.addMappingFlags(flags)
-	flags.StringVar((*string)(&o.OnMissingVertex), "on-missing-vertex", "reject", "`POLICY` for an edge to an unknown key: reject, skip or create")
-	o.addRejectFlags(flags)
-	o.addEngineFlags(flags)
-	o.addResourceFlags(flags)
-	o.addTargetFlags(flags)
-	o.addOutputFlags(flags)
+	flags.StringVar(&o.Name, "name", "", "`NAME` of the position, for jobs that share a table and a graph (default: by the tables)")
+	addMappingFlags(flags, &o.Options, &f.renames)
+	addMissingVertexFlag(flags, &o.Options)
+	addRejectFlags(flags, &o.Options)
+	addEngineFlags(flags, &o.Options)
+	f.connection.addForWriting(flags)
+	f.run.addWithMetrics(flags)
 	flags.Lookup("max-errors").Usage = "stop at the first bad record beyond `N` in this run; -1 for no limit"
 	flags.Lookup("rejects").Usage = "JSON Lines `FILE` for the bad records (default: in the sync's folder under JGLOAD_HOME)"
+	groupFlags(command, "job mysql until-caught-up dry-run gremlin graph")
 	return command
 }
 
-func (o *syncOptions) run(command *cobra.Command) (err error) {
-	if sources, ok := command.Context().Value(sourcesKey{}).(*jobSources); ok {
-		if o.sync.Sources, err = sources.tables(o.Parse); err != nil {
-			return err
-		}
+func (f *syncFlags) options(verb *cobra.Command) (o loader.SyncOptions, err error) {
+	o = f.given
+	o.Connection = f.connection.options()
+	o.Sources, err = settings.JobFile(verb).Tables(o.Parse)
+	if err != nil {
+		return o, err
 	}
-	if err := cmp.Or(o.completeRenames(), o.completeRun()); err != nil {
+	o.Renames, err = parseRenames(f.renames)
+	return o, err
+}
+
+func (f *syncFlags) sync(verb *cobra.Command, _ []string) error {
+	options, err := f.options(verb)
+	if err != nil {
 		return err
 	}
-	var result *loader.SyncResult
-	err = o.measured(command, func() (err error) {
-		o.sync.Options = o.Options
-		// Unlike a load, changes make many small objects. The memory limit still holds.
-		collectLess := sync.OnceFunc(func() { debug.SetGCPercent(400) })
-		o.sync.Progress = func(p loader.Progress) {
-			if o.Progress(p); p.Phase == loader.PhaseFollow {
-				collectLess()
-			}
-		}
-		result, err = loader.Sync(command.Context(), o.sync)
-		return err
+	result, err := runJob(verb, f.run, options.Options, func(o loader.Options) (*loader.SyncResult, error) {
+		options.Options = o
+		options.Progress = collectLessWhileFollowing(o.Progress)
+		return loader.Sync(verb.Context(), options)
 	})
-	switch out := command.OutOrStdout(); {
+	var printErr error
+	switch {
 	case result == nil:
 		return err
-	case o.json:
-		err = cmp.Or(err, json.NewEncoder(out).Encode(result))
+	case f.run.json:
+		printErr = printJSON(verb, result)
 	case result.Position != "" || result.DryRun:
-		printSyncResult(out, result)
+		printSyncResult(verb.OutOrStdout(), result)
 	}
-	if err == nil && result.Rejected > 0 {
-		return exitStatus(exitRejects)
+	return outcome(err, printErr, result.Rejected)
+}
+
+// collectLessWhileFollowing retunes the runtime after the snapshot: unlike a load, changes make many small objects.
+// The memory limit still holds.
+func collectLessWhileFollowing(show func(loader.Progress)) func(loader.Progress) {
+	collectLess := sync.OnceFunc(func() { debug.SetGCPercent(400) })
+	return func(p loader.Progress) {
+		show(p)
+		if p.Phase == loader.PhaseFollow {
+			collectLess()
+		}
 	}
-	return err
 }
 
 func printSyncResult(out io.Writer, result *loader.SyncResult) {
-	if r := result.Snapshot; r != nil {
-		fmt.Fprintf(out, "vertices: %s\nedges:    %s\n", formatCounts(r.Vertices), formatCounts(r.Edges))
+	if result.Snapshot != nil {
+		printCounts(out, result.Snapshot)
 	}
 	hasEffect := result.SyncEffect != loader.SyncEffect{} || result.DryRun
 	if result.Inserts+result.Updates+result.Deletes > 0 || !hasEffect {
-		fmt.Fprintln(out, "changes: ", formatChanges(result.SyncStatus))
+		fmt.Fprintln(out, "changes: ", progress.SyncChanges(result.SyncStatus))
 	} else if result.Rejected+result.Skipped+result.Detached > 0 {
-		fmt.Fprintln(out, "left out:", formatLeftOut(result.SyncStatus))
+		fmt.Fprintln(out, "left out:", progress.SyncLeftOut(result.SyncStatus))
 	}
 	if hasEffect {
 		printEffect(out, result.SyncEffect)
@@ -123,17 +136,4 @@ func printEffect(out io.Writer, e loader.SyncEffect) {
 	fmt.Fprintln(out, "vertices:", vertices)
 	fmt.Fprintln(out, "values:  ", counts(e.Values.Created, e.Values.Updated, e.Values.Deleted))
 	fmt.Fprintln(out, "edges:   ", counts(e.Edges.Created, e.Edges.Updated, e.Edges.Deleted))
-}
-
-func formatChanges(s loader.SyncStatus) string {
-	return fmt.Sprintf("%s inserts, %s updates, %s deletes, %s",
-		humanize.Comma(s.Inserts), humanize.Comma(s.Updates), humanize.Comma(s.Deletes), formatLeftOut(s))
-}
-
-func formatLeftOut(s loader.SyncStatus) string {
-	text := humanize.Comma(s.Rejected) + " rejected"
-	if s.Skipped+s.Detached > 0 {
-		text += fmt.Sprintf("; edges: %s skipped, %s detached", humanize.Comma(s.Skipped), humanize.Comma(s.Detached))
-	}
-	return text
 }

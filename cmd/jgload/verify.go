@@ -1,7 +1,6 @@
 package main
 
 import (
-	"encoding/json"
 	"fmt"
 	"io"
 	"maps"
@@ -11,20 +10,22 @@ import (
 	"github.com/dustin/go-humanize"
 	"github.com/spf13/cobra"
 
+	"jgload/internal/cli/exit"
+	"jgload/internal/cli/terminal"
 	"jgload/loader"
 )
 
 // maxListed keeps the list in memory.
 const maxListed = 1_000_000
 
-type verifyOptions struct {
-	loadOptions
+type verifyFlags struct {
+	load       loadFlags
 	allowExtra bool
 	list       int
 }
 
 func newVerifyCommand() *cobra.Command {
-	var o verifyOptions
+	var f verifyFlags
 	command := &cobra.Command{
 		Use:   "verify [PATH...]",
 		Short: "Compare the graph with its input, and with itself",
@@ -35,50 +36,48 @@ a difference.
 Give it the flags that the load had, --max-errors among them. It ignores those that only concern writing.`,
 		Example: `  jgload verify --schema schema.yaml --points point.v --adjacency edge.e
   jgload verify`,
-		RunE: o.run,
+		RunE: f.verify,
 	}
 	flags := command.Flags()
-	flags.BoolVar(&o.allowExtra, "allow-extra", false, "accept vertices, edges and properties that neither the input has nor a job wrote")
-	flags.IntVar(&o.list, "list", 100, "name the first `N` differences; all are counted")
-	o.addJobFlags(flags)
-	for _, name := range strings.Fields("engine deliver sstable-dir cassandra-home jmx import-group shard rate rescan dry-run rejects consistency") {
-		flags.MarkHidden(name)
-	}
+	flags.BoolVar(&f.allowExtra, "allow-extra", false, "accept vertices, edges and properties that neither the input has nor a job wrote")
+	flags.IntVar(&f.list, "list", 100, "name the first `N` differences; all are counted")
+	f.load.add(flags)
+	hideFlags(flags, writingFlags)
+	groupFlags(command, "job schema allow-extra list gremlin graph")
 	return command
 }
 
-func (o *verifyOptions) run(command *cobra.Command, paths []string) error {
-	if err := o.complete(command, paths); err != nil {
+func (f *verifyFlags) verify(verb *cobra.Command, paths []string) error {
+	options, err := f.load.options(verb, paths)
+	if err != nil {
 		return err
 	}
-	if o.list < 0 || o.list > maxListed {
-		return usagef("--list is %d; expected 0 to %d", o.list, maxListed)
+	if f.list < 0 || f.list > maxListed {
+		return exit.Usagef("--list is %d; expected 0 to %d", f.list, maxListed)
 	}
-	var verdict *loader.Verdict
 	listed := []loader.Difference{}
-	err := o.measured(command, func() (err error) {
-		options := loader.VerifyOptions{Options: o.Options, AllowExtra: o.allowExtra}
-		if o.list > 0 {
-			options.Difference = func(d loader.Difference) bool {
+	verdict, err := runJob(verb, f.load.run, options, func(o loader.Options) (*loader.Verdict, error) {
+		verify := loader.VerifyOptions{Options: o, AllowExtra: f.allowExtra}
+		if f.list > 0 {
+			verify.Difference = func(d loader.Difference) bool {
 				listed = append(listed, d)
-				return len(listed) < o.list
+				return len(listed) < f.list
 			}
 		}
-		verdict, err = loader.Verify(command.Context(), options)
-		return err
+		return loader.Verify(verb.Context(), verify)
 	})
 	switch {
 	case err != nil:
-	case o.json:
-		err = json.NewEncoder(command.OutOrStdout()).Encode(struct {
+	case f.load.run.json:
+		err = printJSON(verb, struct {
 			*loader.Verdict
 			Listed []loader.Difference `json:"listed"`
 		}{verdict, listed})
 	default:
-		printVerdict(command.OutOrStdout(), verdict, listed)
+		printVerdict(verb.OutOrStdout(), verdict, listed)
 	}
 	if err == nil && verdict.Differences > 0 {
-		return exitStatus(exitDifference)
+		return exit.Status(exit.Difference)
 	}
 	return err
 }
@@ -86,9 +85,9 @@ func (o *verifyOptions) run(command *cobra.Command, paths []string) error {
 func printVerdict(out io.Writer, v *loader.Verdict, listed []loader.Difference) {
 	for _, d := range listed {
 		if d.File != "" {
-			printEscaped(out, "%s:%d: ", d.File, d.Line)
+			terminal.Printf(out, "%s:%d: ", d.File, d.Line)
 		}
-		printEscaped(out, "%s: %s\n", d.Kind, d.Text)
+		terminal.Printf(out, "%s: %s\n", d.Kind, d.Text)
 	}
 	fmt.Fprintf(out, "Read %s vertices, %s edges and %s index entries in %.1f s.\n",
 		humanize.Comma(v.Vertices), humanize.Comma(v.Edges), humanize.Comma(v.IndexEntries), v.Seconds)

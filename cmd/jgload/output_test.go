@@ -1,0 +1,44 @@
+package main
+
+import (
+	"strings"
+	"testing"
+
+	"jgload/loader"
+)
+
+func TestAnUpdateSaysWhatItUpdated(t *testing.T) {
+	two := loader.Counts{Read: 2, Existing: 2}
+	for _, c := range []struct {
+		result loader.Result
+		want   string
+	}{
+		{loader.Result{Vertices: two, Updates: 2}, "updated:  2 of the existing vertices\n"},
+		{loader.Result{Edges: two, Updates: 1}, "updated:  1 of the existing edges\n"},
+		{loader.Result{Vertices: two, Edges: two, Updates: 3}, "updated:  3 of the existing vertices and edges\n"},
+		{loader.Result{Vertices: two}, ""},
+		{loader.Result{Vertices: two, Updates: 2, State: loader.AlreadyLoaded}, ""},
+	} {
+		var out strings.Builder
+		printResult(&out, &c.result)
+		if !strings.Contains(out.String(), "rejected\n"+c.want+"Job ") {
+			t.Errorf("got\n%swant %q after the counts", &out, c.want)
+		}
+	}
+}
+
+func TestAnUndoneJobSaysWhatWasRemoved(t *testing.T) {
+	job := loader.Job{ID: "j", State: "undone", Engine: "cql", Files: []string{"a.csv"}}
+	job.Vertices.Created, job.Edges.Created = 131_072, 5
+	var out strings.Builder
+	printJob(&out, job)
+	const want = `job:      j
+state:    undone
+engine:   cql
+removed:  all that it had written of its 131,072 new vertices and 5 new edges
+files:    a.csv
+`
+	if out.String() != want {
+		t.Errorf("got\n%swant\n%s", &out, want)
+	}
+}

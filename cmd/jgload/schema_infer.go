@@ -1,0 +1,44 @@
+package main
+
+import (
+	"github.com/spf13/cobra"
+
+	"jgload/loader"
+	"jgload/schema"
+)
+
+func newSchemaInferCommand() *cobra.Command {
+	var f loadFlags
+	command := &cobra.Command{
+		Use:   "infer [PATH...]",
+		Short: "Print a schema file for the inputs",
+		Long: `Infer reads all input, and prints the schema that load would create for it in an empty graph. It needs no server.
+Types come from typed headers and typed formats; all other values are Strings until you edit the file.
+
+It takes the flags of load, and ignores those that concern a graph.`,
+		Example: "  jgload schema infer --nodes people.csv --relationships knows.csv > schema.yaml",
+		RunE:    f.infer,
+	}
+	flags := command.Flags()
+	f.add(flags)
+	hideFlags(flags, writingFlags+` schema no-infer max-errors on-existing-vertex on-existing-edge edge-key verbose json metrics
+		gremlin graph cassandra keyspace graph-config server-only retry-for
+		gremlin-user gremlin-password-file gremlin-ca gremlin-cert gremlin-key gremlin-verify
+		cassandra-user cassandra-password-file cassandra-tls cassandra-ca cassandra-cert cassandra-key cassandra-verify`)
+	groupFlags(command, "job")
+	return command
+}
+
+func (f *loadFlags) infer(verb *cobra.Command, paths []string) error {
+	options, err := f.options(verb, paths)
+	if err != nil {
+		return err
+	}
+	inferred, err := runJob(verb, f.run, options, func(o loader.Options) (*schema.Schema, error) {
+		return loader.Infer(verb.Context(), o)
+	})
+	if err != nil {
+		return err
+	}
+	return inferred.Write(verb.OutOrStdout())
+}
