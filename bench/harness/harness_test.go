@@ -54,7 +54,7 @@ func TestReportReplacesOnlyTheMarkedSection(t *testing.T) {
 			t.Errorf("%q gave %q, %v", page, got, err)
 		}
 	}
-	for _, benchmark := range []string{"bench"} {
+	for _, benchmark := range []string{"bench", "bench-sync"} {
 		if _, err := WithSection("../../docs/performance.md", benchmark, ""); err != nil {
 			t.Error(err)
 		}
