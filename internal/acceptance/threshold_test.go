@@ -10,6 +10,8 @@ import (
 	"testing"
 
 	"jgload/internal/client/cassandra"
+	"jgload/internal/store"
+	"jgload/internal/store/direct"
 	"jgload/internal/testing/testservers"
 )
 
@@ -78,8 +80,9 @@ func readsEqualAModel(t *testing.T, session *cassandra.Session) {
 		}
 	}
 
-	type yielder = func(*cassandra.Cell) bool
-	ring, middle := cassandra.SplitRing(1)[0], column(700)
+	cluster := direct.New(session)
+	type yielder = func(*store.Cell) bool
+	ring, middle := store.SplitRing(1)[0], column(700)
 	var listed [][]byte
 	for i := 100; i < 620; i++ {
 		listed = append(listed, column(i))
@@ -89,23 +92,29 @@ func readsEqualAModel(t *testing.T, session *cassandra.Session) {
 		has   func(column []byte) bool
 		limit int
 	}{
-		"a scan": {read: func(y yielder) error { return session.Scan(ctx, "cells", ring, nil, y) }},
+		"a scan": {read: func(y yielder) error {
+			return cluster.ScanTable(ctx, "cells", store.Scan{Tokens: ring, Detail: store.WithTimes}, y)
+		}},
 		"a scan of the first columns": {
-			read: func(y yielder) error { return session.ScanUntil(ctx, "cells", ring, middle, y) },
-			has:  func(c []byte) bool { return bytes.Compare(c, middle) < 0 },
+			read: func(y yielder) error {
+				return cluster.ScanTable(ctx, "cells", store.Scan{Tokens: ring, Until: middle}, y)
+			},
+			has: func(c []byte) bool { return bytes.Compare(c, middle) < 0 },
 		},
 		"a scan of listed columns": {
-			read: func(y yielder) error { return session.Scan(ctx, "cells", ring, listed, y) },
-			has:  func(c []byte) bool { return bytes.Compare(c, column(100)) >= 0 && bytes.Compare(c, column(620)) < 0 },
+			read: func(y yielder) error {
+				return cluster.ScanTable(ctx, "cells", store.Scan{Tokens: ring, Columns: listed, Detail: store.WithTimes}, y)
+			},
+			has: func(c []byte) bool { return bytes.Compare(c, column(100)) >= 0 && bytes.Compare(c, column(620)) < 0 },
 		},
-		"rows": {read: func(y yielder) error { return session.Rows(ctx, "cells", keys, nil, nil, nil, 0, y) }},
+		"rows": {read: func(y yielder) error { return cluster.Rows(ctx, "cells", keys, store.Slice{}, y) }},
 		"the start of rows": {
-			read:  func(y yielder) error { return session.Rows(ctx, "cells", keys, nil, nil, nil, 4, y) },
+			read:  func(y yielder) error { return cluster.Rows(ctx, "cells", keys, store.Slice{Limit: 4}, y) },
 			limit: 4,
 		},
 	} {
 		got := map[string][][]byte{}
-		check(test.read(func(c *cassandra.Cell) bool {
+		check(test.read(func(c *store.Cell) bool {
 			got[string(c.Key)] = append(got[string(c.Key)], slices.Clone(c.Column))
 			return true
 		}))
@@ -120,7 +129,7 @@ func readsEqualAModel(t *testing.T, session *cassandra.Session) {
 		}
 	}
 	found := 0
-	check(session.Keys(ctx, "cells", ring, 100, func([]byte, int64) { found++ }))
+	check(cluster.Keys(ctx, "cells", ring, 100, func([]byte, int64) { found++ }))
 	if found != len(live) {
 		t.Errorf("found %d keys, want %d", found, len(live))
 	}

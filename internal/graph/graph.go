@@ -4,55 +4,46 @@ package graph
 import (
 	"context"
 
-	"jgload/internal/client/cassandra"
-	"jgload/internal/client/gremlin"
 	"jgload/internal/graph/ids"
 	"jgload/internal/graph/ledger"
 	"jgload/internal/graph/stored"
 	"jgload/internal/janus"
 	"jgload/internal/job"
-	"jgload/internal/store/preflight"
+	"jgload/internal/store"
 	"jgload/schema"
 )
 
 // Graph is an open graph.
 type Graph struct {
+	store.Store
 	// Info is the graph's settings and catalog as they were last read.
-	Info   *preflight.Graph
+	Info   *store.Info
 	Ledger *ledger.Ledger
-	// WhyServer completes a sentence with the reason why the graph is reached through its server alone, if the user did not ask for that.
+	// WhyServer completes a sentence with the reason why the graph is reached through its server alone, if the user did not
+	// ask for that.
 	WhyServer string
 
-	Connection Connection
-	Server     *gremlin.Client
-	Session    *cassandra.Session // nil if all goes through the server
-
+	cluster     *Cluster
 	assumed     *schema.Schema // what a dry run acts as if it had applied
 	ledgerReady func() error
 }
 
-// IsDirect reports whether jgload reaches the graph's cells past its server.
-func (g *Graph) IsDirect() bool { return g.Session != nil }
-
-// Close ends the connections.
-func (g *Graph) Close() {
-	g.Server.Close()
-	if g.Session != nil {
-		g.Session.Close()
+// New reads the catalog and the ledger of a graph in any store.
+func New(ctx context.Context, s store.Store) (*Graph, error) {
+	g := &Graph{Store: s}
+	if err := g.ReadCatalog(ctx); err != nil {
+		return nil, err
 	}
+	return g, g.ReadLedger(ctx)
 }
 
 // ReadLedger replaces the Ledger. Unlike Refresh, it does not need the table to exist.
 func (g *Graph) ReadLedger(ctx context.Context) (err error) {
-	if g.Session == nil {
-		g.Ledger, err = ledger.ReadThrough(ctx, g.Server)
-	} else {
-		g.Ledger, err = ledger.Read(ctx, g.Session)
-	}
+	g.Ledger, err = ledger.Read(ctx, g.LedgerTable)
 	if err != nil || !g.Info.LedgerInVariables {
 		return err
 	}
-	return g.Ledger.TakeVariables(ctx, g.Server, g.Info.Wrapped)
+	return g.Ledger.TakeVariables(ctx, g.LedgerVariables, g.Info.Wrapped)
 }
 
 // CreateLedger makes the ledger's table in the background. Even a run that fails waits for that, or the next command could
@@ -65,20 +56,17 @@ func (g *Graph) CreateLedger(ctx context.Context, run *job.Run) {
 func (g *Graph) AwaitLedger() error { return g.ledgerReady() }
 
 // ClearCache has the server forget what it has read of cells that were since changed past it.
-func (g *Graph) ClearCache(ctx context.Context) error { return g.Info.ClearCache(ctx, g.Server) }
-
-// Cells reads the graph's storage.
-func (g *Graph) Cells() stored.Cells {
-	if g.Session == nil {
-		return stored.ServerCells{Server: g.Server}
+func (g *Graph) ClearCache(ctx context.Context) error {
+	if !g.Info.Cache {
+		return nil
 	}
-	return stored.CQLCells{Session: g.Session}
+	return g.Cache.Clear(ctx)
 }
 
 // Elements reads the graph as it is.
 func (g *Graph) Elements() *stored.Graph {
 	return &stored.Graph{
-		Cells: g.Cells(), Decoder: janus.NewDecoder(g.Info.Catalog), IDs: g.Info.Settings.IDLayout(), Buried: g.Ledger.Buried(),
+		Cells: g.Cells, Decoder: janus.NewDecoder(g.Info.Catalog), IDs: g.Info.Settings.IDLayout(), DeletedRows: g.Ledger.DeletedRows(),
 	}
 }
 

@@ -13,9 +13,24 @@ import (
 // ClaimerPrefix begins the name under which ids are claimed.
 const ClaimerPrefix = "jgload-"
 
-// Authority claims ids under a name. It needs a direct graph.
-func (g *Graph) Authority(name string) *ids.Authority {
-	return &ids.Authority{Session: g.Session, Settings: g.Info.Settings, Claimer: ClaimerPrefix + name}
+func (g *Graph) authority(name string) *ids.Authority {
+	return &ids.Authority{Table: g.Claims, Settings: g.Info.Settings, Claimer: ClaimerPrefix + name}
+}
+
+// ExtendIDs claims blocks under a name, until a pool holds at least so many ids.
+func (g *Graph) ExtendIDs(ctx context.Context, name string, space janus.Namespace, pool ids.Pool, need uint64) (ids.Pool, error) {
+	if !g.IsDirect() || space == janus.StaticIDs || space == janus.PartitionedIDs {
+		return ids.ExtendThrough(ctx, g.Blocks, g.Info.Settings.IDLayout(), space, pool, need)
+	}
+	return g.authority(name).Extend(ctx, space, pool, need)
+}
+
+// IDsByClaimer returns all blocks that have been won in a namespace, under the names of their winners. The server tells of none.
+func (g *Graph) IDsByClaimer(ctx context.Context, space janus.Namespace) (map[string]ids.Pool, error) {
+	if !g.IsDirect() {
+		return nil, nil
+	}
+	return g.authority("").ByClaimer(ctx, space)
 }
 
 // IDsOf returns the ids that a job has claimed.
@@ -33,11 +48,7 @@ func (g *Graph) ClaimIDs(ctx context.Context, entry *ledger.Job, needs [janus.Na
 	for i, pool := range entry.Pools() {
 		space := janus.Namespace(i)
 		group.Go(func() (err error) {
-			if g.Session == nil || space == janus.StaticIDs || space == janus.PartitionedIDs {
-				*pool, err = ids.ExtendThrough(ctx, g.Server, g.Info.Settings.IDLayout(), space, *pool, needs[i])
-			} else {
-				*pool, err = g.Authority(entry.ID).Extend(ctx, space, *pool, needs[i])
-			}
+			*pool, err = g.ExtendIDs(ctx, entry.ID, space, *pool, needs[i])
 			return err
 		})
 	}
@@ -47,10 +58,10 @@ func (g *Graph) ClaimIDs(ctx context.Context, entry *ledger.Job, needs [janus.Na
 // HoldsIDs is false once a job's claims are gone, as when the graph has been cleared: its ids may be another's by then.
 // It cannot tell of blocks that the server claimed, nor through the server.
 func (g *Graph) HoldsIDs(ctx context.Context, entry *ledger.Job) (bool, error) {
-	if g.Session == nil || entry.ByServer() {
+	if !g.IsDirect() || entry.ByServer() {
 		return true, nil
 	}
-	authority := g.Authority(entry.ID)
+	authority := g.authority(entry.ID)
 	sizes := janus.Settings{BlockSize: entry.BlockSize}
 	held, err := authority.Holds(ctx, janus.VertexIDs, entry.VertexIDs, sizes.BlockSizeOf(janus.VertexIDs))
 	if !held || err != nil {

@@ -8,7 +8,9 @@ import (
 
 	"jgload/internal/client/cassandra"
 	"jgload/internal/client/gremlin"
-	"jgload/internal/store/preflight"
+	"jgload/internal/store"
+	"jgload/internal/store/direct"
+	"jgload/internal/store/server"
 	"jgload/internal/work"
 	"jgload/schema"
 )
@@ -47,14 +49,15 @@ type Connection struct {
 }
 
 func (c Connection) gremlinConfig() gremlin.Config {
-	return gremlin.Config{URL: cmp.Or(c.GremlinURL, "ws://127.0.0.1:8182/gremlin"), Graph: cmp.Or(c.Graph, "graph"), Access: c.GremlinAccess}
+	url := cmp.Or(c.GremlinURL, "ws://127.0.0.1:8182/gremlin")
+	return gremlin.Config{URL: url, Graph: cmp.Or(c.Graph, "graph"), Access: c.GremlinAccess}
 }
 
 // Open implements Opener.
 func (c Connection) Open(ctx context.Context, purpose Purpose, notice func(string)) (*Graph, error) {
-	check := (*preflight.Graph).CheckReadable
+	check := (*store.Info).CheckReadable
 	if purpose == ToWrite || purpose == ToWriteDirectly {
-		check = (*preflight.Graph).Check
+		check = (*store.Info).Check
 	}
 	if purpose == ToReadDirectly || purpose == ToWriteDirectly {
 		c.ServerOnly = false
@@ -63,13 +66,13 @@ func (c Connection) Open(ctx context.Context, purpose Purpose, notice func(strin
 	why := ""
 	if !c.ServerOnly {
 		g, err := c.openIf(ctx, check, notice)
-		if _, isUncovered := errors.AsType[preflight.Uncovered](err); !isUncovered {
+		if _, isUncovered := errors.AsType[store.Uncovered](err); !isUncovered {
 			return g, err
 		}
 		why = ", as " + err.Error()
 		c.ServerOnly = true
 	}
-	g, err := c.openIf(ctx, (*preflight.Graph).CheckCells, notice)
+	g, err := c.openIf(ctx, (*store.Info).CheckCells, notice)
 	if err != nil {
 		return nil, err
 	}
@@ -78,7 +81,7 @@ func (c Connection) Open(ctx context.Context, purpose Purpose, notice func(strin
 }
 
 // openIf connects to a graph whose settings pass a check.
-func (c Connection) openIf(ctx context.Context, check func(*preflight.Graph) error, notice func(string)) (_ *Graph, err error) {
+func (c Connection) openIf(ctx context.Context, check func(*store.Info) error, notice func(string)) (_ *Graph, err error) {
 	consistency, err := cassandra.ParseConsistency(c.Consistency)
 	if err != nil {
 		return nil, work.Refuse("--consistency %v", err)
@@ -86,11 +89,11 @@ func (c Connection) openIf(ctx context.Context, check func(*preflight.Graph) err
 	if c.RetryFor < 0 {
 		return nil, work.Refuse("--retry-for must not be negative")
 	}
-	server, err := gremlin.Dial(ctx, c.gremlinConfig())
+	through, err := server.Dial(ctx, c.gremlinConfig(), c.RetryFor)
 	if err != nil {
 		return nil, err
 	}
-	g := &Graph{Server: server, Connection: c}
+	g := &Graph{Store: through}
 	defer func() {
 		if err != nil {
 			g.Close()
@@ -105,20 +108,28 @@ func (c Connection) openIf(ctx context.Context, check func(*preflight.Graph) err
 	if c.ServerOnly {
 		return g, g.ReadLedger(ctx)
 	}
-	address := preflight.Address{Hosts: c.Cassandra, Keyspace: c.Keyspace, GraphConfig: c.GraphConfig, Access: c.CassandraAccess}
-	config, err := g.Info.Locate(address, notice)
+	address := direct.Address{Hosts: c.Cassandra, Keyspace: c.Keyspace, GraphConfig: c.GraphConfig, Access: c.CassandraAccess}
+	config, err := direct.Locate(g.Info, address, notice)
 	if err != nil {
 		return nil, err
 	}
 	config.Consistency = consistency
 	config.RetryFor = c.RetryFor
 	config.Notice = notice
-	g.Session, err = preflight.Connect(ctx, config)
+	cluster, err := direct.Connect(ctx, g.Info, config)
 	if err != nil {
 		return nil, err
 	}
-	if err := g.Info.CheckKeyspace(ctx, g.Session); err != nil {
-		return nil, err
-	}
+	g.Store = cluster.Store(through, g.Info.Settings)
+	g.cluster = &Cluster{Cluster: cluster, Connection: c}
 	return g, g.ReadLedger(ctx)
 }
+
+// Cluster is the Cassandra behind a direct graph, with the logins for it.
+type Cluster struct {
+	*direct.Cluster
+	Connection Connection
+}
+
+// Cluster is for package route, which delivers SSTables to it. It is nil unless the graph is direct, and on a real Cassandra.
+func (g *Graph) Cluster() *Cluster { return g.cluster }

@@ -5,21 +5,20 @@ import (
 	"errors"
 	"fmt"
 
-	"jgload/internal/client/cassandra"
 	"jgload/internal/graph/erase"
 	"jgload/internal/graph/ledger"
-	"jgload/internal/graph/stored"
 	"jgload/internal/janus"
 	"jgload/internal/job"
+	"jgload/internal/store"
 	"jgload/internal/work"
 )
 
 // RaiseLimit is the last remedy for a row that would have too many tombstones.
 const RaiseLimit = "raise tombstone_failure_threshold in the cassandra.yaml of each node"
 
-// Leased opens a session that sends nothing once a lease is lost.
-func (g *Graph) Leased(ctx context.Context, lease *ledger.Lease) (_ *cassandra.Session, closeSession func(), _ error) {
-	return g.Session.Gated(ctx, func() error { return lease.Hold(ctx) })
+// Leased opens a writer that sends nothing once a lease is lost. It needs a direct graph.
+func (g *Graph) Leased(ctx context.Context, lease *ledger.Lease) (_ store.Writer, closeWriter func(), _ error) {
+	return g.Writer.Gated(ctx, func() error { return lease.Hold(ctx) })
 }
 
 // Deleter says who is about to apply a plan of deletions.
@@ -37,16 +36,13 @@ func (g *Graph) KeepReadable(ctx context.Context, run *job.Run, plan *erase.Plan
 	if plan.Len() == 0 {
 		return nil
 	}
-	terms := erase.Terms{Rows: g.Session, Settings: g.Info.Settings, Until: by.Until, Singly: by.ServerRemedy != "", Notice: run.Notice}
-	if g.Session == nil {
-		terms.Rows = stored.ServerRows{Server: g.Server}
-	}
+	terms := erase.Terms{Rows: g.Tombstones, Settings: g.Info.Settings, Until: by.Until, Singly: by.ServerRemedy != "", Notice: run.Notice}
 	// Jobs take turns, and one with updates is planned anew after another. So only undelivered SSTables can be late here.
-	late := g.LateJobs(func(other *ledger.Job) bool {
+	late := g.lateJobs(func(other *ledger.Job) bool {
 		return other.State == ledger.Planned && other.Updates == 0 && other.ID != by.Job
 	})
 	if g.Ledger.Existed() {
-		ofSyncs, err := g.LateSyncs(ctx, "")
+		ofSyncs, err := g.lateSyncs(ctx, "")
 		if err != nil {
 			return err
 		}
@@ -71,8 +67,31 @@ func (g *Graph) KeepReadable(ctx context.Context, run *job.Run, plan *erase.Plan
 	return err
 }
 
-// LateJobs describes the chosen jobs, whose cells may yet be delivered with the time that they were given.
-func (g *Graph) LateJobs(isLate func(*ledger.Job) bool) (late []erase.LateCells) {
+// NewSweeper returns what keeps rows readable for the sync of that name, or nil if the graph is not direct.
+func (g *Graph) NewSweeper(ctx context.Context, space *work.Space, notice func(string), sync string) (*erase.Sweeper, error) {
+	if !g.IsDirect() {
+		return nil, nil
+	}
+	limit, err := g.Tombstones.TombstoneLimit(ctx)
+	if err != nil {
+		return nil, err
+	}
+	late := func(ctx context.Context) ([]erase.LateCells, error) {
+		if err := g.Ledger.Refresh(ctx); err != nil {
+			return nil, err
+		}
+		// A sync runs beside any job.
+		ofJobs := g.lateJobs(func(other *ledger.Job) bool { return other.State == ledger.Planned || other.State == ledger.Writing })
+		ofSyncs, err := g.lateSyncs(ctx, sync)
+		return append(ofJobs, ofSyncs...), err
+	}
+	return &erase.Sweeper{
+		Rows: g.Tombstones, Deleter: g.Writer, Space: space, Settings: g.Info.Settings, Limit: limit, Late: late, Notice: notice,
+	}, nil
+}
+
+// lateJobs describes the chosen jobs, whose cells may yet be delivered with the time that they were given.
+func (g *Graph) lateJobs(isLate func(*ledger.Job) bool) (late []erase.LateCells) {
 	for _, entry := range g.Ledger.Jobs {
 		if isLate(entry) {
 			remedy := fmt.Sprintf("a deletion by range could hide the cells of the job %s, which are not delivered yet; "+
@@ -83,8 +102,8 @@ func (g *Graph) LateJobs(isLate func(*ledger.Job) bool) (late []erase.LateCells)
 	return late
 }
 
-// LateSyncs lists the syncs but one that have stored a plan of cells, which they write with its own time when they go on.
-func (g *Graph) LateSyncs(ctx context.Context, except string) (late []erase.LateCells, err error) {
+// lateSyncs lists the syncs but one that have stored a plan of cells, which they write with its own time when they go on.
+func (g *Graph) lateSyncs(ctx context.Context, except string) (late []erase.LateCells, err error) {
 	syncs, err := g.Ledger.Syncs(ctx)
 	if err != nil {
 		return nil, err

@@ -5,13 +5,13 @@ import (
 	"slices"
 
 	"jgload/internal/job"
-	"jgload/internal/store/preflight"
+	"jgload/internal/store"
 	"jgload/schema"
 )
 
 // Describe asks for the graph's settings and catalog as they are now, and leaves Info as it is.
-func (g *Graph) Describe(ctx context.Context) (*preflight.Graph, error) {
-	return preflight.Describe(ctx, g.Server, g.assumed)
+func (g *Graph) Describe(ctx context.Context) (*store.Info, error) {
+	return g.Schema.Describe(ctx, g.assumed)
 }
 
 // ReadCatalog brings Info up to date.
@@ -24,29 +24,12 @@ func (g *Graph) ReadCatalog(ctx context.Context) error {
 	return nil
 }
 
-func (g *Graph) connectSchema(ctx context.Context) (*schema.Graph, error) {
-	config := g.Connection.gremlinConfig()
-	return schema.ConnectWith(ctx, config.URL, config.Graph, config.Access)
-}
-
 // DumpSchema returns the graph's schema.
-func (g *Graph) DumpSchema(ctx context.Context) (*schema.Schema, error) {
-	server, err := g.connectSchema(ctx)
-	if err != nil {
-		return nil, err
-	}
-	defer server.Close()
-	return server.Dump(ctx)
-}
+func (g *Graph) DumpSchema(ctx context.Context) (*schema.Schema, error) { return g.Schema.Dump(ctx) }
 
 // AssumeSchema returns what the graph lacks of a schema, and changes nothing. Each catalog that is read afterwards has it all.
 func (g *Graph) AssumeSchema(ctx context.Context, want *schema.Schema) ([]schema.Change, error) {
-	server, err := g.connectSchema(ctx)
-	if err != nil {
-		return nil, err
-	}
-	defer server.Close()
-	changes, err := server.Plan(ctx, want)
+	changes, err := g.Schema.Plan(ctx, want)
 	if err != nil {
 		return nil, err
 	}
@@ -75,7 +58,7 @@ func (g *Graph) ApplySchema(ctx context.Context, run *job.Run, want *schema.Sche
 		title += ", not applied"
 		changes, err = g.AssumeSchema(ctx, want)
 	} else {
-		changes, err = g.createSchema(ctx, run, want)
+		changes, err = g.Schema.Apply(ctx, want, schema.ApplyOptions{Notice: run.Notice, TempDir: run.TempDir})
 	}
 	if err != nil {
 		return false, err
@@ -84,13 +67,4 @@ func (g *Graph) ApplySchema(ctx context.Context, run *job.Run, want *schema.Sche
 		run.Notice(title + ": " + change.String())
 	}
 	return len(changes) > 0, nil
-}
-
-func (g *Graph) createSchema(ctx context.Context, run *job.Run, want *schema.Schema) ([]schema.Change, error) {
-	server, err := g.connectSchema(ctx)
-	if err != nil {
-		return nil, err
-	}
-	defer server.Close()
-	return server.Apply(ctx, want, schema.ApplyOptions{Notice: run.Notice, TempDir: run.TempDir})
 }

@@ -5,21 +5,21 @@ import (
 
 	"jgload/internal/graph/ledger"
 	"jgload/internal/janus"
-	"jgload/internal/stage/shuffle"
+	"jgload/internal/store"
 )
 
 // PartsOf lists a job's parts. Vertices go first, so that no index entry leads nowhere for long.
-func PartsOf(entry *ledger.Job) (parts []shuffle.Part) {
+func PartsOf(entry *ledger.Job) (parts []store.Part) {
 	for table, count := range entry.Parts {
 		for index := range count {
-			parts = append(parts, shuffle.Part{Table: janus.Table(table), Index: index, Of: count})
+			parts = append(parts, store.Part{Table: janus.Table(table), Index: index, Of: count})
 		}
 	}
 	return parts
 }
 
 // DeliveryOf finds the record of a part.
-func DeliveryOf(deliveries []ledger.Delivery, part shuffle.Part) (ledger.Delivery, bool) {
+func DeliveryOf(deliveries []ledger.Delivery, part store.Part) (ledger.Delivery, bool) {
 	i := slices.IndexFunc(deliveries, func(d ledger.Delivery) bool { return d.Table == part.Table && d.Index == part.Index })
 	if i < 0 {
 		return ledger.Delivery{}, false

@@ -5,7 +5,7 @@ import (
 	"context"
 
 	"jgload/internal/graph/ledger"
-	"jgload/internal/stage/shuffle"
+	"jgload/internal/store"
 	"jgload/internal/work"
 )
 
@@ -37,10 +37,10 @@ func (s *Shard) TakeAll() {
 }
 
 // ShardOf gives each shard one range of tokens in each table.
-func ShardOf(part shuffle.Part, shards int) int { return part.Index * shards / part.Of }
+func ShardOf(part store.Part, shards int) int { return part.Index * shards / part.Of }
 
 // Owns reports whether a part is of this share.
-func (s *Shard) Owns(part shuffle.Part) bool { return ShardOf(part, s.Count) == s.Index }
+func (s *Shard) Owns(part store.Part) bool { return ShardOf(part, s.Count) == s.Index }
 
 // Joins reports whether this process writes beside those that have a job. With another number of shards it takes the
 // job from them all.

@@ -1,11 +1,9 @@
 package cassandra_test
 
 import (
-	"bytes"
 	"context"
 	"errors"
 	"io"
-	"math"
 	"strings"
 	"testing"
 	"testing/synctest"
@@ -15,27 +13,6 @@ import (
 
 	"jgload/internal/client/cassandra"
 )
-
-func TestSplitRingCoversEveryTokenOnce(t *testing.T) {
-	for n := 1; n <= 256; n *= 2 {
-		next := int64(math.MinInt64)
-		for _, r := range cassandra.SplitRing(n) {
-			if r.First != next || r.Last <= r.First {
-				t.Fatalf("of %d ranges, %v should start at %d", n, r, next)
-			}
-			next = r.Last + 1
-		}
-		if next-1 != math.MaxInt64 {
-			t.Errorf("%d ranges end at %d", n, next-1)
-		}
-	}
-}
-
-func TestAfter(t *testing.T) {
-	if got := cassandra.After([]byte{1, 2, 0xff, 0xff}); !bytes.Equal(got, []byte{1, 3}) {
-		t.Errorf("After = %x, want 0103", got)
-	}
-}
 
 // readFailure is the reasons that Cassandra gives for a failed read.
 type readFailure string
@@ -101,6 +78,18 @@ func TestConsistency(t *testing.T) {
 	for _, name := range []string{"ANY", "SERIAL", "2"} {
 		if _, err := cassandra.ParseConsistency(name); err == nil {
 			t.Errorf("%s is accepted", name)
+		}
+	}
+}
+
+func TestTombstonesInAWarning(t *testing.T) {
+	for warning, want := range map[string]int{
+		"Read 12 live rows and 3400 tombstone cells for query SELECT":             3400,
+		"2 nodes scanned up to 1001 tombstones and issued tombstone warnings for": 1001,
+		"Aggregation query used without partition key":                            0,
+	} {
+		if got := cassandra.TombstonesIn(warning); got != want {
+			t.Errorf("%q tells of %d tombstones, want %d", warning, got, want)
 		}
 	}
 }

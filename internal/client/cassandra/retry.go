@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io"
 	"net"
+	"regexp"
 	"strings"
 	"time"
 
@@ -72,4 +73,13 @@ func IsTransient(err error) bool {
 	}
 	_, ok := errors.AsType[net.Error](err)
 	return ok
+}
+
+var listGuardrails = regexp.MustCompile(`cartesian product of the IN restrictions|partition keys in IN clause`)
+
+// ListTooLong reports whether a guardrail refused a statement for the number of values after an IN. Despite its name,
+// in_select_cartesian_product_fail_threshold holds for writes too.
+func ListTooLong(err error) bool {
+	refusal, ok := errors.AsType[gocql.RequestError](err)
+	return ok && listGuardrails.MatchString(refusal.Message())
 }

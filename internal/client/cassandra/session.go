@@ -1,10 +1,11 @@
-// Package cassandra reads and writes the cells of one keyspace over CQL. It knows the shape that JanusGraph gives its
-// tables, (key, column1, value), and nothing of what the bytes mean. A Session is safe for concurrent use.
+// Package cassandra is a session with one keyspace over CQL, and what its nodes tell of themselves: the ring, their
+// settings, and their counts of writes. Package direct reads and writes cells through it. A Session is safe for concurrent use.
 package cassandra
 
 import (
 	"cmp"
 	"context"
+	"crypto/sha256"
 	"errors"
 	"fmt"
 	"strings"
@@ -138,26 +139,27 @@ func (s *Session) Exec(ctx context.Context, statement string, values ...any) err
 // Each runs a query, and calls row after scanning each of its rows into columns, until row returns false.
 // It retries page by page, so that no row is seen twice.
 func (s *Session) Each(ctx context.Context, statement string, values, columns []any, row func() bool) error {
-	return s.eachPage(ctx, statement, values, columns, paging{}, row)
+	return s.EachPage(ctx, statement, values, columns, Paging{}, row)
 }
 
-// paging adjusts how a query is read. The zero value works.
-type paging struct {
-	size   int
-	warned func(string) // hears Cassandra's warnings
+// Paging adjusts how a query is read. The zero value works.
+type Paging struct {
+	Size   int
+	Warned func(string) // hears Cassandra's warnings
 }
 
-func (s *Session) eachPage(ctx context.Context, statement string, values, columns []any, pages paging, row func() bool) error {
+// EachPage is Each with a say in the paging.
+func (s *Session) EachPage(ctx context.Context, statement string, values, columns []any, pages Paging, row func() bool) error {
 	for state, more := []byte(nil), true; more; {
 		err := s.Retry(ctx, func() error {
 			query := s.Query(statement, values...).WithContext(ctx).PageState(state)
-			if pages.size > 0 {
-				query.PageSize(pages.size)
+			if pages.Size > 0 {
+				query.PageSize(pages.Size)
 			}
 			page := query.Iter()
 			for _, warning := range page.Warnings() {
-				if pages.warned != nil {
-					pages.warned(warning)
+				if pages.Warned != nil {
+					pages.Warned(warning)
 				}
 			}
 			wanted := true
@@ -176,4 +178,20 @@ func (s *Session) eachPage(ctx context.Context, statement string, values, column
 		}
 	}
 	return nil
+}
+
+// StoredName reads a name as CQL does, which is how JanusGraph's driver takes it.
+func StoredName(name string) string {
+	if len(name) > 2 && name[0] == '"' {
+		return strings.ReplaceAll(name[1:len(name)-1], `""`, `"`)
+	}
+	return strings.ToLower(name)
+}
+
+// DerivedID gives a new table an id that follows from another's. Two nodes that are asked at once would each give it a
+// random one, and then disagree. This is the same for all, and new in a keyspace that was dropped and made again.
+func DerivedID(other gocql.UUID) gocql.UUID {
+	sum := sha256.Sum256(other[:])
+	copy(other[10:], sum[:])
+	return other
 }

@@ -3,8 +3,8 @@ package cassandra
 import (
 	"context"
 	"regexp"
-	"slices"
 	"strconv"
+	"strings"
 )
 
 const (
@@ -19,43 +19,6 @@ func (s *Session) TombstoneLimit(ctx context.Context) (int, error) {
 	return s.setting(ctx, "tombstone_failure_threshold", DefaultTombstoneLimit)
 }
 
-// Stretch is some consecutive cells of a row, without their values.
-type Stretch struct {
-	Cells []Cell
-	// Tombstones is how many lie before the last cell, or to the row's end if the cells are fewer than was asked for.
-	// Cassandra tells only of more than its tombstone_warn_threshold, and only if the node that was asked has read them itself.
-	Tombstones int
-	// Unreadable says that they are more than one page may pass.
-	Unreadable bool
-}
-
-// ReadStretch reads up to n cells of a row, from a column on.
-func (s *Session) ReadStretch(ctx context.Context, table string, key, from []byte, n int) (Stretch, error) {
-	var cells []Cell
-	r := &reader{session: s, yield: func(c *Cell) bool {
-		cells = append(cells, Cell{Key: key, Column: slices.Clone(c.Column), Time: c.Time})
-		return len(cells) < n
-	}}
-	err := r.read(ctx, selection{table: table, keys: [][]byte{key}, from: from, perRow: n, pageSize: n})
-	return Stretch{cells, r.tombstones, r.aborted}, err
-}
-
-// ColumnBefore returns the column of the nth cell before a column of a row. It returns nothing if there are fewer, or if too
-// many tombstones lie in between.
-func (s *Session) ColumnBefore(ctx context.Context, table string, key, column []byte, n int) ([]byte, error) {
-	statement := `SELECT column1 FROM ` + s.Table(table) + ` WHERE key = ? AND column1 < ? ORDER BY column1 DESC LIMIT ?`
-	var found []byte
-	passed := 0
-	err := s.eachPage(ctx, statement, []any{key, column, n}, []any{&found}, paging{size: n}, func() bool {
-		passed++
-		return passed < n
-	})
-	if TooManyTombstones(err) || err == nil && passed < n {
-		return nil, nil
-	}
-	return found, err
-}
-
 // tombstoneWarning matches both wordings: a replica's own, and that of a coordinator with read_thresholds_enabled.
 var tombstoneWarning = regexp.MustCompile(`^(?:Read \d+ live rows and|\d+ nodes scanned up to) (\d+) tombstone`)
 
@@ -67,4 +30,10 @@ func TombstonesIn(warning string) int {
 	}
 	n, _ := strconv.Atoi(match[1])
 	return n
+}
+
+// TooManyTombstones reports whether Cassandra gave up on a read for the deleted cells that it had to pass.
+// The protocol has a code for that only from version 5.
+func TooManyTombstones(err error) bool {
+	return err != nil && strings.Contains(err.Error(), "READ_TOO_MANY_TOMBSTONES")
 }

@@ -14,10 +14,10 @@ import (
 
 	"github.com/zeebo/xxh3"
 
-	"jgload/internal/client/cassandra"
 	"jgload/internal/client/retry"
 	"jgload/internal/janus"
 	"jgload/internal/spill"
+	"jgload/internal/store"
 )
 
 const (
@@ -27,15 +27,9 @@ const (
 	glancedRows, glancedStretches = 64, 4
 )
 
-// Rows is where a check reads. A *cassandra.Session is one.
-type Rows interface {
-	TombstoneLimit(ctx context.Context) (int, error)
-	ReadStretch(ctx context.Context, table string, key, from []byte, n int) (cassandra.Stretch, error)
-}
-
 // Terms say how a plan may be rewritten.
 type Terms struct {
-	Rows     Rows
+	Rows     store.Tombstones
 	Settings janus.Settings
 	// Until is the latest time that a range may have. It is before that of every cell that a job is yet to write.
 	Until int64
@@ -167,7 +161,7 @@ var byRowAndColumn = spill.Order{Rank: binary.BigEndian.Uint64, Compare: func(a,
 	return cmp.Or(cmp.Compare(a[8], b[8]), bytes.Compare(x.Key, y.Key), bytes.Compare(x.First, y.First))
 }}
 
-func (p *Plan) rewriteRows(ctx context.Context, source Rows, rows map[rowName]bool, how sweep) (*rewrite, error) {
+func (p *Plan) rewriteRows(ctx context.Context, source store.Tombstones, rows map[rowName]bool, how sweep) (*rewrite, error) {
 	out := &rewrite{rows: rows, deletions: p.space.NewBins(p.space.Workers, int(stages))}
 	bins := p.space.NewBins(1, p.space.BinsFor(0))
 	var keyed []byte
@@ -194,10 +188,10 @@ func (p *Plan) rewriteRows(ctx context.Context, source Rows, rows map[rowName]bo
 		for more {
 			stage, key := Stage(record[8]), slices.Clone(parseDeletion(record[9:]).Key)
 			planner := &rowPlanner{sweep: how, key: key}
-			planner.emit = func(d Deletion) { out.deletions.Lane(lane)[stage].Append(d.appendTo(nil)) }
-			planner.next = func() (Deletion, bool) {
+			planner.emit = func(d store.Deletion) { out.deletions.Lane(lane)[stage].Append(appendDeletion(nil, d)) }
+			planner.next = func() (store.Deletion, bool) {
 				if !more || Stage(record[8]) != stage || !bytes.Equal(parseDeletion(record[9:]).Key, key) {
-					return Deletion{}, false
+					return store.Deletion{}, false
 				}
 				d := parseDeletion(slices.Clone(record[9:]))
 				record, more = next()
@@ -213,10 +207,10 @@ func (p *Plan) rewriteRows(ctx context.Context, source Rows, rows map[rowName]bo
 }
 
 // readRow shows a planner its row, or only the start of it.
-func readRow(ctx context.Context, source Rows, table janus.Table, planner *rowPlanner, whole bool) error {
+func readRow(ctx context.Context, source store.Tombstones, table janus.Table, planner *rowPlanner, whole bool) error {
 	var from []byte
 	for n := 1; ; n++ {
-		stretch, err := source.ReadStretch(ctx, table.String(), planner.key, from, pageSize)
+		stretch, err := source.ReadStretch(ctx, table, planner.key, from, pageSize)
 		if err != nil {
 			return err
 		}
@@ -230,7 +224,7 @@ func readRow(ctx context.Context, source Rows, table janus.Table, planner *rowPl
 			planner.stopAfter(last)
 			return nil
 		}
-		from = cassandra.Next(last)
+		from = store.Next(last)
 	}
 }
 

@@ -1,4 +1,4 @@
-// Package erase deletes cells over CQL, for an undo, an update or a sync, and leaves every row readable.
+// Package erase plans the deletions of an undo, an update or a sync so that they leave every row readable.
 //
 // A deleted cell stays as a tombstone for days, and Cassandra aborts a page of a read that passes 100,000 of them. A page
 // ends after 5,000 live cells, so a row is safe if few tombstones lie in each gap between two live ones. Check therefore
@@ -15,12 +15,9 @@ import (
 	"iter"
 	"slices"
 
-	"github.com/gocql/gocql"
-	"golang.org/x/sync/errgroup"
-
-	"jgload/internal/client/cassandra"
 	"jgload/internal/janus"
 	"jgload/internal/spill"
+	"jgload/internal/store"
 	"jgload/internal/work"
 )
 
@@ -50,33 +47,25 @@ func (s Stage) table() janus.Table {
 	return janus.EdgeStore
 }
 
-const (
-	// maxBatchSize is below the size at which Cassandra warns of a batch, with deletionOverhead for what it adds.
-	maxBatchSize     = 4 << 10
-	deletionOverhead = 48
-	batchesPerNode   = 8
-)
-
 // Plan is a set of deletions. It is kept in the space's streams, so it may be of any size.
 type Plan struct {
 	space     *work.Space
-	session   *cassandra.Session
 	deletions *spill.Bins // a bin for each stage
 	buffers   [][]byte
 	rewritten *rewrite // what Check has put in place of some rows' deletions
 }
 
 // NewPlan returns an empty plan.
-func NewPlan(space *work.Space, session *cassandra.Session) *Plan {
+func NewPlan(space *work.Space) *Plan {
 	return &Plan{
-		space: space, session: session, deletions: space.NewBins(space.Workers, int(stages)), buffers: make([][]byte, space.Workers),
+		space: space, deletions: space.NewBins(space.Workers, int(stages)), buffers: make([][]byte, space.Workers),
 		rewritten: &rewrite{deletions: space.NewBins(1, int(stages))},
 	}
 }
 
 // Add adds a deletion. A lane belongs to one goroutine.
-func (p *Plan) Add(lane int, stage Stage, d Deletion) {
-	p.buffers[lane] = d.appendTo(p.buffers[lane][:0])
+func (p *Plan) Add(lane int, stage Stage, d store.Deletion) {
+	p.buffers[lane] = appendDeletion(p.buffers[lane][:0], d)
 	p.deletions.Lane(lane)[stage].Append(p.buffers[lane])
 }
 
@@ -86,10 +75,11 @@ func (p *Plan) Len() int64 {
 }
 
 // Apply drains the plan, counting deletions as progress.
-func (p *Plan) Apply(ctx context.Context) error {
+func (p *Plan) Apply(ctx context.Context, to store.Deleter) error {
+	done := func(count int) { p.space.Done.Add(int64(count)) }
 	for stage := range stages {
 		table := stage.table()
-		if err := p.delete(ctx, p.session.Table(table.String()), p.drain(stage)); err != nil {
+		if err := to.Delete(ctx, table, p.drain(stage), done); err != nil {
 			return fmt.Errorf("deleting from %s: %w", table, err)
 		}
 		if err := p.space.Check(ctx); err != nil {
@@ -99,46 +89,18 @@ func (p *Plan) Apply(ctx context.Context) error {
 	return nil
 }
 
-// drain yields the records of a stage.
-func (p *Plan) drain(stage Stage) iter.Seq[[]byte] {
-	return func(yield func([]byte) bool) {
+// drain yields the deletions of a stage.
+func (p *Plan) drain(stage Stage) iter.Seq[store.Deletion] {
+	return func(yield func(store.Deletion) bool) {
 		added := p.deletions.Bin(int(stage))
 		for i, stream := range slices.Concat(added, p.rewritten.deletions.Bin(int(stage))) {
 			for record := range stream.Drain().All {
-				isReplaced := i < len(added) && p.rewritten.has(stage, parseDeletion(record).Key)
-				if !isReplaced && !yield(record) {
+				d := parseDeletion(slices.Clone(record))
+				isReplaced := i < len(added) && p.rewritten.has(stage, d.Key)
+				if !isReplaced && !yield(d) {
 					return
 				}
 			}
 		}
 	}
-}
-
-func (p *Plan) delete(ctx context.Context, table string, records iter.Seq[[]byte]) error {
-	senders, ctx := errgroup.WithContext(ctx)
-	senders.SetLimit(batchesPerNode * len(p.session.Ring.Nodes))
-	var statements []gocql.BatchEntry
-	var size int
-	send := func() {
-		batch := p.session.NewBatch(gocql.UnloggedBatch).WithContext(ctx)
-		batch.Entries, statements, size = statements, nil, 0
-		senders.Go(func() error {
-			defer p.space.Done.Add(int64(batch.Size()))
-			return p.session.Retry(ctx, func() error { return p.session.ExecuteBatch(batch) })
-		})
-	}
-	for record := range records {
-		if ctx.Err() != nil {
-			break
-		}
-		if size > 0 && size+len(record)+deletionOverhead > maxBatchSize {
-			send()
-		}
-		statements = append(statements, parseDeletion(slices.Clone(record)).statement(table))
-		size += len(record) + deletionOverhead
-	}
-	if size > 0 {
-		send()
-	}
-	return senders.Wait()
 }

@@ -4,7 +4,7 @@ import (
 	"bytes"
 	"slices"
 
-	"jgload/internal/client/cassandra"
+	"jgload/internal/store"
 )
 
 const (
@@ -27,8 +27,8 @@ type sweep struct {
 
 // gap is the space between two cells that stay.
 type gap struct {
-	after, before []byte     // the columns of those cells, or empty at the row's ends
-	singles       []Deletion // which a range would make needless
+	after, before []byte           // the columns of those cells, or empty at the row's ends
+	singles       []store.Deletion // which a range would make needless
 	mustSweep     bool
 	cost          float64 // the tombstones that it will have in any case
 }
@@ -37,11 +37,11 @@ type gap struct {
 type rowPlanner struct {
 	sweep
 	key  []byte
-	next func() (Deletion, bool) // yields the row's deletions in order of First
-	emit func(Deletion)
+	next func() (store.Deletion, bool) // yields the row's deletions in order of First
+	emit func(store.Deletion)
 
-	pending   *Deletion // taken from next, and not yet reached
-	lastRange *Deletion
+	pending   *store.Deletion // taken from next, and not yet reached
+	lastRange *store.Deletion
 	open      gap
 	closed    []gap // of this stretch
 	deleted   int   // in this stretch
@@ -51,7 +51,7 @@ type rowPlanner struct {
 }
 
 // add takes the next stretch of the row.
-func (r *rowPlanner) add(stretch cassandra.Stretch, isLast bool) {
+func (r *rowPlanner) add(stretch store.Stretch, isLast bool) {
 	for i := range stretch.Cells {
 		if c := &stretch.Cells[i]; !r.deletes(c) {
 			r.closeGap(c.Column)
@@ -88,7 +88,7 @@ func (r *rowPlanner) add(stretch cassandra.Stretch, isLast bool) {
 
 // stopAfter leaves the rest of the row, after a column, to its deletions as they are.
 func (r *rowPlanner) stopAfter(column []byte) {
-	r.closeGap(cassandra.Next(column))
+	r.closeGap(store.Next(column))
 	r.flush()
 	for d := r.take(nil); d != nil; d = r.take(nil) {
 		r.emit(*d)
@@ -96,7 +96,7 @@ func (r *rowPlanner) stopAfter(column []byte) {
 }
 
 // take returns the next deletion if it starts no later than a column, which may be nil for the row's end.
-func (r *rowPlanner) take(column []byte) *Deletion {
+func (r *rowPlanner) take(column []byte) *store.Deletion {
 	if r.pending == nil {
 		d, ok := r.next()
 		if !ok {
@@ -113,10 +113,10 @@ func (r *rowPlanner) take(column []byte) *Deletion {
 }
 
 // passOver takes the deletions up to a column, and returns that of the column itself, if there is one.
-func (r *rowPlanner) passOver(column []byte) (own *Deletion) {
+func (r *rowPlanner) passOver(column []byte) (own *store.Deletion) {
 	for d := r.take(column); d != nil; d = r.take(column) {
 		switch {
-		case !d.isSingle():
+		case !d.IsSingle():
 			r.lastRange = d
 			r.open.cost += rangeCost
 			r.emit(*d)
@@ -130,11 +130,11 @@ func (r *rowPlanner) passOver(column []byte) (own *Deletion) {
 }
 
 // deletes reports whether the plan removes a cell.
-func (r *rowPlanner) deletes(c *cassandra.Cell) bool {
+func (r *rowPlanner) deletes(c *store.Cell) bool {
 	d := r.passOver(c.Column)
 	switch {
 	case d == nil || d.Time < c.Time:
-		return r.lastRange != nil && r.lastRange.covers(c)
+		return r.lastRange != nil && covers(*r.lastRange, c)
 	case c.Time <= r.time:
 		r.hold(*d)
 	default:
@@ -145,7 +145,7 @@ func (r *rowPlanner) deletes(c *cassandra.Cell) bool {
 }
 
 // hold keeps a deletion back until it is known whether its gap gets a range.
-func (r *rowPlanner) hold(d Deletion) {
+func (r *rowPlanner) hold(d store.Deletion) {
 	r.deleted++
 	switch {
 	case r.time == 0:
@@ -168,7 +168,7 @@ func (r *rowPlanner) closeGap(before []byte) {
 func (r *rowPlanner) flush() {
 	for _, g := range r.closed {
 		if g.mustSweep || r.deleted > few && len(g.singles) > rangeCost {
-			r.emit(Deletion{Time: r.time, Key: r.key, First: g.after, Last: g.before, between: true})
+			r.emit(store.Deletion{Time: r.time, Key: r.key, First: g.after, Last: g.before, Between: true})
 			r.count(g.cost + rangeCost)
 			continue
 		}

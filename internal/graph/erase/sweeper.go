@@ -9,9 +9,9 @@ import (
 
 	"github.com/zeebo/xxh3"
 
-	"jgload/internal/client/cassandra"
 	"jgload/internal/client/retry"
 	"jgload/internal/janus"
+	"jgload/internal/store"
 	"jgload/internal/work"
 )
 
@@ -25,7 +25,8 @@ type LateCells struct {
 // Sweeper keeps rows readable for a writer that deletes cell by cell and has no end, as a sync does. It reads the pages
 // around a sample of the deleted cells, so that its cost does not grow with a row. It belongs to one goroutine.
 type Sweeper struct {
-	Session  *cassandra.Session
+	Rows     store.Tombstones
+	Deleter  store.Deleter
 	Space    *work.Space
 	Settings janus.Settings
 	Limit    int // Cassandra's, on the tombstones of a page
@@ -78,7 +79,7 @@ func (s *Sweeper) Sweep(ctx context.Context, deletedBy int64) error {
 func (s *Sweeper) keepCrowded(ctx context.Context) error {
 	for name, columns := range s.drawn {
 		isCrowded := false
-		err := s.readAround(ctx, name, columns, func(_ []byte, stretch cassandra.Stretch) {
+		err := s.readAround(ctx, name, columns, func(_ []byte, stretch store.Stretch) {
 			wouldGain := stretch.Tombstones > 2*rangeCost*(len(stretch.Cells)+1)
 			isCrowded = isCrowded || stretch.Unreadable || wouldGain && stretch.Tombstones > s.Limit/3
 		})
@@ -123,12 +124,12 @@ func (s *Sweeper) awaitRangeTime(ctx context.Context, earliest int64) (int64, er
 }
 
 func (s *Sweeper) sweepUntil(ctx context.Context, until int64) error {
-	plan := NewPlan(s.Space, s.Session)
+	plan := NewPlan(s.Space)
 	for name, columns := range s.drawn {
 		planner := &rowPlanner{sweep: sweep{time: until, limit: s.Limit}, key: name.key()}
-		planner.next = func() (Deletion, bool) { return Deletion{}, false }
-		planner.emit = func(d Deletion) { plan.Add(0, name.stage(), d) }
-		err := s.readAround(ctx, name, columns, func(after []byte, stretch cassandra.Stretch) {
+		planner.next = func() (store.Deletion, bool) { return store.Deletion{}, false }
+		planner.emit = func(d store.Deletion) { plan.Add(0, name.stage(), d) }
+		err := s.readAround(ctx, name, columns, func(after []byte, stretch store.Stretch) {
 			planner.open = gap{after: after}
 			planner.add(stretch, len(stretch.Cells) < pageSize)
 		})
@@ -136,17 +137,17 @@ func (s *Sweeper) sweepUntil(ctx context.Context, until int64) error {
 			return err
 		}
 	}
-	return plan.Apply(ctx)
+	return plan.Apply(ctx, s.Deleter)
 }
 
 // readAround yields a row's pages, from one before each of the columns to one after it. With a page goes the column of the
 // cell before it, which is empty at the row's start.
-func (s *Sweeper) readAround(ctx context.Context, name rowName, columns [][]byte, yield func(after []byte, stretch cassandra.Stretch)) error {
-	table := name.stage().table().String()
+func (s *Sweeper) readAround(ctx context.Context, name rowName, columns [][]byte, yield func(after []byte, stretch store.Stretch)) error {
+	table := name.stage().table()
 	slices.SortFunc(columns, bytes.Compare)
 	var after []byte
 	for len(columns) > 0 {
-		start, err := s.Session.ColumnBefore(ctx, table, name.key(), columns[0], pageSize)
+		start, err := s.Rows.ColumnBefore(ctx, table, name.key(), columns[0], pageSize)
 		if err != nil {
 			return fmt.Errorf("reading %s: %w", table, err)
 		}
@@ -155,7 +156,7 @@ func (s *Sweeper) readAround(ctx context.Context, name rowName, columns [][]byte
 		}
 		for isPast := false; !isPast; {
 			isPast = bytes.Compare(after, columns[0]) >= 0
-			stretch, err := s.Session.ReadStretch(ctx, table, name.key(), following(after), pageSize)
+			stretch, err := s.Rows.ReadStretch(ctx, table, name.key(), following(after), pageSize)
 			if err != nil {
 				return fmt.Errorf("reading %s: %w", table, err)
 			}
@@ -176,5 +177,5 @@ func following(column []byte) []byte {
 	if len(column) == 0 {
 		return nil
 	}
-	return cassandra.Next(column)
+	return store.Next(column)
 }

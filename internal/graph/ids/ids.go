@@ -14,11 +14,9 @@ import (
 	"sort"
 	"time"
 
-	"github.com/gocql/gocql"
-
-	"jgload/internal/client/cassandra"
 	"jgload/internal/client/retry"
 	"jgload/internal/janus"
+	"jgload/internal/store"
 )
 
 // Run is consecutive counters that a job has won.
@@ -82,7 +80,7 @@ func (n *Numbering) laterID(number uint64) uint64 {
 
 // Authority claims blocks under one name.
 type Authority struct {
-	Session  *cassandra.Session
+	Table    store.ClaimTable
 	Settings janus.Settings
 	Claimer  string
 }
@@ -126,10 +124,9 @@ type claim struct {
 func (a *Authority) round(ctx context.Context, space janus.Namespace, blocks uint64) (won []uint64, err error) {
 	layout, size := a.Settings.IDLayout(), a.Settings.BlockSizeOf(space)
 	row, start := layout.ClaimRow(space), uint64(1)
-	if err := a.Session.First(ctx, a.Settings.IDTable, row, 5, func(c *cassandra.Cell) bool {
-		end, _, _ := janus.ParseClaim(c.Column)
+	if err := a.Table.ReadClaims(ctx, row, store.Slice{Limit: 5}, func(column []byte) {
+		end, _, _ := janus.ParseClaim(column)
 		start = max(start, end)
-		return true
 	}); err != nil {
 		return nil, err
 	}
@@ -158,8 +155,9 @@ func (a *Authority) round(ctx context.Context, space janus.Namespace, blocks uin
 	for _, c := range claims {
 		if c.timely && winners[c.end] == string(c.column) {
 			won = append(won, c.end)
-		} else if err := a.Session.Exec(ctx, `DELETE FROM `+a.Session.Table(a.Settings.IDTable)+` USING TIMESTAMP ? WHERE key = ? AND column1 = ?`,
-			a.Settings.WriteTime(time.Now())+1, row, c.column); err != nil {
+			continue
+		}
+		if err := a.Table.DeleteClaim(ctx, row, c.column, a.Settings.WriteTime(time.Now())+1); err != nil {
 			return nil, err
 		}
 	}
@@ -169,12 +167,12 @@ func (a *Authority) round(ctx context.Context, space janus.Namespace, blocks uin
 // write makes claims. They are timely only if that took less than the wait time; if not, a rival may have missed them.
 func (a *Authority) write(ctx context.Context, row []byte, claims []claim) error {
 	began := time.Now()
-	batch := a.Session.NewBatch(gocql.UnloggedBatch).WithContext(ctx).WithTimestamp(a.Settings.WriteTime(began))
+	columns := make([][]byte, len(claims))
 	for i := range claims {
-		claims[i].column = janus.ClaimColumn(claims[i].end, a.Settings.Time(began), a.Claimer)
-		batch.Query(`INSERT INTO `+a.Session.Table(a.Settings.IDTable)+` (key, column1, value) VALUES (?, ?, 0x)`, row, claims[i].column)
+		columns[i] = janus.ClaimColumn(claims[i].end, a.Settings.Time(began), a.Claimer)
+		claims[i].column = columns[i]
 	}
-	err := a.Session.Retry(ctx, func() error { return a.Session.ExecuteBatch(batch) })
+	err := a.Table.AddClaims(ctx, row, columns, a.Settings.WriteTime(began))
 	timely := time.Since(began) <= a.Settings.Wait()
 	for i := range claims {
 		claims[i].timely = timely
@@ -185,13 +183,12 @@ func (a *Authority) write(ctx context.Context, row []byte, claims []claim) error
 // winners returns the first claim on each block of a run.
 func (a *Authority) winners(ctx context.Context, space janus.Namespace, run Run) (map[uint64]string, error) {
 	first := map[uint64]string{}
-	err := a.Session.Between(ctx, a.Settings.IDTable, a.Settings.IDLayout().ClaimRow(space),
-		janus.ClaimPrefix(run.Start+run.Count), janus.ClaimPrefix(run.Start), func(c *cassandra.Cell) bool {
-			if end, _, ok := janus.ParseClaim(c.Column); ok && first[end] == "" {
-				first[end] = string(c.Column)
-			}
-			return true
-		})
+	blocks := store.Slice{From: janus.ClaimPrefix(run.Start + run.Count), Until: janus.ClaimPrefix(run.Start)} // the last comes first
+	err := a.Table.ReadClaims(ctx, a.Settings.IDLayout().ClaimRow(space), blocks, func(column []byte) {
+		if end, _, ok := janus.ParseClaim(column); ok && first[end] == "" {
+			first[end] = string(column)
+		}
+	})
 	return first, err
 }
 

@@ -10,9 +10,10 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"jgload/internal/client/cassandra"
+	"jgload/internal/graph"
 	"jgload/internal/graph/ids"
 	"jgload/internal/janus"
-	"jgload/internal/store/preflight"
+	"jgload/internal/store/direct"
 	"jgload/internal/testing/testgraph"
 )
 
@@ -22,7 +23,7 @@ func TestClaims(t *testing.T) {
 	g := testgraph.New(t, fmt.Sprint("ids.block-size=", blockSize), "cluster.max-partitions=2")
 	session, settings := connect(t, g)
 	authority := func(name string) *ids.Authority {
-		return &ids.Authority{Session: session, Settings: settings, Claimer: name}
+		return &ids.Authority{Table: direct.New(session).Claims(settings), Settings: settings, Claimer: name}
 	}
 	wantHolds := func(t *testing.T, name string, pool ids.Pool, want bool) {
 		t.Helper()
@@ -60,7 +61,7 @@ func race(t *testing.T, g *testgraph.Graph, session *cassandra.Session, settings
 	var group errgroup.Group
 	for i := range pools {
 		group.Go(func() (err error) {
-			authority := &ids.Authority{Session: session, Settings: settings, Claimer: fmt.Sprint("claimer", i)}
+			authority := &ids.Authority{Table: direct.New(session).Claims(settings), Settings: settings, Claimer: fmt.Sprint("claimer", i)}
 			for done := false; !done && err == nil; {
 				pools[i], err = authority.Extend(t.Context(), janus.VertexIDs, pools[i], pools[i].Size()+3*blockSize)
 				select {
@@ -102,15 +103,10 @@ func race(t *testing.T, g *testgraph.Graph, session *cassandra.Session, settings
 }
 
 func connect(t *testing.T, g *testgraph.Graph) (*cassandra.Session, janus.Settings) {
-	info, err := preflight.Describe(t.Context(), g.Client, nil)
+	opened, err := graph.Connection{GremlinURL: g.URL, Graph: g.Name}.Open(t.Context(), graph.ToReadDirectly, nil)
 	if err != nil {
 		t.Fatal(err)
 	}
-	config, _ := info.Locate(preflight.Address{}, nil)
-	session, err := cassandra.Connect(t.Context(), config)
-	if err != nil {
-		t.Fatal(err)
-	}
-	t.Cleanup(session.Close)
-	return session, info.Settings
+	t.Cleanup(opened.Close)
+	return opened.Cluster().Session, opened.Info.Settings
 }

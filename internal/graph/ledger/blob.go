@@ -7,7 +7,7 @@ import (
 	"io"
 	"slices"
 
-	"jgload/internal/graph/stored"
+	"jgload/internal/store"
 )
 
 const (
@@ -30,13 +30,13 @@ func (b Blob) key(cell int) string { return fmt.Sprintf("blob/%s/%d", b.Name, ce
 
 // WriteBlob stores a blob's bytes. A name must always be given the same ones.
 func (l *Ledger) WriteBlob(ctx context.Context, b Blob, from io.ReaderAt) error {
-	return stored.Concurrently(ctx, b.cells(), func(ctx context.Context, cell int) error {
+	return store.Concurrently(ctx, b.cells(), func(ctx context.Context, cell int) error {
 		start := int64(cell) * blobCellSize
 		data := make([]byte, min(blobCellSize, b.Size-start))
 		if n, err := from.ReadAt(data, start); n < len(data) {
 			return err
 		}
-		return l.put(ctx, b.key(cell), blobColumn, base64.StdEncoding.AppendEncode(nil, data))
+		return l.table.Put(ctx, b.key(cell), blobColumn, base64.StdEncoding.AppendEncode(nil, data))
 	})
 }
 
@@ -74,15 +74,15 @@ func (r *blobReader) fetch() error {
 	if len(cells) == 0 {
 		return io.EOF
 	}
-	err := stored.Concurrently(r.ctx, len(cells), func(ctx context.Context, i int) error {
+	err := store.Concurrently(r.ctx, len(cells), func(ctx context.Context, i int) error {
 		key := r.keys[i]
-		text, err := r.ledger.cell(ctx, key, blobColumn)
+		text, err := r.ledger.table.Cell(ctx, key, blobColumn)
 		if err != nil {
 			return err
 		}
 		cells[i], err = base64.StdEncoding.AppendDecode(nil, text)
 		if err != nil || len(cells[i]) == 0 {
-			return fmt.Errorf("the row %s of the ledger %s is missing or damaged", key, r.ledger.table)
+			return fmt.Errorf("the row %s of the ledger %s is missing or damaged", key, r.ledger.table.Name())
 		}
 		return nil
 	})

@@ -4,27 +4,22 @@ import (
 	"context"
 	"fmt"
 
-	"jgload/internal/client/cassandra"
+	"jgload/internal/store"
 )
 
-// TableName is that of the ledger's table in the graph's keyspace.
-const TableName = tableName
+// RowReader yields some cells of a row of the ledger's table, or all of them, with their times.
+type RowReader func(ctx context.Context, key string, columns [][]byte, yield func(*store.Cell)) error
 
 // CellsOf yields the cells that a resumed job needs: the head, the job's entry, its list of files, and other blobs that it names.
-// The ledger must have been read from Cassandra.
-func (l *Ledger) CellsOf(ctx context.Context, job *Job, blobs []Blob, yield func(*cassandra.Cell)) error {
-	read := func(key string, yield func(*cassandra.Cell), columns ...[]byte) error {
-		err := l.session.Rows(ctx, tableName, [][]byte{[]byte(key)}, columns, nil, nil, 0, func(c *cassandra.Cell) bool {
-			yield(c)
-			return true
-		})
-		if err != nil {
-			return fmt.Errorf("reading the ledger %s: %w", l.table, err)
+func (l *Ledger) CellsOf(ctx context.Context, from RowReader, job *Job, blobs []Blob, yield func(*store.Cell)) error {
+	read := func(key string, yield func(*store.Cell), columns ...[]byte) error {
+		if err := from(ctx, key, columns, yield); err != nil {
+			return fmt.Errorf("reading the ledger %s: %w", l.table.Name(), err)
 		}
 		return nil
 	}
 	var saved int64
-	err := read(jobsKey, func(c *cassandra.Cell) {
+	err := read(jobsKey, func(c *store.Cell) {
 		saved = c.Time
 		yield(c)
 	}, []byte(headName), []byte(jobPrefix+job.ID))
@@ -33,7 +28,7 @@ func (l *Ledger) CellsOf(ctx context.Context, job *Job, blobs []Blob, yield func
 	}
 
 	// A blob never changes, so its cells may have the entry's time, and all go into one file.
-	asSaved := func(c *cassandra.Cell) {
+	asSaved := func(c *store.Cell) {
 		c.Time = saved
 		yield(c)
 	}

@@ -12,6 +12,7 @@ import (
 
 	"jgload/internal/graph/stored"
 	"jgload/internal/janus"
+	"jgload/internal/store"
 )
 
 // Keys lists every vertex of a graph with its key, as of the end of a job. It spares the next job a scan of the graph,
@@ -63,17 +64,16 @@ func (w *KeyListWriter) Write(ctx context.Context, block []byte) error {
 	w.blocks++
 	list := w.List()
 	note, _ := json.Marshal(list)
-	if err := w.ledger.put(ctx, w.job, keysPrefix+w.name, note); err != nil {
+	if err := w.ledger.table.Put(ctx, w.job, keysPrefix+w.name, note); err != nil {
 		return err
 	}
 	key := list.blockKey(list.Blocks - 1)
-	return w.ledger.session.Exec(ctx, `INSERT INTO `+w.ledger.table+` (key, column1, value) VALUES (?, ?, ?) USING TTL ?`,
-		key, "block", block, int(keyListLife.Seconds()))
+	return w.ledger.expiring.PutFor(ctx, key, "block", block, keyListLife)
 }
 
 // DropKeyLists deletes the lists that a job began and no later one can use, such as those of its killed commands.
 func (l *Ledger) DropKeyLists(ctx context.Context, job *Job) error {
-	if l.session == nil {
+	if l.expiring == nil {
 		return nil
 	}
 	lists, err := listed[KeyList](ctx, l, job, keysPrefix)
@@ -84,8 +84,8 @@ func (l *Ledger) DropKeyLists(ctx context.Context, job *Job) error {
 		if job.State == Done && job.Keys != nil && slices.ContainsFunc(job.Keys.Lists, func(k KeyList) bool { return k.Name == list.Name }) {
 			continue
 		}
-		if err := stored.Concurrently(ctx, int(list.Blocks), func(ctx context.Context, block int) error {
-			return l.session.Exec(ctx, `DELETE FROM `+l.table+` WHERE key = ?`, list.blockKey(int64(block)))
+		if err := store.Concurrently(ctx, int(list.Blocks), func(ctx context.Context, block int) error {
+			return l.expiring.DeleteRow(ctx, list.blockKey(int64(block)))
 		}); err != nil {
 			return err
 		}
@@ -123,7 +123,7 @@ func (b *KeyBlock) Finish() []byte {
 // ReadKeyBlock yields the vertices of one block.
 func (l *Ledger) ReadKeyBlock(ctx context.Context, list KeyList, block int64, yield func(stored.Vertex)) error {
 	found := false
-	err := l.each(ctx, list.blockKey(block), func(_ string, data []byte) error {
+	err := l.table.Row(ctx, list.blockKey(block), func(_ string, data []byte) error {
 		if found = len(data) > 4 && binary.BigEndian.Uint32(data) == crc32.ChecksumIEEE(data[4:]); !found {
 			return nil
 		}

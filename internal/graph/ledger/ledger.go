@@ -38,18 +38,18 @@ import (
 	"strings"
 	"time"
 
-	"jgload/internal/client/cassandra"
 	"jgload/internal/client/retry"
 	"jgload/internal/graph/ids"
 	"jgload/internal/janus"
 	"jgload/internal/job"
+	"jgload/internal/store"
 	"jgload/internal/work"
 )
 
 const (
 	version   = 2
 	jobsKey   = "jobs"
-	headName  = "head"
+	headName  = store.HeadColumn
 	jobPrefix = "job/"
 )
 
@@ -112,9 +112,9 @@ type Job struct {
 	Keys         *Keys             `json:"keys,omitempty"`
 	// Shards is the number of processes among which the parts were last divided.
 	Shards int `json:"shards,omitempty"`
-	// Began is set once the job may have written, and Buried once an undo may have deleted.
-	Began  bool `json:"began,omitempty"`
-	Buried bool `json:"buried,omitempty"`
+	// Began is set once the job may have written, and UndoBegan once an undo may have deleted.
+	Began     bool `json:"began,omitempty"`
+	UndoBegan bool `json:"buried,omitempty"`
 	// Properties are the names of the property keys that the job writes, and KeyProperties of those by which it finds vertices.
 	Properties    []string `json:"properties"`
 	KeyProperties []string `json:"key_properties,omitempty"`
@@ -162,19 +162,27 @@ type head struct {
 type Ledger struct {
 	Jobs []*Job // in order of serial
 
-	store
-	session *cassandra.Session // nil if the store is the server
-	table   string
-	exists  bool
-	head    head
-	rawHead []byte
+	table    store.LedgerTable
+	expiring store.ExpiringCells // nil through the server
+	exists   bool
+	head     head
+	rawHead  []byte
+}
+
+// Read reads a graph's ledger, which need not exist. One that is read through the server has no locks and no key lists.
+func Read(ctx context.Context, table store.LedgerTable) (*Ledger, error) {
+	l := &Ledger{table: table}
+	l.expiring, _ = table.(store.ExpiringCells)
+	var err error
+	l.exists, err = table.Open(ctx, func() error { return l.Refresh(ctx) })
+	return l, err
 }
 
 // Refresh reads the jobs again. The table must exist.
 func (l *Ledger) Refresh(ctx context.Context) error {
 	read := Ledger{}
-	if err := l.decided(ctx, jobsKey, read.decode); err != nil {
-		return fmt.Errorf("reading the ledger %s: %w", l.table, err)
+	if err := l.table.DecidedRow(ctx, jobsKey, read.decode); err != nil {
+		return fmt.Errorf("reading the ledger %s: %w", l.table.Name(), err)
 	}
 	l.Jobs, l.head, l.rawHead = read.Jobs, read.head, read.rawHead
 	slices.SortFunc(l.Jobs, func(a, b *Job) int { return int(a.Serial - b.Serial) })
@@ -198,8 +206,8 @@ func (l *Ledger) decode(column string, value []byte) error {
 func (l *Ledger) Create(ctx context.Context) error {
 	if l.exists {
 		return nil
-	} else if err := l.create(ctx); err != nil {
-		return fmt.Errorf("creating the ledger %s: %w", l.table, err)
+	} else if err := l.table.Create(ctx); err != nil {
+		return fmt.Errorf("creating the ledger %s: %w", l.table.Name(), err)
 	}
 	return nil
 }
@@ -250,10 +258,10 @@ func (l *Ledger) Resumable() *Job {
 	return nil
 }
 
-// Buried is about how many vertices were undone. Their rows stay as tombstones, which a read must pass.
-func (l *Ledger) Buried() (vertices int64) {
+// DeletedRows is about how many vertices were undone. Their rows stay as tombstones, which a read must pass.
+func (l *Ledger) DeletedRows() (vertices int64) {
 	for _, job := range l.Jobs {
-		if job.Buried {
+		if job.UndoBegan {
 			vertices += job.Vertices.Created
 		}
 	}
@@ -282,7 +290,7 @@ func (l *Ledger) Save(ctx context.Context, job *Job, state State) error {
 		return err
 	}
 	saved.State, saved.Serial = state, next.Serial
-	saved.Began, saved.Buried = job.Began || next.Writing == job.ID, job.Buried || state == Undoing
+	saved.Began, saved.UndoBegan = job.Began || next.Writing == job.ID, job.UndoBegan || state == Undoing
 	rawHead, _ := json.Marshal(next)
 	rawJob, err := json.Marshal(saved)
 	if err != nil {
@@ -290,7 +298,7 @@ func (l *Ledger) Save(ctx context.Context, job *Job, state State) error {
 	}
 
 	// An attempt that timed out may have been applied all the same, so the head decides.
-	if now, err := l.swapHead(ctx, jobsKey, l.rawHead, rawHead, jobPrefix+job.ID, rawJob); err != nil {
+	if now, err := l.table.SwapHead(ctx, jobsKey, l.rawHead, rawHead, jobPrefix+job.ID, rawJob); err != nil {
 		return err
 	} else if !bytes.Equal(now, rawHead) {
 		return ErrOvertaken
@@ -308,7 +316,7 @@ func (l *Ledger) Holder() func(context.Context) error { return l.holder(jobsKey,
 
 func (l *Ledger) holder(key, column string, ours []byte) func(context.Context) error {
 	return func(ctx context.Context) error {
-		value, err := l.cell(ctx, key, column)
+		value, err := l.table.Cell(ctx, key, column)
 		if err == nil && !bytes.Equal(value, ours) {
 			return ErrOvertaken
 		}
@@ -326,5 +334,5 @@ func (l *Ledger) TakeShard(ctx context.Context, job *Job, shard int) (func(conte
 			return err
 		}
 		return holdsShard(ctx)
-	}, l.put(ctx, job.ID, column, nonce)
+	}, l.table.Put(ctx, job.ID, column, nonce)
 }

@@ -16,12 +16,13 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"jgload/internal/client/cassandra"
+	"jgload/internal/graph"
 	"jgload/internal/graph/ids"
 	"jgload/internal/graph/ledger"
 	"jgload/internal/graph/stored"
 	"jgload/internal/janus"
-	"jgload/internal/store/preflight"
-	"jgload/internal/store/sample"
+	"jgload/internal/store"
+	"jgload/internal/store/direct"
 	"jgload/internal/testing/testgraph"
 	"jgload/internal/work"
 )
@@ -38,7 +39,7 @@ func TestLedger(t *testing.T) {
 	session := connect(t, testgraph.New(t))
 	table := session.Table("jgload_ledger")
 	read := func(t *testing.T) *ledger.Ledger {
-		l, err := ledger.Read(ctx, session)
+		l, err := ledger.Read(ctx, direct.New(session).LedgerTable())
 		wantError(t, err, nil)
 		return l
 	}
@@ -72,7 +73,7 @@ func TestLedger(t *testing.T) {
 	})
 
 	t.Run("a part is listed once", func(t *testing.T) {
-		d := ledger.Delivery{Table: janus.GraphIndex, Index: 3, Samples: []sample.Cell{{Key: []byte{0xff}, Column: []byte{0}, ValueCRC: 7}}}
+		d := ledger.Delivery{Table: janus.GraphIndex, Index: 3, Samples: []store.Sample{{Key: []byte{0xff}, Column: []byte{0}, ValueCRC: 7}}}
 		wantError(t, errors.Join(first.AddDelivery(ctx, job, d), first.AddDelivery(ctx, job, d)), nil)
 		got, err := first.Deliveries(ctx, job)
 		if diff := cmp.Diff([]ledger.Delivery{d}, got); err != nil || diff != "" {
@@ -164,7 +165,7 @@ func TestLedger(t *testing.T) {
 
 	t.Run("a newer version is refused", func(t *testing.T) {
 		wantError(t, session.Exec(ctx, `UPDATE `+table+` SET value = ? WHERE key = ? AND column1 = ? IF EXISTS`, `{"version":3}`, "jobs", "head"), nil)
-		_, err := ledger.Read(ctx, session)
+		_, err := ledger.Read(ctx, direct.New(session).LedgerTable())
 		if _, ok := errors.AsType[*work.Refusal](err); !ok {
 			t.Errorf("the error is %v, want a refusal", err)
 		}
@@ -172,15 +173,10 @@ func TestLedger(t *testing.T) {
 }
 
 func connect(t *testing.T, g *testgraph.Graph) *cassandra.Session {
-	info, err := preflight.Describe(t.Context(), g.Client, nil)
+	opened, err := graph.Connection{GremlinURL: g.URL, Graph: g.Name}.Open(t.Context(), graph.ToReadDirectly, nil)
 	if err != nil {
 		t.Fatal(err)
 	}
-	config, _ := info.Locate(preflight.Address{}, nil)
-	session, err := cassandra.Connect(t.Context(), config)
-	if err != nil {
-		t.Fatal(err)
-	}
-	t.Cleanup(session.Close)
-	return session
+	t.Cleanup(opened.Close)
+	return opened.Cluster().Session
 }

@@ -26,12 +26,12 @@ func (l *Ledger) Lock(ctx context.Context, name string, shard int, waiting func(
 	key, prefix := "lock/"+name, fmt.Sprint(shard, "/")
 	ours := []byte(prefix + rand.Text())
 	for waiting = sync.OnceFunc(waiting); ; {
-		holder, err := l.cell(ctx, key, lockColumn)
+		holder, err := l.table.Cell(ctx, key, lockColumn)
 		if err == nil && (holder == nil || bytes.HasPrefix(holder, []byte(prefix))) {
 			holder, err = l.swap(ctx, key, holder, ours)
 		}
 		if err != nil {
-			return nil, fmt.Errorf("taking the shards' lock in %s: %w", l.table, err)
+			return nil, fmt.Errorf("taking the shards' lock in %s: %w", l.table.Name(), err)
 		}
 		if bytes.Equal(holder, ours) {
 			return l.renew(ctx, key, ours), nil
@@ -67,14 +67,5 @@ func (l *Ledger) renew(ctx context.Context, key string, ours []byte) (unlock fun
 
 // swap changes a lock's holder if it is the expected one, and returns who has it then.
 func (l *Ledger) swap(ctx context.Context, key string, expected, next []byte) (holder []byte, err error) {
-	err = l.session.Retry(ctx, func() error {
-		found := map[string]any{}
-		applied, err := l.session.Query(`UPDATE `+l.table+` USING TTL ? SET value = ? WHERE key = ? AND column1 = ? IF value = ?`,
-			int(lockLife.Seconds()), next, key, lockColumn, expected).WithContext(ctx).MapScanCAS(found)
-		if holder, _ = found["value"].([]byte); applied {
-			holder = next
-		}
-		return err
-	})
-	return holder, err
+	return l.expiring.SwapFor(ctx, key, lockColumn, expected, next, lockLife)
 }

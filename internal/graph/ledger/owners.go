@@ -6,6 +6,7 @@ import (
 	"fmt"
 
 	"jgload/internal/graph/ids"
+	"jgload/internal/store"
 )
 
 const (
@@ -28,12 +29,12 @@ type Claim struct {
 // AddClaim records a claim of an owner, who is a sync.
 func (l *Ledger) AddClaim(ctx context.Context, owner string, c Claim) error {
 	value, _ := json.Marshal(c)
-	return l.put(ctx, claimsPrefix+owner, c.Name, value)
+	return l.table.Put(ctx, claimsPrefix+owner, c.Name, value)
 }
 
 // Claims returns an owner's claims, in the order of their names. The table must exist.
 func (l *Ledger) Claims(ctx context.Context, owner string) (claims []Claim, err error) {
-	err = l.each(ctx, claimsPrefix+owner, func(_ string, value []byte) error {
+	err = l.table.Row(ctx, claimsPrefix+owner, func(_ string, value []byte) error {
 		var c Claim
 		if err := json.Unmarshal(value, &c); err != nil {
 			return err
@@ -46,8 +47,8 @@ func (l *Ledger) Claims(ctx context.Context, owner string) (claims []Claim, err 
 	return claims, err
 }
 
-// Cell is one of a small row. Its column has neither a slash nor a space, and its key no space.
-type Cell struct{ Key, Column, Value string }
+// Cell is one of a small row.
+type Cell = store.TextCell
 
 // Marks yields the marks under some distinct keys.
 func (l *Ledger) Marks(ctx context.Context, keys []string, yield func(Cell)) error {
@@ -55,12 +56,12 @@ func (l *Ledger) Marks(ctx context.Context, keys []string, yield func(Cell)) err
 	for i, key := range keys {
 		rows[i] = marksPrefix + key
 	}
-	err := l.eachOf(ctx, rows, func(c Cell) {
+	err := l.table.Rows(ctx, rows, func(c Cell) {
 		c.Key = c.Key[len(marksPrefix):]
 		yield(c)
 	})
 	if err != nil {
-		return fmt.Errorf("reading the ledger %s: %w", l.table, err)
+		return fmt.Errorf("reading the ledger %s: %w", l.table.Name(), err)
 	}
 	return nil
 }
@@ -69,10 +70,10 @@ func (l *Ledger) Marks(ctx context.Context, keys []string, yield func(Cell)) err
 func (l *Ledger) PutMarks(ctx context.Context, marks []Cell) error {
 	cells := make([]Cell, len(marks))
 	for i, mark := range marks {
-		cells[i] = Cell{marksPrefix + mark.Key, mark.Column, mark.Value}
+		cells[i] = Cell{Key: marksPrefix + mark.Key, Column: mark.Column, Value: mark.Value}
 	}
-	if err := l.putAll(ctx, cells); err != nil {
-		return fmt.Errorf("writing to the ledger %s: %w", l.table, err)
+	if err := l.table.PutAll(ctx, cells); err != nil {
+		return fmt.Errorf("writing to the ledger %s: %w", l.table.Name(), err)
 	}
 	return nil
 }

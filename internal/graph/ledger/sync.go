@@ -7,12 +7,14 @@ import (
 	"encoding/json"
 	"fmt"
 
+	"jgload/internal/store"
+
 	"github.com/klauspost/compress/snappy"
 )
 
 const (
 	syncsKey   = "syncs"
-	syncPrefix = "sync/"
+	syncPrefix = store.SyncRowPrefix
 	planName   = "plan"
 	notesName  = "notes"
 )
@@ -20,7 +22,7 @@ const (
 // Syncs returns the tables of each sync, by its name. The table must exist.
 func (l *Ledger) Syncs(ctx context.Context) (map[string][]string, error) {
 	syncs := map[string][]string{}
-	return syncs, l.each(ctx, syncsKey, func(name string, value []byte) error {
+	return syncs, l.table.Row(ctx, syncsKey, func(name string, value []byte) error {
 		var tables []string
 		err := json.Unmarshal(value, &tables)
 		syncs[name] = tables
@@ -31,7 +33,7 @@ func (l *Ledger) Syncs(ctx context.Context) (map[string][]string, error) {
 // ListSync enters a sync in Syncs.
 func (l *Ledger) ListSync(ctx context.Context, name string, tables []string) error {
 	value, _ := json.Marshal(tables)
-	return l.put(ctx, syncsKey, name, value)
+	return l.table.Put(ctx, syncsKey, name, value)
 }
 
 // Sync is the row of one sync, as last read or written. Every change is a transaction on its head.
@@ -39,13 +41,13 @@ type Sync struct {
 	Key        string
 	Head, Plan []byte // nil if it has none
 
-	store store
+	table store.LedgerTable
 }
 
 // ReadSync reads a row that need not exist. The table must.
 func (l *Ledger) ReadSync(ctx context.Context, name string) (*Sync, error) {
-	s := &Sync{Key: syncPrefix + name, store: l.store}
-	if err := l.decided(ctx, s.Key, func(column string, value []byte) (err error) {
+	s := &Sync{Key: syncPrefix + name, table: l.table}
+	if err := l.table.DecidedRow(ctx, s.Key, func(column string, value []byte) (err error) {
 		if column == headName {
 			s.Head = value
 		} else if column == planName {
@@ -55,14 +57,14 @@ func (l *Ledger) ReadSync(ctx context.Context, name string) (*Sync, error) {
 		}
 		return err
 	}); err != nil {
-		return nil, fmt.Errorf("reading the position in the ledger %s: %w", l.table, err)
+		return nil, fmt.Errorf("reading the position in the ledger %s: %w", l.table.Name(), err)
 	}
 	return s, nil
 }
 
 // Save writes a head that differs from all before it, and a plan with it. It gives ErrOvertaken if the row has changed.
 func (s *Sync) Save(ctx context.Context, head, plan []byte) error {
-	now, err := s.store.swapHead(ctx, s.Key, s.Head, head, planName, base64.StdEncoding.AppendEncode(nil, snappy.Encode(nil, plan)))
+	now, err := s.table.SwapHead(ctx, s.Key, s.Head, head, planName, base64.StdEncoding.AppendEncode(nil, snappy.Encode(nil, plan)))
 	if err != nil {
 		return fmt.Errorf("saving the position in the ledger: %w", err)
 	} else if !bytes.Equal(now, head) {
@@ -74,13 +76,10 @@ func (s *Sync) Save(ctx context.Context, head, plan []byte) error {
 
 // Notes returns what other syncs have left for one, or nothing.
 func (l *Ledger) Notes(ctx context.Context, sync string) ([]byte, error) {
-	return l.cell(ctx, syncPrefix+sync, notesName)
+	return l.table.Cell(ctx, syncPrefix+sync, notesName)
 }
 
 // SetNotes replaces them. Only the sync that has the Turn may.
 func (l *Ledger) SetNotes(ctx context.Context, sync string, notes []byte) error {
-	return l.put(ctx, syncPrefix+sync, notesName, notes)
+	return l.table.Put(ctx, syncPrefix+sync, notesName, notes)
 }
-
-// Closure is Groovy for a function of action, row and given, by which another script uses the ledger. See server.groovy.
-func Closure() string { return "{ action, row, given ->\n" + serverScript + "\n}" }

@@ -15,12 +15,12 @@ func takenCell(job *Job, row []byte) (key, column string) {
 // resumed job must reject the record all the same.
 func (l *Ledger) NoteTaken(ctx context.Context, job *Job, row []byte) error {
 	key, column := takenCell(job, row)
-	return l.put(ctx, key, column, []byte("1"))
+	return l.table.Put(ctx, key, column, []byte("1"))
 }
 
 // WasTaken reports whether NoteTaken was given the row. It is safe for concurrent use.
 func (l *Ledger) WasTaken(ctx context.Context, job *Job, row []byte) (bool, error) {
 	key, column := takenCell(job, row)
-	value, err := l.cell(ctx, key, column)
+	value, err := l.table.Cell(ctx, key, column)
 	return value != nil, err
 }

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"jgload/internal/client/retry"
+	"jgload/internal/store"
 )
 
 const (
@@ -30,7 +31,7 @@ type turnHead struct {
 //
 // It does not itself stop a holder that was only slow. Whoever takes the turn from one must change that sync's head.
 type Turn struct {
-	store store
+	table store.LedgerTable
 	sync  string
 	head  []byte
 	ended time.Time
@@ -47,7 +48,7 @@ type Handing struct {
 }
 
 // TurnOf returns the turn as a sync takes it, of which only one process may be running.
-func (l *Ledger) TurnOf(sync string) *Turn { return &Turn{store: l.store, sync: sync} }
+func (l *Ledger) TurnOf(sync string) *Turn { return &Turn{table: l.table, sync: sync} }
 
 // Held reports whether the turn has been taken, and not ended.
 func (t *Turn) Held() bool { return t.stopRenewal != nil }
@@ -91,7 +92,7 @@ func (t *Turn) poll(ctx context.Context) (err error) {
 	if err := retry.Sleep(ctx, turnPoll); err != nil {
 		return err
 	}
-	t.head, err = t.store.cell(ctx, turnKey, headName)
+	t.head, err = t.table.Cell(ctx, turnKey, headName)
 	return err
 }
 
@@ -100,7 +101,7 @@ func (t *Turn) write(ctx context.Context, held bool) error {
 	if len(t.head) == 0 {
 		t.head = nil
 	}
-	now, err := t.store.swapHead(ctx, turnKey, t.head, head, planName, []byte("-"))
+	now, err := t.table.SwapHead(ctx, turnKey, t.head, head, planName, []byte("-"))
 	if err != nil {
 		return err
 	}

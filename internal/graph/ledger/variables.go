@@ -9,20 +9,7 @@ import (
 	"strings"
 	"time"
 
-	"jgload/internal/client/gremlin"
-)
-
-const (
-	readVariablesScript = `
-def variables = graph.variables(), names = variables.keys().findAll { it.startsWith('jgload/') }
-new org.apache.tinkerpop.shaded.jackson.databind.ObjectMapper().writeValueAsString(
-  names.collectEntries { [it.substring('jgload/'.length()), variables.get(it).orElse('')] }.findAll { it.value })`
-
-	// The jobs go first, so that a repeat never finds a job without its parts.
-	removeVariablesScript = `
-def variables = graph.variables(), names = variables.keys().findAll { it.startsWith('jgload/') }
-names.toSorted { !it.startsWith('jgload/jobs/') }.each { variables.remove(it) }
-[]`
+	"jgload/internal/store"
 )
 
 // row has values by their column.
@@ -33,27 +20,27 @@ type row map[string]string
 //
 // A sync may have a position in both places. It keeps the one that it has been using: that in the variables if inUse.
 // The move may be interrupted and repeated.
-func (l *Ledger) TakeVariables(ctx context.Context, client *gremlin.Client, inUse bool) error {
+func (l *Ledger) TakeVariables(ctx context.Context, from store.LedgerVariables, inUse bool) error {
 	ctx, cancel := context.WithTimeout(ctx, time.Hour)
 	defer cancel()
 	if err := l.Create(ctx); err != nil {
 		return err
 	}
 	l.exists = true
-	if err := l.takeVariables(ctx, client, inUse); err != nil {
-		return fmt.Errorf("moving the ledger from the graph's variables to %s: %w", l.table, err)
+	if err := l.takeVariables(ctx, from, inUse); err != nil {
+		return fmt.Errorf("moving the ledger from the graph's variables to %s: %w", l.table.Name(), err)
 	}
 	return nil
 }
 
-func (l *Ledger) takeVariables(ctx context.Context, client *gremlin.Client, inUse bool) error {
+func (l *Ledger) takeVariables(ctx context.Context, from store.LedgerVariables, inUse bool) error {
 	// The heads are read before the variables, so that a position which another process has moved, and then advanced, stays.
 	heads, err := l.syncHeads(ctx)
 	if err != nil {
 		return err
 	}
-	var variables map[string]string
-	if err := client.SubmitJSON(ctx, readVariablesScript, nil, &variables); err != nil {
+	variables, err := from.ReadLedgerVariables(ctx)
+	if err != nil {
 		return err
 	}
 	rows := rowsOf(variables)
@@ -72,8 +59,7 @@ func (l *Ledger) takeVariables(ctx context.Context, client *gremlin.Client, inUs
 	if err := l.appendJobs(ctx, rows[jobsKey]); err != nil {
 		return err
 	}
-	_, err = client.Submit(ctx, removeVariablesScript, nil)
-	return err
+	return from.RemoveLedgerVariables(ctx)
 }
 
 // rowsOf sorts variables, each named ROW/COLUMN, into rows. The names of some rows have a slash, and then their columns have none.
@@ -112,7 +98,7 @@ func (l *Ledger) syncHeads(ctx context.Context) (map[string][]byte, error) {
 
 func (l *Ledger) putRow(ctx context.Context, key string, cells row) error {
 	for column, value := range cells {
-		if err := l.put(ctx, key, column, []byte(value)); err != nil {
+		if err := l.table.Put(ctx, key, column, []byte(value)); err != nil {
 			return err
 		}
 	}
@@ -121,7 +107,7 @@ func (l *Ledger) putRow(ctx context.Context, key string, cells row) error {
 
 // replaceSync writes a sync's row, unless its head is no longer the expected one.
 func (l *Ledger) replaceSync(ctx context.Context, key string, expected []byte, cells row) error {
-	now, err := l.swapHead(ctx, key, expected, []byte(cells[headName]), planName, []byte(cells[planName]))
+	now, err := l.table.SwapHead(ctx, key, expected, []byte(cells[headName]), planName, []byte(cells[planName]))
 	if err != nil || string(now) != cells[headName] {
 		return err
 	}

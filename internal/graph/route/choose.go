@@ -25,23 +25,26 @@ const (
 
 // site is what this machine and the cluster allow. What takes time to find out is asked only if it matters.
 type site struct {
-	asked Options
-	graph *graph.Graph
-	java  deliver.Options
-	links links
-	jmx   string // empty if it is neither given nor safe to guess
+	asked   Options
+	graph   *graph.Graph
+	cluster *graph.Cluster
+	java    deliver.Options
+	links   links
+	jmx     string // empty if it is neither given nor safe to guess
 
 	canImport func() bool
 	checkRing func() error
 }
 
 func survey(ctx context.Context, run *job.Run, g *graph.Graph, asked Options) (*site, error) {
-	links, err := linksOf(g)
+	cluster := g.Cluster()
+	links, err := linksOf(cluster)
 	if err != nil {
 		return nil, err
 	}
-	ring := g.Session.Ring
-	s := &site{asked: asked, graph: g, java: deliver.Options{CassandraHome: asked.CassandraHome, Home: run.Home}, links: links, jmx: asked.JMX}
+	ring := cluster.Session.Ring
+	s := &site{asked: asked, graph: g, cluster: cluster, links: links, jmx: asked.JMX}
+	s.java = deliver.Options{CassandraHome: asked.CassandraHome, Home: run.Home}
 	if s.jmx == "" {
 		s.jmx = guessJMX(run.Home, ring.Nodes[0].Port)
 	}
@@ -52,7 +55,7 @@ func survey(ctx context.Context, run *job.Run, g *graph.Graph, asked Options) (*
 		if len(ring.Nodes) == 1 {
 			return nil // The check after each delivery is enough for so unlikely a change.
 		}
-		return g.Session.CheckRing(ctx)
+		return cluster.Session.CheckRing(ctx)
 	})
 	return s, nil
 }
@@ -72,8 +75,8 @@ func guessJMX(home string, cqlPort int) string {
 // links are the credentials of a delivery's connections.
 type links struct{ cql, stream, jmx access.Credentials }
 
-func linksOf(g *graph.Graph) (links, error) {
-	given := g.Connection
+func linksOf(cluster *graph.Cluster) (links, error) {
+	given := cluster.Connection
 	stream, err := access.Stream.Load(access.WithFilesOf(given.CassandraAccess, given.StreamAccess))
 	if err != nil {
 		return links{}, err
@@ -82,7 +85,7 @@ func linksOf(g *graph.Graph) (links, error) {
 		return links{}, access.Errorf("import cannot encrypt JMX; use --deliver stream")
 	}
 	jmx, err := access.JMX.Load(given.JMXAccess)
-	return links{cql: g.Session.Config.Access, stream: stream, jmx: jmx}, err
+	return links{cql: cluster.Session.Config.Access, stream: stream, jmx: jmx}, err
 }
 
 // streamsInTheClear reports whether streaming would show data that CQL hides. That is never chosen for the user.
@@ -113,7 +116,7 @@ func (s *site) chooseEngine(ctx context.Context, size int64) (_ Engine, why stri
 
 // obstacleToStreaming says why SSTables would not reach every replica now, or nothing.
 func (s *site) obstacleToStreaming(ctx context.Context) string {
-	session := s.graph.Session
+	session := s.cluster.Session
 	if len(session.Ring.Nodes) > 1 {
 		if absent := session.Absent(ctx); len(absent) > 0 {
 			return fmt.Sprintf("streaming needs every node, and %s does not answer", absent[0])
@@ -138,14 +141,14 @@ func (s *site) obstacleToStreaming(ctx context.Context) string {
 
 func (s *site) announceCQL(run *job.Run, why string) {
 	run.Notice("engine: cql" + why)
-	if session := s.graph.Session; !session.ReadsWhatItWrites() {
+	if session := s.cluster.Session; !session.ReadsWhatItWrites() {
 		run.Notice(fmt.Sprintf("at --consistency %s a read at QUORUM may miss a write, so repair the keyspace before the next load, "+
 			"which could else create a vertex again", session.Config.Consistency))
 	}
 }
 
 func (s *site) chooseDelivery() (Delivery, error) {
-	ring := s.graph.Session.Ring
+	ring := s.cluster.Session.Ring
 	switch asked := s.asked.Deliver; {
 	case isAuto(asked) && s.canImport():
 		return Import, nil

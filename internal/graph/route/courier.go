@@ -28,7 +28,7 @@ type Courier struct {
 	tools *tools
 	job   Job
 	// Each of these makes what the files build on durable, once: by a flush before an import, and by a copy before a stream.
-	flush, streamGroundwork func(context.Context) error
+	flushOnce, copyOnce func(context.Context) error
 }
 
 // Courier returns nil unless the route delivers SSTables.
@@ -37,17 +37,17 @@ func (r *Route) Courier(job Job) *Courier {
 		return nil
 	}
 	c := &Courier{route: r, tools: r.tools, job: job}
-	c.flush = once(c.flushGroundwork)
-	c.streamGroundwork = once(c.copyGroundwork)
+	c.flushOnce = once(c.flushUnsynced)
+	c.copyOnce = once(c.copyUnsynced)
 	return c
 }
 
 // Prepare does early what the first delivery would have to. The deliveries report its failure.
 func (c *Courier) Prepare(ctx context.Context) {
 	if c.tools.importer != nil {
-		c.flush(ctx)
+		c.flushOnce(ctx)
 	} else {
-		c.streamGroundwork(ctx)
+		c.copyOnce(ctx)
 	}
 }
 
@@ -55,13 +55,13 @@ func (c *Courier) Prepare(ctx context.Context) {
 func (c *Courier) Deliver(ctx context.Context, keyspace, table, dir string) error {
 	site := c.tools.site
 	if c.tools.importer == nil {
-		return c.streamWithGroundwork(ctx, keyspace, table, dir)
+		return c.streamAfterCopy(ctx, keyspace, table, dir)
 	}
 	mayStream := isAuto(site.asked.Deliver) && !site.links.streamsInTheClear()
 	// The flush is the first use of JMX. If the user has said nothing of that, it may be another node's, or want a login.
-	err := c.flush(ctx)
+	err := c.flushOnce(ctx)
 	if err != nil && mayStream && site.asked.JMX == "" && site.links.jmx.User == "" {
-		return c.streamWithGroundwork(ctx, keyspace, table, dir)
+		return c.streamAfterCopy(ctx, keyspace, table, dir)
 	}
 	if err != nil {
 		return err
@@ -73,8 +73,8 @@ func (c *Courier) Deliver(ctx context.Context, keyspace, table, dir string) erro
 	return err
 }
 
-func (c *Courier) streamWithGroundwork(ctx context.Context, keyspace, table, dir string) error {
-	if err := c.streamGroundwork(ctx); err != nil {
+func (c *Courier) streamAfterCopy(ctx context.Context, keyspace, table, dir string) error {
+	if err := c.copyOnce(ctx); err != nil {
 		return err
 	}
 	return c.stream(ctx, keyspace, table, dir)
@@ -86,7 +86,7 @@ func (c *Courier) stream(ctx context.Context, keyspace, table, dir string) error
 		return err
 	}
 	advice := fmt.Sprintf("check that their port %d can be reached from here, and that --stream-tls and its certificates "+
-		"fit their internode encryption, or use --engine cql", c.tools.site.graph.Session.Ring.Nodes[0].StoragePort)
+		"fit their internode encryption, or use --engine cql", c.tools.site.cluster.Session.Ring.Nodes[0].StoragePort)
 	return c.persist(ctx, dir, advice, func(ctx context.Context) error { return streamer.Deliver(ctx, keyspace, table, dir) })
 }
 

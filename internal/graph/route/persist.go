@@ -19,7 +19,7 @@ const triesWhileAllAnswer = 3
 // persist repeats a delivery until every replica has the folder. It waits out nodes that are away, and counts a success
 // only if the ring stayed at rest, since a node that is about to own a range gets no files.
 func (c *Courier) persist(ctx context.Context, dir, advice string, attempt func(context.Context) error) error {
-	session := c.tools.site.graph.Session
+	session := c.tools.site.cluster.Session
 	ctx, cancel := context.WithTimeoutCause(ctx, session.RetryTime()+timeToDeliver(dir),
 		fmt.Errorf("the delivery of %s has stalled; run the same command again", dir))
 	defer cancel()

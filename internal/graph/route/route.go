@@ -9,6 +9,8 @@ import (
 	"jgload/internal/graph"
 	"jgload/internal/graph/folder"
 	"jgload/internal/job"
+	"jgload/internal/store/direct/sstables"
+	"jgload/internal/work"
 )
 
 // Route is a job's engine, and its way to Cassandra.
@@ -21,7 +23,8 @@ type Route struct {
 	// Reindex says that mixed indexes are filled after the job, so that it can write past the server.
 	Reindex bool
 
-	tools *tools // nil unless SSTables are to be delivered
+	cluster *graph.Cluster // nil unless the engine is direct, and the store is Cassandra
+	tools   *tools         // nil unless SSTables are to be delivered
 }
 
 // New returns a route that has no engine yet.
@@ -40,6 +43,7 @@ func (r *Route) UseServer(run *job.Run, why string) {
 	r.Close()
 	r.Engine = Gremlin
 	r.Delivery = ""
+	r.cluster = nil
 	r.tools = nil
 	run.Notice("engine: gremlin" + why)
 }
@@ -47,6 +51,10 @@ func (r *Route) UseServer(run *job.Run, why string) {
 // UseDirect picks a direct engine for so many bytes of input, and says why. It starts the delivery's JVM, so that it is up
 // when the files are.
 func (r *Route) UseDirect(ctx context.Context, run *job.Run, g *graph.Graph, size int64, dryRun bool) error {
+	r.cluster = g.Cluster()
+	if r.cluster == nil {
+		return r.useWriter(run)
+	}
 	site, err := survey(ctx, run, g, r.Asked)
 	if err != nil {
 		return err
@@ -70,6 +78,40 @@ func (r *Route) UseDirect(ctx context.Context, run *job.Run, g *graph.Graph, siz
 	}
 	r.tools = newTools(ctx, site)
 	return r.tools.start(ctx, r.Delivery)
+}
+
+// useWriter is for a direct store other than Cassandra. The cql engine needs nothing but the store's Writer.
+func (r *Route) useWriter(run *job.Run) error {
+	if r.Asked.Engine == SSTable || !isAuto(r.Asked.Deliver) {
+		return work.Refuse("only Cassandra takes SSTables; leave out --engine and --deliver")
+	}
+	r.Engine = CQL
+	run.Notice("engine: cql")
+	return nil
+}
+
+// Files returns a writer of SSTables into a folder. Without a courier, they stay there for a later command.
+func (r *Route) Files(dir string, space *work.Space, courier *Courier) *sstables.Writer {
+	session := r.cluster.Session
+	files := &sstables.Writer{Dir: dir, Keyspace: session.Config.Keyspace, Cuts: session.Ring.Cuts, MaxPartitions: space.Area / 8}
+	if courier != nil {
+		files.Deliver = courier.Deliver
+	}
+	return files
+}
+
+// DeliversToOneNode reports whether the route hands SSTables to a ring of a single node.
+func (r *Route) DeliversToOneNode() bool {
+	return r.tools != nil && len(r.cluster.Session.Ring.Nodes) == 1
+}
+
+// AwaitReplicas runs a read through the server of cells that were just written, and repeats it while a replica may lack them:
+// a server that reads below QUORUM may ask one that was away, and whose hints have not yet arrived.
+func (r *Route) AwaitReplicas(ctx context.Context, read func() error) error {
+	if r.Engine != CQL || r.cluster == nil || r.cluster.Session.Ring.Replicas <= 1 {
+		return read()
+	}
+	return r.cluster.Session.RetryIf(ctx, read, func(error) bool { return true })
 }
 
 // MakeFolder makes a folder in which this process writes a job's SSTables.

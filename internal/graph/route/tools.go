@@ -21,7 +21,7 @@ type tools struct {
 func newTools(ctx context.Context, s *site) *tools {
 	t := &tools{site: s}
 	t.streamer = sync.OnceValues(func() (*deliver.Deliverer, error) {
-		session := s.graph.Session
+		session := s.cluster.Session
 		nodes := session.Ring.Nodes
 		options := deliver.StreamOptions{StoragePort: nodes[0].StoragePort, CQL: s.links.cql, Streams: s.links.stream, Names: session.Names()}
 		for _, node := range nodes {
@@ -40,7 +40,7 @@ func (t *tools) start(ctx context.Context, delivery Delivery) (err error) {
 	s := t.site
 	// The engine checks every byte of the files, which is more than the node would.
 	t.importer, err = t.keep(deliver.StartImport(ctx, s.java, deliver.ImportOptions{
-		JMX: s.jmx, HostID: s.graph.Session.Ring.Nodes[0].ID, OnlyNode: true, Checked: true, Group: s.asked.ImportGroup, Access: s.links.jmx,
+		JMX: s.jmx, HostID: s.cluster.Session.Ring.Nodes[0].ID, OnlyNode: true, Checked: true, Group: s.asked.ImportGroup, Access: s.links.jmx,
 	}))
 	return err
 }

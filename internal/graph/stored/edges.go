@@ -5,8 +5,8 @@ import (
 	"context"
 	"slices"
 
-	"jgload/internal/client/cassandra"
 	"jgload/internal/janus"
+	"jgload/internal/store"
 	"jgload/schema"
 )
 
@@ -42,7 +42,7 @@ func (g *Graph) EachEdge(ctx context.Context, queries []EdgeQuery, yield func(qu
 }
 
 // ReadEdge copies what it keeps of the cell.
-func ReadEdge(decoder *janus.Decoder, r *janus.Relation, c *cassandra.Cell) Edge {
+func ReadEdge(decoder *janus.Decoder, r *janus.Relation, c *store.Cell) Edge {
 	r.Tail = slices.Clone(r.Tail)
 	properties, err := decoder.Properties(r)
 	unsortable := slices.ContainsFunc(properties, func(p janus.Property) bool {
@@ -60,21 +60,23 @@ func (g *Graph) HasEdgeAt(ctx context.Context, label *janus.RelationType, vertex
 	for _, piece := range g.IDs.Pieces(vertex) {
 		rows = append(rows, g.IDs.AppendRowKey(nil, piece))
 	}
-	err = g.Cells.Read(ctx, janus.EdgeStore, rows, Prefixed(label.Head(end)), func(_ int, c *cassandra.Cell) {
+	err = g.Cells.Read(ctx, janus.EdgeStore, rows, store.Prefixed(label.Head(end)), func(_ int, c *store.Cell) {
 		r, err := g.Decoder.Fork().Relation(c.Column, c.Value)
 		found = found || err != nil || !g.Own.HasRelation(r.ID)
 	})
 	return found, err
 }
 
-// ScanOutgoing yields, in one of the Ranges, at least the vertices' own cells and their outgoing edges, without times.
+// ScanOutgoing yields, in one of the Ranges, at least the vertices' own cells and their outgoing edges.
 // It ends each row before the last label's incoming edges and the index copies.
-func (g *Graph) ScanOutgoing(ctx context.Context, tokens cassandra.TokenRange, catalog *janus.Catalog, yield func(*cassandra.Cell) bool) error {
+func (g *Graph) ScanOutgoing(
+	ctx context.Context, tokens store.TokenRange, catalog *janus.Catalog, detail store.Detail, yield func(*store.Cell) bool,
+) error {
 	until := janus.FirstEdgeColumn
 	for _, label := range catalog.EdgeLabels {
 		if head := label.Head(schema.Out); bytes.Compare(head, until) >= 0 {
-			until = cassandra.After(head)
+			until = store.After(head)
 		}
 	}
-	return g.Cells.Scan(ctx, tokens, Slice{From: []byte{0}, Until: until}, yield)
+	return g.Cells.Scan(ctx, store.Scan{Table: janus.EdgeStore, Tokens: tokens, Until: until, Detail: detail}, yield)
 }

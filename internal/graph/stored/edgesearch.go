@@ -6,8 +6,8 @@ import (
 	"slices"
 	"sync"
 
-	"jgload/internal/client/cassandra"
 	"jgload/internal/janus"
+	"jgload/internal/store"
 	"jgload/schema"
 )
 
@@ -85,7 +85,7 @@ func (s *edgeSearch) run(ctx context.Context) error {
 			walks = append(walks, walk{row, prefixes})
 		}
 	}
-	return Concurrently(ctx, len(walks), func(ctx context.Context, i int) error { return s.walk(ctx, walks[i].row, walks[i].prefixes) })
+	return store.Concurrently(ctx, len(walks), func(ctx context.Context, i int) error { return s.walk(ctx, walks[i].row, walks[i].prefixes) })
 }
 
 // readStarts reads the first few edges of every row, in requests for many rows at once.
@@ -97,9 +97,9 @@ func (s *edgeSearch) readStarts(ctx context.Context) error {
 		prefixes = append(prefixes, row.prefixes...)
 	}
 	prefixes = disjoint(prefixes)
-	slice := Slice{From: prefixes[0], Until: cassandra.After(prefixes[len(prefixes)-1]), Limit: fewCells}
+	slice := store.Slice{From: prefixes[0], Until: store.After(prefixes[len(prefixes)-1]), Limit: fewCells}
 	decoder := s.graph.Decoder.Fork()
-	return s.graph.Cells.Read(ctx, janus.EdgeStore, keys, slice, func(i int, c *cassandra.Cell) {
+	return s.graph.Cells.Read(ctx, janus.EdgeStore, keys, slice, func(i int, c *store.Cell) {
 		row := s.rows[i]
 		row.read++
 		row.last = append(row.last[:0], c.Column...)
@@ -122,10 +122,10 @@ func disjoint(prefixes [][]byte) (kept [][]byte) {
 func (s *edgeSearch) walk(ctx context.Context, row *searchedRow, prefixes [][]byte) error {
 	decoder := s.graph.Decoder.Fork()
 	last := slices.Clone(row.last)
-	page := Slice{Until: cassandra.After(prefixes[len(prefixes)-1]), Limit: firstPage}
+	page := store.Slice{Until: store.After(prefixes[len(prefixes)-1]), Limit: firstPage}
 	for {
 		page.From = append(slices.Clone(last), 0)
-		for len(prefixes) > 0 && bytes.Compare(cassandra.After(prefixes[0]), page.From) <= 0 {
+		for len(prefixes) > 0 && bytes.Compare(store.After(prefixes[0]), page.From) <= 0 {
 			prefixes = prefixes[1:]
 		}
 		if len(prefixes) == 0 {
@@ -135,7 +135,7 @@ func (s *edgeSearch) walk(ctx context.Context, row *searchedRow, prefixes [][]by
 			page.From = prefixes[0]
 		}
 		read, useful := 0, 0
-		err := s.graph.Cells.Read(ctx, janus.EdgeStore, [][]byte{row.key}, page, func(_ int, c *cassandra.Cell) {
+		err := s.graph.Cells.Read(ctx, janus.EdgeStore, [][]byte{row.key}, page, func(_ int, c *store.Cell) {
 			read++
 			last = append(last[:0], c.Column...)
 			if s.answer(decoder, row, c) || bytes.HasPrefix(c.Column, prefixes[0]) {
@@ -154,7 +154,7 @@ func (s *edgeSearch) walk(ctx context.Context, row *searchedRow, prefixes [][]by
 }
 
 // answer gives a cell to the queries that want it, and reports whether there are any. The job's own edges do not count.
-func (s *edgeSearch) answer(decoder *janus.Decoder, row *searchedRow, c *cassandra.Cell) bool {
+func (s *edgeSearch) answer(decoder *janus.Decoder, row *searchedRow, c *store.Cell) bool {
 	r, err := decoder.Relation(c.Column, c.Value)
 	if err != nil || r.Kind != janus.EdgeCell || r.Incoming || r.Copy != nil || s.graph.Own.HasRelation(r.ID) {
 		return false

@@ -4,9 +4,9 @@ import (
 	"context"
 	"sync/atomic"
 
-	"jgload/internal/client/cassandra"
 	"jgload/internal/graph/ids"
 	"jgload/internal/janus"
+	"jgload/internal/store"
 )
 
 // Tally counts the vertices and edges of one job, and the vertices, values and edges of all others.
@@ -17,12 +17,12 @@ func (g *Graph) Count(ctx context.Context, catalog *janus.Catalog, job ids.Owned
 	var ownVertices, ownEdges, others atomic.Int64
 	tally := func() Tally { return Tally{ownVertices.Load(), ownEdges.Load(), others.Load()} }
 	ranges := g.Ranges(vertices)
-	err := atMost(ctx, 4, len(ranges), func(ctx context.Context, i int) error {
+	err := store.AtMost(ctx, 4, len(ranges), func(ctx context.Context, i int) error {
 		if enough(tally()) {
 			return nil
 		}
 		decoder := g.Decoder.Fork()
-		return g.ScanOutgoing(ctx, ranges[i], catalog, func(c *cassandra.Cell) bool {
+		return g.ScanOutgoing(ctx, ranges[i], catalog, store.ValuesOnly, func(c *store.Cell) bool {
 			_, isVertex := g.IDs.VertexOf(c.Key)
 			r, err := decoder.Relation(c.Column, c.Value)
 			switch {
@@ -44,8 +44,9 @@ func (g *Graph) Count(ctx context.Context, catalog *janus.Catalog, job ids.Owned
 func (g *Graph) CountOrdinary(ctx context.Context, job ids.Owned, vertices int64) (int64, error) {
 	var count atomic.Int64
 	ranges := g.Ranges(vertices)
-	err := atMost(ctx, 4, len(ranges), func(ctx context.Context, i int) error {
-		return g.Cells.Scan(ctx, ranges[i], Slice{Columns: [][]byte{janus.ExistsColumn}}, func(c *cassandra.Cell) bool {
+	err := store.AtMost(ctx, 4, len(ranges), func(ctx context.Context, i int) error {
+		scan := store.Scan{Table: janus.EdgeStore, Tokens: ranges[i], Columns: [][]byte{janus.ExistsColumn}}
+		return g.Cells.Scan(ctx, scan, func(c *store.Cell) bool {
 			if id, isVertex := g.IDs.VertexOf(c.Key); isVertex && janus.IsOrdinary(id) && job.HasVertex(id) {
 				count.Add(1)
 			}

@@ -8,35 +8,35 @@ import (
 	"slices"
 	"sync/atomic"
 
-	"jgload/internal/client/cassandra"
 	"jgload/internal/graph/ids"
 	"jgload/internal/janus"
+	"jgload/internal/store"
 	"jgload/schema"
 )
 
 // Graph is a graph's tables as a job sees them.
 type Graph struct {
-	Cells   Cells
+	Cells   store.Reader
 	Decoder *janus.Decoder
 	IDs     janus.IDLayout
 	// Own is the ids of a resumed job, whose own elements do not count.
 	Own ids.Owned
 	// WasTaken, if set, tells whether a row of a unique index had an entry that the job may since have deleted.
 	WasTaken func(ctx context.Context, row []byte) (bool, error)
-	// Buried is about how many deleted rows edgestore is known to have.
-	Buried int64
+	// DeletedRows is about how many deleted rows edgestore is known to have.
+	DeletedRows int64
 
 	verticesPerRead atomic.Int64 // see EachValues
 }
 
 // Ranges cuts the graph for a scan of so many vertices.
-func (g *Graph) Ranges(vertices int64) []cassandra.TokenRange {
-	return g.Cells.Ranges(vertices + g.Buried)
+func (g *Graph) Ranges(vertices int64) []store.TokenRange {
+	return g.Cells.Ranges(vertices + g.DeletedRows)
 }
 
 // EstimateVertices returns 0 if the graph has no vertex, and otherwise a guess.
 func (g *Graph) EstimateVertices(ctx context.Context) (int64, error) {
-	return g.Cells.EstimateVertices(ctx, g.IDs, g.Buried)
+	return g.Cells.EstimateVertices(ctx, g.IDs, g.DeletedRows)
 }
 
 // Vertex is a stored vertex with its key. LabelID is 0 for the default label.
@@ -63,7 +63,7 @@ func keyColumns(keys []*janus.RelationType) [][]byte {
 	return columns
 }
 
-func (v *gatherer) add(c *cassandra.Cell) bool {
+func (v *gatherer) add(c *store.Cell) bool {
 	if !bytes.Equal(c.Key, v.row) {
 		v.row, v.exists, v.label = append(v.row[:0], c.Key...), false, 0
 	}
@@ -87,8 +87,9 @@ func (v *gatherer) add(c *cassandra.Cell) bool {
 
 // ScanVertices yields the vertices in a range of tokens once for each of the key properties that they have. It reads the vertices' own rows:
 // the index has more rows, lacks the labels, and may name vertices that are gone.
-func (g *Graph) ScanVertices(ctx context.Context, tokens cassandra.TokenRange, keys []*janus.RelationType, yield func(key int, v Vertex)) error {
-	return g.Cells.Scan(ctx, tokens, Slice{Columns: keyColumns(keys)}, (&gatherer{graph: g, keys: keys, yield: yield}).add)
+func (g *Graph) ScanVertices(ctx context.Context, tokens store.TokenRange, keys []*janus.RelationType, yield func(key int, v Vertex)) error {
+	scan := store.Scan{Table: janus.EdgeStore, Tokens: tokens, Columns: keyColumns(keys)}
+	return g.Cells.Scan(ctx, scan, (&gatherer{graph: g, keys: keys, yield: yield}).add)
 }
 
 // FindVertices yields the vertices that have each of some distinct keys, by their index. A stale entry yields none.
@@ -105,7 +106,7 @@ func (g *Graph) FindVertices(ctx context.Context, ix *janus.Index, keys [][]byte
 		key    string
 	}
 	leads, listed := map[lead]int{}, map[uint64]bool{}
-	if err := g.Cells.Read(ctx, janus.GraphIndex, entries, Prefixed([]byte{0}), func(row int, c *cassandra.Cell) {
+	if err := g.Cells.Read(ctx, janus.GraphIndex, entries, store.Prefixed([]byte{0}), func(row int, c *store.Cell) {
 		id := janus.IndexedVertex(c.Value)
 		if leads[lead{id, string(keys[asked[row]])}] = asked[row]; !listed[id] {
 			listed[id], rows = true, append(rows, g.IDs.AppendRowKey(nil, id))
@@ -119,5 +120,5 @@ func (g *Graph) FindVertices(ctx context.Context, ix *janus.Index, keys [][]byte
 		}
 	}
 	gatherers := slices.Repeat([]gatherer{{graph: g, keys: ix.Fields, yield: found}}, len(rows))
-	return g.Cells.Read(ctx, janus.EdgeStore, rows, Slice{Columns: keyColumns(ix.Fields)}, func(row int, c *cassandra.Cell) { gatherers[row].add(c) })
+	return g.Cells.Read(ctx, janus.EdgeStore, rows, store.Slice{Columns: keyColumns(ix.Fields)}, func(row int, c *store.Cell) { gatherers[row].add(c) })
 }

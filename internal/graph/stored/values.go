@@ -6,8 +6,8 @@ import (
 	"math"
 	"slices"
 
-	"jgload/internal/client/cassandra"
 	"jgload/internal/janus"
+	"jgload/internal/store"
 )
 
 // Values is a stored vertex's label and properties, less those that the job has written and those that cannot be read.
@@ -56,8 +56,8 @@ func (g *Graph) Values(ctx context.Context, vertices []uint64) ([]Values, error)
 	for i, id := range vertices {
 		rows[i] = g.IDs.AppendRowKey(nil, id)
 	}
-	beforeEdges := Slice{From: janus.ExistsColumn, Until: janus.FirstEdgeColumn}
-	return found, g.Cells.Read(ctx, janus.EdgeStore, rows, beforeEdges, func(row int, c *cassandra.Cell) {
+	beforeEdges := store.Slice{From: janus.ExistsColumn, Until: janus.FirstEdgeColumn}
+	return found, g.Cells.Read(ctx, janus.EdgeStore, rows, beforeEdges, func(row int, c *store.Cell) {
 		v := &found[row]
 		v.Newest = max(v.Newest, c.Time)
 		v.size += len(c.Column) + len(c.Value) + propertyOverhead
@@ -83,7 +83,7 @@ func (g *Graph) Missing(ctx context.Context, vertices []uint64) ([]uint64, error
 		rows[i] = g.IDs.AppendRowKey(nil, id)
 	}
 	missing := slices.Clone(vertices)
-	err := g.Cells.Read(ctx, janus.EdgeStore, rows, Prefixed(janus.ExistsColumn), func(row int, _ *cassandra.Cell) { missing[row] = 0 })
+	err := g.Cells.Read(ctx, janus.EdgeStore, rows, store.Prefixed(janus.ExistsColumn), func(row int, _ *store.Cell) { missing[row] = 0 })
 	return slices.DeleteFunc(missing, func(id uint64) bool { return id == 0 }), err
 }
 
@@ -91,14 +91,14 @@ func (g *Graph) Missing(ctx context.Context, vertices []uint64) ([]uint64, error
 // no longer known is the highest number.
 func (g *Graph) Holders(ctx context.Context, rows [][]byte) ([]uint64, error) {
 	holders := make([]uint64, len(rows))
-	if err := g.Cells.Read(ctx, janus.GraphIndex, rows, Prefixed([]byte{0}), func(row int, c *cassandra.Cell) {
+	if err := g.Cells.Read(ctx, janus.GraphIndex, rows, store.Prefixed([]byte{0}), func(row int, c *store.Cell) {
 		if vertex := janus.IndexedVertex(c.Value); !g.Own.HasVertex(vertex) {
 			holders[row] = vertex
 		}
 	}); err != nil || g.WasTaken == nil {
 		return holders, err
 	}
-	return holders, Concurrently(ctx, len(rows), func(ctx context.Context, i int) error {
+	return holders, store.Concurrently(ctx, len(rows), func(ctx context.Context, i int) error {
 		taken, err := g.WasTaken(ctx, rows[i])
 		if taken {
 			holders[i] = math.MaxUint64

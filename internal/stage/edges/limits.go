@@ -8,6 +8,7 @@ import (
 	"jgload/internal/graph/stored"
 	"jgload/internal/rules"
 	"jgload/internal/stage/keymap"
+	"jgload/internal/store"
 	"jgload/parsers"
 )
 
@@ -105,7 +106,7 @@ func (p *plan) onePerEnd(limit rules.Limit) onePer {
 		},
 		taken: func(ctx context.Context, edges []Edge) ([]bool, error) {
 			taken := make([]bool, len(edges))
-			return taken, stored.Concurrently(ctx, len(edges), func(ctx context.Context, i int) (err error) {
+			return taken, store.Concurrently(ctx, len(edges), func(ctx context.Context, i int) (err error) {
 				if e := &edges[i]; vertex(e).Kind() == keymap.Stored && p.inGraph[e.Label] {
 					taken[i], err = p.Graph.HasEdgeAt(ctx, p.label(e), vertex(e).ID(), limit.End())
 				}

@@ -19,6 +19,7 @@ import (
 	"jgload/internal/stage/scan"
 	"jgload/internal/stage/shuffle"
 	"jgload/internal/stage/update"
+	"jgload/internal/store"
 	"jgload/internal/work"
 )
 
@@ -84,7 +85,7 @@ func (in Input) plan(rows *shuffle.Shuffle) *Plan {
 func (in Input) output(worker int, rows *shuffle.Shuffle) Output {
 	out := Output{
 		Rows: rows.Writer(worker).Add, Observe: in.Observe,
-		Delete: func(table janus.Table, d erase.Deletion) { in.Deletions.Add(worker, erase.StageOf(table), d) },
+		Delete: func(table janus.Table, d store.Deletion) { in.Deletions.Add(worker, erase.StageOf(table), d) },
 	}
 	if in.Expected != nil {
 		out.Expected = in.Expected.Writer(worker)

@@ -26,6 +26,7 @@ import (
 	"jgload/internal/stage/rejects"
 	"jgload/internal/stage/scan"
 	"jgload/internal/stage/shuffle"
+	"jgload/internal/store"
 	"jgload/internal/work"
 	"jgload/parsers"
 )
@@ -34,7 +35,7 @@ import (
 type resources struct {
 	workers, maxBins, chunkSize, pageSize int
 	area, memory                          int64
-	parts                                 []shuffle.Part // nil for all
+	parts                                 []store.Part // nil for all
 	// If these are set, the tasks of each pass run one at a time.
 	order      *rand.Rand
 	parseTasks int
@@ -143,7 +144,7 @@ func (s *scenario) run(ctx context.Context, t *testing.T, r resources, dir strin
 	in := encode.Input{Mapping: s.mapping(t, catalog, r.chunkSize), Layout: layout, VertexIDs: vertexPool, RelationIDs: relationPool}
 	parts := r.parts
 	if parts == nil {
-		parts = []shuffle.Part{{Table: janus.EdgeStore, Of: 1}, {Table: janus.GraphIndex, Of: 1}}
+		parts = []store.Part{{Table: janus.EdgeStore, Of: 1}, {Table: janus.GraphIndex, Of: 1}}
 	}
 	rows := shuffle.New(space, parts, [janus.Tables]int64{})
 
@@ -238,7 +239,7 @@ func TestPartsEncodedApartGiveTheCellsOfTheWhole(t *testing.T) {
 		s, dir := newScenario(t, seed), t.TempDir()
 		var cells []string
 		for i, r := range allResources {
-			r.parts = []shuffle.Part{{Table: janus.EdgeStore, Index: i, Of: 4}, {Table: janus.GraphIndex, Index: 3 - i, Of: 4}}
+			r.parts = []store.Part{{Table: janus.EdgeStore, Index: i, Of: 4}, {Table: janus.GraphIndex, Index: 3 - i, Of: 4}}
 			got, _, err := s.run(t.Context(), t, r, dir, func(int) {})
 			if err != nil {
 				t.Fatalf("seed %d, %+v: %v", seed, r, err)

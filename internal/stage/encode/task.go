@@ -4,7 +4,6 @@ import (
 	"context"
 	"slices"
 
-	"jgload/internal/graph/erase"
 	"jgload/internal/graph/ids"
 	"jgload/internal/graph/ledger"
 	"jgload/internal/graph/stored"
@@ -15,6 +14,7 @@ import (
 	"jgload/internal/stage/mapping"
 	"jgload/internal/stage/scan"
 	"jgload/internal/stage/update"
+	"jgload/internal/store"
 	"jgload/internal/work"
 )
 
@@ -40,7 +40,7 @@ type Plan struct {
 type Output struct {
 	Rows func(table janus.Table, row []byte)
 	// These are for updates.
-	Delete   func(table janus.Table, d erase.Deletion)
+	Delete   func(table janus.Table, d store.Deletion)
 	Expected *update.Writer
 	// These may be nil. See Input.
 	KeyBlocks *exchange.Stream

@@ -6,13 +6,13 @@ import (
 	"slices"
 
 	"jgload/internal/change"
-	"jgload/internal/graph/erase"
 	"jgload/internal/graph/stored"
 	"jgload/internal/janus"
 	"jgload/internal/rules"
 	"jgload/internal/stage/edges"
 	"jgload/internal/stage/exchange"
 	"jgload/internal/stage/update"
+	"jgload/internal/store"
 	"jgload/internal/work"
 )
 
@@ -43,7 +43,7 @@ type updater struct {
 func newUpdater(plan *Plan, out Output) *updater {
 	// It deletes as JanusGraph does, just before the time of the writes.
 	remove := func(table janus.Table, key, column []byte) {
-		out.Delete(table, erase.Deletion{Time: plan.Timestamp - 1, Key: key, First: column, Last: column})
+		out.Delete(table, store.Deletion{Time: plan.Timestamp - 1, Key: key, First: column, Last: column})
 	}
 	return &updater{plan, change.NewEncoder(plan.Layout, change.Output{Write: out.Rows, Delete: remove}), out.Expected}
 }

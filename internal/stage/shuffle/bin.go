@@ -9,6 +9,7 @@ import (
 	"jgload/internal/janus"
 	"jgload/internal/spill"
 	"jgload/internal/stage/exchange"
+	"jgload/internal/store"
 	"jgload/internal/work"
 )
 
@@ -42,7 +43,7 @@ func NewSorter(space *work.Space) *Sorter {
 }
 
 // Sort is one task: it sends the rows in a part's bins to a sink and frees them, counting their bytes as progress.
-func (b *Sorter) Sort(ctx context.Context, plan *Plan, part Part, bins []exchange.In, sink Sink) error {
+func (b *Sorter) Sort(ctx context.Context, plan *Plan, part store.Part, bins []exchange.In, sink store.Sink) error {
 	return b.drainAll(ctx, bins, plan.tables[part.Table].shift, sink)
 }
 
@@ -72,7 +73,7 @@ func (bin openBin) all(yield func([]byte) bool) {
 }
 
 // drainAll drains consecutive bins, in whose ranks all but the low shift bits are fixed.
-func (b *Sorter) drainAll(ctx context.Context, bins []exchange.In, shift uint, sink Sink) error {
+func (b *Sorter) drainAll(ctx context.Context, bins []exchange.In, shift uint, sink store.Sink) error {
 	var next openBin
 	for i := range bins {
 		bin := next
@@ -106,7 +107,7 @@ func (b *Sorter) drainAll(ctx context.Context, bins []exchange.In, shift uint, s
 }
 
 // drainLarge splits a bin that does not fit in memory, until what is left is so narrow that a few keys must fill it.
-func (b *Sorter) drainLarge(ctx context.Context, bin openBin, shift uint, sink Sink) error {
+func (b *Sorter) drainLarge(ctx context.Context, bin openBin, shift uint, sink store.Sink) error {
 	shift -= uint(bits.TrailingZeros(splitWays))
 	smaller := b.space.NewBins(1, splitWays)
 	lane := smaller.Lane(0)
@@ -173,7 +174,7 @@ func reserve[T any](s []T, n int) []T {
 	return s[:0]
 }
 
-func (b *Sorter) drainPieces(ctx context.Context, size int64, shift uint, sink Sink) error {
+func (b *Sorter) drainPieces(ctx context.Context, size int64, shift uint, sink store.Sink) error {
 	if err := b.space.Check(ctx); err != nil {
 		return err
 	}
@@ -209,7 +210,7 @@ func warm(data []byte) (sum byte) {
 }
 
 // drainToken sends the rows that share a token. Nearly always they share their key too, and their cells fit in memory.
-func (b *Sorter) drainToken(ctx context.Context, data []byte, rows []item, sink Sink) error {
+func (b *Sorter) drainToken(ctx context.Context, data []byte, rows []item, sink store.Sink) error {
 	key, _ := janus.NextField(data[rows[0].start:])
 	var own []byte
 	b.cells.reset()

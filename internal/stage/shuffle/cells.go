@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"jgload/internal/janus"
+	"jgload/internal/store"
 )
 
 const (
@@ -44,7 +45,7 @@ func compareColumns(a, b []byte) int {
 	return bytes.Compare(a, b)
 }
 
-func (s *cellSorter) drain(data []byte, sink Sink) error {
+func (s *cellSorter) drain(data []byte, sink store.Sink) error {
 	switch len(s.cells) {
 	case 0:
 		return nil

@@ -7,6 +7,7 @@ import (
 
 	"jgload/internal/janus"
 	"jgload/internal/spill"
+	"jgload/internal/store"
 	"jgload/internal/work"
 )
 
@@ -43,7 +44,7 @@ func (e *externalSorter) add(row []byte) {
 	}
 }
 
-func (e *externalSorter) drain(ctx context.Context, sink Sink) error {
+func (e *externalSorter) drain(ctx context.Context, sink store.Sink) error {
 	const cellsPerCheck = 1 << 16
 	sent := 0
 	for record := range e.sorter.Sorted {

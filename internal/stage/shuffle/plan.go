@@ -7,6 +7,7 @@ import (
 	"jgload/internal/janus"
 	"jgload/internal/sstable"
 	"jgload/internal/stage/exchange"
+	"jgload/internal/store"
 )
 
 // Plan says which bin a row goes to, and which bins make up each part.
@@ -18,7 +19,7 @@ type table struct {
 }
 
 // NewPlan returns the plan for writing some parts. Each table has at least so many bins, a power of two.
-func NewPlan(parts []Part, minBins [janus.Tables]int) *Plan {
+func NewPlan(parts []store.Part, minBins [janus.Tables]int) *Plan {
 	p := &Plan{}
 	for t, bins := range minBins {
 		for _, part := range parts {
@@ -39,7 +40,7 @@ func NewPlan(parts []Part, minBins [janus.Tables]int) *Plan {
 func (p *Plan) Bins(t janus.Table) int { return len(p.tables[t].wanted) }
 
 // BinsOf returns the range of a part's bins.
-func (p *Plan) BinsOf(part Part) (first, end int) {
+func (p *Plan) BinsOf(part store.Part) (first, end int) {
 	each := p.Bins(part.Table) / part.Of
 	return part.Index * each, (part.Index + 1) * each
 }

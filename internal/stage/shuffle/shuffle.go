@@ -11,30 +11,12 @@ import (
 	"context"
 	"slices"
 
-	"jgload/internal/client/cassandra"
 	"jgload/internal/janus"
 	"jgload/internal/spill"
 	"jgload/internal/stage/exchange"
+	"jgload/internal/store"
 	"jgload/internal/work"
 )
-
-// Part is one of the equal ranges of tokens in which a table is written. It is the unit of delivery and of resuming.
-type Part struct {
-	Table     janus.Table
-	Index, Of int // Of is a power of two
-}
-
-// Tokens is the part's range.
-func (p Part) Tokens() cassandra.TokenRange { return cassandra.SplitRing(p.Of)[p.Index] }
-
-// Sink takes the cells of a part in order. The slices are valid only during a call.
-type Sink interface {
-	StartPartition(token int64, key []byte)
-	// AddCells takes one or more cells, as they stand in a janus row.
-	AddCells(cells []byte)
-	// Err returns the reason to stop, if there is one.
-	Err() error
-}
 
 // Shuffle holds the rows of a job.
 type Shuffle struct {
@@ -46,7 +28,7 @@ type Shuffle struct {
 }
 
 // New returns a shuffle for the given parts, of tables of about the given sizes. It drops the rows of other parts.
-func New(space *work.Space, parts []Part, sizes [janus.Tables]int64) *Shuffle {
+func New(space *work.Space, parts []store.Part, sizes [janus.Tables]int64) *Shuffle {
 	var counts [janus.Tables]int
 	for t := range counts {
 		counts[t] = space.BinsFor(sizes[t])
@@ -84,7 +66,7 @@ func (s *Shuffle) CellBytes() (bytes int64) {
 }
 
 // Size returns a part's bytes, and its rows as they were added: at least as many as it has partitions.
-func (s *Shuffle) Size(part Part) (bytes, rows int64) {
+func (s *Shuffle) Size(part store.Part) (bytes, rows int64) {
 	for _, in := range s.input(part) {
 		bytes += in.Size()
 		rows += in.Records()
@@ -93,14 +75,14 @@ func (s *Shuffle) Size(part Part) (bytes, rows int64) {
 }
 
 // Drain sorts a part on a worker, which must have no other task at the time.
-func (s *Shuffle) Drain(ctx context.Context, worker int, part Part, sink Sink) error {
+func (s *Shuffle) Drain(ctx context.Context, worker int, part store.Part, sink store.Sink) error {
 	if s.sorters[worker] == nil {
 		s.sorters[worker] = NewSorter(s.space)
 	}
 	return s.sorters[worker].Sort(ctx, s.plan, part, s.input(part), sink)
 }
 
-func (s *Shuffle) input(part Part) (bins []exchange.In) {
+func (s *Shuffle) input(part store.Part) (bins []exchange.In) {
 	first, end := s.plan.BinsOf(part)
 	for bin := first; bin < end; bin++ {
 		bins = append(bins, exchange.Bin(s.bins[part.Table], bin))

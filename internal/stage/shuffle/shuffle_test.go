@@ -16,6 +16,7 @@ import (
 	"jgload/internal/spill"
 	"jgload/internal/sstable"
 	"jgload/internal/stage/shuffle"
+	"jgload/internal/store"
 	"jgload/internal/work"
 )
 
@@ -90,11 +91,11 @@ func TestCellsComeInCassandrasOrder(t *testing.T) {
 		{"every bin exceeds the area", 2, 2, 16 << 10, 0},
 	} {
 		t.Run(test.name, func(t *testing.T) {
-			var parts []shuffle.Part
+			var parts []store.Part
 			for table := range janus.Table(janus.Tables) {
 				for index := range test.parts {
 					if index != 1 || table == janus.EdgeStore { // as if that one had been delivered
-						parts = append(parts, shuffle.Part{Table: table, Index: index, Of: test.parts})
+						parts = append(parts, store.Part{Table: table, Index: index, Of: test.parts})
 					}
 				}
 			}
@@ -120,7 +121,7 @@ func TestCellsComeInCassandrasOrder(t *testing.T) {
 	}
 }
 
-func checkPart(t *testing.T, s *shuffle.Shuffle, lane int, part shuffle.Part, want []cell) {
+func checkPart(t *testing.T, s *shuffle.Shuffle, lane int, part store.Part, want []cell) {
 	t.Helper()
 	slices.SortFunc(want, func(a, b cell) int {
 		return cmp.Or(cmp.Compare(a.token, b.token), cmp.Compare(a.key, b.key), cmp.Compare(a.column, b.column))
@@ -137,10 +138,10 @@ func checkPart(t *testing.T, s *shuffle.Shuffle, lane int, part shuffle.Part, wa
 	}
 }
 
-var whole = shuffle.Part{Of: 1}
+var whole = store.Part{Of: 1}
 
 func TestAPartitionWithTooManyCellsInABinThatFits(t *testing.T) {
-	s := shuffle.New(newSpace(t, t.TempDir(), 1, 512<<10), []shuffle.Part{whole}, [janus.Tables]int64{})
+	s := shuffle.New(newSpace(t, t.TempDir(), 1, 512<<10), []store.Part{whole}, [janus.Tables]int64{})
 	var want []cell
 	for _, key := range []string{"a", "b", "c"} {
 		for i := range 50 {
@@ -157,7 +158,7 @@ func TestAPartitionWithTooManyCellsInABinThatFits(t *testing.T) {
 
 func TestManyKeysInOneBin(t *testing.T) {
 	for _, area := range []int64{256 << 10, 64 << 20} {
-		s := shuffle.New(newSpace(t, t.TempDir(), 1, area), []shuffle.Part{whole}, [janus.Tables]int64{})
+		s := shuffle.New(newSpace(t, t.TempDir(), 1, area), []store.Part{whole}, [janus.Tables]int64{})
 		var want []cell
 		for i := range 40_000 {
 			key, column := fmt.Sprintf("%08d", i%25_000), fmt.Sprint(40_000-i)
@@ -170,7 +171,7 @@ func TestManyKeysInOneBin(t *testing.T) {
 
 func TestTwoValuesForOneCellAreAnError(t *testing.T) {
 	for _, area := range []int64{16, 1 << 20} {
-		s := shuffle.New(newSpace(t, t.TempDir(), 1, area), []shuffle.Part{whole}, [janus.Tables]int64{})
+		s := shuffle.New(newSpace(t, t.TempDir(), 1, area), []store.Part{whole}, [janus.Tables]int64{})
 		s.Writer(0).Add(janus.EdgeStore, row("key", "column", "one", "other", ""))
 		s.Writer(0).Add(janus.EdgeStore, row("key", "column", "two"))
 		if err := s.Drain(t.Context(), 0, whole, &recorder{}); err == nil {
@@ -193,7 +194,7 @@ func TestDrainReportsWhatStoppedIt(t *testing.T) {
 		{t.Context(), t.TempDir(), full, full},
 	} {
 		for _, area := range []int64{64 << 10, 64 << 20} {
-			s := shuffle.New(newSpace(t, test.dir, 1, area), []shuffle.Part{whole}, [janus.Tables]int64{})
+			s := shuffle.New(newSpace(t, test.dir, 1, area), []store.Part{whole}, [janus.Tables]int64{})
 			r := rand.New(rand.NewPCG(1, 2))
 			for range 1000 {
 				_, encoded := randomRow(r)

@@ -96,7 +96,7 @@ func obstacleToResuming(ctx context.Context, g *graph.Graph, entry *ledger.Job) 
 		return "its claims on ids are gone from the graph", nil
 	}
 	// Once tombstones may have been purged, writing old cells again would bring back what users have deleted.
-	table, err := g.MayHavePurged(ctx, entry.Created)
+	table, err := g.Marks.MayHavePurged(ctx, entry.Created)
 	if err != nil || table == "" {
 		return "", err
 	}

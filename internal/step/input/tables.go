@@ -11,7 +11,6 @@ import (
 
 	"github.com/dustin/go-humanize"
 
-	"jgload/internal/client/gremlin"
 	"jgload/internal/graph"
 	"jgload/internal/graph/ledger"
 	"jgload/internal/job"
@@ -97,7 +96,7 @@ func (h History) open(ctx context.Context, hasSchemaFile bool) (*graph.Graph, er
 		return nil, nil
 	}
 	g, err := h.Graph.Open(ctx, graph.ToRead, func(string) {})
-	if errors.Is(err, gremlin.ErrNoServer) && h.DryRun && hasSchemaFile {
+	if errors.Is(err, graph.ErrNoServer) && h.DryRun && hasSchemaFile {
 		return nil, nil
 	}
 	return g, err

@@ -3,9 +3,9 @@ package mend
 import (
 	"slices"
 
-	"jgload/internal/client/cassandra"
 	"jgload/internal/graph/stored"
 	"jgload/internal/janus"
+	"jgload/internal/store"
 	"jgload/schema"
 )
 
@@ -31,7 +31,7 @@ func (m *mender) mendEdge(relation uint64, cells []cell) {
 	case !isWhole:
 		m.deleteSinceJob(slices.DeleteFunc(cells, func(c cell) bool { return c.Time != m.Timestamp }))
 	case oneWay && isOurs: // no cell shows whether its target exists
-		m.ask(janus.EdgeStore, m.Layout.AppendRowKey(nil, h.In), func(exists []cassandra.Cell) {
+		m.ask(janus.EdgeStore, m.Layout.AppendRowKey(nil, h.In), func(exists []store.Cell) {
 			if len(exists) == 0 {
 				m.deleteSinceJob(cells)
 			} else {

@@ -4,9 +4,9 @@ import (
 	"bytes"
 	"encoding/binary"
 
-	"jgload/internal/client/cassandra"
 	"jgload/internal/janus"
 	"jgload/internal/stage/claims"
+	"jgload/internal/store"
 )
 
 // The kinds of element. The subject of a cell is its element's kind and id.
@@ -17,7 +17,7 @@ const (
 
 // cell is one of an element's cells, in either table.
 type cell struct {
-	cassandra.Cell
+	store.Cell
 	table janus.Table
 	ghost bool // it lies in the row of a vertex that does not exist
 }
@@ -61,7 +61,7 @@ type gatherer struct {
 	buffer  []byte
 }
 
-func (g *gatherer) add(c *cassandra.Cell) bool {
+func (g *gatherer) add(c *store.Cell) bool {
 	if g.table == janus.GraphIndex {
 		g.addEntry(c)
 		return true
@@ -91,7 +91,7 @@ func (g *gatherer) addRelation(vertex uint64, c *cell) {
 	}
 }
 
-func (g *gatherer) addEntry(c *cassandra.Cell) {
+func (g *gatherer) addEntry(c *store.Cell) {
 	e, err := g.decoder.Entry(c.Key, c.Value)
 	switch {
 	case err != nil || e.Index == nil:

@@ -14,18 +14,17 @@ import (
 	"iter"
 	"sync"
 
-	"jgload/internal/client/cassandra"
 	"jgload/internal/graph/erase"
 	"jgload/internal/graph/ids"
-	"jgload/internal/graph/stored"
 	"jgload/internal/janus"
 	"jgload/internal/stage/claims"
+	"jgload/internal/store"
 	"jgload/internal/work"
 )
 
 // Job is a job of a direct engine in a graph. Its claims on the ids must still hold, and nobody may be writing it.
 type Job struct {
-	Cells   stored.Cells
+	Cells   store.Reader
 	Catalog *janus.Catalog
 	ids.Owned
 	Timestamp int64
@@ -34,9 +33,6 @@ type Job struct {
 	// UpdatesVertices and UpdatesEdges say that it may have deleted index entries of any stored element of that kind.
 	UpdatesVertices, UpdatesEdges bool
 }
-
-// Scanner yields the cells of a table in a range of tokens, in order and with their times.
-type Scanner func(ctx context.Context, table janus.Table, tokens cassandra.TokenRange, yield func(*cassandra.Cell) bool) error
 
 // Repairs takes what a survey finds. A lane belongs to one goroutine.
 type Repairs struct {
@@ -56,13 +52,14 @@ type Findings struct {
 }
 
 // Survey reads both tables in the ranges, each of which counts as progress, and works out the repairs. It changes nothing.
-func (j *Job) Survey(ctx context.Context, space *work.Space, scan Scanner, ranges []cassandra.TokenRange, out Repairs) (Findings, error) {
+func (j *Job) Survey(ctx context.Context, space *work.Space, ranges []store.TokenRange, out Repairs) (Findings, error) {
 	const sizePerRange = 4 << 20
 	elements := claims.NewSet(space, sizePerRange*int64(len(ranges)))
 	if err := space.Each(ctx, janus.Tables*len(ranges), func(ctx context.Context, lane, i int) error {
 		defer space.Done.Add(1)
 		g := &gatherer{Job: j, table: janus.Table(i / len(ranges)), decoder: janus.NewDecoder(j.Catalog), elements: elements, lane: lane}
-		if err := scan(ctx, g.table, ranges[i%len(ranges)], g.add); err != nil {
+		scan := store.Scan{Table: g.table, Tokens: ranges[i%len(ranges)], Detail: store.WithTimes}
+		if err := j.Cells.Scan(ctx, scan, g.add); err != nil {
 			return fmt.Errorf("reading %s: %w", g.table, err)
 		}
 		return nil

@@ -7,11 +7,10 @@ import (
 	"iter"
 	"slices"
 
-	"jgload/internal/client/cassandra"
 	"jgload/internal/graph/erase"
-	"jgload/internal/graph/stored"
 	"jgload/internal/janus"
 	"jgload/internal/stage/claims"
+	"jgload/internal/store"
 	"jgload/internal/work"
 )
 
@@ -32,7 +31,7 @@ type mender struct {
 // question is about the row of a vertex, whose answer is its cell of existence, or about a row of an index.
 type question struct {
 	row    []byte
-	answer func(cells []cassandra.Cell)
+	answer func(cells []store.Cell)
 }
 
 func newMender(ctx context.Context, j *Job, out Repairs, lane int) *mender {
@@ -40,13 +39,13 @@ func newMender(ctx context.Context, j *Job, out Repairs, lane int) *mender {
 	m.encoder = janus.NewEncoder(j.Layout, func(table janus.Table, row []byte) {
 		key, cells := janus.NextField(slices.Clone(row))
 		for len(cells) > 0 {
-			c := cell{table: table, Cell: cassandra.Cell{Key: key}}
+			c := cell{table: table, Cell: store.Cell{Key: key}}
 			c.Column, cells = janus.NextField(cells)
 			c.Value, cells = janus.NextField(cells)
 			m.encoded = append(m.encoded, c)
 		}
 	})
-	for table, slice := range [...]stored.Slice{janus.EdgeStore: stored.Prefixed(janus.ExistsColumn), janus.GraphIndex: stored.Prefixed([]byte{0})} {
+	for table, slice := range [...]store.Slice{janus.EdgeStore: store.Prefixed(janus.ExistsColumn), janus.GraphIndex: store.Prefixed([]byte{0})} {
 		m.questions[table].Flush = func(all []question) error { return m.answer(ctx, janus.Table(table), slice, all) }
 	}
 	return m
@@ -82,24 +81,24 @@ func (m *mender) mend(subject []byte, cells []cell) {
 	}
 }
 
-func (m *mender) ask(table janus.Table, row []byte, answer func([]cassandra.Cell)) {
+func (m *mender) ask(table janus.Table, row []byte, answer func([]store.Cell)) {
 	if m.err == nil {
 		m.err = m.questions[table].Add(question{row, answer})
 	}
 }
 
-func (m *mender) answer(ctx context.Context, table janus.Table, slice stored.Slice, questions []question) error {
+func (m *mender) answer(ctx context.Context, table janus.Table, slice store.Slice, questions []question) error {
 	var rows [][]byte
-	found := map[string][]cassandra.Cell{}
+	found := map[string][]store.Cell{}
 	for _, q := range questions {
 		if _, listed := found[string(q.row)]; !listed {
 			found[string(q.row)] = nil
 			rows = append(rows, q.row)
 		}
 	}
-	if err := m.Cells.Read(ctx, table, rows, slice, func(row int, c *cassandra.Cell) {
+	if err := m.Cells.Read(ctx, table, rows, slice, func(row int, c *store.Cell) {
 		key := string(rows[row])
-		found[key] = append(found[key], cassandra.Cell{Value: slices.Clone(c.Value), Time: c.Time})
+		found[key] = append(found[key], store.Cell{Value: slices.Clone(c.Value), Time: c.Time})
 	}); err != nil {
 		return err
 	}
@@ -160,7 +159,7 @@ func (m *mender) delete(c cell) {
 		return
 	}
 	m.Deleted++
-	m.out.Deletions.Add(m.lane, erase.StageOf(c.table), erase.Deletion{Time: m.out.Time - 1, Key: c.Key, First: c.Column, Last: c.Column})
+	m.out.Deletions.Add(m.lane, erase.StageOf(c.table), store.Deletion{Time: m.out.Time - 1, Key: c.Key, First: c.Column, Last: c.Column})
 }
 
 // deleteSinceJob deletes those of the cells that the job can have brought about. Older damage is not its business.

@@ -8,18 +8,16 @@ import (
 	"slices"
 	"time"
 
-	"jgload/internal/client/cassandra"
 	"jgload/internal/client/retry"
 	"jgload/internal/graph"
 	"jgload/internal/graph/erase"
 	"jgload/internal/graph/ledger"
 	"jgload/internal/janus"
 	"jgload/internal/job"
+	"jgload/internal/stage/elements"
 	"jgload/internal/stage/shuffle"
 	"jgload/internal/step"
-	"jgload/internal/store/cqlengine"
-	"jgload/internal/store/engine"
-	"jgload/internal/store/gremlinengine"
+	"jgload/internal/store"
 	"jgload/internal/work"
 )
 
@@ -115,19 +113,19 @@ func repairUntilWhole(ctx context.Context, run *job.Run, g *graph.Graph, entry *
 	return found, nil
 }
 
-// repair surveys the graph, and makes the repairs through a session.
-func repair(ctx context.Context, run *job.Run, g *graph.Graph, entry *ledger.Job, writes *cassandra.Session) (Findings, error) {
+// repair surveys the graph, and makes the repairs through a writer.
+func repair(ctx context.Context, run *job.Run, g *graph.Graph, entry *ledger.Job, writes store.Writer) (Findings, error) {
 	elements := g.Elements()
 	vertices, err := elements.EstimateVertices(ctx)
 	if err != nil {
 		return Findings{}, err
 	}
 	ranges := elements.Ranges(vertices + entry.Vertices.Created)
-	parts := []shuffle.Part{{Table: janus.EdgeStore, Of: 1}, {Table: janus.GraphIndex, Of: 1}}
+	parts := []store.Part{{Table: janus.EdgeStore, Of: 1}, {Table: janus.GraphIndex, Of: 1}}
 	rows := shuffle.New(run.Space, parts, [janus.Tables]int64{janus.GraphIndex: step.IndexEntrySize * (entry.Vertices.Created + entry.Updates)})
 	repairs := Repairs{
 		Time:      g.Info.Settings.WriteTime(time.Now()),
-		Deletions: erase.NewPlan(run.Space, writes),
+		Deletions: erase.NewPlan(run.Space),
 		Write:     func(lane int, table janus.Table, row []byte) { rows.Emitter(lane)(table, row) },
 	}
 	if err := retry.Sleep(ctx, settleTime); err != nil {
@@ -135,14 +133,11 @@ func repair(ctx context.Context, run *job.Run, g *graph.Graph, entry *ledger.Job
 	}
 	run.BeginSteps("survey", int64(janus.Tables*len(ranges)))
 	interrupted := &Job{
-		Cells: g.Cells(), Catalog: g.Info.Catalog, Owned: g.IDsOf(entry), Timestamp: entry.Timestamp,
+		Cells: g.Cells, Catalog: g.Info.Catalog, Owned: g.IDsOf(entry), Timestamp: entry.Timestamp,
 		Keys: g.KeysNamed(entry.KeyProperties), Properties: g.KeysNamed(entry.Properties),
 		UpdatesVertices: entry.Updates > 0 && entry.Vertices.Existing > 0, UpdatesEdges: entry.Updates > 0 && entry.Edges.Existing > 0,
 	}
-	scan := func(ctx context.Context, table janus.Table, tokens cassandra.TokenRange, yield func(*cassandra.Cell) bool) error {
-		return g.Session.Scan(ctx, table.String(), tokens, nil, yield)
-	}
-	found, err := interrupted.Survey(ctx, run.Space, scan, ranges, repairs)
+	found, err := interrupted.Survey(ctx, run.Space, ranges, repairs)
 	if err != nil {
 		return found, err
 	}
@@ -150,19 +145,19 @@ func repair(ctx context.Context, run *job.Run, g *graph.Graph, entry *ledger.Job
 		return found, err
 	}
 	run.Begin("mend", repairs.Deletions.Len())
-	if err := repairs.Deletions.Apply(ctx); err != nil {
+	if err := repairs.Deletions.Apply(ctx, writes); err != nil {
 		return found, err
 	}
 	if found.Written+found.Deleted > 0 {
 		run.Notice(fmt.Sprintf("to make the graph whole, %d cells of the job %s are deleted, and %d written", found.Deleted, entry.ID, found.Written))
 	}
-	return found, writeParts(ctx, cqlengine.New(writes, repairs.Time), rows, parts)
+	return found, writeParts(ctx, writes, repairs.Time, rows, parts)
 }
 
-func writeParts(ctx context.Context, cql engine.Engine, rows *shuffle.Shuffle, parts []shuffle.Part) error {
+func writeParts(ctx context.Context, to store.PartWriter, timestamp int64, rows *shuffle.Shuffle, parts []store.Part) error {
 	for _, part := range parts {
-		drain := func(sink shuffle.Sink) error { return rows.Drain(ctx, 0, part, sink) }
-		written, err := cql.Write(ctx, engine.Source{Part: part, Drain: drain})
+		drain := func(sink store.Sink) error { return rows.Drain(ctx, 0, part, sink) }
+		written, err := to.Write(ctx, store.Source{Part: part, Time: timestamp, Drain: drain})
 		if err == nil && written.Deliver != nil {
 			err = written.Deliver(ctx)
 		}
@@ -180,7 +175,7 @@ func removeGhosts(ctx context.Context, run *job.Run, g *graph.Graph, entry *ledg
 		return nil
 	}
 	run.Begin("survey", 0)
-	return gremlinengine.RemoveGhostEnds(ctx, run.Space, g.Server, g.Elements(), g.IDsOf(entry))
+	return elements.RemoveGhostEnds(ctx, run.Space, g.Transactions, g.Elements(), g.IDsOf(entry))
 }
 
 // refillMixedIndexes gives them what an unfinished job has written past the server.

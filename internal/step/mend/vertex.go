@@ -5,8 +5,8 @@ import (
 	"fmt"
 	"slices"
 
-	"jgload/internal/client/cassandra"
 	"jgload/internal/janus"
+	"jgload/internal/store"
 	"jgload/schema"
 )
 
@@ -49,7 +49,7 @@ func (m *mender) mendVertex(id uint64, cells []cell) {
 			m.write(c)
 			continue
 		}
-		m.ask(janus.GraphIndex, c.Key, func(entries []cassandra.Cell) {
+		m.ask(janus.GraphIndex, c.Key, func(entries []store.Cell) {
 			switch {
 			case len(entries) == 0 || janus.IndexedVertex(entries[0].Value) == id:
 				m.write(c)
@@ -69,7 +69,7 @@ func (m *mender) mendVertex(id uint64, cells []cell) {
 
 // ifKeyWasTaken calls then if somebody has created a vertex with the key of the one just encoded, since the job began.
 func (m *mender) ifKeyWasTaken(then func()) {
-	isRival := func(entry cassandra.Cell) bool {
+	isRival := func(entry store.Cell) bool {
 		return entry.Time > m.Timestamp && !m.HasVertex(janus.IndexedVertex(entry.Value))
 	}
 	for _, c := range m.encoded {
@@ -77,7 +77,7 @@ func (m *mender) ifKeyWasTaken(then func()) {
 			continue
 		}
 		if fields := m.indexOf(c).Fields; len(fields) == 1 && slices.Contains(m.Keys, fields[0]) {
-			m.ask(janus.GraphIndex, c.Key, func(entries []cassandra.Cell) {
+			m.ask(janus.GraphIndex, c.Key, func(entries []store.Cell) {
 				if slices.ContainsFunc(entries, isRival) {
 					then()
 				}

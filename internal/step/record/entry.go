@@ -25,7 +25,7 @@ func enter(ctx context.Context, t step.Target, plan *resolve.Plan, entry *ledger
 		return err
 	}
 	if t.Route.Delivery == route.None && plan.SharesColumns() {
-		entry.Mark = g.WriteMark(ctx)
+		entry.Mark = g.Marks.WriteMark(ctx)
 	}
 	entry.Timestamp = g.Info.Settings.WriteTime(time.Now())
 	entry.PassedOver = plan.Options.OnExistingVertex == rules.Keep || earlier.Unfinished()

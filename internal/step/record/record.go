@@ -67,10 +67,10 @@ func Prepare(ctx context.Context, t step.Target, plan *resolve.Plan, entry *ledg
 func markAfter(ctx context.Context, t step.Target, plan *resolve.Plan, mark string, created *schema.Schema) string {
 	if !plan.Stored.IsEmpty() {
 		// Each definition is a row of its own, so if there were no more writes than that, there were no others.
-		return t.Graph.MarkAfter(mark, len(created.PropertyKeys)+len(created.VertexLabels)+len(created.EdgeLabels))
+		return t.Graph.Marks.MarkAfter(mark, len(created.PropertyKeys)+len(created.VertexLabels)+len(created.EdgeLabels))
 	}
 	// A vertex that was added to the empty graph shows either now or in the new mark.
-	mark = t.Graph.WriteMark(ctx)
+	mark = t.Graph.Marks.WriteMark(ctx)
 	if hasVertices, err := t.Graph.HasVertices(ctx); err != nil || hasVertices {
 		return ""
 	}
@@ -108,7 +108,7 @@ func Run(ctx context.Context, t step.Target, plan *resolve.Plan, id identify.Job
 // The mark does not show SSTables, so the ledger must show that no other job has written.
 func timestampHolds(ctx context.Context, t step.Target, plan *resolve.Plan, entry *ledger.Job) bool {
 	mayHide := func(other *ledger.Job) bool {
-		return other.Serial > entry.Serial && (other.Buried || other.Began && plan.SharesColumns())
+		return other.Serial > entry.Serial && (other.UndoBegan || other.Began && plan.SharesColumns())
 	}
 	if t.Graph.Ledger.Latest(mayHide) != nil {
 		return false

@@ -7,9 +7,9 @@ import (
 	"jgload/internal/graph/route"
 	"jgload/internal/janus"
 	"jgload/internal/job"
-	"jgload/internal/stage/shuffle"
 	"jgload/internal/step"
 	"jgload/internal/step/resolve"
+	"jgload/internal/store"
 	"jgload/internal/work"
 )
 
@@ -44,7 +44,7 @@ func countParts(t step.Target, plan *resolve.Plan) (parts [janus.Tables]int) {
 			n = max(n, 4*shards) // parts are a power of two, and cannot be dealt evenly
 		}
 		if rate := t.Route.Asked.Rate; rate > 0 {
-			elements := plan.ElementsIn(shuffle.Part{Table: janus.Table(table), Of: 1})
+			elements := plan.ElementsIn(store.Part{Table: janus.Table(table), Of: 1})
 			n = max(n, int64(elements)/partSeconds/rate)
 		}
 		parts[table] = min(work.PowerOfTwo(n), maxParts)

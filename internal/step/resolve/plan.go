@@ -7,12 +7,12 @@ import (
 	"jgload/internal/janus"
 	"jgload/internal/job"
 	"jgload/internal/rules"
+	"jgload/internal/stage/coverage"
 	"jgload/internal/stage/edges"
 	"jgload/internal/stage/keymap"
 	"jgload/internal/stage/mapping"
 	"jgload/internal/step"
 	"jgload/internal/step/input"
-	"jgload/internal/store/preflight"
 	"jgload/internal/work"
 )
 
@@ -75,12 +75,12 @@ func (p *Plan) IndexesToFill(t step.Target) []*janus.Index {
 	if t.Route.ByServer() {
 		return nil
 	}
-	return preflight.MixedIndexes(p.Mapping)
+	return coverage.MixedIndexes(p.Mapping)
 }
 
 // FitEngine turns the job to the gremlin engine if the direct ones cannot write the plan, and the user has left the choice open.
 func (p *Plan) FitEngine(t step.Target, entry *ledger.Job) error {
-	obstacle := preflight.Obstacle(p.Mapping, t.Graph.Info.Catalog, t.Route.Reindex, p.Keys.Partitioned, p.Totals.Updates > 0)
+	obstacle := coverage.Obstacle(p.Mapping, t.Graph.Info.Catalog, t.Route.Reindex, p.Keys.Partitioned, p.Totals.Updates > 0)
 	switch {
 	case obstacle == "" || t.Route.ByServer():
 		return nil

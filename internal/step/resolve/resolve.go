@@ -33,7 +33,7 @@ func Run(ctx context.Context, t step.Target, records *input.Records, id identify
 	if isResumed {
 		mark = id.Entry.Mark
 	} else if !t.DryRun && t.Route.Engine == route.SSTable { // only SSTables leave the mark as it is
-		mark = t.Graph.WriteMark(ctx)
+		mark = t.Graph.Marks.WriteMark(ctx)
 	}
 	plan, err := WithGraph(ctx, t, records, id, mark, opt)
 	clash, clashes := errors.AsType[*edges.Clash](err)

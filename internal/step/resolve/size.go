@@ -3,8 +3,8 @@ package resolve
 import (
 	"jgload/internal/janus"
 	"jgload/internal/stage/mapping"
-	"jgload/internal/stage/shuffle"
 	"jgload/internal/step"
+	"jgload/internal/store"
 )
 
 // What the rows of the shuffle take beside their values. These are typical, not bounds.
@@ -67,7 +67,7 @@ func (p *Plan) indexSize(slot *mapping.Slot, ofVertices, ofEdges int64) (size in
 }
 
 // ElementsIn is a part's share of the job's vertices and edges, by its share of their cells' estimated size.
-func (p *Plan) ElementsIn(part shuffle.Part) float64 {
+func (p *Plan) ElementsIn(part store.Part) float64 {
 	sizes := p.TableSizes()
 	share := float64(sizes[part.Table]) / float64(max(sizes[janus.EdgeStore]+sizes[janus.GraphIndex], 1))
 	return share * float64(p.Totals.Elements()) / float64(part.Of)

@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"time"
 
-	"jgload/internal/client/cassandra"
 	"jgload/internal/client/retry"
 	"jgload/internal/graph"
 	"jgload/internal/graph/erase"
@@ -35,14 +34,14 @@ func Refuse(l *ledger.Ledger, entry *ledger.Job, reason string) error {
 // Run surveys the graph for a job's cells and deletes them, until a survey finds none.
 func Run(ctx context.Context, run *job.Run, g *graph.Graph, entry *ledger.Job) error {
 	var lease ledger.Lease
-	session, closeSession, err := g.Leased(ctx, &lease)
+	writer, closeWriter, err := g.Leased(ctx, &lease)
 	if err != nil {
 		return err
 	}
-	defer closeSession()
+	defer closeWriter()
 	phase := "survey"
 	for pass := range maxPasses {
-		plan, err := surveyJob(ctx, run, g, entry, session, phase)
+		plan, err := surveyJob(ctx, run, g, entry, phase)
 		if obstacle, ok := errors.AsType[Obstacle](err); ok {
 			err = Refuse(g.Ledger, entry, obstacle.Error()+"; remove what was added to the job's elements first")
 			if pass > 0 {
@@ -60,7 +59,7 @@ func Run(ctx context.Context, run *job.Run, g *graph.Graph, entry *ledger.Job) e
 		}
 		lease.Bind(g.Ledger.Holder())
 		run.Begin("delete", plan.Len())
-		if err := lease.While(ctx, plan.Apply); err != nil {
+		if err := lease.While(ctx, func(ctx context.Context) error { return plan.Apply(ctx, writer) }); err != nil {
 			return err
 		}
 		lease.Unbind() // the next survey only reads
@@ -75,21 +74,21 @@ func LateCells(ctx context.Context, run *job.Run, g *graph.Graph, entry *ledger.
 	if err := retry.Sleep(ctx, ledger.Handover); err != nil {
 		return err
 	}
-	plan, err := surveyJob(ctx, run, g, entry, g.Session, "survey")
+	plan, err := surveyJob(ctx, run, g, entry, "survey")
 	if err != nil {
 		return err
 	}
 	run.Begin("delete", plan.Len())
-	return plan.Apply(ctx)
+	return plan.Apply(ctx, g.Writer)
 }
 
-// surveyJob plans the deletion of a job's cells, through a session.
-func surveyJob(ctx context.Context, run *job.Run, g *graph.Graph, entry *ledger.Job, session *cassandra.Session, phase string) (*erase.Plan, error) {
-	cells := &Job{Session: session, Catalog: g.Info.Catalog, Owned: g.IDsOf(entry), Timestamp: entry.Timestamp}
+// surveyJob plans the deletion of a job's cells.
+func surveyJob(ctx context.Context, run *job.Run, g *graph.Graph, entry *ledger.Job, phase string) (*erase.Plan, error) {
+	cells := &Job{Cells: g.Cells, Catalog: g.Info.Catalog, Owned: g.IDsOf(entry), Timestamp: entry.Timestamp}
 	var elements int64
 	for _, other := range g.Ledger.Jobs {
 		elements += other.Vertices.Created + other.Edges.Created
-		if other.Buried && other.ID != entry.ID {
+		if other.UndoBegan && other.ID != entry.ID {
 			cells.LastUndone = max(cells.LastUndone, other.Timestamp)
 		}
 	}

@@ -13,16 +13,16 @@ import (
 	"context"
 	"fmt"
 
-	"jgload/internal/client/cassandra"
 	"jgload/internal/graph/erase"
 	"jgload/internal/graph/ids"
 	"jgload/internal/janus"
+	"jgload/internal/store"
 	"jgload/internal/work"
 )
 
 // Job is a job in a graph. Its claims on the ids must still hold.
 type Job struct {
-	Session *cassandra.Session
+	Cells   store.Reader
 	Catalog *janus.Catalog
 	ids.Owned
 	Timestamp int64
@@ -38,13 +38,14 @@ func (o Obstacle) Error() string { return string(o) }
 
 // Survey reads both tables in so many ranges of tokens, each of which counts as progress. It changes nothing.
 func (j *Job) Survey(ctx context.Context, space *work.Space, ranges int) (*erase.Plan, error) {
-	plan := erase.NewPlan(space, j.Session)
-	tokens := cassandra.SplitRing(ranges)
+	plan := erase.NewPlan(space)
+	tokens := store.SplitRing(ranges)
 	return plan, space.Each(ctx, janus.Tables*ranges, func(ctx context.Context, lane, i int) error {
 		defer space.Done.Add(1)
 		s := &surveyor{Job: j, table: janus.Table(i / ranges), decoder: janus.NewDecoder(j.Catalog)}
-		s.emit = func(stage erase.Stage, d erase.Deletion) { plan.Add(lane, stage, d) }
-		if err := j.Session.Scan(ctx, s.table.String(), tokens[i%ranges], nil, s.add); err != nil {
+		s.emit = func(stage erase.Stage, d store.Deletion) { plan.Add(lane, stage, d) }
+		scan := store.Scan{Table: s.table, Tokens: tokens[i%ranges], Detail: store.WithTimes}
+		if err := j.Cells.Scan(ctx, scan, s.add); err != nil {
 			return fmt.Errorf("reading %s: %w", s.table, err)
 		}
 		s.endRow()
@@ -57,10 +58,10 @@ type surveyor struct {
 	*Job
 	table   janus.Table
 	decoder *janus.Decoder
-	emit    func(erase.Stage, erase.Deletion)
+	emit    func(erase.Stage, store.Deletion)
 	err     error
 
-	run      erase.Deletion // the open row, and its latest columns if they are the job's
+	run      store.Deletion // the open row, and its latest columns if they are the job's
 	running  bool
 	shared   bool // the open row has cells of others
 	vertex   uint64
@@ -68,7 +69,7 @@ type surveyor struct {
 	isOwn    bool // it is one of the job's vertices
 }
 
-func (s *surveyor) add(c *cassandra.Cell) bool {
+func (s *surveyor) add(c *store.Cell) bool {
 	if !bytes.Equal(c.Key, s.run.Key) {
 		s.endRow()
 		s.run.Key, s.shared = append(s.run.Key[:0], c.Key...), false
@@ -112,7 +113,7 @@ func (s *surveyor) endRun() {
 }
 
 // owns tells whether a cell is to be deleted, or why the job cannot be undone.
-func (s *surveyor) owns(c *cassandra.Cell) (bool, error) {
+func (s *surveyor) owns(c *store.Cell) (bool, error) {
 	switch {
 	case s.isOwn && c.Time == s.Timestamp:
 		return true, nil
@@ -154,7 +155,7 @@ func describe(r *janus.Relation) string {
 }
 
 // ownsEntry goes by the element that an index entry names. Were that changed, edgestore would show it.
-func (s *surveyor) ownsEntry(c *cassandra.Cell) bool {
+func (s *surveyor) ownsEntry(c *store.Cell) bool {
 	switch e, err := s.decoder.Entry(c.Key, c.Value); {
 	case err != nil || e.Index == nil:
 		return false

@@ -1,31 +1,28 @@
 package write
 
 import (
-	"cmp"
 	"context"
 	"os"
 	"time"
 
-	"jgload/internal/client/cassandra"
 	"jgload/internal/graph"
 	"jgload/internal/graph/erase"
 	"jgload/internal/graph/folder"
 	"jgload/internal/graph/route"
+	"jgload/internal/stage/coverage"
 	"jgload/internal/stage/encode"
 	"jgload/internal/stage/shuffle"
-	"jgload/internal/store/cqlengine"
-	store "jgload/internal/store/engine"
-	"jgload/internal/store/preflight"
-	"jgload/internal/store/sstableengine"
+	"jgload/internal/store"
+	"jgload/internal/store/direct/sstables"
 )
 
 // cellEngine makes the cells itself, and writes them past the server.
 type cellEngine struct {
 	task
-	sink    store.Engine
-	files   *sstableengine.Engine // the sink, if it is that one
-	courier *route.Courier        // nil unless files are delivered
-	writes  *cassandra.Session    // under the lease; nil unless the job changes the graph over CQL
+	sink    store.PartWriter
+	files   *sstables.Writer // the sink, if it is that one
+	courier *route.Courier   // nil unless files are delivered
+	writes  store.Writer     // under the lease; nil unless the job changes the graph over CQL
 	probed  func() error
 	closers []func()
 
@@ -35,10 +32,10 @@ type cellEngine struct {
 // encoded is a job's parts, ready to be written.
 type encoded struct {
 	waiting   []*store.Written // parts whose files an earlier command left
-	parts     []shuffle.Part   // the others
+	parts     []store.Part     // the others
 	rows      *shuffle.Shuffle
 	deletions *erase.Plan // of what updates replace
-	covered   *coverage
+	covered   *documentCount
 	keyList   *keyList // nil unless the job leaves one for the next
 }
 
@@ -53,13 +50,13 @@ func newCellEngine(ctx context.Context, t task) (*cellEngine, error) {
 		e.closers = append(e.closers, closeWrites)
 	}
 	if t.Route.Engine == route.CQL {
-		e.sink = cqlengine.New(e.writes, t.entry.Timestamp)
+		e.sink = e.writes
 	} else if err := e.useFiles(); err != nil {
 		e.close()
 		return nil, err
 	}
 	layout := t.Graph.Info.Settings.IDLayout()
-	e.probed = t.Run.Go(func() error { return preflight.Probe(ctx, t.Graph.Server, layout, t.plan.Mapping) })
+	e.probed = t.Run.Go(func() error { return coverage.Probe(ctx, t.Graph.Reference, layout, t.plan.Mapping) })
 	return e, nil
 }
 
@@ -73,20 +70,9 @@ func (e *cellEngine) useFiles() error {
 	}
 	e.hold.folder = dir
 	e.courier = e.Route.Courier(route.Job{Entry: e.entry, Shard: e.Shard.Index, Lease: &e.hold.lease, Blobs: e.plan.Receipts()})
-	e.files = e.filesIn(dir)
+	e.files = e.Route.Files(dir, e.Run.Space, e.courier)
 	e.sink = e.files
 	return nil
-}
-
-func (e *cellEngine) filesIn(dir string) *sstableengine.Engine {
-	session := e.Graph.Session
-	files := &sstableengine.Engine{
-		Dir: dir, Keyspace: session.Config.Keyspace, Timestamp: e.entry.Timestamp, Cuts: session.Ring.Cuts, MaxPartitions: e.Run.Space.Area / 8,
-	}
-	if e.courier != nil {
-		files.Deliver = e.courier.Deliver
-	}
-	return files
 }
 
 func (e *cellEngine) check() error { return e.probed() }
@@ -97,7 +83,7 @@ func (e *cellEngine) close() {
 	}
 }
 
-func (e *cellEngine) encode(ctx context.Context, parts []shuffle.Part) error {
+func (e *cellEngine) encode(ctx context.Context, parts []store.Part) error {
 	out := &e.encoded
 	if err := e.findWaiting(parts); err != nil {
 		return err
@@ -105,8 +91,8 @@ func (e *cellEngine) encode(ctx context.Context, parts []shuffle.Part) error {
 	g, plan := e.Graph, e.plan
 	hasUpdates := plan.Totals.Updates > 0
 	out.rows = shuffle.New(e.Run.Space, out.parts, plan.TableSizes())
-	out.deletions = erase.NewPlan(e.Run.Space, cmp.Or(e.writes, g.Session))
-	out.covered = newCoverage(plan.IndexesToFill(e.Target))
+	out.deletions = erase.NewPlan(e.Run.Space)
+	out.covered = newDocumentCount(plan.IndexesToFill(e.Target))
 	if len(out.parts) == 0 && !hasUpdates && out.covered.isEmpty() {
 		return nil
 	}
@@ -137,12 +123,12 @@ func (e *cellEngine) encode(ctx context.Context, parts []shuffle.Part) error {
 }
 
 // findWaiting tells the parts whose files an earlier command left from those that are to be encoded.
-func (e *cellEngine) findWaiting(parts []shuffle.Part) error {
+func (e *cellEngine) findWaiting(parts []store.Part) error {
 	if e.files == nil {
 		e.encoded.parts = parts
 		return nil
 	}
-	left := e.filesIn(folder.OfJob(e.Route.Dir, e.entry.ID))
+	left := e.Route.Files(folder.OfJob(e.Route.Dir, e.entry.ID), e.Run.Space, e.courier)
 	for _, part := range parts {
 		files, err := left.Waiting(part)
 		if err != nil {
@@ -163,7 +149,7 @@ func (e *cellEngine) leavesKeyList(ctx context.Context) bool {
 	if e.Shard.HasPeers() || e.plan.Totals.Updates > 0 || len(e.encoded.parts) == 0 || e.plan.Stored.Listed == nil {
 		return false
 	}
-	return e.courier != nil && len(e.Graph.Session.Ring.Nodes) == 1 && e.hold.isUndisturbed(ctx)
+	return e.Route.DeliversToOneNode() && e.hold.isUndisturbed(ctx)
 }
 
 func (e *cellEngine) write(ctx context.Context) (written, error) {
@@ -176,7 +162,7 @@ func (e *cellEngine) write(ctx context.Context) (written, error) {
 	// What updates replace goes first. Package update says why.
 	if out.deletions.Len() > 0 {
 		e.Run.Begin("delete", out.deletions.Len())
-		if err := out.deletions.Apply(ctx); err != nil {
+		if err := out.deletions.Apply(ctx, e.writes); err != nil {
 			return done, err
 		}
 	}

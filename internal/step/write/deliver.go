@@ -7,16 +7,11 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"jgload/internal/client/cassandra"
 	"jgload/internal/graph/ledger"
 	"jgload/internal/graph/route"
-	"jgload/internal/graph/stored"
 	"jgload/internal/janus"
 	"jgload/internal/job"
-	"jgload/internal/stage/shuffle"
-	store "jgload/internal/store/engine"
-	"jgload/internal/store/preflight"
-	"jgload/internal/store/sample"
+	"jgload/internal/store"
 )
 
 // writeAndDeliver delivers parts while later ones are being written.
@@ -95,14 +90,14 @@ func (e *cellEngine) pacer() *pacer {
 	return p
 }
 
-func (e *cellEngine) source(ctx context.Context, lane int, part shuffle.Part) store.Source {
+func (e *cellEngine) source(ctx context.Context, lane int, part store.Part) store.Source {
 	rows := e.encoded.rows
 	_, partitions := rows.Size(part)
 	if part.Table == janus.EdgeStore {
 		partitions = min(partitions, e.plan.Keys.Touched/int64(part.Of)*21/20)
 	}
-	drain := func(sink shuffle.Sink) error { return rows.Drain(ctx, lane, part, sink) }
-	return store.Source{Part: part, MaxPartitions: partitions, Drain: drain}
+	drain := func(sink store.Sink) error { return rows.Drain(ctx, lane, part, sink) }
+	return store.Source{Part: part, Time: e.entry.Timestamp, MaxPartitions: partitions, Drain: drain}
 }
 
 func (e *cellEngine) peakDisk() int64 {
@@ -141,22 +136,18 @@ func (e *cellEngine) deliver(ctx context.Context, part *store.Written) error {
 }
 
 func (e *cellEngine) readBack(ctx context.Context, part *store.Written) error {
-	session := e.Graph.Session
-	// A server that reads below QUORUM may ask a replica that was away, and whose hints have not yet arrived.
-	mayLag := session.Ring.Replicas > 1 && e.Route.Engine == route.CQL
-	read := func() error { return preflight.ReadBack(ctx, e.Graph.Server, part.Part.Table, part.Samples) }
-	return session.RetryIf(ctx, read, func(error) bool { return mayLag })
+	return e.Route.AwaitReplicas(ctx, func() error { return e.Graph.Reference.ReadBack(ctx, part.Part.Table, part.Samples) })
 }
 
 // isAnyChanged reports whether Cassandra is seen to hold one of a part's samples no longer as the job wrote it, or to lack
 // its vertex.
 func (e *cellEngine) isAnyChanged(ctx context.Context, part *store.Written) bool {
 	table := part.Part.Table
-	return slices.ContainsFunc(part.Samples, func(cell sample.Cell) bool {
+	return slices.ContainsFunc(part.Samples, func(cell store.Sample) bool {
 		stands := false
 		exists := table != janus.EdgeStore
 		columns := slices.CompactFunc([][]byte{janus.ExistsColumn, cell.Column}, bytes.Equal)
-		err := e.Graph.Cells().Read(ctx, table, [][]byte{cell.Key}, stored.Slice{Columns: columns}, func(_ int, c *cassandra.Cell) {
+		err := e.Graph.Cells.Read(ctx, table, [][]byte{cell.Key}, store.Slice{Columns: columns}, func(_ int, c *store.Cell) {
 			exists = exists || bytes.Equal(c.Column, janus.ExistsColumn)
 			stands = stands || bytes.Equal(c.Column, cell.Column) && c.Time == e.entry.Timestamp
 		})

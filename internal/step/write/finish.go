@@ -8,7 +8,6 @@ import (
 	"jgload/internal/graph/ledger"
 	"jgload/internal/stage/update"
 	"jgload/internal/step"
-	"jgload/internal/store/gremlinengine"
 )
 
 // finish closes the job, unless other shards have parts left. Each records its parts before it looks for the others',
@@ -103,7 +102,7 @@ func confirmVertices(ctx context.Context, t task, done written) error {
 		if !t.Route.ByServer() {
 			return nil
 		}
-		return gremlinengine.RemoveGhosts(ctx, t.Graph.Server, ghosts)
+		return t.Graph.Transactions.RemoveGhosts(ctx, ghosts)
 	})
 	if err != nil || dropped == 0 {
 		return err

@@ -4,7 +4,7 @@ import (
 	"context"
 	"fmt"
 
-	"jgload/internal/client/cassandra"
+	"jgload/internal/graph"
 	"jgload/internal/graph/folder"
 	"jgload/internal/graph/ledger"
 	"jgload/internal/graph/route"
@@ -105,7 +105,7 @@ func (h *hold) isLost(ctx context.Context, failure error) bool {
 	if failure == ledger.ErrOvertaken {
 		return true
 	}
-	return h.check != nil && !cassandra.IsTransient(failure) && h.check(ctx) == ledger.ErrOvertaken
+	return h.check != nil && !graph.IsOutage(failure) && h.check(ctx) == ledger.ErrOvertaken
 }
 
 // takeOutLateWrites is for writes that may have arrived after an undo had looked for the last time.

@@ -9,19 +9,19 @@ import (
 	"jgload/internal/janus"
 )
 
-// coverage counts the new elements that each of some mixed indexes must hold. It is safe for concurrent use.
-type coverage struct {
+// documentCount counts the new elements that each of some mixed indexes must hold. It is safe for concurrent use.
+type documentCount struct {
 	indexes []*janus.Index
 	covered []atomic.Int64
 }
 
-func newCoverage(indexes []*janus.Index) *coverage {
-	return &coverage{indexes: indexes, covered: make([]atomic.Int64, len(indexes))}
+func newDocumentCount(indexes []*janus.Index) *documentCount {
+	return &documentCount{indexes: indexes, covered: make([]atomic.Int64, len(indexes))}
 }
 
-func (c *coverage) isEmpty() bool { return len(c.indexes) == 0 }
+func (c *documentCount) isEmpty() bool { return len(c.indexes) == 0 }
 
-func (c *coverage) count(on, label string, properties []janus.Property) {
+func (c *documentCount) count(on, label string, properties []janus.Property) {
 	for i, ix := range c.indexes {
 		isField := func(p janus.Property) bool { return slices.Contains(ix.Fields, p.Key) }
 		if ix.Covers(on, label) && slices.ContainsFunc(properties, isField) {
@@ -30,7 +30,7 @@ func (c *coverage) count(on, label string, properties []janus.Property) {
 	}
 }
 
-func (c *coverage) counts() (counts []int64) {
+func (c *documentCount) counts() (counts []int64) {
 	for i := range c.covered {
 		counts = append(counts, c.covered[i].Load())
 	}

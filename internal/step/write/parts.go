@@ -7,13 +7,10 @@ import (
 	"sync"
 	"sync/atomic"
 
-	"jgload/internal/client/cassandra"
 	"jgload/internal/graph/ledger"
-	"jgload/internal/graph/stored"
 	"jgload/internal/job"
-	"jgload/internal/stage/shuffle"
 	"jgload/internal/step"
-	"jgload/internal/store/preflight"
+	"jgload/internal/store"
 )
 
 // partLog knows which of a job's parts are in the graph. It is safe for concurrent use.
@@ -23,11 +20,11 @@ type partLog struct {
 
 	mu     sync.Mutex
 	volume Volume
-	unread preflight.Unread // why a part did not read back, if one did not
+	unread store.Unread // why a part did not read back, if one did not
 }
 
 // toWrite leaves out what earlier commands delivered, and the parts of other shards.
-func (l *partLog) toWrite(ctx context.Context) ([]shuffle.Part, error) {
+func (l *partLog) toWrite(ctx context.Context) ([]store.Part, error) {
 	parts, err := l.missing(ctx, l.Shard.Owns)
 	l.Run.Count(func(t *job.Totals) { t.Parts = len(parts) })
 	return parts, err
@@ -35,7 +32,7 @@ func (l *partLog) toWrite(ctx context.Context) ([]shuffle.Part, error) {
 
 // shardsLeft returns the other shards that have parts to write.
 func (l *partLog) shardsLeft(ctx context.Context) (shards []int, _ error) {
-	parts, err := l.missing(ctx, func(part shuffle.Part) bool { return !l.Shard.Owns(part) })
+	parts, err := l.missing(ctx, func(part store.Part) bool { return !l.Shard.Owns(part) })
 	for _, part := range parts {
 		shards = append(shards, step.ShardOf(part, l.Shard.Count))
 	}
@@ -43,7 +40,7 @@ func (l *partLog) shardsLeft(ctx context.Context) (shards []int, _ error) {
 	return slices.Compact(shards), err
 }
 
-func (l *partLog) missing(ctx context.Context, isChosen func(shuffle.Part) bool) (missing []shuffle.Part, _ error) {
+func (l *partLog) missing(ctx context.Context, isChosen func(store.Part) bool) (missing []store.Part, _ error) {
 	deliveries, err := l.Graph.Ledger.Deliveries(ctx, l.entry)
 	if err != nil {
 		return nil, err
@@ -68,13 +65,13 @@ func (l *partLog) missing(ctx context.Context, isChosen func(shuffle.Part) bool)
 // countStored returns how many of a delivery's samples the graph still has.
 func (l *partLog) countStored(ctx context.Context, d ledger.Delivery) (int, error) {
 	var found atomic.Int64
-	err := stored.Concurrently(ctx, len(d.Samples), func(ctx context.Context, i int) error {
-		slice := stored.Slice{Columns: [][]byte{d.Samples[i].Column}}
+	err := store.Concurrently(ctx, len(d.Samples), func(ctx context.Context, i int) error {
+		slice := store.Slice{Columns: [][]byte{d.Samples[i].Column}}
 		if l.entry.ByServer() {
-			slice = stored.Prefixed(d.Samples[i].Column)
+			slice = store.Prefixed(d.Samples[i].Column)
 		}
 		slice.Limit = 1
-		return l.Graph.Cells().Read(ctx, d.Table, [][]byte{d.Samples[i].Key}, slice, func(int, *cassandra.Cell) { found.Add(1) })
+		return l.Graph.Cells.Read(ctx, d.Table, [][]byte{d.Samples[i].Key}, slice, func(int, *store.Cell) { found.Add(1) })
 	})
 	return int(found.Load()), err
 }
@@ -97,7 +94,7 @@ func (l *partLog) addVolume(more Volume) {
 // putOff lets the other parts go on if a part may not read back only because somebody has changed it since. The part is
 // not recorded, and the last look then has the graph mended.
 func (l *partLog) putOff(ctx context.Context, hold *hold, failure error) error {
-	unread, isUnread := errors.AsType[preflight.Unread](failure)
+	unread, isUnread := errors.AsType[store.Unread](failure)
 	if !isUnread || hold.isUndisturbed(ctx) {
 		return failure
 	}

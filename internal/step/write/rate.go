@@ -6,10 +6,9 @@ import (
 	"math"
 	"time"
 
-	"golang.org/x/time/rate"
+	"jgload/internal/store"
 
-	"jgload/internal/stage/shuffle"
-	store "jgload/internal/store/engine"
+	"golang.org/x/time/rate"
 )
 
 const (
@@ -55,7 +54,7 @@ func (p *pacer) slow(ctx context.Context, source store.Source) store.Source {
 		return source
 	}
 	drain := source.Drain
-	source.Drain = func(sink shuffle.Sink) error {
+	source.Drain = func(sink store.Sink) error {
 		paced := &pacedSink{Sink: sink, ctx: ctx, pacer: p}
 		if err := drain(paced); err != nil {
 			return err
@@ -69,7 +68,7 @@ func (p *pacer) slow(ctx context.Context, source store.Source) store.Source {
 }
 
 type pacedSink struct {
-	shuffle.Sink
+	store.Sink
 	ctx   context.Context
 	pacer *pacer
 	owed  float64 // elements; asking the limiter for each cell would cost more than writing it

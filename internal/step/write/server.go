@@ -4,32 +4,31 @@ import (
 	"context"
 	"fmt"
 
-	"jgload/internal/client/gremlin"
-	"jgload/internal/client/mixed"
 	"jgload/internal/graph"
 	"jgload/internal/graph/erase"
 	"jgload/internal/graph/ledger"
 	"jgload/internal/janus"
 	"jgload/internal/job"
 	"jgload/internal/spill"
-	"jgload/internal/stage/shuffle"
+	"jgload/internal/stage/coverage"
+	"jgload/internal/stage/elements"
 	"jgload/internal/step/resolve"
-	"jgload/internal/store/gremlinengine"
-	"jgload/internal/store/preflight"
+	"jgload/internal/store"
 )
 
 // serverEngine sends elements, with their ids, to JanusGraph Server.
 type serverEngine struct {
 	task
-	toSend  []shuffle.Part
+	toSend  []store.Part
 	records *spill.Bins // a bin for each part
+	expired elements.Expired
 }
 
 func (e *serverEngine) check() error { return nil } // the server encodes the cells itself
 
 func (e *serverEngine) close() {}
 
-func (e *serverEngine) encode(ctx context.Context, parts []shuffle.Part) (err error) {
+func (e *serverEngine) encode(ctx context.Context, parts []store.Part) (err error) {
 	g, plan := e.Graph, e.plan
 	e.Run.Begin("encode", plan.Totals.Elements())
 	e.toSend = parts
@@ -37,16 +36,16 @@ func (e *serverEngine) encode(ctx context.Context, parts []shuffle.Part) (err er
 	for _, part := range parts {
 		wanted[part.Index] = true
 	}
-	e.records, err = gremlinengine.Encode(ctx, e.Run.Space, gremlinengine.Input{
+	e.records, err = elements.Encode(ctx, e.Run.Space, elements.Input{
 		Mapping: plan.Mapping, Catalog: g.Info.Catalog, Spool: plan.Spool, Keys: plan.Keys, Edges: plan.Edges,
 		IDs: g.IDsOf(e.entry), Resumed: e.resumed, Expected: e.expected,
 	}, wanted)
-	if err != nil || plan.Totals.Updates == 0 || g.Info.StoreManager != "CQLStoreManager" {
+	if err != nil || plan.Totals.Updates == 0 || !g.Info.OnCassandra() {
 		return err
 	}
 	e.Run.Begin("check rows", 0)
-	deletions := erase.NewPlan(e.Run.Space, nil)
-	if err := gremlinengine.ForecastDeletions(ctx, e.Run.Space, e.records, g.ElementsBefore(e.entry), g.Info.Catalog, deletions); err != nil {
+	deletions := erase.NewPlan(e.Run.Space)
+	if err := elements.ForecastDeletions(ctx, e.Run.Space, e.records, g.ElementsBefore(e.entry), g.Info.Catalog, deletions); err != nil {
 		return err
 	}
 	return g.KeepReadable(ctx, e.Run, deletions, graph.Deleter{Job: e.entry.ID, Until: e.entry.Timestamp - 1, ServerRemedy: e.remedy()})
@@ -56,23 +55,23 @@ func (e *serverEngine) encode(ctx context.Context, parts []shuffle.Part) (err er
 func (e *serverEngine) remedy() string {
 	info, plan := e.Graph.Info, e.plan
 	switch {
-	case e.entry.Began || info.Check() != nil || preflight.Obstacle(plan.Mapping, info.Catalog, true, plan.Keys.Partitioned, true) != "":
+	case e.entry.Began || info.Check() != nil || coverage.Obstacle(plan.Mapping, info.Catalog, true, plan.Keys.Partitioned, true) != "":
 		return graph.RaiseLimit
-	case len(preflight.MixedIndexes(plan.Mapping)) > 0:
+	case len(coverage.MixedIndexes(plan.Mapping)) > 0:
 		return "use --engine cql --reindex, which deletes by range"
 	}
 	return "use --engine cql, which deletes by range"
 }
 
 func (e *serverEngine) write(ctx context.Context) (written, error) {
-	for _, ix := range preflight.MixedIndexes(e.plan.Mapping) {
-		if err := mixed.Steady(ctx, e.Graph.Server, ix.Name); err != nil {
+	for _, ix := range coverage.MixedIndexes(e.plan.Mapping) {
+		if err := e.Graph.Mixed.Steady(ctx, ix.Name); err != nil {
 			return written{}, err
 		}
 	}
-	sender := e.newSender()
 	e.Run.Begin("write", e.records.Records())
-	if err := sender.Start(ctx); err != nil {
+	sender, err := e.Graph.Transactions.NewSender(ctx, e.Graph.Info, e.sendOptions())
+	if err != nil {
 		return written{}, err
 	}
 	for _, part := range e.toSend {
@@ -80,15 +79,13 @@ func (e *serverEngine) write(ctx context.Context) (written, error) {
 			return written{}, err
 		}
 	}
-	return written{totals: e.withoutExpired(sender.Expired)}, nil
+	return written{totals: e.withoutExpired(e.expired)}, nil
 }
 
-func (e *serverEngine) newSender() *gremlinengine.Sender {
-	g := e.Graph
+func (e *serverEngine) sendOptions() store.SendOptions {
 	pace := newPacer(e.Route.Asked.Rate)
-	return &gremlinengine.Sender{
-		Server: g.Server, Version: g.Info.Version, Catalog: g.Info.Catalog, Layout: g.Info.Settings.IDLayout(),
-		Requests: 2 * e.Run.Workers, RetryFor: g.Connection.RetryFor, Resumed: e.resumed,
+	return store.SendOptions{
+		Requests: 2 * e.Run.Workers, Resumed: e.resumed,
 		Pace: func(ctx context.Context, records int) error {
 			if err := pace.wait(ctx, float64(records)); err != nil {
 				return err
@@ -102,19 +99,22 @@ func (e *serverEngine) newSender() *gremlinengine.Sender {
 	}
 }
 
-func (e *serverEngine) send(ctx context.Context, sender *gremlinengine.Sender, part shuffle.Part) error {
-	samples, err := sender.Send(ctx, e.records.Bin(part.Index))
+func (e *serverEngine) send(ctx context.Context, sender store.Sender, part store.Part) error {
+	sent, err := elements.Send(ctx, sender, e.Graph.Info, e.records.Bin(part.Index))
 	if err != nil {
 		return err
 	}
 	if err := e.Run.Space.Check(ctx); err != nil {
 		return err
 	}
+	e.expired.Vertices += sent.Expired.Vertices
+	e.expired.Edges += sent.Expired.Edges
+	samples := sent.Samples
 	d := ledger.Delivery{Table: part.Table, Index: part.Index, Samples: samples}
-	err = gremlin.Retry(ctx, e.Graph.Connection.RetryFor, func() error {
+	err = sender.Retry(ctx, func() error {
 		found, err := e.parts.countStored(ctx, d)
 		if err == nil && found < len(samples) {
-			return preflight.Unread(fmt.Sprintf("JanusGraph has only %d of %d sampled elements that it was sent", found, len(samples)))
+			return store.Unread(fmt.Sprintf("JanusGraph has only %d of %d sampled elements that it was sent", found, len(samples)))
 		}
 		return err
 	})
@@ -126,9 +126,9 @@ func (e *serverEngine) send(ctx context.Context, sender *gremlinengine.Sender, p
 }
 
 // withoutExpired moves the elements whose time ran out before they were sent from the created to the skipped.
-func (e *serverEngine) withoutExpired(expired gremlinengine.Expired) resolve.Totals {
+func (e *serverEngine) withoutExpired(expired elements.Expired) resolve.Totals {
 	totals := e.plan.Totals
-	if expired == (gremlinengine.Expired{}) {
+	if expired == (elements.Expired{}) {
 		return totals
 	}
 	e.Run.Notice(fmt.Sprintf("skipped, as they have expired since the export: vertices: %d; edges: %d", expired.Vertices, expired.Edges))

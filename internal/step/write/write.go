@@ -9,11 +9,11 @@ import (
 
 	"jgload/internal/graph/ledger"
 	"jgload/internal/graph/route"
-	"jgload/internal/stage/shuffle"
 	"jgload/internal/stage/update"
 	"jgload/internal/step"
 	"jgload/internal/step/record"
 	"jgload/internal/step/resolve"
+	"jgload/internal/store"
 )
 
 // Outcome is how far this process has brought a job. Unless it says what is left, the job is done.
@@ -52,7 +52,7 @@ type engine interface {
 	// check returns once the server has confirmed the engine's encoding. It may be called twice.
 	check() error
 	// encode prepares the parts, and refuses deletions that would leave a row unreadable. It changes nothing in the graph.
-	encode(ctx context.Context, parts []shuffle.Part) error
+	encode(ctx context.Context, parts []store.Part) error
 	// write is called once, after both. It records each part that has been read back.
 	write(ctx context.Context) (written, error)
 	close()

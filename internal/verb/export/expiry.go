@@ -5,8 +5,8 @@ import (
 	"time"
 
 	"jgload/internal/archive"
-	"jgload/internal/client/cassandra"
 	"jgload/internal/janus"
+	"jgload/internal/store"
 	"jgload/internal/work"
 	"jgload/schema"
 )
@@ -26,14 +26,14 @@ func hasExpiringLabel(catalog *janus.Catalog) bool {
 }
 
 // dateCell sets the expiry of the cell that is being read.
-func (s *scanner) dateCell(c *cassandra.Cell, r *janus.Relation) {
+func (s *scanner) dateCell(c *store.Cell, r *janus.Relation) {
 	// A vertex's TTL passes to its properties and edges. Only a static one can have it.
 	atStatic := janus.NamespaceOf(s.id) == janus.StaticIDs || r.Kind == janus.EdgeCell && janus.NamespaceOf(r.Other) == janus.StaticIDs
 	s.schemaHasTTL = r.Type != nil && r.Type.TTL > 0 || atStatic && s.expiringLabels
 	switch {
 	case c.TTL > 0:
 		s.expires = time.Now().Unix() + int64(c.TTL)
-	case c.TTL == cassandra.UnknownTTL && s.schemaHasTTL:
+	case c.TTL == store.UnknownTTL && s.schemaHasTTL:
 		s.expires = unknown
 	}
 }

@@ -10,10 +10,10 @@ import (
 	"runtime"
 
 	"jgload/internal/archive"
-	"jgload/internal/client/cassandra"
 	"jgload/internal/graph"
 	"jgload/internal/graph/stored"
 	"jgload/internal/job"
+	"jgload/internal/store"
 	"jgload/internal/work"
 	"jgload/schema"
 )
@@ -107,7 +107,7 @@ func export(ctx context.Context, run *job.Run, req Request, folder *archive.Fold
 // head is what an export has of a graph beside its elements.
 type head struct {
 	declared  *schema.Schema
-	variables Variables
+	variables store.VariableList
 }
 
 func readHead(ctx context.Context, g *graph.Graph) (head, error) {
@@ -118,7 +118,7 @@ func readHead(ctx context.Context, g *graph.Graph) (head, error) {
 	if err != nil {
 		return head{}, err
 	}
-	variables, err := ReadVariables(ctx, g.Server)
+	variables, err := g.Variables.Read(ctx)
 	return head{declared, variables}, err
 }
 
@@ -134,19 +134,18 @@ func (h head) announce(run *job.Run, g *graph.Graph) {
 	}
 }
 
-func source(ctx context.Context, run *job.Run, g *graph.Graph) (*stored.Graph, []cassandra.TokenRange, error) {
+func source(ctx context.Context, run *job.Run, g *graph.Graph) (*stored.Graph, []store.TokenRange, error) {
 	from := g.Elements()
 	if !g.IsDirect() {
 		return from, from.Ranges(0), nil
 	}
 	vertices, err := from.EstimateVertices(ctx)
-	from.Cells = stored.CQLCells{Session: g.Session, WithTTL: true}
 	// Several for each worker, so that they finish together.
-	return from, cassandra.SplitRing(max(len(from.Ranges(vertices)), work.PowerOfTwo(8*int64(run.Space.Workers)))), err
+	return from, store.SplitRing(max(len(from.Ranges(vertices)), work.PowerOfTwo(8*int64(run.Space.Workers)))), err
 }
 
 func scanAll(
-	ctx context.Context, run *job.Run, g *graph.Graph, from *stored.Graph, ranges []cassandra.TokenRange, declared *schema.Schema, req Request,
+	ctx context.Context, run *job.Run, g *graph.Graph, from *stored.Graph, ranges []store.TokenRange, declared *schema.Schema, req Request,
 ) (*Graph, error) {
 	run.BeginSteps("scan", int64(len(ranges)))
 	isNative := req.Format == archive.Native
@@ -199,7 +198,7 @@ func writeFiles(ctx context.Context, run *job.Run, g *graph.Graph, scanned *Grap
 	if err := folder.Add(archive.SchemaName, func(out *bufio.Writer) error { return head.declared.Write(out) }); err != nil {
 		return result, err
 	}
-	if err := Formats[req.Format](ctx, scanned, Output{Folder: folder, Server: g.Server, Notice: run.Notice}); err != nil {
+	if err := Formats[req.Format](ctx, scanned, Output{Folder: folder, Server: g.Reference, Notice: run.Notice}); err != nil {
 		return result, err
 	}
 	manifest := &archive.Manifest{

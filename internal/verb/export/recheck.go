@@ -8,10 +8,10 @@ import (
 
 	"github.com/zeebo/xxh3"
 
-	"jgload/internal/client/cassandra"
 	"jgload/internal/graph/stored"
 	"jgload/internal/janus"
 	"jgload/internal/spill"
+	"jgload/internal/store"
 )
 
 // ErrChanged says that the graph was written while it was being read.
@@ -22,18 +22,18 @@ const expirySlack = 30
 
 // trail is what one worker saw: a hash of each cell and when the cell expires, in the order of the scan.
 type trail struct {
-	ranges []cassandra.TokenRange
+	ranges []store.TokenRange
 	cells  *spill.Stream
 	buffer []byte
 }
 
-func (t *trail) hash(c *cassandra.Cell) uint64 {
+func (t *trail) hash(c *store.Cell) uint64 {
 	t.buffer = binary.BigEndian.AppendUint64(t.buffer[:0], uint64(c.Time))
 	t.buffer = janus.AppendField(janus.AppendField(t.buffer, c.Key), c.Column)
 	return xxh3.HashSeed(c.Value, xxh3.Hash(t.buffer))
 }
 
-func (t *trail) add(c *cassandra.Cell, expires int64) {
+func (t *trail) add(c *store.Cell, expires int64) {
 	hash := t.hash(c)
 	t.buffer = binary.AppendVarint(binary.BigEndian.AppendUint64(t.buffer[:0], hash), expires)
 	t.cells.Append(t.buffer)
@@ -51,7 +51,7 @@ func (g *Graph) Recheck(ctx context.Context, from *stored.Graph, catalog *janus.
 		defer earlier.Close()
 		same := true
 		for _, tokens := range t.ranges {
-			err := from.ScanOutgoing(ctx, tokens, catalog, func(c *cassandra.Cell) bool {
+			err := from.ScanOutgoing(ctx, tokens, catalog, store.WithTTLs, func(c *store.Cell) bool {
 				wanted := t.hash(c)
 				hash, found := nextLasting(earlier, wanted)
 				same = found && hash == wanted

@@ -12,10 +12,10 @@ import (
 	"slices"
 
 	"jgload/internal/archive"
-	"jgload/internal/client/cassandra"
 	"jgload/internal/graph/stored"
 	"jgload/internal/janus"
 	"jgload/internal/spill"
+	"jgload/internal/store"
 	"jgload/internal/work"
 	"jgload/schema"
 )
@@ -36,7 +36,7 @@ type Graph struct {
 
 // Options say what a scan is to read and to keep.
 type Options struct {
-	Ranges   []cassandra.TokenRange
+	Ranges   []store.TokenRange
 	Catalog  *janus.Catalog
 	Declared *schema.Schema
 	Expiries bool // the records get the time at which each element and property expires
@@ -141,9 +141,9 @@ type scanner struct {
 	edge         []byte
 }
 
-func (s *scanner) scan(ctx context.Context, from *stored.Graph, tokens cassandra.TokenRange) (failure error) {
+func (s *scanner) scan(ctx context.Context, from *stored.Graph, tokens store.TokenRange) (failure error) {
 	s.trail.ranges = append(s.trail.ranges, tokens)
-	err := from.ScanOutgoing(ctx, tokens, s.opt.Catalog, func(c *cassandra.Cell) bool {
+	err := from.ScanOutgoing(ctx, tokens, s.opt.Catalog, store.WithTTLs, func(c *store.Cell) bool {
 		s.expires = never
 		failure = s.add(c)
 		if s.opt.Recheck {
@@ -171,7 +171,7 @@ func (s *scanner) refuse(format string, args ...any) error {
 	return work.Refuse("the vertex %d %s, which an export cannot hold; nothing was exported", s.id, fmt.Sprintf(format, args...))
 }
 
-func (s *scanner) add(c *cassandra.Cell) error {
+func (s *scanner) add(c *store.Cell) error {
 	if !bytes.Equal(c.Key, s.key) {
 		s.endRow()
 		s.key = append(s.key, c.Key...)

@@ -2,7 +2,6 @@ package export
 
 import (
 	"context"
-	"encoding/base64"
 	"fmt"
 	"math"
 	"strconv"
@@ -12,13 +11,9 @@ import (
 	"unicode/utf8"
 
 	"jgload/internal/archive"
-	"jgload/internal/client/gremlin"
 	"jgload/internal/janus"
 	"jgload/schema"
 )
-
-const shapeScript = `graph.dataSerializer.readObjectNotNull(
-  org.janusgraph.diskstorage.util.StaticArrayBuffer.of(Base64.decoder.decode(shape as String)).asReadBuffer(), Geoshape).toString()`
 
 // appendText appends a value as Java reads it: a time in ISO 8601, and a Geoshape as well-known text.
 func (w *writer) appendText(ctx context.Context, dst []byte, key *archive.Key, bare []byte) ([]byte, error) {
@@ -55,13 +50,11 @@ func (w *writer) appendText(ctx context.Context, dst []byte, key *archive.Key, b
 
 // appendShape asks the server, whose geometry library made the bytes.
 func (w *writer) appendShape(ctx context.Context, dst []byte, key *archive.Key, bare []byte) ([]byte, error) {
-	ctx, cancel := context.WithTimeout(ctx, time.Minute)
-	defer cancel()
-	answers, err := w.Server.Submit(ctx, shapeScript, map[string]any{"shape": base64.StdEncoding.EncodeToString(bare)}, gremlin.AnySize())
+	text, err := w.Server.ShapeText(ctx, bare)
 	if err != nil {
 		return nil, fmt.Errorf("having JanusGraph Server spell a shape of %q: %w", key.Name, err)
 	}
-	return fmt.Append(dst, answers...), nil
+	return append(dst, text...), nil
 }
 
 func appendFloat(dst []byte, f float64, bits int) []byte {

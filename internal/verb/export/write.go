@@ -11,15 +11,15 @@ import (
 	"github.com/klauspost/compress/zstd"
 
 	"jgload/internal/archive"
-	"jgload/internal/client/gremlin"
 	"jgload/internal/janus"
 	"jgload/internal/spill"
+	"jgload/internal/store"
 )
 
 // Output is where a graph goes.
 type Output struct {
 	Folder *archive.Folder
-	Server *gremlin.Client // spells shapes
+	Server store.Reference // spells shapes
 	// Notice hears once of each kind of thing that the format cannot hold.
 	Notice func(string)
 }

@@ -95,9 +95,9 @@ func undoOne(ctx context.Context, run *job.Run, g *graph.Graph, entry *ledger.Jo
 	if err := undo.Run(ctx, run, g, entry); err != nil {
 		return Job{}, err
 	}
-	if entry.Buried && entry.Vertices.Created >= manyDeletedRows {
+	if entry.UndoBegan && entry.Vertices.Created >= manyDeletedRows {
 		run.Notice(fmt.Sprintf("a full scan such as g.V() reads through the deleted rows, and can time out until they are compacted; "+
-			"to do that now, run `nodetool flush %s` and `nodetool compact %[1]s edgestore` on each node", g.Session.Config.Keyspace))
+			"to do that now, run `nodetool flush %s` and `nodetool compact %[1]s edgestore` on each node", g.Keyspace))
 	}
 	return end(ctx, run, g, entry, ledger.Undone)
 }

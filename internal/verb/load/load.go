@@ -8,7 +8,6 @@ import (
 	"context"
 	"errors"
 
-	"jgload/internal/client/gremlin"
 	"jgload/internal/graph"
 	"jgload/internal/graph/route"
 	"jgload/internal/job"
@@ -60,7 +59,7 @@ func load(ctx context.Context, run *job.Run, opt Options, report *findings) (Res
 	}
 
 	target.Graph, err = open(ctx, run, opt.Graph)
-	if errors.Is(err, gremlin.ErrNoServer) && opt.DryRun && in.Declared != nil {
+	if errors.Is(err, graph.ErrNoServer) && opt.DryRun && in.Declared != nil {
 		run.Notice("no server answers, so the input is checked against the schema file and an empty graph")
 		return checkOffline(ctx, run, in, report)
 	}

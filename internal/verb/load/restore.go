@@ -18,7 +18,6 @@ import (
 	"jgload/internal/step/identify"
 	"jgload/internal/step/input"
 	"jgload/internal/step/resolve"
-	"jgload/internal/verb/export"
 	"jgload/internal/work"
 	"jgload/parsers"
 )
@@ -146,7 +145,7 @@ func restoring(t step.Target, manifest *archive.Manifest, rescan bool) way {
 			}
 			return nil
 		},
-		beforeWriting: func(ctx context.Context) error { return export.SetVariables(ctx, t.Graph.Server, manifest.Variables) },
+		beforeWriting: func(ctx context.Context) error { return t.Graph.Variables.Set(ctx, manifest.Variables) },
 		recheck: func(ctx context.Context, _ *resolve.Plan, id identify.Job) error {
 			return recountRestored(ctx, t, id.Entry)
 		},

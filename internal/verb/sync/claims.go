@@ -68,7 +68,7 @@ func (s *syncSession) addClaim(ctx context.Context, c ledger.Claim) error {
 // claimIDs waits for both kinds at once.
 func (s *syncSession) claimIDs(ctx context.Context, vertices, relations uint64) (ledger.Claim, error) {
 	c := ledger.Claim{Name: ledger.NewID(time.Now()), BlockSize: s.graph.Info.Settings.BlockSize}
-	if s.graph.Session == nil {
+	if !s.graph.IsDirect() {
 		c.Engine = ledger.ServerEngine
 	}
 	var claims errgroup.Group
@@ -94,10 +94,8 @@ func (s *syncSession) claimPool(ctx context.Context, name string, space janus.Na
 		return nil, nil
 	case s.opt.DryRun: // ids that no graph reaches
 		return ids.Pool{{Start: layout.CounterLimit(space)/2 + s.unclaimed, Count: need}}, nil
-	case s.graph.Session == nil:
-		return ids.ExtendThrough(ctx, s.graph.Server, layout, space, nil, need)
 	}
-	return s.graph.Authority(name).Extend(ctx, space, nil, need)
+	return s.graph.ExtendIDs(ctx, name, space, nil, need)
 }
 
 func claimOf(job *ledger.Job) ledger.Claim {

@@ -5,6 +5,7 @@ import (
 	"fmt"
 
 	"jgload/internal/graph/ledger"
+	"jgload/internal/store"
 	"jgload/internal/verb/sync/mirror"
 )
 
@@ -59,7 +60,7 @@ func (s *syncSession) setLacksEdges(lacks bool) { s.state.LacksEdges, s.self.Lac
 
 // apply writes the plan that a sync has stored, which may be a partner.
 func (s *syncSession) apply(ctx context.Context, row *ledger.Sync, state *syncState, again bool) error {
-	fence := mirror.Fence{Key: row.Key, Head: string(row.Head), Plan: state.Pending.Name}
+	fence := store.Fence{Key: row.Key, Head: string(row.Head), Plan: state.Pending.Name}
 	met, err := s.mirror.Apply(ctx, row.Plan, fence, again)
 	if err != nil {
 		return err

@@ -11,7 +11,7 @@ import (
 
 // hasLedger is false for a dry run on a graph that has had no job.
 func (s *syncSession) hasLedger() bool {
-	return !s.opt.DryRun || s.graph.Session == nil || s.graph.Ledger.Existed()
+	return !s.opt.DryRun || !s.graph.IsDirect() || s.graph.Ledger.Existed()
 }
 
 // lookAtPosition is a dry run's takePosition. The sync may be running meanwhile.

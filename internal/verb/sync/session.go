@@ -5,12 +5,11 @@ import (
 	"fmt"
 
 	"jgload/internal/graph"
-	"jgload/internal/graph/erase"
 	"jgload/internal/graph/ids"
 	"jgload/internal/graph/ledger"
 	"jgload/internal/graph/route"
 	"jgload/internal/source/binlog"
-	"jgload/internal/store/preflight"
+	"jgload/internal/store"
 	"jgload/internal/verb/sync/mirror"
 	"jgload/internal/verb/sync/owners"
 	"jgload/internal/work"
@@ -78,7 +77,7 @@ func (s *syncSession) connect(ctx context.Context) (err error) {
 		return err
 	}
 	s.cleanups, s.connected = append(s.cleanups, s.graph.Close), true
-	if s.graph.Session == nil && !s.opt.Route.MayUseServer() {
+	if !s.graph.IsDirect() && !s.opt.Route.MayUseServer() {
 		return work.Refuse("the sstable and cql engines cannot write this graph%s; leave out --engine", s.graph.WhyServer)
 	} else if err := s.graph.Info.CheckIDs(); err != nil {
 		return err
@@ -95,9 +94,7 @@ func (s *syncSession) connect(ctx context.Context) (err error) {
 // setRetries is off for writes. A node that crashes takes back its last ones, a plan's and the position's alike. That
 // leaves a state from which a new session can go on, but only if nothing of the old one is written after the restart.
 func (s *syncSession) setRetries(on bool) {
-	if s.graph.Session != nil {
-		s.graph.Session.NoRetry.Store(!on)
-	}
+	s.graph.SetRetries(on)
 }
 
 func (s *syncSession) openMirror(ctx context.Context) (err error) {
@@ -113,14 +110,14 @@ func (s *syncSession) openMirror(ctx context.Context) (err error) {
 	config := mirror.Config{
 		Sources: s.sources, OnMissing: s.opt.Input.OnMissingVertex, Forced: s.opt.Route.Engine == route.CQL,
 		Mapping: s.opt.Input.Mapping(declared, s.once),
-		MySQL:   s.source, Server: s.graph.Server, Session: s.graph.Session, Cells: s.graph.Cells(), Buried: s.graph.Ledger.Buried(), Space: s.job.Space, TempDir: s.job.TempDir,
+		MySQL:   s.source, Transactions: s.graph.Transactions, Reference: s.graph.Reference, Writer: s.graph.Writer, Cells: s.graph.Cells, DeletedRows: s.graph.Ledger.DeletedRows(), Space: s.job.Space, TempDir: s.job.TempDir,
 		Self: s.self, Marked: s.state.Marked, Ledger: s.graph.Ledger, DryRun: s.opt.DryRun,
 		Describe: s.describe, ClaimIDs: s.claimIDs, Notice: s.once,
 	}
-	if s.graph.Session == nil {
+	if !s.graph.IsDirect() {
 		config.ByGremlin = "the graph is reached through it alone" + s.graph.WhyServer
 	}
-	if config.Sweeper, err = s.newSweeper(ctx); err != nil {
+	if config.Sweeper, err = s.graph.NewSweeper(ctx, s.job.Space, s.job.Notice, s.result.Name); err != nil {
 		return err
 	}
 	if s.mirror, err = mirror.New(ctx, config); err != nil {
@@ -134,29 +131,11 @@ func (s *syncSession) openMirror(ctx context.Context) (err error) {
 }
 
 // describe applies what the mappings lack, if anything, and reads the catalog.
-func (s *syncSession) describe(ctx context.Context, inferred *schema.Schema) (*preflight.Graph, error) {
+func (s *syncSession) describe(ctx context.Context, inferred *schema.Schema) (*store.Info, error) {
 	if inferred != nil {
 		if _, err := s.graph.ApplySchema(ctx, s.job, inferred, "inferred schema", s.opt.DryRun); err != nil {
 			return nil, err
 		}
 	}
 	return s.graph.Describe(ctx)
-}
-
-// newSweeper returns nothing if the sync cannot reach Cassandra.
-func (s *syncSession) newSweeper(ctx context.Context) (*erase.Sweeper, error) {
-	if s.graph.Session == nil {
-		return nil, nil
-	}
-	limit, err := s.graph.Session.TombstoneLimit(ctx)
-	late := func(ctx context.Context) ([]erase.LateCells, error) {
-		if err := s.graph.Ledger.Refresh(ctx); err != nil {
-			return nil, err
-		}
-		// A sync runs beside any job.
-		ofJobs := s.graph.LateJobs(func(job *ledger.Job) bool { return job.State == ledger.Planned || job.State == ledger.Writing })
-		ofSyncs, err := s.graph.LateSyncs(ctx, s.result.Name)
-		return append(ofJobs, ofSyncs...), err
-	}
-	return &erase.Sweeper{Session: s.graph.Session, Space: s.job.Space, Settings: s.graph.Info.Settings, Limit: limit, Late: late, Notice: s.job.Notice}, err
 }

@@ -13,8 +13,6 @@ import (
 
 	"github.com/cenkalti/backoff/v5"
 
-	"jgload/internal/client/cassandra"
-	"jgload/internal/client/gremlin"
 	"jgload/internal/client/retry"
 	"jgload/internal/graph"
 	"jgload/internal/graph/ledger"
@@ -229,7 +227,7 @@ func isFinal(err error) bool {
 }
 
 func isPassing(err error) bool {
-	return gremlin.IsTransient(err) || cassandra.IsTransient(err) || binlog.IsTransient(err) || errors.Is(err, ledger.ErrOvertaken) || errors.Is(err, errLockLingers) ||
+	return graph.IsTransient(err) || binlog.IsTransient(err) || errors.Is(err, ledger.ErrOvertaken) || errors.Is(err, errLockLingers) ||
 		errors.Is(err, context.Canceled) // as gocql reports a connection that closes
 }
 

@@ -121,7 +121,7 @@ func anchorByFile(p *binlog.Position) {
 // Two such syncs both get all of these, so they must have no vertex in common.
 // What a sync claimed through the server cannot be told from the server's own ids, and so counts as an outsider's.
 func (s *syncSession) presumeClaims(ctx context.Context) error {
-	if s.graph.Session == nil {
+	if !s.graph.IsDirect() {
 		return nil
 	}
 	isOthers, err := s.claimsOfOthers(ctx)
@@ -129,7 +129,7 @@ func (s *syncSession) presumeClaims(ctx context.Context) error {
 		return err
 	}
 	for _, space := range []janus.Namespace{janus.VertexIDs, janus.RelationIDs} {
-		pools, err := s.graph.Authority("").ByClaimer(ctx, space)
+		pools, err := s.graph.IDsByClaimer(ctx, space)
 		if err != nil {
 			return err
 		}

@@ -3,8 +3,8 @@ package verify
 import (
 	"slices"
 
-	"jgload/internal/client/cassandra"
 	"jgload/internal/janus"
+	"jgload/internal/store"
 	"jgload/schema"
 )
 
@@ -23,7 +23,7 @@ func (s *scanner) wantEntry(_ janus.Table, row []byte) {
 	}
 }
 
-func (s *scanner) addEntry(c *cassandra.Cell) bool {
+func (s *scanner) addEntry(c *store.Cell) bool {
 	switch e, err := s.decoder.Entry(c.Key, c.Value); {
 	case e.Index == nil:
 	case err == janus.ErrUncovered || !checks(e.Index):
@@ -70,7 +70,7 @@ func (s *scanner) wantCopies(r *janus.Relation, properties []janus.Property, kno
 	}
 }
 
-func (s *scanner) addCopy(r *janus.Relation, c *cassandra.Cell) {
+func (s *scanner) addCopy(r *janus.Relation, c *store.Cell) {
 	if r.Copy.Status == janus.Enabled {
 		s.census.IndexEntries++
 		s.content = janus.AppendField(janus.AppendField(s.content[:0], c.Column), c.Value)

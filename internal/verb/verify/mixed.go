@@ -5,9 +5,8 @@ import (
 	"slices"
 	"sync/atomic"
 
-	"jgload/internal/client/gremlin"
-	"jgload/internal/client/mixed"
 	"jgload/internal/janus"
+	"jgload/internal/store"
 )
 
 // mixedIndex is an index whose documents are compared with the elements, by their ids alone.
@@ -40,16 +39,16 @@ func (s *scanner) wantDocuments(on, label string, id uint64, properties []janus.
 }
 
 // AddDocuments has the server list what each mixed index holds. Call it after Scan.
-func (r *Run) AddDocuments(ctx context.Context, server *gremlin.Client) error {
+func (r *Run) AddDocuments(ctx context.Context, server store.MixedIndexes) error {
 	var subject []byte
 	for i, ix := range r.mixedIndexes {
 		if ix.wanted.Load() == 0 {
 			continue
 		}
-		if err := mixed.Await(ctx, server, ix.Name, ix.wanted.Load()); err != nil {
+		if err := server.Await(ctx, ix.Name, ix.wanted.Load()); err != nil {
 			return err
 		}
-		err := mixed.Elements(ctx, server, ix.Name, func(id uint64) {
+		err := server.Documents(ctx, ix.Name, func(id uint64) {
 			subject = appendSubject(subject[:0], documentSubject, uint64(i), id)
 			r.structure.add(0, subject, accounted, nil, nil)
 		})

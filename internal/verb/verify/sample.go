@@ -4,11 +4,9 @@ import (
 	"context"
 	"fmt"
 	"slices"
-	"time"
 
-	"jgload/internal/client/gremlin"
-	"jgload/internal/client/groovy"
 	"jgload/internal/janus"
+	"jgload/internal/store"
 	"jgload/schema"
 )
 
@@ -16,7 +14,6 @@ const (
 	sampleSize = 64
 	// maxSampleLines keeps the server from being asked for a large row.
 	maxSampleLines = 500
-	sampleTimeout  = 5 * time.Minute
 )
 
 // sample is a vertex as the scan read it, or as JanusGraph does. A line is a value or an end of an edge.
@@ -50,16 +47,14 @@ func (s *sample) with(r *janus.Relation) *sample {
 }
 
 // AskServer has JanusGraph read some of the scanned vertices, so that our decoder is not the only judge. It returns how many.
-func (r *Run) AskServer(ctx context.Context, server *gremlin.Client) (int, error) {
-	ctx, cancel := context.WithTimeout(ctx, sampleTimeout)
-	defer cancel()
-	ids := []any{}
+func (r *Run) AskServer(ctx context.Context, server store.Reference) (int, error) {
+	var ids []uint64
 	for _, s := range r.samples {
-		ids = append(ids, int64(s.ID))
+		ids = append(ids, s.ID)
 	}
-	var answers map[uint64]sample
-	if err := server.SubmitJSON(ctx, groovy.ReadVertices, map[string]any{"ids": ids}, &answers); err != nil {
-		return 0, fmt.Errorf("reading a sample through JanusGraph: %w", err)
+	answers, err := server.ReadVertices(ctx, ids)
+	if err != nil {
+		return 0, err
 	}
 	for _, want := range r.samples {
 		got, found := answers[want.ID]

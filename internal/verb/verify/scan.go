@@ -7,23 +7,23 @@ import (
 	"fmt"
 	"slices"
 
-	"jgload/internal/client/cassandra"
 	"jgload/internal/graph/ids"
 	"jgload/internal/graph/stored"
 	"jgload/internal/janus"
 	"jgload/internal/spill"
 	"jgload/internal/stage/keymap"
+	"jgload/internal/store"
 	"jgload/schema"
 )
 
 // minRanges lets every worker share in a small graph.
 const minRanges = 8
 
-func (r *Run) ranges() []cassandra.TokenRange {
-	if ranges := stored.RangesFor(r.graph.Vertices); len(ranges) > minRanges {
+func (r *Run) ranges() []store.TokenRange {
+	if ranges := store.RangesFor(r.graph.Vertices); len(ranges) > minRanges {
 		return ranges
 	}
-	return cassandra.SplitRing(minRanges)
+	return store.SplitRing(minRanges)
 }
 
 // ScanSteps is the progress that Scan counts.
@@ -42,7 +42,7 @@ func (r *Run) Scan(ctx context.Context, keys *spill.Bins) error {
 			add = s.addCell
 			s.samplesDue = (i/janus.Tables+1)*sampleSize/len(ranges) - i/janus.Tables*sampleSize/len(ranges)
 		}
-		if err := r.graph.Session.Scan(ctx, table.String(), ranges[i/janus.Tables], nil, add); err != nil {
+		if err := r.graph.Cells.Scan(ctx, store.Scan{Table: table, Tokens: ranges[i/janus.Tables], Detail: store.WithTimes}, add); err != nil {
 			return fmt.Errorf("reading %s: %w", table, err)
 		}
 		s.endRow()
@@ -86,14 +86,14 @@ type row struct {
 	sample   *sample
 }
 
-func (s *scanner) sideOf(r *janus.Relation, c *cassandra.Cell) side {
+func (s *scanner) sideOf(r *janus.Relation, c *store.Cell) side {
 	if s.graph.Accounted[c.Time] || slices.ContainsFunc(s.graph.AccountedIDs, func(o ids.Owned) bool { return o.HasRelation(r.ID) }) {
 		return accounted
 	}
 	return unaccounted
 }
 
-func (s *scanner) addCell(c *cassandra.Cell) bool {
+func (s *scanner) addCell(c *store.Cell) bool {
 	row := &s.row
 	if !bytes.Equal(c.Key, row.key) {
 		s.endRow()
@@ -129,7 +129,7 @@ func (s *scanner) addCell(c *cassandra.Cell) bool {
 	return true
 }
 
-func (s *scanner) unreadable(c *cassandra.Cell) {
+func (s *scanner) unreadable(c *store.Cell) {
 	s.row.sample = nil
 	s.vertexFault(s.lane, s.row.vertex.ID, Unreadable, "has the cell %.40x=%.40x, which is not in JanusGraph's format", c.Column, c.Value)
 }
@@ -144,7 +144,7 @@ func (s *scanner) startRow(key []byte) {
 	}
 }
 
-func (s *scanner) addProperty(r *janus.Relation, c *cassandra.Cell) {
+func (s *scanner) addProperty(r *janus.Relation, c *store.Cell) {
 	row := &s.row
 	s.wantCopies(r, nil, false)
 	if r.Value == nil {
@@ -186,7 +186,7 @@ func (s *scanner) ends(r *janus.Relation) (source, target uint64) {
 	return s.row.vertex.ID, r.Other
 }
 
-func (s *scanner) addEdge(r *janus.Relation, c *cassandra.Cell) {
+func (s *scanner) addEdge(r *janus.Relation, c *store.Cell) {
 	source, target := s.ends(r)
 	s.row.sample = s.row.sample.with(r)
 	if half := wanted; r.Incoming || r.Type.Head(schema.In) != nil {

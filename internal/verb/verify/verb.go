@@ -67,7 +67,7 @@ func verify(ctx context.Context, run *job.Run, opt Options) (verdict Verdict, _ 
 	if half := g.Ledger.HalfWritten(); half != nil {
 		run.Notice("the job " + half.ID + " is unfinished, so expect differences")
 	}
-	target := Graph{Session: g.Session, Catalog: g.Info.Catalog, Layout: g.Info.Settings.IDLayout(), Accounted: map[int64]bool{}}
+	target := Graph{Cells: g.Cells, Catalog: g.Info.Catalog, Layout: g.Info.Settings.IDLayout(), Accounted: map[int64]bool{}}
 	var want expected
 	if len(opt.Input.Inputs) > 0 {
 		want, err = readInput(ctx, run, g, in)
@@ -92,7 +92,7 @@ func verify(ctx context.Context, run *job.Run, opt Options) (verdict Verdict, _ 
 		return verdict, err
 	}
 	run.Begin("sample", 0)
-	verdict.Sampled, err = comparison.AskServer(ctx, g.Server)
+	verdict.Sampled, err = comparison.AskServer(ctx, g.Reference)
 	if err != nil {
 		return verdict, err
 	}
@@ -160,7 +160,7 @@ func scanGraph(ctx context.Context, run *job.Run, g *graph.Graph, target Graph, 
 	if err != nil {
 		return nil, err
 	}
-	target.Vertices = vertices + g.Ledger.Buried()
+	target.Vertices = vertices + g.Ledger.DeletedRows()
 	var mapped *mapping.Mapping
 	if want.records != nil {
 		mapped = want.records.Mapping
@@ -173,7 +173,7 @@ func scanGraph(ctx context.Context, run *job.Run, g *graph.Graph, target Graph, 
 	if err := comparison.Scan(ctx, want.storedKeys); err != nil {
 		return nil, err
 	}
-	return comparison, comparison.AddDocuments(ctx, g.Server)
+	return comparison, comparison.AddDocuments(ctx, g.Mixed)
 }
 
 // addInput resolves the input as a load would, but lets no stored vertex or edge stand in the way of its own record.

@@ -9,16 +9,16 @@ import (
 	"context"
 	"sync"
 
-	"jgload/internal/client/cassandra"
 	"jgload/internal/graph/ids"
 	"jgload/internal/janus"
 	"jgload/internal/stage/mapping"
+	"jgload/internal/store"
 	"jgload/internal/work"
 )
 
 // Graph is what is verified.
 type Graph struct {
-	Session *cassandra.Session
+	Cells   store.Reader
 	Catalog *janus.Catalog
 	Layout  janus.IDLayout
 	// Vertices is about how many rows edgestore has, deleted ones too.

@@ -5,13 +5,9 @@ import (
 	"context"
 	"time"
 
-	"jgload/internal/client/cassandra"
-	"jgload/internal/graph/stored"
 	"jgload/internal/janus"
+	"jgload/internal/store"
 )
-
-// Fence is the ledger's row and head under which a part of a plan is stored, and a name that only that part has.
-type Fence struct{ Key, Head, Plan string }
 
 // Surprises are where the graph turned out to differ from what a plan knew of it.
 type Surprises struct {
@@ -20,7 +16,7 @@ type Surprises struct {
 }
 
 // Apply writes a part of a plan, which with again may have been written in part or in whole.
-func (m *Mirror) Apply(ctx context.Context, stored []byte, fence Fence, again bool) (met Surprises, err error) {
+func (m *Mirror) Apply(ctx context.Context, stored []byte, fence store.Fence, again bool) (met Surprises, err error) {
 	p := decodePart(stored)
 	if met.Detached, err = m.applyChanges(ctx, p.changes, fence, again); err != nil {
 		return met, err
@@ -31,7 +27,7 @@ func (m *Mirror) Apply(ctx context.Context, stored []byte, fence Fence, again bo
 	return met, m.Ledger.PutMarks(ctx, p.marks)
 }
 
-func (m *Mirror) applyChanges(ctx context.Context, changes []byte, fence Fence, again bool) (detached int64, err error) {
+func (m *Mirror) applyChanges(ctx context.Context, changes []byte, fence store.Fence, again bool) (detached int64, err error) {
 	const cellHeaderSize = 9
 	if len(changes) == 0 {
 		return 0, nil
@@ -39,20 +35,20 @@ func (m *Mirror) applyChanges(ctx context.Context, changes []byte, fence Fence, 
 	if at, hasCells := timeOfCells(changes); hasCells {
 		return m.applyCells(ctx, at, changes[cellHeaderSize:])
 	}
-	return m.submit(ctx, m.script.text, changes[1:], fence, again)
+	return m.script.Apply(ctx, changes[1:], fence, again)
 }
 
 // revive brings back the vertices to which somebody has added something since they were found bare.
 // It counts them, and those that the server has not removed for that reason.
-func (m *Mirror) revive(ctx context.Context, p part, fence Fence) (kept int64, _ error) {
+func (m *Mirror) revive(ctx context.Context, p part, fence store.Fence) (kept int64, _ error) {
 	ids := make([]uint64, len(p.bare))
 	for i, v := range p.bare {
 		ids[i] = v.id
 	}
 	removedAt, hasCells := timeOfCells(p.changes)
 	var wanted []bareVertex
-	firstCell := stored.Slice{From: janus.ExistsColumn, Until: allEdges.Until, Limit: 1}
-	err := m.Cells.Read(ctx, janus.EdgeStore, m.rowsOf(ids), firstCell, func(i int, c *cassandra.Cell) {
+	firstCell := store.Slice{From: janus.ExistsColumn, Until: allEdges.Until, Limit: 1}
+	err := m.Cells.Read(ctx, janus.EdgeStore, m.rowsOf(ids), firstCell, func(i int, c *store.Cell) {
 		kept++
 		// After a plan of cells, a vertex exists only if an earlier try has revived it, perhaps without its index entries.
 		if hasCells || !bytes.Equal(c.Column, janus.ExistsColumn) {

@@ -8,14 +8,11 @@ import (
 	"time"
 
 	"jgload/internal/change"
-	"jgload/internal/client/cassandra"
 	"jgload/internal/graph/erase"
 	"jgload/internal/graph/stored"
 	"jgload/internal/janus"
 	"jgload/internal/sstable"
-	"jgload/internal/stage/shuffle"
-	"jgload/internal/store/cqlengine"
-	"jgload/internal/store/engine"
+	"jgload/internal/store"
 	"jgload/internal/work"
 )
 
@@ -89,10 +86,10 @@ func (w *cellWriter) header(newest int64) []byte {
 
 // applyCells writes before it deletes, and vertices before their index entries, so that readers miss little meanwhile.
 func (m *Mirror) applyCells(ctx context.Context, at int64, records []byte) (detached int64, err error) {
-	if m.Session == nil {
+	if m.Writer == nil {
 		return 0, work.Refuse("a sync has left changes to be written to Cassandra itself; run once without --engine gremlin and --server-only")
 	}
-	deletions := erase.NewPlan(m.Space, m.Session)
+	deletions := erase.NewPlan(m.Space)
 	var written, deleted [janus.Tables][]tokenRow
 	var removed []uint64
 	emptied := map[string]bool{}
@@ -105,7 +102,7 @@ func (m *Mirror) applyCells(ctx context.Context, at int64, records []byte) (deta
 			removed = append(removed, binary.BigEndian.Uint64(field))
 		case 'y':
 			emptied[string(field[8:])] = true
-			deletions.Add(0, erase.OwnVertices, erase.Deletion{Time: int64(binary.BigEndian.Uint64(field)), Key: field[8:]})
+			deletions.Add(0, erase.OwnVertices, store.Deletion{Time: int64(binary.BigEndian.Uint64(field)), Key: field[8:]})
 		case 'w':
 			key, cells := janus.NextField(field)
 			written[table] = append(written[table], tokenRow{sstable.Token(key), key, cells})
@@ -124,7 +121,7 @@ func (m *Mirror) applyCells(ctx context.Context, at int64, records []byte) (deta
 			}
 		}
 	}
-	if err := deletions.Apply(ctx); err != nil {
+	if err := deletions.Apply(ctx, m.Writer); err != nil {
 		return 0, err
 	}
 	return m.removeVertices(ctx, at, removed)
@@ -132,7 +129,7 @@ func (m *Mirror) applyCells(ctx context.Context, at int64, records []byte) (deta
 
 func (m *Mirror) deleteCell(deletions *erase.Plan, table janus.Table, at int64, key, column []byte) {
 	m.Sweeper.Note(table, key, column)
-	deletions.Add(0, erase.StageOf(table), erase.Deletion{Time: at - 1, Key: key, First: column, Last: column})
+	deletions.Add(0, erase.StageOf(table), store.Deletion{Time: at - 1, Key: key, First: column, Last: column})
 }
 
 type tokenRow struct {
@@ -146,7 +143,7 @@ func (m *Mirror) writeRows(ctx context.Context, table janus.Table, at int64, row
 	}
 	slices.SortFunc(rows, func(a, b tokenRow) int { return cmp.Or(cmp.Compare(a.token, b.token), slices.Compare(a.key, b.key)) })
 	// The engine's check for crashes is not needed, as the session does not retry.
-	_, err := cqlengine.New(m.Session, at).Write(ctx, engine.Source{Part: shuffle.Part{Table: table, Of: 1}, Drain: func(sink shuffle.Sink) error {
+	_, err := m.Writer.Write(ctx, store.Source{Part: store.Part{Table: table, Of: 1}, Time: at, Drain: func(sink store.Sink) error {
 		for i, row := range rows {
 			if i == 0 || !slices.Equal(row.key, rows[i-1].key) {
 				sink.StartPartition(row.token, row.key)
@@ -163,10 +160,10 @@ func (m *Mirror) removeVertices(ctx context.Context, at int64, vertices []uint64
 	if len(vertices) == 0 {
 		return 0, nil
 	}
-	deletions, goes := erase.NewPlan(m.Space, m.Session), map[uint64]bool{}
+	deletions, goes := erase.NewPlan(m.Space), map[uint64]bool{}
 	for _, id := range vertices {
 		goes[id] = true
-		deletions.Add(0, erase.OwnVertices, erase.Deletion{Time: at - 1, Key: m.graph.IDs.AppendRowKey(nil, id)})
+		deletions.Add(0, erase.OwnVertices, store.Deletion{Time: at - 1, Key: m.graph.IDs.AppendRowKey(nil, id)})
 	}
 	encoder := change.NewEncoder(m.graph.IDs, change.Output{Delete: func(table janus.Table, key, column []byte) {
 		if id, _ := m.graph.IDs.VertexOf(key); table == janus.GraphIndex || !goes[id] {
@@ -174,7 +171,7 @@ func (m *Mirror) removeVertices(ctx context.Context, at int64, vertices []uint64
 		}
 	}})
 	var opaque error
-	if err := m.eachEdge(ctx, vertices, allEdges, func(id uint64, r *janus.Relation, c *cassandra.Cell) {
+	if err := m.eachEdge(ctx, vertices, allEdges, func(id uint64, r *janus.Relation, c *store.Cell) {
 		if found := stored.ReadEdge(m.graph.Decoder, r, c); found.Opaque {
 			opaque = work.Refuse("the vertex %d is to go, but jgload cannot read its edge %q; drop that edge through Gremlin", id, r.Type.Name)
 		} else if !r.Incoming || !goes[r.Other] {
@@ -184,5 +181,5 @@ func (m *Mirror) removeVertices(ctx context.Context, at int64, vertices []uint64
 	}); err != nil || opaque != nil {
 		return 0, cmp.Or(err, opaque)
 	}
-	return detached, deletions.Apply(ctx)
+	return detached, deletions.Apply(ctx, m.Writer)
 }

@@ -21,8 +21,6 @@ import (
 	"slices"
 	"time"
 
-	"jgload/internal/client/cassandra"
-	"jgload/internal/client/gremlin"
 	"jgload/internal/graph/erase"
 	"jgload/internal/graph/ledger"
 	"jgload/internal/graph/stored"
@@ -30,8 +28,9 @@ import (
 	"jgload/internal/rules"
 	"jgload/internal/source/binlog"
 	"jgload/internal/source/file"
+	"jgload/internal/stage/coverage"
 	"jgload/internal/stage/mapping"
-	"jgload/internal/store/preflight"
+	"jgload/internal/store"
 	"jgload/internal/verb/sync/owners"
 	"jgload/internal/work"
 	"jgload/parsers"
@@ -62,14 +61,15 @@ type Config struct {
 	Mapping   mapping.Options
 	OnMissing rules.Policy
 
-	MySQL   *binlog.Source
-	Server  *gremlin.Client
-	Session *cassandra.Session // nil if all goes through the server
-	Sweeper *erase.Sweeper     // likewise
-	Cells   stored.Cells
-	Buried  int64 // as in stored.Graph
-	Space   *work.Space
-	TempDir string
+	MySQL        *binlog.Source
+	Transactions store.Transactions
+	Reference    store.Reference
+	Writer       store.Writer   // nil if all goes through the server
+	Sweeper      *erase.Sweeper // likewise
+	Cells        store.Reader
+	DeletedRows  int64 // as in stored.Graph
+	Space        *work.Space
+	TempDir      string
 	// ByGremlin, if not empty, is why the server must make all changes. Forced forbids that for any other reason.
 	ByGremlin string
 	Forced    bool
@@ -82,7 +82,7 @@ type Config struct {
 	DryRun bool
 
 	// Describe gives the graph a schema, unless that is nil, and returns its description.
-	Describe func(context.Context, *schema.Schema) (*preflight.Graph, error)
+	Describe func(context.Context, *schema.Schema) (*store.Info, error)
 	// ClaimIDs returns at least so many ids, which it has added to those of Self.
 	ClaimIDs func(ctx context.Context, vertices, relations uint64) (ledger.Claim, error)
 	Notice   func(string)
@@ -96,14 +96,14 @@ type Mirror struct {
 	// Partners are the other syncs that may name the same vertices.
 	Partners []*owners.Sync
 
-	info      *preflight.Graph
+	info      *store.Info
 	mapping   *mapping.Mapping
 	graph     *stored.Graph
 	bound     time.Time
 	probed    bool
 	scratch   *scratch
 	pools     [janus.Namespaces]pool
-	script    script
+	script    store.SyncScript
 	hints     hints
 	rehearsed idSet // the vertices that a dry run has removed
 
@@ -178,7 +178,7 @@ func (m *Mirror) complete(ctx context.Context) error {
 	} else if err := m.mapping.Bind(m.info.Catalog); err != nil {
 		return err
 	}
-	m.graph = &stored.Graph{Cells: m.Cells, Decoder: janus.NewDecoder(m.info.Catalog), IDs: m.info.Settings.IDLayout(), Buried: m.Buried}
+	m.graph = &stored.Graph{Cells: m.Cells, Decoder: janus.NewDecoder(m.info.Catalog), IDs: m.info.Settings.IDLayout(), DeletedRows: m.DeletedRows}
 	m.edgeKeys, m.hasUnique = map[*janus.RelationType][]*janus.RelationType{}, slices.ContainsFunc(m.mapping.Slots, (*mapping.Slot).IsUnique)
 	for _, slot := range m.mapping.Slots {
 		if slot.Used() && slot.Key.Type == schema.Untyped {
@@ -215,7 +215,7 @@ func (m *Mirror) chooseWay(ctx context.Context) error {
 		m.Notice("the server has cache.db-cache=true, so it may answer without the latest changes; --engine gremlin writes through it")
 	}
 	m.probed = true
-	return preflight.Probe(ctx, m.Server, m.graph.IDs, m.mapping)
+	return coverage.Probe(ctx, m.Reference, m.graph.IDs, m.mapping)
 }
 
 // obstacle looks at the whole catalog, since a vertex that goes takes with it what others have given it.
@@ -231,5 +231,5 @@ func (m *Mirror) obstacle() string {
 	case slices.ContainsFunc(c.EdgeLabels, func(label *janus.RelationType) bool { return len(label.SortKeyIDs) > 0 }):
 		return "an edge label has a sort key of its own"
 	}
-	return preflight.Obstacle(m.mapping, c, false, false, true)
+	return coverage.Obstacle(m.mapping, c, false, false, true)
 }

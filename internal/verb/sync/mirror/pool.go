@@ -22,7 +22,7 @@ func (m *Mirror) reserve(ctx context.Context, wants *needs) error {
 			continue
 		}
 		claims[space] = uint64(need)
-		if m.Session != nil { // each claim has to wait, so a busy sync takes ever more at once
+		if m.Writer != nil { // each claim has to wait, so a busy sync takes ever more at once
 			claims[space] = max(4*uint64(need), min(2*p.size, 1<<22))
 		}
 	}

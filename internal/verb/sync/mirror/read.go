@@ -5,10 +5,10 @@ import (
 	"maps"
 	"slices"
 
-	"jgload/internal/client/cassandra"
 	"jgload/internal/graph/stored"
 	"jgload/internal/janus"
 	"jgload/internal/stage/mapping"
+	"jgload/internal/store"
 	"jgload/internal/verb/sync/owners"
 )
 
@@ -100,7 +100,7 @@ func (g *model) lookUp(ctx context.Context, vertices []*vertex) (map[uint64][]*v
 		}
 	}
 	leads := map[uint64][]*vertex{}
-	return leads, g.m.Cells.Read(ctx, janus.GraphIndex, rows, stored.Prefixed([]byte{0}), func(row int, c *cassandra.Cell) {
+	return leads, g.m.Cells.Read(ctx, janus.GraphIndex, rows, store.Prefixed([]byte{0}), func(row int, c *store.Cell) {
 		id := janus.IndexedVertex(c.Value)
 		leads[id] = append(leads[id], seekers[string(rows[row])]...)
 	})

@@ -7,17 +7,17 @@ import (
 	"maps"
 	"slices"
 
-	"jgload/internal/client/cassandra"
 	"jgload/internal/graph/stored"
 	"jgload/internal/janus"
 	"jgload/internal/rules"
+	"jgload/internal/store"
 	"jgload/internal/verb/sync/owners"
 	"jgload/internal/work"
 	"jgload/schema"
 )
 
 // allEdges is the part of a vertex's row that has its edges.
-var allEdges = stored.Slice{From: janus.FirstEdgeColumn, Until: []byte{0xff}}
+var allEdges = store.Slice{From: janus.FirstEdgeColumn, Until: []byte{0xff}}
 
 const (
 	edgesPerPage = 2000
@@ -65,7 +65,7 @@ func (g *model) readPairs(ctx context.Context, n *needs) error {
 
 // readLabel reads all edges with a label at one end of some vertices.
 func (g *model) readLabel(ctx context.Context, label *janus.RelationType, end schema.Direction, vertices []uint64) (err error) {
-	failure := g.m.eachEdge(ctx, vertices, stored.Prefixed(label.Head(end)), func(vertex uint64, r *janus.Relation, c *cassandra.Cell) {
+	failure := g.m.eachEdge(ctx, vertices, store.Prefixed(label.Head(end)), func(vertex uint64, r *janus.Relation, c *store.Cell) {
 		if err == nil {
 			err = g.addMappedEdge(pairOf(vertex, r), stored.ReadEdge(g.m.graph.Decoder, r, c))
 		}
@@ -119,7 +119,7 @@ func (g *model) readAround(ctx context.Context, vertices []*vertex) error {
 			ids = append(ids, v.id)
 		}
 	}
-	return g.readPageAround(ctx, ids, stored.Slice{From: allEdges.From, Until: allEdges.Until, Limit: edgesAround})
+	return g.readPageAround(ctx, ids, store.Slice{From: allEdges.From, Until: allEdges.Until, Limit: edgesAround})
 }
 
 // readFurther goes on after readAround until the row ends, or unless toTheEnd, until an edge is somebody else's.
@@ -127,7 +127,7 @@ func (g *model) readFurther(ctx context.Context, v *vertex, toTheEnd bool) error
 	around := g.around[v.id]
 	for !around.isWhole {
 		known := len(around.edges)
-		next := stored.Slice{From: cassandra.Next(around.last), Until: allEdges.Until, Limit: edgesPerPage}
+		next := store.Slice{From: store.Next(around.last), Until: allEdges.Until, Limit: edgesPerPage}
 		if err := g.readPageAround(ctx, []uint64{v.id}, next); err != nil {
 			return err
 		}
@@ -142,9 +142,9 @@ func (g *model) readFurther(ctx context.Context, v *vertex, toTheEnd bool) error
 	return nil
 }
 
-func (g *model) readPageAround(ctx context.Context, vertices []uint64, slice stored.Slice) error {
+func (g *model) readPageAround(ctx context.Context, vertices []uint64, slice store.Slice) error {
 	counts := make([]int, len(vertices))
-	err := g.m.Cells.Read(ctx, janus.EdgeStore, g.m.rowsOf(vertices), slice, func(i int, c *cassandra.Cell) {
+	err := g.m.Cells.Read(ctx, janus.EdgeStore, g.m.rowsOf(vertices), slice, func(i int, c *store.Cell) {
 		counts[i]++
 		around := g.around[vertices[i]]
 		around.last, around.newest = bytes.Clone(c.Column), max(around.newest, c.Time)
@@ -179,7 +179,7 @@ func (g *model) readEnds(ctx context.Context, ends []endKey) error {
 		if head == nil {
 			continue
 		}
-		err := g.m.eachEdge(ctx, vertices, stored.Prefixed(head), func(vertex uint64, r *janus.Relation, _ *cassandra.Cell) {
+		err := g.m.eachEdge(ctx, vertices, store.Prefixed(head), func(vertex uint64, r *janus.Relation, _ *store.Cell) {
 			if !g.m.rehearsed.has(r.Other) {
 				g.ends[endKey{kind.label, vertex, kind.end}] = &edge{state{id: r.ID}, pairOf(vertex, r)}
 			}
@@ -200,10 +200,10 @@ func (m *Mirror) rowsOf(vertices []uint64) [][]byte {
 }
 
 // eachEdge yields the edges in a slice of some vertices' rows, which it reads in pages.
-func (m *Mirror) eachEdge(ctx context.Context, vertices []uint64, slice stored.Slice, yield func(vertex uint64, r *janus.Relation, c *cassandra.Cell)) error {
+func (m *Mirror) eachEdge(ctx context.Context, vertices []uint64, slice store.Slice, yield func(vertex uint64, r *janus.Relation, c *store.Cell)) error {
 	rows, counts, last := m.rowsOf(vertices), make([]int, len(vertices)), make([][]byte, len(vertices))
 	slice.Limit = edgesPerPage
-	take := func(i int, c *cassandra.Cell) {
+	take := func(i int, c *store.Cell) {
 		counts[i]++
 		last[i] = append(last[i][:0], c.Column...)
 		r, err := m.graph.Decoder.Relation(bytes.Clone(c.Column), bytes.Clone(c.Value))
@@ -214,8 +214,8 @@ func (m *Mirror) eachEdge(ctx context.Context, vertices []uint64, slice stored.S
 	err := m.Cells.Read(ctx, janus.EdgeStore, rows, slice, take)
 	for i := range rows {
 		for err == nil && counts[i] == edgesPerPage {
-			counts[i], slice.From = 0, cassandra.Next(last[i])
-			err = m.Cells.Read(ctx, janus.EdgeStore, rows[i:i+1], slice, func(_ int, c *cassandra.Cell) { take(i, c) })
+			counts[i], slice.From = 0, store.Next(last[i])
+			err = m.Cells.Read(ctx, janus.EdgeStore, rows[i:i+1], slice, func(_ int, c *store.Cell) { take(i, c) })
 		}
 	}
 	return err

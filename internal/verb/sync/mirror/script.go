@@ -2,17 +2,9 @@ package mirror
 
 import (
 	"context"
-	"encoding/base64"
 	"encoding/binary"
-	"errors"
-	"fmt"
 	"slices"
-	"strings"
-	"time"
 
-	"jgload/internal/client/gremlin"
-	"jgload/internal/client/groovy"
-	"jgload/internal/graph/ledger"
 	"jgload/internal/janus"
 )
 
@@ -30,18 +22,8 @@ import (
 //	'S' list row before event                 runs statements; see appendMap
 const scriptPlan = 'g'
 
-const (
-	requestTimeout = 5 * time.Minute
-	// Larger plans are no quicker for each change.
-	maxScriptPlan, maxCellPlan = 256 << 10, 8 << 20
-)
-
-// script is the one that applies the job's plans.
-type script struct {
-	text  string
-	lists []string // the names of its lists of statements
-	limit int      // on a plan's bytes, once that is known
-}
+// maxCellPlan is as large as a plan of cells need be.
+const maxCellPlan = 8 << 20
 
 type scriptWriter struct {
 	m        *Mirror
@@ -122,50 +104,10 @@ func (w *scriptWriter) records() *[]byte { return &w.plan }
 
 func (w *scriptWriter) header(int64) []byte { return []byte{scriptPlan} }
 
-// scriptWith returns the script that has these lists of statements. They come first, so that their variables are their own.
-func (m *Mirror) scriptWith(lists [][]string) string {
-	var text strings.Builder
-	text.WriteString("def jgloadStatements = [\n")
-	for _, list := range lists {
-		text.WriteString("[")
-		for _, statement := range list {
-			text.WriteString("{ g, graph, row, before, event ->\n" + statement + "\n},")
-		}
-		text.WriteString("],\n")
-	}
-	return text.String() + "]\ndef jgloadLedger = " + ledger.Closure() + "\n" + groovy.ForVersion(m.info.Version, groovy.ApplyPlan) + groovy.Mixed
-}
-
 // Limit returns the size above which a plan should be made for fewer changes. It tries what the server takes.
 func (m *Mirror) Limit(ctx context.Context) (int, error) {
 	if m.ByGremlin == "" || m.DryRun {
 		return maxCellPlan, nil
 	}
-	for size := maxScriptPlan; m.script.limit == 0; size /= 2 {
-		_, err := m.submit(ctx, m.script.text, make([]byte, size+size/16), Fence{}, false)
-		if err == nil {
-			m.script.limit = size
-		} else if size <= 1<<10 || !errors.Is(err, gremlin.ErrTooLarge) && !errors.Is(err, gremlin.ErrConnectionLost) {
-			return 0, err
-		}
-	}
-	return m.script.limit, nil
-}
-
-// submit only compiles the script if there is no fence.
-func (m *Mirror) submit(ctx context.Context, text string, records []byte, fence Fence, again bool) (int64, error) {
-	ctx, cancel := context.WithTimeout(ctx, requestTimeout+10*time.Second)
-	defer cancel()
-	options := []gremlin.Option{gremlin.EvaluationTimeout(requestTimeout)}
-	if fence.Key != "" {
-		options = append(options, gremlin.AnySize()) // one change may be larger than Limit
-	}
-	results, err := m.Server.Submit(ctx, text, map[string]any{"jgload": map[string]any{
-		"records": base64.StdEncoding.EncodeToString(records), "lists": m.script.lists, "row": fence.Key, "head": fence.Head, "again": again,
-		"plan": fence.Plan, "onCassandra": m.info.StoreManager == "CQLStoreManager",
-	}}, options...)
-	if err != nil {
-		return 0, fmt.Errorf("writing through JanusGraph Server: %w", err)
-	}
-	return results[0].(int64), nil
+	return m.script.Limit(ctx)
 }

@@ -11,39 +11,24 @@ import (
 
 	"github.com/zeebo/xxh3"
 
-	"jgload/internal/client/gremlin"
 	"jgload/internal/format"
 	"jgload/internal/janus"
 	"jgload/internal/source/binlog"
 	"jgload/internal/source/mysql"
-	"jgload/internal/work"
+	"jgload/internal/store"
 	"jgload/parsers"
 	"jgload/schema"
 )
 
-// checkStatements makes the job's script. If the server cannot compile it, it finds the statement that is to blame.
-func (m *Mirror) checkStatements(ctx context.Context) error {
-	var lists [][]string
-	m.script.lists = []string{}
+// checkStatements makes the job's script, and refuses a statement that the server cannot compile.
+func (m *Mirror) checkStatements(ctx context.Context) (err error) {
+	var lists []store.Statements
 	for _, s := range m.Sources {
 		for _, kind := range slices.Sorted(maps.Keys(s.Statements)) {
-			m.script.lists, lists = append(m.script.lists, s.List+" "+string(kind)), append(lists, s.Statements[kind])
+			lists = append(lists, store.Statements{Name: s.List + " " + string(kind), Texts: s.Statements[kind]})
 		}
 	}
-	if m.script.text = m.scriptWith(lists); len(lists) == 0 {
-		return nil
-	}
-	_, err := m.submit(ctx, m.script.text, nil, Fence{}, false)
-	if _, refused := errors.AsType[*gremlin.ServerError](err); !refused || gremlin.IsTransient(err) {
-		return err
-	}
-	for i, list := range lists {
-		for n, statement := range list {
-			if _, err := m.Server.Submit(ctx, "def unused = { g, graph, row, before, event -> "+statement+"\n}\n[]", nil); err != nil {
-				return work.Refuse("statement %d for %s does not compile: %v", n+1, m.script.lists[i], err)
-			}
-		}
-	}
+	m.script, err = m.Transactions.SyncScript(ctx, m.info, lists)
 	return err
 }
 

@@ -8,10 +8,10 @@ import (
 	"strconv"
 	"strings"
 
-	"jgload/internal/client/cassandra"
 	"jgload/internal/graph/stored"
 	"jgload/internal/janus"
 	"jgload/internal/source/binlog"
+	"jgload/internal/store"
 	"jgload/internal/verb/sync/owners"
 	"jgload/parsers"
 	"jgload/schema"
@@ -219,7 +219,7 @@ func (t *trace) neighbours(ctx context.Context, vertices []uint64, r *rule, end 
 		if label.Head(end) == nil {
 			return nil, ErrUntraceable
 		}
-		err := m.eachEdge(ctx, vertices, stored.Prefixed(label.Head(end)), func(_ uint64, edge *janus.Relation, _ *cassandra.Cell) {
+		err := m.eachEdge(ctx, vertices, store.Prefixed(label.Head(end)), func(_ uint64, edge *janus.Relation, _ *store.Cell) {
 			if len(far) <= maxSuspects {
 				far[edge.Other] = true
 			}

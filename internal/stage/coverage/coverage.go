@@ -1,0 +1,101 @@
+// Package coverage tells whether jgload's own encoder covers the labels and keys of a job, and has JanusGraph confirm that.
+package coverage
+
+import (
+	"fmt"
+	"slices"
+
+	"jgload/internal/janus"
+	"jgload/internal/stage/mapping"
+	"jgload/schema"
+)
+
+// Obstacle says which of the keys and labels that a job has used so far the encoder does not cover, or nothing.
+// The job may reindex afterwards, have edges at partitioned vertices, and update stored elements.
+func Obstacle(m *mapping.Mapping, catalog *janus.Catalog, reindexes, partitioned, updates bool) string {
+	for _, label := range m.VertexLabels.List {
+		switch l := label.Vertex; {
+		case l == nil || !label.Used():
+		case l.TTL > 0:
+			return fmt.Sprintf("the vertex label %q has a TTL", l.Name)
+		case l.Partitioned:
+			return fmt.Sprintf("the vertex label %q is partitioned", l.Name)
+		case l.Static:
+			return fmt.Sprintf("the vertex label %q is static", l.Name)
+		}
+	}
+	if partitioned {
+		return "the input names a stored vertex that is partitioned"
+	}
+	if updates && (slices.ContainsFunc(catalog.Keys, func(key *janus.RelationType) bool { return len(key.Copies) > 0 }) ||
+		slices.ContainsFunc(catalog.Indexes, func(ix *janus.Index) bool { return ix.On != janus.OnVertex && ix.On != janus.OnEdge })) {
+		return "the job updates, and the graph has an index on meta-properties"
+	}
+	for _, label := range m.EdgeLabels.List {
+		if l := label.Edge; l != nil && label.Used() && l.TTL > 0 {
+			return fmt.Sprintf("the edge label %q has a TTL", l.Name)
+		}
+	}
+	for _, slot := range m.Slots {
+		if slot.Key != nil && slot.Used() {
+			if obstacle := obstacleIn(slot, updates); obstacle != "" {
+				return obstacle
+			}
+		}
+	}
+	if mixed := MixedIndexes(m); len(mixed) > 0 && !reindexes {
+		return fmt.Sprintf("the mixed index %q covers what is loaded (for a large load, --reindex writes directly and then fills it)",
+			mixed[0].Name)
+	}
+	return ""
+}
+
+func obstacleIn(slot *mapping.Slot, updates bool) string {
+	key := slot.Key
+	isOpaque := func(key *janus.RelationType) bool { return key.Type == schema.Untyped }
+	switch {
+	case key == janus.ExpiryKey:
+		return "the export has elements or properties with a TTL"
+	case isOpaque(key):
+		return fmt.Sprintf("the property key %q has the type %s", key.Name, key.TypeName)
+	case key.TTL > 0:
+		return fmt.Sprintf("the property key %q has a TTL", key.Name)
+	case key.SortWidth > 0 && (key.Type == schema.Instant || key.Type == schema.Geoshape):
+		return fmt.Sprintf("the property key %q is a sort key of type %s", key.Name, key.TypeName)
+	}
+	for _, ix := range key.Indexes {
+		if ix.On != janus.OnVertex && ix.On != janus.OnEdge && slot.OnProperties {
+			return fmt.Sprintf("the index %q covers the meta-property %q", ix.Name, key.Name)
+		}
+		if !updates || ix.Mixed {
+			continue
+		}
+		if slices.ContainsFunc(ix.Fields, isOpaque) {
+			return fmt.Sprintf("the index %q joins %q with a key whose values jgload cannot read", ix.Name, key.Name)
+		}
+		if slices.ContainsFunc(ix.Fields, func(other *janus.RelationType) bool { return other.TTL > 0 }) {
+			return fmt.Sprintf("the index %q joins %q with a key that has a TTL", ix.Name, key.Name)
+		}
+	}
+	return ""
+}
+
+// MixedIndexes returns those that may cover an element that the job writes.
+func MixedIndexes(m *mapping.Mapping) (indexes []*janus.Index) {
+	for _, slot := range m.Slots {
+		if slot.Key == nil || !slot.Used() {
+			continue
+		}
+		for _, ix := range slot.Key.Indexes {
+			written, labels := slot.OnVertices, m.VertexLabels
+			if ix.On == janus.OnEdge {
+				written, labels = slot.OnEdges, m.EdgeLabels
+			}
+			if ix.Mixed && written && !slices.Contains(indexes, ix) &&
+				slices.ContainsFunc(labels.List, func(l *mapping.Label) bool { return l.Used() && ix.Covers(ix.On, l.Name) }) {
+				indexes = append(indexes, ix)
+			}
+		}
+	}
+	return indexes
+}

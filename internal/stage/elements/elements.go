@@ -1,0 +1,194 @@
+// Package elements encodes a job for the gremlin engine: as whole vertices and edges, whose cells JanusGraph Server makes.
+//
+// Each element gets its ids here, from the job's own blocks, as in the direct engines. Sending a batch again therefore
+// writes the same cells, so a request whose outcome is unknown is simply repeated, and no edge needs a look-up.
+//
+// A batch is a run of records. Numbers have 8 bytes, and counts and lengths 4:
+//
+//	'v' vertex label exists-id label-id values      a new vertex
+//	'u' vertex values                               a stored one
+//	'e' source target label id values               a new edge
+//	'c' source target label id values               a stored one
+//	values: count, then for each: key, type (1 byte), length, bare value, and on a vertex its id and its own values
+//
+// An expiry, in seconds since 1970, may come before a record after an 'x', and before a vertex's value after the key 0.
+// A new partitioned vertex is the negative of its count, from which the server makes its id.
+package elements
+
+import (
+	"context"
+	"encoding/binary"
+	"slices"
+
+	"jgload/internal/graph/ids"
+	"jgload/internal/graph/stored"
+	"jgload/internal/janus"
+	"jgload/internal/spill"
+	"jgload/internal/stage/edges"
+	"jgload/internal/stage/keymap"
+	"jgload/internal/stage/mapping"
+	"jgload/internal/stage/scan"
+	"jgload/internal/stage/update"
+	"jgload/internal/work"
+	"jgload/schema"
+)
+
+// Input is a job's checked records, and the ids for them.
+type Input struct {
+	Mapping *mapping.Mapping // bound to the catalog
+	Catalog *janus.Catalog
+	Spool   *scan.Spool
+	Keys    *keymap.Map
+	Edges   *edges.Set
+	IDs     ids.Owned
+	// Resumed sends even those updates of edges that seem done, as a commit that failed may have changed one half.
+	Resumed bool
+	// Expected gets what the updates must come to.
+	Expected *update.Expected
+}
+
+// Encode drains the input into a bin for each part. Vertices are in the first half of them, and edges in the second.
+// An element's part depends on the input alone. The records of parts that are not wanted are dropped.
+func Encode(ctx context.Context, space *work.Space, in Input, wanted []bool) (*spill.Bins, error) {
+	parts := space.NewBins(space.Workers, len(wanted))
+	defer parts.Finish()
+	encoders, types := make([]*encoder, space.Workers), map[*janus.RelationType]schema.Type{}
+	for _, slot := range in.Mapping.Slots {
+		types[slot.Key] = slot.Type
+	}
+	for lane := range encoders {
+		encoders[lane] = &encoder{Input: in, lane: lane, parts: parts.Lane(lane), wanted: wanted, types: types}
+		for namespace, pool := range in.IDs.Pools {
+			encoders[lane].numberings[namespace] = pool.Numbering(in.IDs.Layout, janus.Namespace(namespace))
+		}
+	}
+	if err := space.Each(ctx, len(in.Keys.Bins), func(_ context.Context, lane, bin int) error {
+		space.Done.Add(in.Keys.Bins[bin].Records.Records())
+		encoders[lane].vertices(&in.Keys.Bins[bin])
+		return nil
+	}); err != nil {
+		return nil, err
+	}
+	return parts, space.Lanes(ctx, func(ctx context.Context, lane int) error {
+		e := encoders[lane]
+		in.Edges.Drain(ctx, lane, func(edge *edges.Edge) {
+			e.edge('e', edge, e.numberings[janus.RelationIDs].ID(in.Spool.EdgeNumber(edge.Position)))
+			space.Done.Add(1)
+		})
+		return in.Edges.DrainUpdates(lane, func(u edges.Update) error {
+			if u.Changes || in.Resumed {
+				e.edge('c', &u.Edge, u.Relation)
+				e.expectEdge(u)
+			}
+			return nil
+		})
+	})
+}
+
+type encoder struct {
+	Input
+	lane       int
+	parts      spill.Lane
+	wanted     []bool
+	types      map[*janus.RelationType]schema.Type // as the values were parsed, which an Object key does not say
+	numberings [janus.Namespaces]*ids.Numbering
+	record     []byte
+	properties []janus.Property
+}
+
+func (e *encoder) start(kind byte, numbers ...uint64) {
+	e.record = append(e.record[:0], kind)
+	for _, n := range numbers {
+		e.record = binary.BigEndian.AppendUint64(e.record, n)
+	}
+}
+
+// finish puts the record into one half of the parts, by a number that is below a limit.
+func (e *encoder) finish(half int, number, limit uint64) {
+	each := len(e.wanted) / 2
+	if part := half*each + int(number*uint64(each)/limit); e.wanted[part] {
+		e.parts[part].Append(e.record)
+	}
+}
+
+func (e *encoder) appendValues(properties []janus.Property, ofVertex bool) {
+	e.record = binary.BigEndian.AppendUint32(e.record, uint32(len(properties)))
+	for _, p := range properties {
+		meta := e.markValueExpiry(p.Meta.List())
+		e.record = append(binary.BigEndian.AppendUint64(e.record, p.Key.ID), byte(e.types[p.Key]))
+		if e.record = append(binary.BigEndian.AppendUint32(e.record, uint32(len(p.Value))), p.Value...); ofVertex {
+			e.record = binary.BigEndian.AppendUint64(e.record, p.Relation)
+			e.appendValues(meta, false)
+		}
+	}
+}
+
+func (e *encoder) vertices(bin *keymap.Bin) {
+	number, next, relations := bin.FirstVertex, bin.FirstRelation, e.numberings[janus.RelationIDs]
+	for record := range bin.Records.Drain().All {
+		v, first := keymap.ParseVertex(record), uint64(e.Spool.EdgeRecords)+next
+		if label := e.Mapping.VertexLabels.List[v.Label].Vertex; v.Stored != 0 {
+			e.start('u', v.Stored.ID())
+		} else {
+			e.start('v', e.newVertex(label.Namespace(), number), label.IDOrZero(), relations.ID(first), relations.ID(first+1))
+			if label.Namespace() == janus.VertexIDs && (label == nil || label.TTL == 0) {
+				e.Expected.NewVertex(e.lane, e.newVertex(janus.VertexIDs, number))
+			}
+			number++
+		}
+		e.properties = e.Mapping.Unpack(e.properties[:0], v.Properties)
+		e.markExpiry()
+		for i := range e.properties {
+			e.properties[i].Relation = relations.ID(first + 2 + uint64(i))
+		}
+		if v.Stored != 0 {
+			e.expectVertex(v.Stored.ID())
+		}
+		e.appendValues(e.properties, true)
+		e.finish(0, next, e.Keys.Relations)
+		next += v.Relations()
+	}
+}
+
+// expectVertex notes the values that replace others. Those that join a SET or a LIST can lose to nothing.
+func (e *encoder) expectVertex(id uint64) {
+	single := slices.DeleteFunc(update.KeysOf(e.properties), func(key *janus.RelationType) bool { return key.Cardinality != "SINGLE" })
+	e.Expected.Vertex(e.lane, id, single, e.properties)
+}
+
+// expectEdge passes over an edge that may expire.
+func (e *encoder) expectEdge(u edges.Update) {
+	label := e.Mapping.EdgeLabels.List[u.Label].Edge
+	if label.TTL == 0 {
+		query := stored.EdgeQuery{Label: label, From: u.From.ID(), To: u.To.ID(), Relation: u.Relation}
+		e.Expected.Edge(e.lane, query, update.KeysOf(e.properties), e.properties)
+	}
+}
+
+func (e *encoder) newVertex(space janus.Namespace, number uint64) uint64 {
+	id := e.numberings[space].ID(number)
+	if space == janus.PartitionedIDs {
+		return -(id >> (3 + e.IDs.Layout.PartitionBits))
+	}
+	return id
+}
+
+func (e *encoder) vertex(ref keymap.Ref) uint64 {
+	switch {
+	case ref.Kind() == keymap.Stored:
+		return ref.ID()
+	case ref.IsStatic():
+		return e.newVertex(janus.StaticIDs, ref.Number())
+	case ref.IsPartitioned():
+		return e.newVertex(janus.PartitionedIDs, ref.Number())
+	}
+	return e.newVertex(janus.VertexIDs, ref.Number())
+}
+
+func (e *encoder) edge(kind byte, edge *edges.Edge, id uint64) {
+	e.start(kind, e.vertex(edge.From), e.vertex(edge.To), e.Mapping.EdgeLabels.List[edge.Label].Edge.ID, id)
+	e.properties = e.Mapping.Unpack(e.properties[:0], edge.Properties)
+	e.markExpiry()
+	e.appendValues(e.properties, false)
+	e.finish(1, e.Spool.EdgeNumber(edge.Position), uint64(e.Spool.EdgeRecords))
+}

@@ -1,0 +1,126 @@
+package server
+
+import (
+	"context"
+	"fmt"
+	"strconv"
+	"strings"
+	"time"
+
+	"jgload/internal/client/gremlin"
+	"jgload/internal/client/groovy"
+	"jgload/internal/client/retry"
+	"jgload/internal/store"
+)
+
+const (
+	// listTimeout is as good as none, since an index may be of any size.
+	listTimeout = 30 * 24 * time.Hour
+
+	// refreshTime is how long a search backend may take to show what it has accepted. Elasticsearch takes a second by default,
+	// and is often set to 30 for a bulk load.
+	refreshTime = 35 * time.Second
+	firstPause  = 500 * time.Millisecond
+)
+
+// mixedIndexes implements store.MixedIndexes. It makes up for what JanusGraph leaves unsaid: whether a write reached an
+// index, and which elements that holds.
+type mixedIndexes struct{ client *gremlin.Client }
+
+func (m mixedIndexes) Steady(ctx context.Context, index string) error {
+	ctx, cancel := context.WithTimeout(ctx, requestTimeout)
+	defer cancel()
+	script := "JgloadMixed.steady(graph, indexName); []" + groovy.Mixed
+	if _, err := m.client.Submit(ctx, script, map[string]any{"indexName": index}); err != nil {
+		return fmt.Errorf("preparing the mixed index %q: %w", index, err)
+	}
+	return nil
+}
+
+// listScript returns the documents' ids, some hundreds to a text. The server ends its own transaction after the last.
+const listScript = `
+def ids = JgloadMixed.documents(graph, graph.currentThreadTx, indexName)
+[hasNext: { ids.hasNext() }, next: { ids.take(200).join(' ') }] as Iterator`
+
+func (m mixedIndexes) Documents(ctx context.Context, index string, yield func(id uint64)) error {
+	err := m.client.Stream(ctx, listScript+groovy.Mixed, map[string]any{"indexName": index}, func(answer any) error {
+		text, _ := answer.(string)
+		for document := range strings.FieldsSeq(text) {
+			if id, ok := elementOf(document); ok {
+				yield(id)
+			}
+		}
+		return nil
+	}, gremlin.EvaluationTimeout(listTimeout))
+	if err != nil {
+		return fmt.Errorf("reading the mixed index %q: %w", index, err)
+	}
+	return nil
+}
+
+// elementOf reads a document's id: a number in base 36, which for an edge is followed by those of its ends and its label.
+// A String id starts with a capital letter.
+func elementOf(document string) (id uint64, ok bool) {
+	number, _, _ := strings.Cut(document, "-")
+	id, err := strconv.ParseUint(number, 36, 64)
+	return id, err == nil && number == strings.ToLower(number)
+}
+
+func (m mixedIndexes) Await(ctx context.Context, index string, documents int64) error {
+	const script = "[JgloadMixed.shown(graph, graph.currentThreadTx, indexName) as String]"
+	return await(ctx, documents, func() (shown int64, err error) {
+		ctx, cancel := context.WithTimeout(ctx, requestTimeout)
+		defer cancel()
+		if err := m.client.SubmitJSON(ctx, script+groovy.Mixed, map[string]any{"indexName": index}, &shown); err != nil {
+			return 0, fmt.Errorf("counting the documents of the mixed index %q: %w", index, err)
+		}
+		return shown, nil
+	})
+}
+
+// await returns once the count is high enough or negative, or has not grown for refreshTime.
+func await(ctx context.Context, want int64, count func() (int64, error)) error {
+	var most int64
+	var waited time.Duration
+	for pause := firstPause; ; pause = min(2*pause, refreshTime/4) {
+		got, err := count()
+		if got > most {
+			most = got
+			waited = 0
+		}
+		if err != nil || got < 0 || got >= want || waited >= refreshTime {
+			return err
+		}
+		if err := retry.Sleep(ctx, pause); err != nil {
+			return err
+		}
+		waited += pause
+	}
+}
+
+// Reindex has the server fill a mixed index from the whole graph. One that is under way may have passed the job's
+// elements before they were there, so it is waited for and then repeated.
+func (m mixedIndexes) Reindex(ctx context.Context, index string, progress func(scanned int64)) (store.Reindexed, error) {
+	for started := false; ; {
+		var state struct {
+			store.Reindexed
+			Running, Known bool
+		}
+		limited, cancel := context.WithTimeout(ctx, requestTimeout)
+		err := m.client.SubmitJSON(limited, groovy.Reindex+groovy.Mixed, map[string]any{"indexName": index, "start": !started}, &state)
+		cancel()
+		switch {
+		case err != nil:
+			return store.Reindexed{}, fmt.Errorf("reindexing %q: %w", index, err)
+		case started && !state.Known:
+			return store.Reindexed{}, fmt.Errorf("the server has lost its reindexing of %q; run the same command again", index)
+		case started && !state.Running:
+			return state.Reindexed, nil
+		}
+		progress(state.Scanned)
+		if err := retry.Sleep(ctx, 200*time.Millisecond); err != nil {
+			return store.Reindexed{}, err
+		}
+		started = started || !state.Running
+	}
+}
