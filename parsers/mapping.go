@@ -77,7 +77,8 @@ func (m *Mapping) Validate() error {
 			return errors.New("an edge needs from and to")
 		}
 		for _, name := range slices.Concat(e.From, e.To) {
-			if used[name] = true; m.vertex(name) < 0 {
+			used[name] = true
+			if m.vertex(name) < 0 {
 				return fmt.Errorf("an edge names %q, which is none of the source's vertices", name)
 			}
 		}

@@ -5,9 +5,9 @@ package parsers
 // Their JSON is part of a job's identity, so a field that is not set must add nothing to it.
 type Options struct {
 	Columns       []string `json:",omitempty"` // names of a point file's value columns; they win over a header
-	SchemaColumns []string `json:",omitempty"` // the names to use if there is neither Columns nor a header; nil if there is no schema file
+	SchemaColumns []string `json:",omitempty"` // the names if there is neither Columns nor a header; the loader takes a schema file's
 	EdgeColumns   []string `json:",omitempty"` // name or name:Type of the values after an edge's target in a list
-	VertexLabel   string   `json:",omitempty"` // for the vertices of a vertex list
+	VertexLabel   string   `json:",omitempty"` // for the vertices of a vertex list; the loader sets it to the job's
 	EdgeLabel     string   `json:",omitempty"` // for edges that have none
 	Undirected    bool     `json:",omitempty"` // each edge of a list is loaded in both directions
 
@@ -29,10 +29,10 @@ type Options struct {
 
 // Neo4jOptions are the flags of neo4j-admin import that change how its files are read.
 type Neo4jOptions struct {
-	ArrayDelimiter     string `json:",omitempty"` // ; if empty
+	ArrayDelimiter     string `json:",omitempty"` // between the elements of an array; a semicolon if empty
 	IDType             string `json:",omitempty"` // string, integer or actual
 	CompositeIDs       string `json:",omitempty"` // concatenated or columns; as the job's relationships refer to them if empty
-	IgnoreExtraColumns bool   `json:",omitempty"`
-	IgnoreEmptyStrings bool   `json:",omitempty"`
-	TrimStrings        bool   `json:",omitempty"`
+	IgnoreExtraColumns bool   `json:",omitempty"` // fields beyond the header's are dropped, and make no bad record
+	IgnoreEmptyStrings bool   `json:",omitempty"` // "" is no value
+	TrimStrings        bool   `json:",omitempty"` // spaces around a field are dropped
 }
