@@ -27,9 +27,11 @@ func Create(dir string) (*Folder, error) {
 	if err := os.MkdirAll(dir, 0o700); err != nil {
 		return nil, err
 	}
-	if entries, err := os.ReadDir(dir); err != nil {
+	entries, err := os.ReadDir(dir)
+	if err != nil {
 		return nil, err
-	} else if len(entries) > 0 {
+	}
+	if len(entries) > 0 {
 		return nil, errors.New(dir + " is not empty; name a new folder")
 	}
 	// Of two exports that both found it empty, one fails here.
@@ -44,17 +46,25 @@ func (f *Folder) Add(name string, write func(*bufio.Writer) error) error {
 	}
 	hash := sha256.New()
 	out := bufio.NewWriterSize(io.MultiWriter(file, hash), 256<<10)
-	err = cmp.Or(write(out), out.Flush(), file.Sync())
+	err = write(out)
+	if err == nil {
+		err = out.Flush()
+	}
+	if err == nil {
+		err = file.Sync()
+	}
 	size, seekErr := file.Seek(0, io.SeekCurrent)
+	closeErr := file.Close()
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	f.files = append(f.files, File{name, size, hex.EncodeToString(hash.Sum(nil))})
-	return cmp.Or(err, seekErr, file.Close())
+	return cmp.Or(err, seekErr, closeErr)
 }
 
 // Finish completes the manifest and writes it, which makes the folder an export.
 func (f *Folder) Finish(m *Manifest) error {
-	m.Version, m.Files = Version, slices.SortedFunc(slices.Values(f.files), func(a, b File) int { return strings.Compare(a.Name, b.Name) })
+	m.Version = Version
+	m.Files = slices.SortedFunc(slices.Values(f.files), func(a, b File) int { return strings.Compare(a.Name, b.Name) })
 	m.SHA256 = m.sum()
 	text, _ := json.MarshalIndent(m, "", "  ")
 	return f.Add(ManifestName, func(out *bufio.Writer) error {

@@ -76,7 +76,8 @@ func ReadManifest(dir string) (*Manifest, error) {
 	text, err := os.ReadFile(path)
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil, &Fault{path, "is missing, so the export is unfinished, or this is no export"}
-	} else if err != nil {
+	}
+	if err != nil {
 		return nil, err
 	}
 	m, err := parseManifest(text)
@@ -118,14 +119,17 @@ func (f File) check(ctx context.Context, path string, progress func(int64)) erro
 	in, err := os.Open(path)
 	if errors.Is(err, fs.ErrNotExist) {
 		return &Fault{path, "is missing, so the export is partial"}
-	} else if err != nil {
+	}
+	if err != nil {
 		return err
 	}
 	defer in.Close()
-	hash, size := sha256.New(), int64(0)
+	hash := sha256.New()
+	size := int64(0)
 	for err == nil {
 		var n int64
-		if n, err = io.CopyN(hash, in, 4<<20); err == nil {
+		n, err = io.CopyN(hash, in, 4<<20)
+		if err == nil {
 			err = context.Cause(ctx)
 		}
 		size += n

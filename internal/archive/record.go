@@ -96,11 +96,13 @@ func Next(in *bufio.Reader, buffer []byte) ([]byte, error) {
 	size, err := binary.ReadUvarint(in)
 	if err != nil {
 		return nil, err
-	} else if size > MaxRecord {
+	}
+	if size > MaxRecord {
 		return nil, ErrMalformed
 	}
 	buffer = slices.Grow(buffer[:0], int(size))[:size]
-	if _, err = io.ReadFull(in, buffer); err == io.EOF {
+	_, err = io.ReadFull(in, buffer)
+	if err == io.EOF {
 		err = io.ErrUnexpectedEOF
 	}
 	return buffer, err
@@ -111,7 +113,8 @@ func (h *Header) Parse(r *Record, record []byte) error {
 	ok := true
 	number := func() uint64 {
 		n, size := binary.Uvarint(record)
-		ok, record = ok && size > 0, record[max(size, 0):]
+		ok = ok && size > 0
+		record = record[max(size, 0):]
 		return n
 	}
 	*r = Record{ID: number(), Label: number(), Values: r.Values[:0]}
@@ -123,9 +126,11 @@ func (h *Header) Parse(r *Record, record []byte) error {
 		if !ok || tag>>1 >= uint64(len(h.Keys)) || size > uint64(len(record)) {
 			return ErrMalformed
 		}
-		v, key := Value{int(tag >> 1), tag&1 == 1, record[:size]}, &h.Keys[tag>>1]
+		v := Value{int(tag >> 1), tag&1 == 1, record[:size]}
+		key := &h.Keys[tag>>1]
 		ok = janus.IsBare(key.Type, v.Bare) && (v.Meta && key.Meta && !h.Edges && len(r.Values) > 0 || !v.Meta && key.Used)
-		r.Values, record = append(r.Values, v), record[size:]
+		r.Values = append(r.Values, v)
+		record = record[size:]
 	}
 	if !ok || r.Label >= uint64(len(h.Labels)) {
 		return ErrMalformed

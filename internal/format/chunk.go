@@ -1,58 +1,70 @@
 package format
 
-import "jgload/schema"
+import (
+	"bytes"
 
-// Chunk is a piece of a file that can be parsed by itself. The zero value is ready for Reader.Next.
+	"jgload/internal/format/value"
+	"jgload/parsers"
+	"jgload/schema"
+)
+
+// Chunk is a piece of a file that can be parsed by itself. The zero value is ready to be filled by a file.Reader.
 type Chunk struct {
 	// Describe asks for Record.Text also where it has to be made up, as for Parquet.
 	Describe bool
 
-	text    []byte
-	line    int64
-	resumed bool
-	layout  *layout
-	parser  parser
+	Text    []byte // or the items of a decoder
+	Line    int64  // of the start of Text
+	Resumed bool   // the first line began in an earlier chunk
+	Plan    *Plan
+
+	parser Parser
 }
 
-// parser is the state of one Parse. It lives in the Chunk so that its buffers are reused.
-type parser struct {
-	*layout
-	yield   func(*Record)
-	line    int64
-	resumed bool // the first line began in an earlier chunk
-	valid   bool // all of the chunk is valid text, so that no record needs a check of its own
-	record  Record
-	fields  []field
-	scratch []byte // holds the values of the current record that are not slices of the text
-	text    []byte // holds Record.Text where that is not a slice of the text
-
-	describe bool
-	row      mappedRow
-	json     jsonTree
+// Plan is how the chunks of one file are parsed. It does not change while they are in use.
+type Plan struct {
+	Types
+	Grammar    Grammar
+	Notation   value.Notation
+	Transcoded bool
+	EdgeLabel  []byte // of the edges that have none
+	Undirected bool   // each edge is followed by its reverse
 }
 
 // Parse calls yield for each record, good or bad, in order. yield must not change the record, nor keep anything that
 // it points to. A chunk may be parsed again.
 func (c *Chunk) Parse(yield func(*Record)) {
-	if len(c.text) == 0 {
+	if len(c.Text) == 0 {
 		return
 	}
-	p := &c.parser
-	p.layout, p.yield, p.line, p.resumed = c.layout, yield, c.line, c.resumed
-	_, isText := p.grammar.(cutter)
-	p.valid, p.describe = isText && p.validText(c.text), c.Describe
-	p.record = Record{Properties: p.record.Properties[:0]}
-	if p.undirected {
-		p.yield = bothWays(yield)
+	if c.Plan.Undirected {
+		yield = bothWays(yield)
 	}
-	p.grammar.parse(p, c.text)
+	_, isText := c.Plan.Grammar.(Cutter)
+	p := &c.parser
+	*p = Parser{
+		Parser:     value.Parser{Notation: c.Plan.Notation, Scratch: p.Scratch},
+		Types:      c.Plan.Types,
+		EdgeLabel:  c.Plan.EdgeLabel,
+		Yield:      yield,
+		Record:     Record{Properties: p.Record.Properties[:0]},
+		Line:       c.Line,
+		Resumed:    c.Resumed,
+		Valid:      isText && ValidText(c.Text, c.Plan.Transcoded),
+		Describe:   c.Describe,
+		Text:       p.Text,
+		transcoded: c.Plan.Transcoded,
+		buffers:    p.buffers,
+	}
+	c.Plan.Grammar.Parse(p, c.Text)
 }
 
 // bothWays follows each good edge but a loop with its reverse.
 func bothWays(yield func(*Record)) func(*Record) {
 	return func(r *Record) {
 		r.SameFrom = false
-		if yield(r); r.Kind == Edge && r.Err == nil && !sameValue(&r.From.Key, &r.To.Key) {
+		yield(r)
+		if r.Kind == parsers.Edge && r.Err == nil && !sameValue(&r.From.Key, &r.To.Key) {
 			r.From, r.To = r.To, r.From
 			yield(r)
 			r.From, r.To = r.To, r.From
@@ -60,17 +72,6 @@ func bothWays(yield func(*Record)) func(*Record) {
 	}
 }
 
-// parseKey parses a key of the job's id space, which may not be empty.
-func (p *parser) parseKey(v *schema.Value, text []byte) error {
-	return p.parseKeyAs(v, p.keyType, text)
-}
-
-func (p *parser) parseKeyAs(v *schema.Value, t schema.Type, text []byte) error {
-	if len(text) == 0 {
-		return errEmptyKey
-	}
-	if p.isNull(text) {
-		return errNullKey
-	}
-	return p.parseValue(v, t, text)
+func sameValue(a, b *schema.Value) bool {
+	return a.Int == b.Int && a.Nanos == b.Nanos && a.Float == b.Float && a.Lon == b.Lon && bytes.Equal(a.Bytes, b.Bytes)
 }

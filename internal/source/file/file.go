@@ -1,14 +1,73 @@
 // Package file finds a job's files, settles their formats and cuts them into chunks.
+//
+// [Inspect] learns each file's format and columns. The caller then sets the types that its schema asks for, and calls
+// [File.Open]. [Reader.Next] cuts the file into chunks, which is cheap and sequential; [format.Chunk.Parse] does the
+// costly part, and different chunks may be parsed at the same time.
 package file
 
-import "jgload/internal/format"
+import (
+	"encoding/json"
 
-// TEMPORARY: the declarations move here.
-type (
-	File      = format.File
-	Reader    = format.Reader
-	Inspector = format.Inspector
+	"jgload/internal/format"
+	"jgload/internal/format/value"
+	"jgload/internal/source/file/location"
+	"jgload/parsers"
+	"jgload/schema"
 )
 
-// Inspect is that of the zero Inspector.
-var Inspect = format.Inspect
+// File is an input whose layout is known.
+type File struct {
+	Path      string
+	Format    parsers.Format // never SelfDescribing
+	Size      int64          // on disk
+	PlainSize int64          // decompressed; an estimate
+	Piped     bool           // it is read from the copy that Inspector.CopyPipe made
+	// Vertices and Edges say which records it can hold. A LoneSource counts as an edge.
+	Vertices, Edges bool
+	Columns         []format.Column // whose types the caller may set before Open
+	KeyType         schema.Type     // set by the caller before Open; keys are strings if it is left Untyped
+	Mapping         string          // where a file's columns have no header, one line that says which is which property
+	Notices         []string        // what the user should know about how the file is read; each names the file
+
+	object       location.Object
+	input        parsers.Input
+	options      parsers.Options
+	notation     value.Notation
+	layout       format.Layout
+	needsLineEnd bool // after its last line, as it may have been cut off
+}
+
+// Meaning is a text that differs if the same content would give other records, the names of its columns apart.
+// It is part of a job's identity, which the ledger stores.
+func (f *File) Meaning() string {
+	options := f.options
+	options.Columns = nil
+	options.SchemaColumns = nil
+	options.ChunkSize = 0
+	text, _ := json.Marshal([]any{f.Format.String(), options, f.input.Labels, f.input.Mapping})
+	return string(text)
+}
+
+// UsesKey reports whether the file names vertices by the job's key, rather than by key columns.
+func (f *File) UsesKey() bool { return !lookUp(f.Format).ownKeys }
+
+// plan fixes how the file is parsed, so that later changes to the File do not reach a running Reader.
+func (f *File) plan() *format.Plan {
+	plan := &format.Plan{
+		Types:      format.NewTypes(f.KeyType, f.Columns),
+		Grammar:    f.layout.Grammar,
+		Notation:   f.notation,
+		Transcoded: f.layout.Body.Transcoded,
+		Undirected: f.options.Undirected && lookUp(f.Format).undirected,
+	}
+	if f.options.EdgeLabel != "" {
+		plan.EdgeLabel = []byte(f.options.EdgeLabel)
+	}
+	if f.layout.OwnNumbers {
+		plan.Notation.DecimalComma = false
+	}
+	if f.layout.OwnNull {
+		plan.Notation.Null = nil
+	}
+	return plan
+}

@@ -21,7 +21,8 @@ func expandLocal(path string) (objects []Object, err error) {
 		roots = slices.DeleteFunc(matches, func(match string) bool { return hides(filepath.Clean(path), filepath.Clean(match)) })
 	}
 	for _, root := range roots {
-		if objects, err = appendFiles(objects, root, nil); err != nil {
+		objects, err = appendFiles(objects, root, nil)
+		if err != nil {
 			return nil, &NotFoundError{err}
 		}
 	}
@@ -64,7 +65,8 @@ func appendFiles(objects []Object, path string, parents []os.FileInfo) ([]Object
 		if ignored(entry.Name()) {
 			continue
 		}
-		if objects, err = appendFiles(objects, filepath.Join(path, entry.Name()), append(parents, info)); err != nil {
+		objects, err = appendFiles(objects, filepath.Join(path, entry.Name()), append(parents, info))
+		if err != nil {
 			return nil, err
 		}
 	}

@@ -73,7 +73,9 @@ func compareNatural(a, b string) int {
 		x, y := strings.TrimLeft(a[:len(a)-len(restA)], "0"), strings.TrimLeft(b[:len(b)-len(restB)], "0")
 		order := cmp.Or(cmp.Compare(len(x), len(y)), cmp.Compare(x, y))
 		if len(restA) == len(a) || len(restB) == len(b) {
-			restA, restB, order = a[1:], b[1:], cmp.Compare(a[0], b[0])
+			restA = a[1:]
+			restB = b[1:]
+			order = cmp.Compare(a[0], b[0])
 		}
 		if order != 0 {
 			return order

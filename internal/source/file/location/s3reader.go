@@ -31,7 +31,8 @@ func impatientTransport(secure bool) (*http.Transport, error) {
 	if err != nil {
 		return nil, err
 	}
-	dial, limit := transport.DialContext, stallLimit
+	dial := transport.DialContext
+	limit := stallLimit
 	transport.DialContext = func(ctx context.Context, network, address string) (net.Conn, error) {
 		conn, err := dial(ctx, network, address)
 		if err != nil {
@@ -134,8 +135,10 @@ func (r *s3Reader) readBody(p []byte) (int, error) {
 
 func (r *s3Reader) ReadAt(p []byte, offset int64) (int, error) {
 	part := *r
-	part.offset, part.info.Size = offset, min(offset+int64(len(p)), r.info.Size)
-	part.isPart, part.body = true, nil
+	part.offset = offset
+	part.info.Size = min(offset+int64(len(p)), r.info.Size)
+	part.isPart = true
+	part.body = nil
 	defer part.Close()
 	n, err := io.ReadFull(&part, p)
 	if err == io.ErrUnexpectedEOF {

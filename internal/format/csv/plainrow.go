@@ -1,0 +1,101 @@
+package csv
+
+import (
+	"bytes"
+	"slices"
+
+	"jgload/internal/format"
+	"jgload/internal/format/value"
+	"jgload/parsers"
+	"jgload/schema"
+)
+
+// parsePlainRow is a short cut for rows without quotes. It gives up on anything unusual, and the full rules start again.
+func (t *Table) parsePlainRow(p *format.Parser, row []byte) bool {
+	r := &p.Record
+	r.Label = t.Label
+	if t.Kind == parsers.Edge && t.Label == nil {
+		r.Label = p.EdgeLabel
+	}
+	properties := slices.Grow(r.Properties[:0], len(t.Cells)+1)[:len(t.Cells)+1]
+	count := 0
+	at := 0
+	delimiter := t.Delimiter
+	for i := range t.Cells {
+		if at > len(row) {
+			return false
+		}
+		c := &t.Cells[i]
+		rest := row[at:]
+		var v *schema.Value
+		typ := p.KeyTypes[c.Key]
+		switch c.Role {
+		case RoleValue:
+			properties[count].Column = c.Column
+			v, typ = &properties[count].Value, p.ColumnTypes[c.Column]
+		case RoleKey:
+			v = &r.Key
+		case RoleFrom:
+			v = &r.From.Key
+		case RoleTo:
+			v = &r.To.Key
+		}
+		if v != nil && value.IsInteger(typ) {
+			if n, size := value.LeadingDigits(rest); size > 0 && n <= value.MaxInteger[typ] && (size == len(rest) || rest[size] == delimiter) {
+				value.Reset(v, typ).Int = n
+				at += size + 1
+				if c.Role == RoleValue {
+					count++
+				}
+				continue
+			}
+		}
+		text := rest[:indexOrLen(rest, delimiter)]
+		at += len(text) + 1
+		if len(text) == 0 {
+			if c.Role == RoleValue || c.Role == RoleArray || c.Role == RoleUnnamed || c.Role == RoleIgnored {
+				continue
+			}
+			return false
+		}
+		if text[0] <= ' ' || text[len(text)-1] <= ' ' || c.Role != RoleValue && MayBeHeaderWord(text) {
+			return false
+		}
+		switch {
+		case v != nil:
+			if typ == schema.String {
+				value.Reset(v, typ).Bytes = text
+			} else if p.ParseValue(v, typ, text) != nil {
+				return false
+			}
+			if c.Role == RoleValue {
+				count++
+			}
+		case c.Role == RoleLabel, c.Role == RoleLabels && t.Label == nil && bytes.IndexByte(text, t.Separator) < 0:
+			r.Label = text
+		case c.Role == RoleEdgeID:
+			r.EdgeID = text
+		case c.Role != RoleIgnored:
+			return false
+		}
+	}
+	if t.KeyCopy > 0 {
+		if p.KeyTypes[t.KeyCopy] != r.Key.Type {
+			return false
+		}
+		i := count
+		for ; i > 0 && properties[i-1].Column >= t.KeyCopy; i-- {
+			properties[i] = properties[i-1]
+		}
+		properties[i] = format.Property{Column: t.KeyCopy - 1, Value: r.Key}
+		count++
+	}
+	r.Properties = properties[:count]
+	return at == len(row)+1
+}
+
+// MayBeHeaderWord is a quick test, which passes each word that marks a header in any of the formats.
+func MayBeHeaderWord(text []byte) bool {
+	last := text[len(text)-1]
+	return text[0] == '~' || last == ')' || last == '}' || len(text) >= 2 && last|0x20 == 'd' && text[len(text)-2]|0x20 == 'i'
+}

@@ -1,0 +1,56 @@
+package graphson_test
+
+import (
+	"strings"
+	"testing"
+
+	"jgload/internal/format"
+	"jgload/internal/format/formattest"
+	"jgload/parsers"
+)
+
+func TestGraphSON(t *testing.T) {
+	formattest.RunCases(t, parsers.SelfDescribing, []formattest.Case{
+		{Name: "types", Input: formattest.TypedVertex, Want: []string{
+			`1 "2"/ -x> "1"/ id "{\"relationId\":\"a-b\"}"`, `1 "1"/ -y> "2"/ id "8" w=NaN l="{\"@type\":\"g:List\",\"@value\":[1]}"`,
+			`1 "1"/P at="a" ^since=1969-12-31T23:59:59Z at="b" u=00000000000000000000000000000001 p=lat 37.9 lon 23.7 t=2007-12-03T09:15:30.5Z s=1 s=0`}},
+		{Name: "version 1 with classes", Input: `{"@class":"java.util.HashMap","id":["java.lang.Long",1],"outE":{"@class":"java.util.HashMap","x":["java.util.ArrayList",[{"id":7,"inV":1}]]},` +
+			`"properties":{"@class":"java.util.HashMap","f":["java.util.ArrayList",[{"value":["java.lang.Float",0.5]}]]}}`,
+			Want: []string{`1 "1"/ -x> "1"/ id "7"`, `1 "1"/ f=0.5`}},
+		{Name: "wrapped, on several lines, with the id last", Input: "{\"vertices\": [\n{\n\"outE\": {\"x\": [{\"id\": 7, \"inV\": 1}]},\n\"id\": 1},\n{\"id\": 2, \"label\": [\"A\", \"B\"]}]}",
+			Want: []string{`3 "1"/ -x> "1"/ id "7"`, `3 "1"/`, `5 "2"/A labels="A" labels="B"`}},
+		{Name: "unlike types", Input: `{"id":1,"properties":{"a":[{"value":7}]}}` + "\n" + `{"id":2,"properties":{"a":[{"value":"007"}]}}`,
+			Want: []string{`1 "1"/ a="7"`, `2 "2"/ a="007"`}, Notices: []string{`2: "a" has values of the types Integer and String…`}},
+		{Name: "a Long that no Double holds", Input: `{"id":1,"properties":{"a":[{"value":9007199254740993},{"value":0.5}]}}`,
+			Want: []string{`1 "1"/ a="9007199254740993" a="0.5"`}, Notices: []string{`1: "a" has values…`}},
+		{Name: "bad records", Input: `{"label":"P"}` + "\n" + `{"id":1,"outE":{"x":[{"inV":2},{"id":3}]},"properties":{"a":"b"}}`, Want: []string{
+			`1 bad vertex <{"id":null,"label":"P","properties":null}> id: found ""…`, `2 bad edge <{"id":1,"outE":{"x":[{"inV":2}]}}> the edge has no id…`,
+			`2 bad edge <{"id":1,"outE":{"x":[{"id":3}]}}> target: found ""…`, `2 bad vertex <{"id":1,"label":null,"properties":{"a":"b"}}> property "a": found "b"…`}},
+		{Name: "a map that is more than a point", Input: `{"id":1,"properties":{"g":[{"value":{"type":"Point","coordinates":[1,2],"name":"x"}}]}}`,
+			Want: []string{`1 "1"/ g="{\"type\":\"Point\",\"coordinates\":[1,2],\"name\":\"x\"}"`}},
+		{Name: "other JSON", Input: `{"id":1}` + "\n" + `{"id":2,"name":"x"}`, Err: `2: found the member "name"…`},
+		{Name: "cut short", Input: `{"id":1}` + "\n" + `{"id":2,"outE":{`, Err: "2: the JSON ends in the middle of a value"},
+		{Name: "not JSON", Input: `{"id":1}` + "\n\n" + `{"id":2,}`, Err: "3: expected JSON…"},
+		{Name: "a member twice", Input: `{"id":1,"id":2}`, Err: "1: expected JSON…"},
+	})
+	formattest.Expect(t, "columns", formattest.ColumnsOf(t, parsers.Input{Path: formattest.WriteFile(t, formattest.TypedVertex+`{"id":2,"properties":{"n":[{"value":1}],"m":[{"value":1}]}}{"id":3,"properties":{"n":[{"value":3000000000}],"m":[{"value":0.5}]}}`)}),
+		[]string{"w Double", "l String", "at String LIST", "since Date", "u UUID", "p Geoshape", "t Instant", "s Boolean LIST", "n Long", "m Double"})
+	formattest.Expect(t, "a list of one", formattest.ColumnsOf(t, parsers.Input{Path: formattest.WriteFile(t, `{"id":1,"properties":{"t":[{"value":["a"]}]}}`)}), []string{"t String LIST"})
+}
+
+func TestAGraphSONVertexMayHaveMoreEdgesThanFitInARecord(t *testing.T) {
+	const edge, edges = `{"id":1234567890123,"inV":1234567890123,"properties":{"a":"0123456789012345678901234567890123456789"}},`, 170_000
+	f, err := formattest.Inspect(t, formattest.WriteFile(t, `{"id":1,"outE":{"x":[`+strings.Repeat(edge, edges)+`{"id":1,"inV":1}]}}`), parsers.SelfDescribing, parsers.Options{})
+	if err != nil || f.Size <= format.MaxRecordSize {
+		t.Fatal(err, f)
+	}
+	r, _ := f.Open(t.Context())
+	defer r.Close()
+	records := 0
+	for c := new(format.Chunk); r.Next(c) == nil && len(c.Text) < 2<<20; {
+		c.Parse(func(r *format.Record) { records++ })
+	}
+	if records != edges+2 {
+		t.Errorf("got %d records", records)
+	}
+}

@@ -1,0 +1,148 @@
+package lists
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+
+	"jgload/internal/format"
+	"jgload/internal/format/csv"
+	"jgload/internal/format/value"
+	"jgload/parsers"
+)
+
+// edgeList is the grammar of "source target", one edge a line.
+type edgeList struct {
+	*words
+	delimited bool // fields are split as in CSV, rather than at any white space
+	header    []byte
+	unnamed   int // the columns before the source, such as the row numbers of pandas and R
+	columns   edgeColumns
+}
+
+func newEdgeList(h *csv.Head, delimiter byte) *edgeList {
+	d := h.Dialect
+	d.Delimiter = delimiter
+	return &edgeList{words: newWords(d, h.Percents), delimited: delimiter != ' '}
+}
+
+func (e *edgeList) Parse(p *format.Parser, text []byte) {
+	r := &p.Record
+	r.Kind = parsers.Edge
+	r.Label = p.EdgeLabel
+	buffer := format.Buffers[[]csv.Field](p)
+	integers := value.IsInteger(p.KeyType) && len(p.Null) == 0 && e.columns == nil && e.unnamed == 0
+	var previous []byte // the source of the previous record, if that was good
+	for ; len(text) > 0; p.Line++ {
+		r.Text, text = format.CutLine(text, e.LineEnd)
+		r.Line = p.Line
+		r.Err = nil
+		var source []byte
+		if integers {
+			source = e.parseIntegers(p, r.Text)
+		}
+		if source == nil {
+			if e.isComment(r.Text) || bytes.Equal(r.Text, e.header) {
+				continue
+			}
+			p.Scratch = p.Scratch[:0]
+			*buffer, r.Err = e.splitLine((*buffer)[:0], &p.Scratch, r.Text)
+			if r.Err == nil && csv.AllEmpty(*buffer) {
+				continue
+			}
+			fields := (*buffer)[min(e.unnamed, len(*buffer)):]
+			if r.Err == nil {
+				r.Err = e.parseFields(p, fields)
+			}
+			if r.Err == nil && !fields[0].Quoted { // a quoted one may be in scratch, which is reused
+				source = fields[0].Text
+			}
+		}
+		r.SameFrom = source != nil && bytes.Equal(source, previous)
+		previous = source
+		p.Yield(r)
+	}
+}
+
+// parseIntegers is a short cut for two plain numbers. It returns the text of the first, or nil if it gives up.
+func (e *edgeList) parseIntegers(p *format.Parser, line []byte) []byte {
+	from, end := value.LeadingDigits(line)
+	if end == 0 || end == len(line) || line[end] != e.Delimiter && (e.delimited || line[end] != '\t') {
+		return nil
+	}
+	to, size := value.LeadingDigits(line[end+1:])
+	if size == 0 || end+1+size != len(line) || max(from, to) > value.MaxInteger[p.KeyType] {
+		return nil
+	}
+	value.Reset(&p.Record.From.Key, p.KeyType).Int = from
+	value.Reset(&p.Record.To.Key, p.KeyType).Int = to
+	return line[:end]
+}
+
+// splitLine appends the fields of a line, as far as they are good.
+func (e *edgeList) splitLine(fields []csv.Field, scratch *[]byte, line []byte) (_ []csv.Field, err error) {
+	if e.delimited {
+		fields, err = e.Split(fields, scratch, line)
+		if err != nil {
+			last := len(fields) - 1
+			return fields, e.fieldError(last-e.unnamed, fields[last].Text, err)
+		}
+		return fields, nil
+	}
+	for w := e.next(line, 0); !w.empty(); w = e.next(line, w.end) {
+		text := w.in(line)
+		if w.unusual {
+			text, err = e.unquote(text)
+		}
+		if err != nil {
+			return fields, e.fieldError(len(fields)-e.unnamed, w.in(line), err)
+		}
+		fields = append(fields, csv.Field{Text: text})
+	}
+	return fields, nil
+}
+
+func (e *edgeList) parseFields(p *format.Parser, fields []csv.Field) error {
+	r := &p.Record
+	if len(fields) < 2 {
+		return fmt.Errorf("column %d (target): found only %s, expected a source and a target; "+
+			"name an unusual delimiter with --delimiter", e.unnamed+2, format.Show(r.Text))
+	}
+	if len(fields) < 2+len(e.columns) {
+		return fmt.Errorf("column %d (%s): found only %s, expected %d fields",
+			e.unnamed+len(fields)+1, e.columns[len(fields)-2].Name, format.Show(r.Text), e.unnamed+2+len(e.columns))
+	}
+	r.Label = p.EdgeLabel
+	r.Properties = r.Properties[:0]
+	for i, f := range fields {
+		var err error
+		switch {
+		case !p.IsText(f.Text):
+			err = format.ErrEncoding
+		case i == 0:
+			err = p.ParseKey(&r.From.Key, f.Text)
+		case i == 1:
+			err = p.ParseKey(&r.To.Key, f.Text)
+		case i-2 < len(e.columns):
+			err = e.columns.parse(p, i-2, f.Text)
+		case len(f.Text) > 0:
+			err = errSurplusColumn
+		}
+		if err != nil {
+			return e.fieldError(i, f.Text, err)
+		}
+	}
+	return nil
+}
+
+var errSurplusColumn = errors.New("expected no further value; name those after the target with --edge-columns, " +
+	"such as weight,time:Long; if keys hold spaces, name the --delimiter")
+
+// fieldError takes an index that is 0 for the source.
+func (e *edgeList) fieldError(index int, value []byte, cause error) error {
+	name := []string{"unnamed", "source", "target", "surplus"}[max(min(index, 2), -1)+1]
+	if index >= 2 && index-2 < len(e.columns) {
+		name = e.columns[index-2].Name
+	}
+	return format.ColumnError(e.unnamed+index, name, value, cause)
+}

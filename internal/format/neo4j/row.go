@@ -1,0 +1,162 @@
+package neo4j
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+
+	"github.com/zeebo/xxh3"
+
+	"jgload/internal/format"
+	"jgload/internal/format/csv"
+	"jgload/internal/format/value"
+	"jgload/parsers"
+	"jgload/schema"
+)
+
+func (t *table) parseFields(p *format.Parser, fields []csv.Field) error {
+	r := &p.Record
+	if err := t.checkFields(fields, r.Text); err != nil {
+		return err
+	}
+	var labels format.LabelSet
+	r.Label = t.Label
+	r.Properties = r.Properties[:0]
+	if t.Kind == parsers.Edge && t.Label == nil {
+		r.Label = p.EdgeLabel
+	}
+	for _, label := range t.labels {
+		if err := labels.Add(p, t.LabelsColumn, label); err != nil {
+			return err
+		}
+	}
+	for i, f := range fields[:min(len(fields), len(t.columns))] {
+		if err := t.parseField(p, i, f, &labels); err != nil {
+			return t.FieldError(i, f.Text, err)
+		}
+	}
+	p.SortProperties()
+	if t.Kind == parsers.Vertex {
+		r.KeyColumn = t.ids[nodeID].key
+		return t.parseID(p, fields, &r.Key, &t.ids[nodeID])
+	}
+	if err := t.parseID(p, fields, &r.From.Key, &t.ids[startID]); err != nil {
+		return err
+	}
+	return t.parseID(p, fields, &r.To.Key, &t.ids[endID])
+}
+
+// checkFields lets a row end early after a value, as neo4j-admin does.
+func (t *table) checkFields(fields []csv.Field, row []byte) error {
+	n := len(fields)
+	hasSurplus := n > len(t.Cells) || n > len(t.columns) && !csv.AllEmpty(fields[len(t.columns):])
+	if hasSurplus && !t.options.IgnoreExtraColumns {
+		return fmt.Errorf("%w; --ignore-extra-columns drops the surplus", t.CountError(n, row))
+	}
+	for i := n; i < len(t.columns); i++ {
+		r := t.Cells[i].Role
+		if r == csv.RoleKey || r == csv.RoleFrom || r == csv.RoleTo || len(fields[n-1].Text) == 0 && t.Header[i] != "" {
+			return t.CountError(n, row)
+		}
+	}
+	return nil
+}
+
+func (t *table) parseField(p *format.Parser, i int, f csv.Field, labels *format.LabelSet) error {
+	c, column := &t.Cells[i], &t.columns[i]
+	if c.Role == csv.RoleIgnored || !f.Quoted && p.IsNull(value.TrimSpace(f.Text)) {
+		return nil
+	}
+	switch {
+	case c.Role == csv.RoleLabel:
+		if label := value.TrimSpace(f.Text); len(label) > 0 {
+			p.Record.Label = label
+		}
+	case c.Role == csv.RoleLabels:
+		for label := range bytes.SplitSeq(f.Text, []byte{t.Separator}) {
+			if err := labels.Add(p, t.LabelsColumn, value.TrimSpace(label)); err != nil {
+				return err
+			}
+		}
+	case column.array && len(value.TrimSpace(f.Text)) > 0:
+		for element := range bytes.SplitSeq(f.Text, []byte{t.Separator}) {
+			if err := t.addValue(p, i, t.trim(p.ColumnTypes[c.Column], element)); err != nil {
+				return fmt.Errorf("and for its element %s %w", format.Show(element), err)
+			}
+		}
+	case !column.array && (c.Role == csv.RoleValue || c.Role == csv.RoleSpecial || column.stored):
+		text := t.trim(p.ColumnTypes[c.Column], f.Text)
+		isString := p.ColumnTypes[c.Column] == schema.String && (column.kind == "" || column.kind == "string")
+		if len(text) > 0 || f.Quoted && isString && !t.options.IgnoreEmptyStrings {
+			return t.addValue(p, i, text)
+		}
+	}
+	return nil
+}
+
+func (t *table) trim(typ schema.Type, text []byte) []byte {
+	if t.KeepSpaces && (typ == schema.String || typ == schema.Character && len(text) == 1) {
+		return text
+	}
+	return value.TrimSpace(text)
+}
+
+func (t *table) addValue(p *format.Parser, i int, text []byte) error {
+	column := &t.columns[i]
+	typ := p.ColumnTypes[t.Cells[i].Column]
+	err := p.AddProperty(t.Cells[i].Column, text)
+	if err == format.ErrManyValues {
+		return err
+	}
+	v := &p.Record.Properties[len(p.Record.Properties)-1].Value
+	switch {
+	case (typ == schema.Date || typ == schema.Instant) && (err != nil || column.zone != nil):
+		n := p.Notation
+		if column.zone != nil {
+			n.Zone = column.zone
+		}
+		at, err := n.ParseTime(text, typ)
+		if err != nil && !n.HasDateFormat() {
+			if cypher, ok := parseCypherTime(string(text), n.Zone); ok {
+				at, err = cypher, nil
+			}
+		}
+		value.SetTime(v, typ, at)
+		return err
+	case typ == schema.Geoshape && bytes.HasPrefix(text, []byte("{")):
+		v.Lon, v.Float, err = parsePoint(string(text), column.options)
+	}
+	return err
+}
+
+func (t *table) parseID(p *format.Parser, fields []csv.Field, v *schema.Value, id *idFields) error {
+	typ := p.KeyTypes[id.key]
+	start := len(p.Scratch)
+	if len(id.fields) == 0 {
+		p.Scratch = fmt.Appendf(p.Scratch, "%d:%d:%016x", t.ordinal, p.Record.Line, xxh3.HashSeed(p.Record.Text, t.seed))
+	}
+	for n, i := range id.fields {
+		text := t.trim(typ, fields[i].Text)
+		if len(text) == 0 {
+			return t.FieldError(i, text, format.ErrEmptyKey)
+		}
+		if p.IsNull(text) {
+			return t.FieldError(i, text, format.ErrNullKey)
+		}
+		if id.joined && n > 0 {
+			p.Scratch = append(p.Scratch, '|')
+		}
+		for _, c := range text {
+			if id.joined && (c == '|' || c == '\\') {
+				p.Scratch = append(p.Scratch, '\\')
+			}
+			p.Scratch = append(p.Scratch, c)
+		}
+	}
+	if err := p.ParseValue(v, typ, p.Scratch[start:]); err != nil && len(id.fields) > 0 {
+		return t.FieldError(id.fields[0], p.Scratch[start:], err)
+	} else if err != nil {
+		return errors.New("the node has no id, so its key is text, and " + format.RowKeyProperty + " is not a String")
+	}
+	return nil
+}

@@ -1,0 +1,3 @@
+package parquet
+
+var PageAbove = pageAbove

@@ -1,0 +1,72 @@
+package value
+
+import (
+	"fmt"
+	"strconv"
+	"time"
+
+	"jgload/schema"
+)
+
+// Convert changes a value to another type by way of its text, so that what does not fit is refused as in a CSV file.
+func (p *Parser) Convert(v *schema.Value, t schema.Type) error {
+	switch {
+	case v.Type == schema.Float && t == schema.Double:
+		v.Type = t
+		return nil
+	case (v.Type == schema.Date || v.Type == schema.Instant) && (t == schema.Date || t == schema.Instant):
+		SetTime(v, t, timeOf(v))
+		return nil
+	}
+	text := p.TextOf(v)
+	if t != schema.String && t != schema.Character {
+		text = TrimSpace(text)
+	}
+	whole := IsInteger(v.Type)
+	err := p.ParseValue(v, t, text)
+	if err == nil && whole {
+		return CheckExact(v, text)
+	}
+	return err
+}
+
+// CheckExact refuses a value that its file has as an integer, and that was rounded when it was parsed as v.
+func CheckExact(v *schema.Value, text []byte) error {
+	if v.Type != schema.Float && v.Type != schema.Double {
+		return nil
+	}
+	if n, err := strconv.ParseInt(Borrow(text), 10, 64); err == nil && (v.Float >= 1<<63 || int64(v.Float) != n) {
+		return fmt.Errorf("expected a whole number that a %s holds exactly, as that is the property's type; "+
+			"a --schema file can make it a Long or a String", v.Type)
+	}
+	return nil
+}
+
+func timeOf(v *schema.Value) time.Time {
+	if v.Type == schema.Date {
+		return time.UnixMilli(v.Int).UTC()
+	}
+	return time.Unix(v.Int, int64(v.Nanos)).UTC()
+}
+
+// TextOf writes a value at the end of scratch, unless it is text already.
+func (p *Parser) TextOf(v *schema.Value) []byte {
+	start := len(p.Scratch)
+	switch v.Type {
+	case schema.Untyped, schema.String:
+		return v.Bytes
+	case schema.Boolean:
+		p.Scratch = strconv.AppendBool(p.Scratch, v.Int != 0)
+	case schema.Float:
+		p.Scratch = strconv.AppendFloat(p.Scratch, v.Float, 'f', -1, 32)
+	case schema.Double:
+		p.Scratch = strconv.AppendFloat(p.Scratch, v.Float, 'f', -1, 64)
+	case schema.Date, schema.Instant:
+		p.Scratch = timeOf(v).AppendFormat(p.Scratch, time.RFC3339Nano)
+	case schema.UUID:
+		p.Scratch = fmt.Appendf(p.Scratch, "%x-%x-%x-%x-%x", v.Bytes[:4], v.Bytes[4:6], v.Bytes[6:8], v.Bytes[8:10], v.Bytes[10:])
+	default:
+		p.Scratch = strconv.AppendInt(p.Scratch, v.Int, 10)
+	}
+	return p.Scratch[start:]
+}

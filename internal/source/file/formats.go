@@ -1,0 +1,62 @@
+package file
+
+import (
+	"context"
+	"slices"
+
+	"jgload/internal/format"
+	"jgload/internal/format/export"
+	"jgload/internal/format/graphml"
+	"jgload/internal/format/graphson"
+	"jgload/internal/format/lists"
+	"jgload/internal/format/mapped"
+	"jgload/internal/format/neo4j"
+	"jgload/internal/format/neptune"
+	"jgload/internal/format/points"
+	"jgload/internal/format/supplied"
+	"jgload/internal/source/file/location"
+	"jgload/parsers"
+)
+
+// row is all that this package knows of a format.
+type row struct {
+	format  parsers.Format
+	inspect format.InspectFunc
+	// recognise, if set, tells the format by a file's head. The first row that does so wins.
+	recognise func(*format.Head) bool
+	// isHeader, if set, knows the format's CSV header, which may then start with # and yet be no comment.
+	isHeader func(names []string) bool
+	// expand, if set, takes the place of location.Expand.
+	expand func(ctx context.Context, path string) ([]location.Object, error)
+	// settle, if set, makes the layouts of a job's files agree. It is given those of all formats.
+	settle     func([]format.Layout) error
+	ownKeys    bool // vertices are named by key columns, rather than by the job's key
+	undirected bool // --undirected applies
+}
+
+// formats has a row for each format that is read.
+var formats = []row{
+	{format: parsers.Points, inspect: points.Inspect},
+	{format: parsers.Adjacency, inspect: lists.InspectAdjacency, undirected: true},
+	{format: parsers.EdgeList, inspect: lists.InspectEdgeList, undirected: true},
+	{format: parsers.VertexList, inspect: lists.InspectVertexList},
+	{format: parsers.Neptune, inspect: neptune.Inspect, recognise: neptune.Recognise, isHeader: neptune.IsHeader},
+	{format: parsers.GraphML, inspect: graphml.Inspect, recognise: graphml.Recognise},
+	{format: parsers.GraphSON, inspect: graphson.Inspect, recognise: graphson.Recognise},
+	{
+		format: parsers.Neo4jNodes, inspect: neo4j.Inspect, expand: expandList, ownKeys: true,
+		recognise: neo4j.Recognise, isHeader: neo4j.IsHeader, settle: neo4j.Settle, // these cover relationships too
+	},
+	{format: parsers.Neo4jRelationships, inspect: neo4j.Inspect, expand: expandList, ownKeys: true},
+	{format: parsers.Mapped, inspect: mapped.Inspect, ownKeys: true},
+	{format: parsers.Export, inspect: export.Inspect, ownKeys: true},
+	{format: parsers.Supplied, inspect: supplied.Inspect},
+}
+
+// lookUp returns the zero row for a format that has none.
+func lookUp(wanted parsers.Format) row {
+	if i := slices.IndexFunc(formats, func(row row) bool { return row.format == wanted }); i >= 0 {
+		return formats[i]
+	}
+	return row{}
+}

@@ -1,0 +1,131 @@
+package file
+
+import (
+	"cmp"
+	"context"
+	"os"
+	"slices"
+
+	"jgload/internal/format"
+	"jgload/internal/format/value"
+	"jgload/internal/source/file/location"
+	"jgload/parsers"
+)
+
+// Inspector finds the files of a job's inputs, and learns their layout.
+type Inspector struct {
+	// CopyPipe returns a file with all that a pipe or Stdin gives, which the caller closes at the end. Without it they are refused.
+	CopyPipe func(path string) (*os.File, error)
+	// Admit, if set, sees each file once its layout is known, with the number that its input has yet to give. An error ends Inspect.
+	Admit func(f *File, toCome int) error
+}
+
+// Inspect is that of the zero Inspector.
+func Inspect(ctx context.Context, inputs []parsers.Input, opt parsers.Options) ([]*File, error) {
+	return Inspector{}.Inspect(ctx, inputs, opt)
+}
+
+// Inspect reads the head of each file, and all of a GraphSON file.
+func (n Inspector) Inspect(ctx context.Context, inputs []parsers.Input, opt parsers.Options) ([]*File, error) {
+	var files []*File
+	for _, in := range inputs {
+		found, err := n.inspectInput(ctx, in, opt, len(files))
+		if err != nil {
+			return nil, err
+		}
+		files = append(files, found...)
+	}
+	if opt.Undirected && !slices.ContainsFunc(files, func(f *File) bool { return lookUp(f.Format).undirected }) {
+		return nil, format.Usagef("--undirected is for --edge-list and --adjacency, and the job has neither")
+	}
+	return files, settle(files)
+}
+
+// inspectInput returns the files of one input, of which the job has a number before.
+func (n Inspector) inspectInput(ctx context.Context, in parsers.Input, job parsers.Options, before int) ([]*File, error) {
+	objects, err := expand(ctx, in)
+	if err != nil {
+		return nil, blameUser(err)
+	}
+	options := *cmp.Or(in.Options, &job)
+	var files []*File
+	var previous format.Grammar
+	for i, object := range objects {
+		f := &File{Path: object.Path, Piped: object.Open == nil, input: in, options: options}
+		f.needsLineEnd = mayBeCut(object) && !job.TrustPipes
+		f.object, err = n.readable(object)
+		if err != nil {
+			return nil, err
+		}
+		if err := f.inspect(ctx, before+i, previous); err != nil {
+			return nil, err
+		}
+		if n.Admit != nil {
+			if err := n.Admit(f, len(objects)-1-i); err != nil {
+				return nil, err
+			}
+		}
+		files = append(files, f)
+		previous = f.layout.Grammar
+	}
+	return files, nil
+}
+
+// readable puts a copy in the place of a pipe.
+func (n Inspector) readable(object location.Object) (location.Object, error) {
+	switch {
+	case object.Open != nil:
+		return object, nil
+	case n.CopyPipe == nil:
+		return object, format.Usagef("%s is not a regular file: an input is read more than once, so save a pipe's content first", object.Path)
+	}
+	copied, err := n.CopyPipe(object.Path)
+	if err != nil {
+		return object, err
+	}
+	return location.OfFile(object.Path, copied)
+}
+
+// inspect checks the file's options, and fills in all that follows from its content.
+func (f *File) inspect(ctx context.Context, ordinal int, previous format.Grammar) error {
+	enc, err := format.LookupEncoding(f.options.Encoding)
+	if err != nil {
+		return err
+	}
+	f.notation, err = value.NewNotation(f.options)
+	if err != nil {
+		return err
+	}
+	marks, err := format.NewMarks(f.options)
+	if err != nil {
+		return err
+	}
+	notes := &format.Notes{Path: f.Path}
+	f.layout, err = findLayout(ctx, &format.Source{
+		Content: &content{object: f.object, empty: format.Head{Body: format.Body{Encoding: enc}, Marks: marks, Notes: notes}},
+		Notes:   notes, Size: f.object.Size, Input: f.input, Options: f.options, Encoding: enc, Ordinal: ordinal, Previous: previous,
+	})
+	f.Format = f.layout.Format
+	f.Size, f.PlainSize = f.object.Size, f.layout.Body.PlainSize
+	f.Vertices, f.Edges = f.layout.Vertices, f.layout.Edges
+	f.Columns = f.layout.Columns // shared, so that a format's settle reaches them
+	f.Mapping = f.layout.Mapping
+	f.Notices = notes.Notices
+	return err
+}
+
+func settle(files []*File) error {
+	layouts := make([]format.Layout, len(files))
+	for i, f := range files {
+		layouts[i] = f.layout
+	}
+	for _, row := range formats {
+		if row.settle == nil {
+			continue
+		}
+		if err := row.settle(layouts); err != nil {
+			return err
+		}
+	}
+	return nil
+}

@@ -1,0 +1,83 @@
+package file
+
+import (
+	"bytes"
+	"context"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strconv"
+
+	"jgload/internal/format"
+	"jgload/internal/format/csv"
+	"jgload/internal/format/lists"
+	"jgload/parsers"
+)
+
+// findLayout inspects a file as the format that its input names, or else as the one that its head shows.
+func findLayout(ctx context.Context, src *format.Source) (format.Layout, error) {
+	if src.Input.Format != parsers.SelfDescribing {
+		row := lookUp(src.Input.Format)
+		if row.inspect == nil {
+			return format.Layout{}, format.Usagef("unknown format %d", uint8(src.Input.Format))
+		}
+		return row.inspect(ctx, src)
+	}
+	h, err := src.ReadHead(ctx, format.HeadOptions{})
+	if err != nil {
+		return format.Layout{}, err
+	}
+	csv.NewHead(h).RestoreHeader(func(names []string) bool {
+		return slices.ContainsFunc(formats, func(row row) bool { return row.isHeader != nil && row.isHeader(names) })
+	})
+	for _, row := range formats {
+		if row.recognise != nil && row.recognise(h) {
+			return row.inspect(ctx, src)
+		}
+	}
+	return format.Layout{}, unrecognised(h)
+}
+
+// unrecognised says what a file that has some line looks like, and how to load it.
+func unrecognised(h *format.Head) error {
+	first := h.Lines[0]
+	if command, ok := commandForGenerated(h.Path); ok {
+		return h.Errorf(first.Start.Line, "unrecognised format: found the files that jgload generate writes, which need their flags:\n  %s",
+			command)
+	}
+	if lists.IsMatrixMarket(first.Text) {
+		advice := "to load each entry as an edge, give --edge-list " + strconv.Quote(h.Path)
+		if !bytes.Contains(bytes.ToLower(first.Text), []byte("coordinate")) {
+			advice = "only the coordinate form is read, with --edge-list"
+		}
+		return h.Errorf(first.Start.Line, "unrecognised format: found Matrix Market, %s\n%s", format.Show(first.Text), advice)
+	}
+	return h.Errorf(first.Start.Line, "unrecognised format: found %s\n"+
+		"a path alone is for GraphSON, GraphML, and CSV with a header of Neptune (~id) or neo4j-admin (:ID)\n"+
+		"for a list, put --edge-list, --adjacency, --vertex-list or --points before the path\n"+
+		"for any other table, write a mapping in a --job file; for an unusual delimiter, give --delimiter", format.Show(first.Text))
+}
+
+// commandForGenerated returns the command that loads a folder of jgload generate, if the file belongs to one.
+func commandForGenerated(path string) (string, bool) {
+	for _, member := range []string{filepath.Clean(path), filepath.Dir(path)} { // with --parts, point.v and edge.e are folders
+		find := func(name string) string { return firstThatExists(filepath.Join(filepath.Dir(member), name), "", ".gz") }
+		schemaFile := find("schema.yaml")
+		vertices := find("point.v")
+		edges := find("edge.e")
+		if all := []string{schemaFile, vertices, edges}; slices.Contains(all, member) && !slices.Contains(all, "") {
+			return fmt.Sprintf("jgload load --schema %q --points %q --adjacency %q", schemaFile, vertices, edges), true
+		}
+	}
+	return "", false
+}
+
+func firstThatExists(path string, suffixes ...string) string {
+	for _, suffix := range suffixes {
+		if _, err := os.Stat(path + suffix); err == nil {
+			return path + suffix
+		}
+	}
+	return ""
+}

@@ -1,0 +1,66 @@
+package file_test
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"jgload/internal/format/formattest"
+	"jgload/internal/generate"
+	"jgload/parsers"
+)
+
+func TestAnUnrecognisedFileIsAnsweredInShortLines(t *testing.T) {
+	t.Chdir(t.TempDir())
+	for content, want := range map[string][]string{
+		"1 2\n": {
+			`in:1: unrecognised format: found "1 2"`, "a path alone is for GraphSON…", "for a list, put --edge-list…", "for any other table…",
+		},
+		"%%MatrixMarket matrix coordinate pattern general\n2 2 1\n1 2\n": {
+			"in:1: unrecognised format: found Matrix Market…", `to load each entry as an edge, give --edge-list "in"`,
+		},
+		"%%MatrixMarket matrix array real general\n1 1\n5\n": {
+			"in:1: unrecognised format: found Matrix Market…", "only the coordinate form is read…",
+		},
+	} {
+		if err := os.WriteFile("in", []byte(content), 0o600); err != nil {
+			t.Fatal(err)
+		}
+		_, err := formattest.Inspect(t, "in", parsers.SelfDescribing, parsers.Options{})
+		lines := strings.Split(fmt.Sprint(err), "\n")
+		formattest.Expect(t, "error", lines, want)
+		if slices.ContainsFunc(lines, func(line string) bool { return len(line) > 110 }) {
+			t.Errorf("a line is long:\n%v", err)
+		}
+	}
+}
+
+func TestAGeneratedFolderIsAnsweredWithItsCommand(t *testing.T) {
+	graph, err := generate.New(generate.Options{Vertices: 10, Edges: 20})
+	if err != nil {
+		t.Fatal(err)
+	}
+	for _, layout := range []generate.Layout{{}, {Compress: true}, {Parts: 2}, {Parts: 2, Compress: true}} {
+		dir := t.TempDir()
+		written, err := graph.Write(t.Context(), dir, layout)
+		if err != nil {
+			t.Fatal(err)
+		}
+		want := fmt.Sprintf("\n  jgload load --schema %q --points %q --adjacency %q", written.Schema, written.Points, written.Edges)
+		for _, path := range []string{dir, dir + "/*", written.Points, written.Schema} {
+			if _, err := formattest.Inspect(t, path, parsers.SelfDescribing, parsers.Options{}); !strings.HasSuffix(fmt.Sprint(err), want) {
+				t.Errorf("%+v, %s: %v", layout, path, err)
+			}
+		}
+		other := filepath.Join(dir, "other.csv")
+		if err := os.WriteFile(other, []byte("1,2\n"), 0o600); err != nil {
+			t.Fatal(err)
+		}
+		if _, err := formattest.Inspect(t, other, parsers.SelfDescribing, parsers.Options{}); strings.Contains(fmt.Sprint(err), "generate") {
+			t.Errorf("another file in the folder: %v", err)
+		}
+	}
+}
