@@ -73,14 +73,16 @@ func (g *Graph) Apply(ctx context.Context, want *Schema, opt ApplyOptions) ([]Ch
 // It plans again after a refusal, since another client may be creating the same things.
 func (g *Graph) createMissing(ctx context.Context, want *Schema, steps []step, opt ApplyOptions) (made []step, err error) {
 	pauses := backoff.NewExponentialBackOff()
-	for attempt := 1; ; {
+	attempt := 1
+	for {
 		batch, rest := nextTransaction(steps)
 		if len(batch) == 0 {
 			return append(made, rest...), nil
 		}
 		failure := g.create(ctx, batch)
 		if failure == nil {
-			made, steps = append(made, batch...), rest
+			made = append(made, batch...)
+			steps = rest
 			continue
 		}
 
@@ -180,7 +182,10 @@ func inOrderOfNeed(items []item) (ordered []item) {
 func pack(items []item) (string, error) {
 	var packed bytes.Buffer
 	zipper := gzip.NewWriter(&packed)
-	err := errors.Join(json.NewEncoder(zipper).Encode(items), zipper.Close())
+	if err := json.NewEncoder(zipper).Encode(items); err != nil {
+		return "", err
+	}
+	err := zipper.Close()
 	return base64.StdEncoding.EncodeToString(packed.Bytes()), err
 }
 

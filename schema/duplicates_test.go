@@ -15,11 +15,11 @@ func TestUniqueIndexOverEqualValuesIsRefused(t *testing.T) {
 vertexLabels: {person: {}, robot: {}, hub: {partitioned: true}}
 propertyKeys: {name: {type: String}, age: {type: Integer}, tags: {type: Long, cardinality: LIST}, serial: {type: Long}}`)
 	ids := server.Query(t, `def ann = graph.addVertex(T.label, 'person', 'name', 'Ann', 'age', 1, 'tags', 7L, 'tags', 7L, 'serial', 1L)
-		def twin = graph.addVertex(T.label, 'robot', 'name', 'Ann', 'age', 2, 'tags', 8L)
+		def other = graph.addVertex(T.label, 'robot', 'name', 'Ann', 'age', 2, 'tags', 8L)
 		def hub = graph.addVertex(T.label, 'hub', 'name', 'Bo', 'age', 2, 'serial', 1L)
 		for (i in 0..<300) graph.addVertex('name', 'n' + i, 'age', 100 + i % 12)
 		graph.tx().commit()
-		[ann, twin, hub]*.id()`, nil)
+		[ann, other, hub]*.id()`, nil)
 	before := mustDump(t, graph)
 
 	for index, named := range map[string][]string{

@@ -127,7 +127,8 @@ func (s indexState) obstacle() string {
 func (e *enabler) reindex(ctx context.Context, index item) error {
 	// A finished job counts only if we saw it begin or run. An older one may have missed elements.
 	watching := false
-	for action := reportOnly; ; {
+	action := reportOnly
+	for {
 		state, err := e.request(ctx, index, action)
 		if err != nil {
 			return err
@@ -138,7 +139,8 @@ func (e *enabler) reindex(ctx context.Context, index item) error {
 		case action != reportOnly:
 			action = reportOnly
 		case job != nil && !job.Done:
-			watching, scanned = true, job.Scanned
+			watching = true
+			scanned = job.Scanned
 		case watching && job != nil && (job.Failures > 0 || job.Error != ""):
 			return reindexFailure(index, state)
 		case state.Status == enabled:
@@ -149,7 +151,8 @@ func (e *enabler) reindex(ctx context.Context, index item) error {
 			action = enableIndex
 		default:
 			e.opt.noticef("reindexing the graph for the %v", index.ref())
-			action, watching = reindex, true
+			action = reindex
+			watching = true
 			continue
 		}
 		if e.opt.Timeout > 0 && time.Since(e.start) > e.opt.Timeout {
@@ -179,7 +182,8 @@ func (e *enabler) request(ctx context.Context, index item, action string) (state
 		bindings["owner"] = index.Label
 	}
 	for attempt := 1; ; attempt++ {
-		if err = e.graph.run(ctx, requestTimeout, groovy.IndexState+groovy.Mixed, bindings, &state); err == nil {
+		err = e.graph.run(ctx, requestTimeout, groovy.IndexState+groovy.Mixed, bindings, &state)
+		if err == nil {
 			return state, nil
 		}
 		if !isLockFailure(err) || attempt == maxAttempts {

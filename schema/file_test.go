@@ -9,6 +9,8 @@ import (
 	"strings"
 	"testing"
 
+	"jgload/internal/definitions"
+
 	"github.com/google/go-cmp/cmp"
 	"golang.org/x/text/encoding/unicode"
 	"pgregory.net/rapid"
@@ -129,7 +131,7 @@ func TestSchemasFromProgramsAreChecked(t *testing.T) {
 
 func TestAnyNameSurvivesWriteAndRead(t *testing.T) {
 	tricky := rapid.SampledFrom([]string{"null", "<<", "1e3", "- a", "a: b", "#", "a, b", "*a", "\ufeffa", "a\u2028", " a ", "No", strings.Repeat("é", 1100)})
-	names := rapid.OneOf(rapid.String(), tricky).Filter(func(s string) bool { return !Reserved(s) })
+	names := rapid.OneOf(rapid.String(), tricky).Filter(func(s string) bool { return !definitions.IsReserved(s) })
 	for seed := range 500 {
 		n := rapid.SliceOfNDistinct(names, 3, 3, rapid.ID).Example(seed)
 		want := &Schema{

@@ -43,10 +43,10 @@ type step struct {
 // Plan returns what Apply would change. It fails with a *ConflictError or a *FileError where Apply would.
 func (g *Graph) Plan(ctx context.Context, want *Schema) ([]Change, error) {
 	steps, err := g.plan(ctx, want)
-	if err == nil {
-		err = g.refuseDuplicates(ctx, steps, ApplyOptions{})
-	}
 	if err != nil {
+		return nil, err
+	}
+	if err := g.refuseDuplicates(ctx, steps, ApplyOptions{}); err != nil {
 		return nil, err
 	}
 	return changes(steps), nil
@@ -92,7 +92,8 @@ func compare(want *Schema, live *definitions.All) ([]step, error) {
 		lacking := it.constraintsBeyond(have.Settings)
 		switch {
 		case !exists:
-			known[it.ref()], created[it.ref()] = it, true
+			known[it.ref()] = it
+			created[it.ref()] = true
 			steps = append(steps, step{it, actionCreate, it.needsReindex(created)})
 		case !it.sameAs(have) || have.retired():
 			conflicts = append(conflicts, want.describeConflict(it, have))
@@ -128,10 +129,12 @@ func (it item) inNamespace() identity {
 func (it item) sameAs(other item) bool {
 	if it.Kind == kindIndex {
 		// The server orders the fields of a graph index as it likes.
-		it.Keys, other.Keys = slices.Sorted(slices.Values(it.Keys)), slices.Sorted(slices.Values(other.Keys))
+		it.Keys = slices.Sorted(slices.Values(it.Keys))
+		other.Keys = slices.Sorted(slices.Values(other.Keys))
 	}
 	met := it.metBy(other.Settings)
-	it.Settings, other.Settings = Settings{}, Settings{}
+	it.Settings = Settings{}
+	other.Settings = Settings{}
 	return met && it.Kind == other.Kind && it.definition() == other.definition()
 }
 

@@ -66,7 +66,7 @@ func (it item) validateFields() error {
 		}
 		for name, value := range it.Parameters[key] {
 			switch {
-			case name == "mapping" || name == "status" || checkName(name, "") != nil:
+			case definitions.CheckParameterName(name) != nil:
 				return fmt.Errorf("%q cannot have a parameter named %q", key, name)
 			case literal(value) == "" || literal(value) == `""` || !utf8.Valid(value):
 				return fmt.Errorf("the parameter %q of %q must be text that is not empty, a number, true or false", name, key)

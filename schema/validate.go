@@ -4,50 +4,19 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"strings"
-	"unicode/utf8"
 
 	"jgload/internal/definitions"
 	"jgload/internal/yamlfile"
 )
 
-const (
-	// defaultVertexLabel exists in every graph without being declared.
-	defaultVertexLabel = "vertex"
-	// nameSeparator joins the parts of JanusGraph's internal names.
-	nameSeparator      = "\x1e"
-	reservedCharacters = `{}"` + nameSeparator
-)
+// defaultVertexLabel exists in every graph without being declared.
+const defaultVertexLabel = "vertex"
 
 // keyTypeNames are the types that a file can give a property key.
 var keyTypeNames = slices.Concat(typeNames[String:], classNames)
 
-var reservedWords = []string{"key", "label", "vertex", "edge", "element", "property"}
-
-// Reserved reports whether JanusGraph refuses name for a property key, an edge label or a new vertex label.
-func Reserved(name string) bool { return checkTypeName(name) != nil }
-
-func checkTypeName(name string) error {
-	switch {
-	case slices.Contains(reservedWords, strings.ToLower(name)):
-		return fmt.Errorf("JanusGraph reserves the names %s, in any case; choose another", strings.Join(reservedWords, ", "))
-	case strings.HasPrefix(name, "~"):
-		return errors.New("JanusGraph reserves names that begin with ~; choose another")
-	}
-	return checkName(name, reservedCharacters)
-}
-
-func checkName(name, forbidden string) error {
-	switch i := strings.IndexAny(name, forbidden); {
-	case strings.TrimSpace(name) == "":
-		return errors.New("the name is blank")
-	case !utf8.ValidString(name):
-		return errors.New("the name is not valid UTF-8")
-	case i >= 0:
-		return fmt.Errorf("JanusGraph reserves the character %q in such names; choose another name", name[i])
-	}
-	return nil
-}
+// TEMPORARY: Reserved forwards to definitions.IsReserved.
+func Reserved(name string) bool { return definitions.IsReserved(name) }
 
 // validate finds the mistakes that need no graph to be seen.
 func (s *Schema) validate() error {
@@ -86,7 +55,7 @@ func (it item) validate() error {
 	case it.Kind == kindPropertyKey && !slices.Contains(keyTypeNames, it.Type):
 		return fmt.Errorf("it needs a type: %s", yamlfile.OneOf(keyTypeNames))
 	}
-	return checkTypeName(it.Name)
+	return definitions.CheckTypeName(it.Name)
 }
 
 func (it item) validateIndex() error {
@@ -100,8 +69,7 @@ func (it item) validateIndex() error {
 	case it.Kind == kindPropertyIndex && it.Label == "":
 		return errors.New("it needs the key whose values it orders")
 	case it.isVertexCentric():
-		// JanusGraph stores it as a label or key named LABEL-ID:NAME.
-		return checkName(it.Name, reservedCharacters+":")
+		return definitions.CheckVertexCentricName(it.Name)
 	case it.Unique && it.Backend != "":
 		return errors.New("a mixed index cannot be unique; remove unique or backend")
 	case it.Unique && it.Element != Vertex.String():
@@ -109,7 +77,7 @@ func (it item) validateIndex() error {
 	case it.labelRef() == ref{kindVertexLabel, defaultVertexLabel}:
 		return errors.New("JanusGraph cannot limit an index to the default label; remove label")
 	}
-	return checkName(it.Name, nameSeparator)
+	return definitions.CheckIndexName(it.Name)
 }
 
 // validateAgainst checks a new item against everything that the graph and the schema declare between them.
@@ -126,6 +94,13 @@ func (it item) validateAgainst(known map[ref]item, live *definitions.All) error 
 	if err := it.validateSettingsAgainst(known, live); err != nil {
 		return err
 	}
+	if err := it.validateSortKey(known); err != nil {
+		return err
+	}
+	return it.validateOwner(known[it.labelRef()])
+}
+
+func (it item) validateSortKey(known map[ref]item) error {
 	sortKey := it.SortKey
 	if it.isVertexCentric() {
 		sortKey = it.Keys
@@ -136,15 +111,20 @@ func (it item) validateAgainst(known map[ref]item, live *definitions.All) error 
 			return fmt.Errorf("JanusGraph cannot sort by %q, whose type is %s", name, key.Type)
 		}
 	}
-	label := known[it.labelRef()]
-	m := constant[Multiplicity](multiplicityNames, label.Multiplicity)
+	return nil
+}
+
+// validateOwner refuses a vertex-centric index that would have nothing to order in its label or key.
+func (it item) validateOwner(owner item) error {
+	m := constant[Multiplicity](multiplicityNames, owner.Multiplicity)
 	switch {
-	case it.Kind == kindPropertyIndex && label.Cardinality == Single.String():
+	case it.Kind == kindPropertyIndex && owner.Cardinality == Single.String():
 		return fmt.Errorf("%q is SINGLE, so a vertex has at most one such value to order", it.Label)
 	case it.Kind != kindEdgeIndex:
+		return nil
 	case m == One2One, m == Many2One && it.Direction == Out.String(), m == One2Many && it.Direction == In.String():
 		return fmt.Errorf("%q is %v, so a vertex has at most one such edge to order in direction %s", it.Label, m, it.Direction)
-	case label.Unidirected && it.Direction != Out.String():
+	case owner.Unidirected && it.Direction != Out.String():
 		return fmt.Errorf("%q is unidirected; set direction: OUT", it.Label)
 	}
 	return nil

@@ -22,7 +22,8 @@ func (s *Schema) Write(w io.Writer) error {
 	if len(s.Notes) > 0 {
 		blocks = append(blocks, "# "+strings.ReplaceAll(strings.Join(s.Notes, "\n"), "\n", "\n# ")+"\n")
 	}
-	items, asMaps := s.items(), sections
+	items := s.items()
+	asMaps := sections
 	if !slices.ContainsFunc(items, func(it item) bool { return it.Kind == kindVertexLabel && !it.isPlain() }) {
 		blocks = append(blocks, "vertexLabels: "+flowList(s.VertexLabels)+"\n")
 		asMaps = sections[1:]

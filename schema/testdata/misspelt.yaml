@@ -1,0 +1,5 @@
+vertexLabels: [person]
+
+propertyKeys:
+  name: {type: String}
+  born: {type: Date, cardinality: ONE}
