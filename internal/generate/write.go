@@ -191,7 +191,8 @@ func writeFile(ctx context.Context, path string, layout Layout, pieces iter.Seq[
 	if err == nil {
 		err = ctx.Err()
 	}
-	if err = errors.Join(err, file.Close()); err != nil {
+	err = errors.Join(err, file.Close())
+	if err != nil {
 		os.Remove(path) // half a file would load as a smaller graph
 	}
 	return err

@@ -13,7 +13,7 @@ import (
 // overlaps however the labels are connected, as it would in a drawing of nodes and links.
 const (
 	drawnRoutes = 100
-	drawnLoners = 60 // labels that are in no drawn route
+	drawnOthers = 60 // labels that are in no drawn route
 
 	diagramWidth          = 1040
 	boxWidth              = 250
@@ -52,8 +52,8 @@ func newBox(x, y, height float64, hue int, name string, count int64) box {
 	b := box{X: x, Y: y, Width: boxWidth, Height: height, Hue: hue, Title: name}
 	b.Count = fit(humanize.Comma(count), boxWidth)
 	b.Name = fit(name, boxWidth-3*padding-b.Count.Width)
-	b.Name.X, b.Count.X = x+padding, x+boxWidth-padding-b.Count.Width
-	b.Name.Y, b.Count.Y = b.middle(), b.middle()
+	b.Name.X, b.Name.Y = x+padding, b.middle()
+	b.Count.X, b.Count.Y = x+boxWidth-padding-b.Count.Width, b.middle()
 	return b
 }
 
@@ -61,61 +61,87 @@ func (b box) middle() float64 { return b.Y + b.Height/2 }
 
 // Diagram lays the schema out.
 func (s *Shape) Diagram() diagram {
-	ranks := map[string]int{}
+	c := canvas{diagram: diagram{Width: diagramWidth}, shape: s, ranks: map[string]int{}, drawn: map[string]bool{}}
 	for i, label := range s.Labels {
-		ranks[label.Name] = i
+		c.ranks[label.Name] = i
 	}
-	// The golden angle keeps neighbouring ranks apart in colour.
-	hue := func(name string) int { return (215 + 137*ranks[name]) % 360 }
-	drawn := map[string]bool{}
-	d := diagram{Width: diagramWidth}
-	addLabel := func(x, y, height float64, name string) *box {
-		drawn[name] = true
-		d.Boxes = append(d.Boxes, newBox(x, y, height, hue(name), name, s.Labels[ranks[name]].Vertices()))
-		d.Height = max(d.Height, int(y+height)+2)
-		return &d.Boxes[len(d.Boxes)-1]
-	}
-
 	routes := slices.Clone(s.Routes[:min(len(s.Routes), drawnRoutes)])
 	slices.SortStableFunc(routes, func(a, b Route) int {
-		return cmp.Or(cmp.Compare(ranks[a.Source], ranks[b.Source]), cmp.Compare(ranks[a.Target], ranks[b.Target]))
+		return cmp.Or(cmp.Compare(c.ranks[a.Source], c.ranks[b.Source]), cmp.Compare(c.ranks[a.Target], c.ranks[b.Target]))
 	})
-	y, arrivals := 1.0, map[string][]float64{}
-	for i, top := 0, y; i < len(routes); i++ {
-		r := routes[i]
-		l := link{box: newBox(routeLeft, y, boxHeight, hue(r.Target), r.Label, r.Edges)}
+	c.addSourcesAndRoutes(routes)
+	c.addTargets(routes)
+	c.addOtherLabels()
+	c.Labels = int64(len(c.drawn))
+	c.Routes = int64(len(routes))
+	return c.diagram
+}
+
+// canvas is a diagram while it is drawn.
+type canvas struct {
+	diagram
+	shape *Shape
+	ranks map[string]int  // of the labels in shape
+	drawn map[string]bool // the labels that have a box
+}
+
+// hue steps by the golden angle, which keeps neighbouring ranks apart in colour.
+func (c *canvas) hue(label string) int { return (215 + 137*c.ranks[label]) % 360 }
+
+func (c *canvas) addLabel(x, y, height float64, name string) *box {
+	c.drawn[name] = true
+	c.Boxes = append(c.Boxes, newBox(x, y, height, c.hue(name), name, c.shape.Labels[c.ranks[name]].Vertices()))
+	c.Height = max(c.Height, int(y+height)+2)
+	return &c.Boxes[len(c.Boxes)-1]
+}
+
+// addSourcesAndRoutes takes routes in order of their source, whose box spans their rows.
+func (c *canvas) addSourcesAndRoutes(routes []Route) {
+	y := 1.0
+	top := y
+	for i, r := range routes {
+		l := link{box: newBox(routeLeft, y, boxHeight, c.hue(r.Target), r.Label, r.Edges)}
 		l.Title = fmt.Sprintf("%s → %s → %s", r.Source, r.Label, r.Target)
-		l.Thickness = round(1 + 4*math.Sqrt(float64(r.Edges)/float64(s.Routes[0].Edges)))
-		d.Links, arrivals[r.Target] = append(d.Links, l), append(arrivals[r.Target], y)
-		if y += rowHeight; i+1 == len(routes) || routes[i+1].Source != r.Source {
-			addLabel(1, top, y-top-(rowHeight-boxHeight), r.Source)
+		l.Thickness = round(1 + 4*math.Sqrt(float64(r.Edges)/float64(c.shape.Routes[0].Edges)))
+		c.Links = append(c.Links, l)
+		y += rowHeight
+		if i+1 == len(routes) || routes[i+1].Source != r.Source {
+			c.addLabel(1, top, y-top-(rowHeight-boxHeight), r.Source)
 			y += sourceMargin
 			top = y
 		}
 	}
+}
 
-	tops := placeTargets(arrivals, float64(d.Height-2-boxHeight))
-	for _, label := range s.Labels {
+// addTargets draws the third column, and the line from each route to it.
+func (c *canvas) addTargets(routes []Route) {
+	arrivals := map[string][]float64{}
+	for i, r := range routes {
+		arrivals[r.Target] = append(arrivals[r.Target], c.Links[i].Y)
+	}
+	tops := placeTargets(arrivals, float64(c.Height-2-boxHeight))
+	for _, label := range c.shape.Labels {
 		if top, ok := tops[label.Name]; ok {
-			b := addLabel(targetLeft-1, top, boxHeight, label.Name)
+			b := c.addLabel(targetLeft-1, top, boxHeight, label.Name)
 			b.Arrow = fmt.Sprintf("M%g %gl-%d -6v12z", b.X, b.middle(), arrowLength+1)
 		}
 	}
 	for i, r := range routes {
 		const bend = (routeLeft + boxWidth + targetLeft) / 2
-		from, to := d.Links[i].middle(), tops[r.Target]+boxHeight/2
-		d.Links[i].Path = fmt.Sprintf("M%d %gH%dC%d %[2]g %[4]d %[5]g %d %[5]g", boxWidth+1, from, routeLeft+boxWidth, bend, to, targetLeft-arrowLength)
+		from, to := c.Links[i].middle(), tops[r.Target]+boxHeight/2
+		c.Links[i].Path = fmt.Sprintf("M%d %gH%dC%d %[2]g %[4]d %[5]g %d %[5]g",
+			boxWidth+1, from, routeLeft+boxWidth, bend, to, targetLeft-arrowLength)
 	}
+}
 
-	// The other labels fill rows of their own underneath.
+// addOtherLabels fills rows underneath with the labels that are in no drawn route.
+func (c *canvas) addOtherLabels() {
 	const perRow = 4
-	loners := slices.DeleteFunc(slices.Clone(s.Labels), func(l Label) bool { return drawn[l.Name] })
-	top := float64(d.Height + min(d.Height, rowHeight) + 1)
-	for i, label := range loners[:min(len(loners), drawnLoners)] {
-		addLabel(float64(1+i%perRow*(targetLeft-2)/(perRow-1)), top+float64(i/perRow*rowHeight), boxHeight, label.Name)
+	others := slices.DeleteFunc(slices.Clone(c.shape.Labels), func(l Label) bool { return c.drawn[l.Name] })
+	top := float64(c.Height + min(c.Height, rowHeight) + 1)
+	for i, label := range others[:min(len(others), drawnOthers)] {
+		c.addLabel(float64(1+i%perRow*(targetLeft-2)/(perRow-1)), top+float64(i/perRow*rowHeight), boxHeight, label.Name)
 	}
-	d.Labels, d.Routes = int64(len(drawn)), int64(len(routes))
-	return d
 }
 
 // placeTargets puts each target as near to the mean height of its routes as the others allow, and no lower than lowest.
@@ -127,7 +153,8 @@ func placeTargets(arrivals map[string][]float64, lowest float64) map[string]floa
 		for _, y := range heights {
 			tops[name] += y
 		}
-		tops[name], names = math.Round(tops[name]/float64(len(heights))), append(names, name)
+		tops[name] = math.Round(tops[name] / float64(len(heights)))
+		names = append(names, name)
 	}
 	slices.SortFunc(names, func(a, b string) int { return cmp.Or(cmp.Compare(tops[a], tops[b]), cmp.Compare(a, b)) })
 	for i := 1; i < len(names); i++ {

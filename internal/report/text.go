@@ -34,7 +34,8 @@ func fit(name string, room float64) text {
 
 func cells(runes []rune) (n int) {
 	for _, r := range runes {
-		switch kind := width.LookupRune(r).Kind(); {
+		kind := width.LookupRune(r).Kind()
+		switch {
 		case unicode.In(r, unicode.Mn, unicode.Cf):
 		case kind == width.EastAsianWide || kind == width.EastAsianFullwidth:
 			n += 2

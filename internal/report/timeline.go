@@ -44,7 +44,8 @@ func (t *Timeline) Note(name string, bytes bool, at time.Duration, done int64) {
 		for i := range maxSamples / 2 {
 			p.samples[i] = p.samples[2*i]
 		}
-		p.samples, p.gap = p.samples[:maxSamples/2], (at-p.samples[0].at)/(maxSamples/2)
+		p.samples = p.samples[:maxSamples/2]
+		p.gap = (at - p.samples[0].at) / (maxSamples / 2)
 	}
 	p.samples = append(p.samples, sample{at, done})
 }
@@ -68,6 +69,13 @@ func (p *phase) amount(n float64) string {
 	return humanize.Comma(int64(n))
 }
 
+func (p *phase) rate(perSecond float64) string {
+	if perSecond < 1 {
+		return "<1/s"
+	}
+	return p.amount(perSecond) + "/s"
+}
+
 // track is one phase in the chart.
 type track struct {
 	Name             string
@@ -87,7 +95,8 @@ func (p *Page) Tracks() (tracks []track) {
 
 func (p *phase) track(whole time.Duration) track {
 	const idleHeight, minWidth = 12, 2
-	start, done := p.samples[0].at, float64(p.last().done)
+	start := p.samples[0].at
+	done := float64(p.last().done)
 	t := track{Name: p.name, Took: max(p.last().at-start, 1)}
 	heights := []float64{idleHeight}
 	if done > 0 {
@@ -101,7 +110,9 @@ func (p *phase) track(whole time.Duration) track {
 		for i := range heights {
 			heights[i] *= 100 / peak
 		}
-		t.Done, t.Mean, t.Peak = p.amount(done), p.amount(done/t.Took.Seconds())+"/s", p.amount(peak)+"/s"
+		t.Done = p.amount(done)
+		t.Mean = p.rate(done / t.Took.Seconds())
+		t.Peak = p.rate(peak)
 	}
 	width := max(1000*float64(t.Took)/float64(whole), minWidth)
 	left := min(1000*float64(start)/float64(whole), 1000-width)

@@ -34,3 +34,12 @@ func TestAPhaseIsDrawnWhereAndAsFastAsItRan(t *testing.T) {
 		t.Errorf("got %s, want %s", got, want)
 	}
 }
+
+func TestASlowPhaseHasNoRateOfZero(t *testing.T) {
+	page := Page{Took: time.Minute}
+	page.Timeline.Note("scan keys", false, 0, 0)
+	page.Timeline.Note("scan keys", false, time.Minute, 16)
+	if track := page.Tracks()[0]; track.Mean != "<1/s" || track.Peak != "<1/s" {
+		t.Errorf("got a mean of %s and a peak of %s", track.Mean, track.Peak)
+	}
+}
