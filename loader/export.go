@@ -51,7 +51,7 @@ type Exported struct {
 // Export writes a whole graph and its schema to a new folder, which it leaves empty if it fails. It changes nothing in
 // the graph. Its error is a *Refusal if the graph has what the format cannot hold, or was written meanwhile.
 func Export(ctx context.Context, opt ExportOptions) (*Exported, error) {
-	r, err := export.Run(ctx, export.Request{
+	r, err := export.Run(ctx, export.Options{
 		Graph: graph.Connection(opt.Connection), Out: opt.Out, Format: string(opt.Format), Live: opt.Live, FullTTL: opt.FullTTL,
 		Resources: job.Resources{
 			Workers: opt.Workers, Memory: opt.Memory, TempDir: opt.TempDir, Home: opt.Home, Notice: opt.Notice, Progress: relay(opt.Progress),

@@ -145,3 +145,11 @@ func (f File) check(ctx context.Context, path string, progress func(int64)) erro
 	}
 	return nil
 }
+
+// Size is that of all files but the manifest.
+func (m *Manifest) Size() (size int64) {
+	for _, file := range m.Files {
+		size += file.Size
+	}
+	return size
+}

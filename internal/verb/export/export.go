@@ -1,3 +1,4 @@
+// Package export writes a whole graph and its schema to a folder. It changes nothing in the graph.
 package export
 
 import (
@@ -11,8 +12,9 @@ import (
 
 	"jgload/internal/archive"
 	"jgload/internal/graph"
-	"jgload/internal/graph/stored"
 	"jgload/internal/job"
+	"jgload/internal/stage/extract"
+	"jgload/internal/stage/render"
 	"jgload/internal/store"
 	"jgload/internal/work"
 	"jgload/schema"
@@ -25,8 +27,8 @@ const rangesPerWorker = 2
 var ErrWrittenMeanwhile = work.Refuse("the graph was written while it was being read, so the export would not be the graph at any one " +
 	"moment; nothing was exported. Pause its writers and run this again, or give --live to accept some of their writes without the rest")
 
-// Request describes an export. loader.ExportOptions describes the fields.
-type Request struct {
+// Options describe an export. loader.ExportOptions describes the fields.
+type Options struct {
 	Graph         graph.Opener
 	Resources     job.Resources
 	Out, Format   string
@@ -42,21 +44,21 @@ type Result struct {
 }
 
 // Run writes a whole graph and its schema to a new folder, which it leaves empty if it fails.
-func Run(ctx context.Context, req Request) (*Result, error) {
-	req.Format = cmp.Or(req.Format, archive.Native)
-	if Formats[req.Format] == nil {
-		return nil, work.Refuse("--format is %q; expected one of jgload, graphson, neo4j, neptune", req.Format)
+func Run(ctx context.Context, opt Options) (*Result, error) {
+	opt.Format = cmp.Or(opt.Format, archive.Native)
+	if render.Formats[opt.Format] == nil {
+		return nil, work.Refuse("--format is %q; expected one of jgload, graphson, neo4j, neptune", opt.Format)
 	}
-	if req.Resources.Workers >= 0 {
-		req.Resources.Workers = rangesPerWorker * cmp.Or(req.Resources.Workers, runtime.GOMAXPROCS(0))
+	if opt.Resources.Workers >= 0 {
+		opt.Resources.Workers = rangesPerWorker * cmp.Or(opt.Resources.Workers, runtime.GOMAXPROCS(0))
 	}
-	folder, err := archive.Create(req.Out)
+	folder, err := archive.Create(opt.Out)
 	if err != nil {
 		return nil, work.Refuse("--out: %v", err)
 	}
 	var result Result
-	timing, err := job.Do(ctx, req.Resources, func(ctx context.Context, run *job.Run) (err error) {
-		result, err = export(ctx, run, req, folder)
+	timing, err := job.Do(ctx, opt.Resources, func(ctx context.Context, run *job.Run) (err error) {
+		result, err = export(ctx, run, opt, folder)
 		return err
 	})
 	if err != nil {
@@ -68,9 +70,9 @@ func Run(ctx context.Context, req Request) (*Result, error) {
 }
 
 // export lists the verb's steps.
-func export(ctx context.Context, run *job.Run, req Request, folder *archive.Folder) (Result, error) {
+func export(ctx context.Context, run *job.Run, opt Options, folder *archive.Folder) (Result, error) {
 	run.Begin("preflight", 0)
-	g, err := req.Graph.Open(ctx, graph.ToRead, run.Notice)
+	g, err := opt.Graph.Open(ctx, graph.ToRead, run.Notice)
 	if err != nil {
 		return Result{}, err
 	}
@@ -84,24 +86,27 @@ func export(ctx context.Context, run *job.Run, req Request, folder *archive.Fold
 		return Result{}, err
 	}
 	head.announce(run, g)
-	from, ranges, err := source(ctx, run, g)
+	from, err := source(ctx, run, g)
 	if err != nil {
 		return Result{}, err
 	}
-	scanned, err := scanAll(ctx, run, g, from, ranges, head.declared, req)
+	scanned, err := scan(ctx, run, from, head.declared, opt)
 	if err != nil {
 		return Result{}, err
 	}
-	if !req.Live {
-		run.BeginSteps("recheck", int64(len(ranges)))
-		if err := recheck(ctx, g, from, scanned, head); err != nil {
+	if !opt.Live {
+		if err := recheck(ctx, run, g, from, scanned.Trails, head); err != nil {
 			return Result{}, err
 		}
 	}
-	if err := match(ctx, run, scanned); err != nil {
+	result, err := match(ctx, run, scanned)
+	if err != nil {
 		return Result{}, err
 	}
-	return writeFiles(ctx, run, g, scanned, head, req, folder)
+	result.Format = opt.Format
+	to := render.Output{Folder: folder, ShapeText: g.Reference.ShapeText, Notice: run.Notice}
+	result.Bytes, err = writeFiles(ctx, run, render.Graph{Vertices: scanned.Vertices, Edges: scanned.Edges}, head, opt, to)
+	return result, err
 }
 
 // head is what an export has of a graph beside its elements.
@@ -134,34 +139,36 @@ func (h head) announce(run *job.Run, g *graph.Graph) {
 	}
 }
 
-func source(ctx context.Context, run *job.Run, g *graph.Graph) (*stored.Graph, []store.TokenRange, error) {
-	from := g.Elements()
+func source(ctx context.Context, run *job.Run, g *graph.Graph) (extract.Source, error) {
+	from := extract.Source{Graph: g.Elements(), Catalog: g.Info.Catalog}
 	if !g.IsDirect() {
-		return from, from.Ranges(0), nil
+		from.Ranges = from.Graph.Ranges(0)
+		return from, nil
 	}
-	vertices, err := from.EstimateVertices(ctx)
+	vertices, err := from.Graph.EstimateVertices(ctx)
 	// Several for each worker, so that they finish together.
-	return from, store.SplitRing(max(len(from.Ranges(vertices)), work.PowerOfTwo(8*int64(run.Space.Workers)))), err
+	least := work.PowerOfTwo(8 * int64(run.Space.Workers))
+	from.Ranges = store.SplitRing(max(len(from.Graph.Ranges(vertices)), least))
+	return from, err
 }
 
-func scanAll(
-	ctx context.Context, run *job.Run, g *graph.Graph, from *stored.Graph, ranges []store.TokenRange, declared *schema.Schema, req Request,
-) (*Graph, error) {
-	run.BeginSteps("scan", int64(len(ranges)))
-	isNative := req.Format == archive.Native
-	scanned, err := Scan(ctx, run.Space, from, Options{
-		Ranges: ranges, Catalog: g.Info.Catalog, Declared: declared, Expiries: isNative && !req.FullTTL, Recheck: !req.Live,
+func scan(ctx context.Context, run *job.Run, from extract.Source, declared *schema.Schema, opt Options) (*extract.Scanned, error) {
+	run.BeginSteps("scan", int64(len(from.Ranges)))
+	isNative := opt.Format == archive.Native
+	scanned, err := extract.Scan(ctx, run.Space, from, extract.Options{
+		Declared: declared, Expiries: isNative && !opt.FullTTL, Trails: !opt.Live,
 	})
 	if err == nil && scanned.Expiring && !isNative {
-		run.Notice("the format " + req.Format + " has no TTLs, so it does not say which elements and properties expire")
+		run.Notice("the format " + opt.Format + " has no TTLs, so it does not say which elements and properties expire")
 	}
 	return scanned, err
 }
 
 // recheck reads the graph, its schema and its variables a second time, and refuses them if they have changed.
-func recheck(ctx context.Context, g *graph.Graph, from *stored.Graph, scanned *Graph, first head) error {
-	err := scanned.Recheck(ctx, from, g.Info.Catalog)
-	if errors.Is(err, ErrChanged) {
+func recheck(ctx context.Context, run *job.Run, g *graph.Graph, from extract.Source, trails []*extract.Trail, first head) error {
+	run.BeginSteps("recheck", int64(len(from.Ranges)))
+	err := extract.Recheck(ctx, run.Space, from, trails)
+	if errors.Is(err, extract.ErrChanged) {
 		return ErrWrittenMeanwhile
 	}
 	if err != nil {
@@ -178,35 +185,37 @@ func recheck(ctx context.Context, g *graph.Graph, from *stored.Graph, scanned *G
 	return err
 }
 
-func match(ctx context.Context, run *job.Run, scanned *Graph) error {
-	run.Begin("match", scanned.Vertices+scanned.Edges)
-	if err := scanned.FindDangling(ctx); err != nil {
-		return err
+// match leaves out the edges that lead nowhere, and returns the counts.
+func match(ctx context.Context, run *job.Run, scanned *extract.Scanned) (Result, error) {
+	run.Begin("match", scanned.Vertices.Count+scanned.Edges.Count)
+	dropped, err := extract.DropDangling(ctx, run.Space, scanned.Vertices, scanned.Edges)
+	if err != nil {
+		return Result{}, err
 	}
-	if scanned.Ghosts+scanned.Dangling > 0 {
+	result := Result{
+		Vertices: scanned.Vertices.Count, Edges: scanned.Edges.Count, GhostVertices: scanned.Ghosts, DanglingEdges: scanned.GhostEdges + dropped,
+	}
+	if result.GhostVertices+result.DanglingEdges > 0 {
 		const format = "left out: ghost vertices: %d; edges that lack a vertex: %d; `jgload verify` names them"
-		run.Notice(fmt.Sprintf(format, scanned.Ghosts, scanned.Dangling))
+		run.Notice(fmt.Sprintf(format, result.GhostVertices, result.DanglingEdges))
 	}
-	return nil
+	return result, nil
 }
 
-func writeFiles(ctx context.Context, run *job.Run, g *graph.Graph, scanned *Graph, head head, req Request, folder *archive.Folder) (Result, error) {
-	result := Result{
-		Format: req.Format, Vertices: scanned.Vertices, Edges: scanned.Edges, GhostVertices: scanned.Ghosts, DanglingEdges: scanned.Dangling,
-	}
-	run.Begin("write", result.Vertices+result.Edges)
-	if err := folder.Add(archive.SchemaName, func(out *bufio.Writer) error { return head.declared.Write(out) }); err != nil {
-		return result, err
-	}
-	if err := Formats[req.Format](ctx, scanned, Output{Folder: folder, Server: g.Reference, Notice: run.Notice}); err != nil {
-		return result, err
-	}
+// writeFiles returns their size.
+func writeFiles(ctx context.Context, run *job.Run, elements render.Graph, head head, opt Options, to render.Output) (size int64, _ error) {
 	manifest := &archive.Manifest{
-		Format: req.Format, Vertices: result.Vertices, Edges: result.Edges, Live: req.Live, Variables: head.variables.Kept,
+		Format: opt.Format, Vertices: elements.Vertices.Count, Edges: elements.Edges.Count, Live: opt.Live, Variables: head.variables.Kept,
 	}
-	err := folder.Finish(manifest)
-	for _, file := range manifest.Files {
-		result.Bytes += file.Size
+	run.Begin("write", manifest.Vertices+manifest.Edges)
+	if err := to.Folder.Add(archive.SchemaName, func(out *bufio.Writer) error { return head.declared.Write(out) }); err != nil {
+		return 0, err
 	}
-	return result, err
+	if err := render.Formats[opt.Format](ctx, run.Space, elements, to); err != nil {
+		return 0, err
+	}
+	if err := to.Folder.Finish(manifest); err != nil {
+		return 0, err
+	}
+	return manifest.Size(), nil
 }

@@ -1,4 +1,4 @@
-package export
+package render
 
 import (
 	"context"
@@ -6,6 +6,7 @@ import (
 	"math"
 	"strconv"
 	"strings"
+	"sync"
 	"time"
 	"unicode/utf16"
 	"unicode/utf8"
@@ -15,13 +16,35 @@ import (
 	"jgload/schema"
 )
 
+// speller turns values into text, and tells the user what that loses. It is safe for concurrent use.
+type speller struct {
+	to   Output
+	said sync.Map
+}
+
+func (s *speller) noticeOnce(format string, args ...any) {
+	text := fmt.Sprintf(format, args...)
+	if _, said := s.said.LoadOrStore(text, true); !said {
+		s.to.Notice(text)
+	}
+}
+
+// noticeStrings names the keys whose type a format lacks.
+func (s *speller) noticeStrings(keys []archive.Key, format string, lacks func(schema.Type) bool) {
+	for _, key := range keys {
+		if lacks(key.Type) {
+			s.noticeOnce("%s has no %s, so %q is written as a string", format, key.Type, key.Name)
+		}
+	}
+}
+
 // appendText appends a value as Java reads it: a time in ISO 8601, and a Geoshape as well-known text.
-func (w *writer) appendText(ctx context.Context, dst []byte, key *archive.Key, bare []byte) ([]byte, error) {
+func (s *speller) appendText(ctx context.Context, dst []byte, key *archive.Key, bare []byte) ([]byte, error) {
 	v, exact := janus.ReadValue(key.Type, bare)
 	switch key.Type {
 	case schema.String, schema.Character:
 		if !exact || utf16.IsSurrogate(rune(v.Int)) {
-			w.noticeOnce("%q has text that is not Unicode, such as half of a surrogate pair, for which U+FFFD is written", key.Name)
+			s.noticeOnce("%q has text that is not Unicode, such as half of a surrogate pair, for which U+FFFD is written", key.Name)
 		}
 		if key.Type == schema.Character {
 			return utf8.AppendRune(dst, rune(v.Int)), nil
@@ -41,7 +64,7 @@ func (w *writer) appendText(ctx context.Context, dst []byte, key *archive.Key, b
 		return append(dst, janus.Text(key.Type, bare)...), nil
 	case schema.Geoshape:
 		if !exact {
-			return w.appendShape(ctx, dst, key, bare)
+			return s.appendShape(ctx, dst, key, bare)
 		}
 		return fmt.Appendf(dst, "POINT (%s %s)", strconv.FormatFloat(v.Lon, 'f', -1, 64), strconv.FormatFloat(v.Float, 'f', -1, 64)), nil
 	}
@@ -49,8 +72,8 @@ func (w *writer) appendText(ctx context.Context, dst []byte, key *archive.Key, b
 }
 
 // appendShape asks the server, whose geometry library made the bytes.
-func (w *writer) appendShape(ctx context.Context, dst []byte, key *archive.Key, bare []byte) ([]byte, error) {
-	text, err := w.Server.ShapeText(ctx, bare)
+func (s *speller) appendShape(ctx context.Context, dst []byte, key *archive.Key, bare []byte) ([]byte, error) {
+	text, err := s.to.ShapeText(ctx, bare)
 	if err != nil {
 		return nil, fmt.Errorf("having JanusGraph Server spell a shape of %q: %w", key.Name, err)
 	}
@@ -71,7 +94,8 @@ func appendFloat(dst []byte, f float64, bits int) []byte {
 
 // appendTime writes a fraction in groups of three digits, as Java does.
 func appendTime(dst []byte, t time.Time) []byte {
-	if t = t.UTC(); t.Year() > 9999 {
+	t = t.UTC()
+	if t.Year() > 9999 {
 		dst = append(dst, '+')
 	}
 	fraction := ".000000000"
@@ -79,13 +103,4 @@ func appendTime(dst []byte, t time.Time) []byte {
 		fraction = fraction[:len(fraction)-3]
 	}
 	return t.AppendFormat(dst, "2006-01-02T15:04:05"+strings.TrimSuffix(fraction, ".")+"Z")
-}
-
-// noticeStrings names the keys in use whose type a format lacks.
-func (w *writer) noticeStrings(format string, lacks func(schema.Type) bool) {
-	for i, key := range w.vertices.Keys {
-		if (key.Used || key.Meta || w.edges.Keys[i].Used) && lacks(key.Type) {
-			w.noticeOnce("%s has no %s, so %q is written as a string", format, key.Type, key.Name)
-		}
-	}
 }

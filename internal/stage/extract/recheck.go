@@ -1,4 +1,4 @@
-package export
+package extract
 
 import (
 	"context"
@@ -8,10 +8,10 @@ import (
 
 	"github.com/zeebo/xxh3"
 
-	"jgload/internal/graph/stored"
 	"jgload/internal/janus"
 	"jgload/internal/spill"
 	"jgload/internal/store"
+	"jgload/internal/work"
 )
 
 // ErrChanged says that the graph was written while it was being read.
@@ -20,20 +20,20 @@ var ErrChanged = errors.New("the graph was written while it was being read")
 // expirySlack is how much sooner than noted a cell may be gone. Its time starts to run before its page has been handled.
 const expirySlack = 30
 
-// trail is what one worker saw: a hash of each cell and when the cell expires, in the order of the scan.
-type trail struct {
+// Trail is what one worker saw: a hash of each cell and when the cell expires, in the order of the scan.
+type Trail struct {
 	ranges []store.TokenRange
 	cells  *spill.Stream
 	buffer []byte
 }
 
-func (t *trail) hash(c *store.Cell) uint64 {
+func (t *Trail) hash(c *store.Cell) uint64 {
 	t.buffer = binary.BigEndian.AppendUint64(t.buffer[:0], uint64(c.Time))
 	t.buffer = janus.AppendField(janus.AppendField(t.buffer, c.Key), c.Column)
 	return xxh3.HashSeed(c.Value, xxh3.Hash(t.buffer))
 }
 
-func (t *trail) add(c *store.Cell, expires int64) {
+func (t *Trail) add(c *store.Cell, expires int64) {
 	hash := t.hash(c)
 	t.buffer = binary.AppendVarint(binary.BigEndian.AppendUint64(t.buffer[:0], hash), expires)
 	t.cells.Append(t.buffer)
@@ -44,14 +44,14 @@ func (t *trail) add(c *store.Cell, expires int64) {
 //
 // A scan takes time, and a deletion leaves nothing for it to see. But a cell that both scans saw was there between them,
 // so if they agree, the export is the graph as it was when the first one ended.
-func (g *Graph) Recheck(ctx context.Context, from *stored.Graph, catalog *janus.Catalog) error {
-	return g.space.Lanes(ctx, func(ctx context.Context, lane int) error {
-		t := g.trails[lane]
+func Recheck(ctx context.Context, space *work.Space, from Source, trails []*Trail) error {
+	return space.Lanes(ctx, func(ctx context.Context, lane int) error {
+		t := trails[lane]
 		earlier := t.cells.Drain()
 		defer earlier.Close()
 		same := true
 		for _, tokens := range t.ranges {
-			err := from.ScanOutgoing(ctx, tokens, catalog, store.WithTTLs, func(c *store.Cell) bool {
+			err := from.scan(ctx, tokens, func(c *store.Cell) bool {
 				wanted := t.hash(c)
 				hash, found := nextLasting(earlier, wanted)
 				same = found && hash == wanted
@@ -63,7 +63,7 @@ func (g *Graph) Recheck(ctx context.Context, from *stored.Graph, catalog *janus.
 			if !same {
 				return ErrChanged
 			}
-			g.space.Done.Add(1)
+			space.Done.Add(1)
 		}
 		if _, found := nextLasting(earlier, 0); found {
 			return ErrChanged

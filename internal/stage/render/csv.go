@@ -1,4 +1,4 @@
-package export
+package render
 
 import (
 	"bufio"
@@ -12,6 +12,7 @@ import (
 
 	"jgload/internal/archive"
 	"jgload/internal/spill"
+	"jgload/internal/stage/extract"
 	"jgload/internal/work"
 	"jgload/schema"
 )
@@ -31,13 +32,14 @@ type dialect struct {
 	arrays bool
 }
 
-func (w *writer) neo4j(ctx context.Context) error {
-	w.Notice("give neo4j-admin --array-delimiter=U+001F and --multiline-fields=true")
-	return w.csv(ctx, &dialect{
+func writeNeo4j(ctx context.Context, space *work.Space, g Graph, to Output) error {
+	to.Notice("give neo4j-admin --array-delimiter=U+001F and --multiline-fields=true")
+	return writeCSV(ctx, space, g, to, &dialect{
 		name: "neo4j-admin's CSV", vertexHead: ":ID,:LABEL", edgeHead: ":START_ID,:END_ID,:TYPE", arrays: true,
 		types: map[schema.Type]string{
 			schema.String: "string", schema.Character: "char", schema.Boolean: "boolean", schema.Byte: "byte", schema.Short: "short",
-			schema.Integer: "int", schema.Long: "long", schema.Float: "float", schema.Double: "double", schema.Date: "datetime", schema.Instant: "datetime",
+			schema.Integer: "int", schema.Long: "long", schema.Float: "float", schema.Double: "double",
+			schema.Date: "datetime", schema.Instant: "datetime",
 		},
 		column: func(key *archive.Key, typeName string, ofEdge bool) string {
 			if key.Cardinality != schema.Single && !ofEdge {
@@ -49,13 +51,13 @@ func (w *writer) neo4j(ctx context.Context) error {
 	})
 }
 
-func (w *writer) neptune(ctx context.Context) error {
-	for _, key := range w.vertices.Keys {
+func writeNeptune(ctx context.Context, space *work.Space, g Graph, to Output) error {
+	for _, key := range g.Vertices.Keys {
 		if key.Used && key.Cardinality == schema.List {
-			w.noticeOnce("Neptune has no lists, so it will drop the order and the repeats of %q", key.Name)
+			to.Notice(fmt.Sprintf("Neptune has no lists, so it will drop the order and the repeats of %q", key.Name))
 		}
 	}
-	return w.csv(ctx, &dialect{
+	return writeCSV(ctx, space, g, to, &dialect{
 		name: "Neptune CSV", vertexHead: "~id,~label", edgeHead: "~id,~from,~to,~label", edgeIDs: true,
 		types: map[schema.Type]string{
 			schema.String: "String", schema.Boolean: "Bool", schema.Byte: "Byte", schema.Short: "Short", schema.Integer: "Int",
@@ -71,34 +73,46 @@ func (w *writer) neptune(ctx context.Context) error {
 	})
 }
 
-func (w *writer) csv(ctx context.Context, d *dialect) error {
-	w.noticeStrings(d.name, func(t schema.Type) bool { return d.types[t] == "" })
-	for _, key := range w.vertices.Keys {
+func writeCSV(ctx context.Context, space *work.Space, g Graph, to Output, d *dialect) error {
+	text := &speller{to: to}
+	text.noticeStrings(g.keysInUse(), d.name, func(t schema.Type) bool { return d.types[t] == "" })
+	for _, key := range g.Vertices.Keys {
 		if key.Meta {
-			w.noticeOnce("%s has no meta-properties, so %q is left out where it is one", d.name, key.Name)
+			text.noticeOnce("%s has no meta-properties, so %q is left out where it is one", d.name, key.Name)
 		}
 	}
-	return w.parts(ctx, ".csv", func(ctx context.Context, out *bufio.Writer, e *elements, in *spill.Reader) error {
-		t := &table{writer: w, dialect: d, of: e, values: make([][][]byte, len(e.Keys))}
+	write := func(ctx context.Context, out *bufio.Writer, of *extract.Elements, in *spill.Reader) error {
+		t := newTable(d, &of.Header, text)
 		out.Write(t.header())
-		return w.each(ctx, e, in, func(r *archive.Record, _ []byte) error {
-			err := t.fillRows(ctx, r)
-			if err == nil {
-				_, err = out.Write(t.rows)
+		return of.Each(ctx, space, in, func(r *archive.Record, _ []byte) error {
+			if err := t.fillRows(ctx, r); err != nil {
+				return err
 			}
+			_, err := out.Write(t.rows)
 			return err
 		})
-	})
+	}
+	return writeParts(ctx, space, g, to.Folder, ".csv", write)
 }
 
 // table makes the rows of one file.
 type table struct {
-	*writer
 	dialect     *dialect
-	of          *elements
+	of          *archive.Header
+	speller     *speller
 	columns     []int      // keys
 	values      [][][]byte // of the record, by key
 	rows, field []byte
+}
+
+func newTable(d *dialect, of *archive.Header, text *speller) *table {
+	t := &table{dialect: d, of: of, speller: text, values: make([][][]byte, len(of.Keys))}
+	for i, key := range of.Keys {
+		if key.Used {
+			t.columns = append(t.columns, i)
+		}
+	}
+	return t
 }
 
 func (t *table) header() []byte {
@@ -107,16 +121,16 @@ func (t *table) header() []byte {
 	if t.of.Edges {
 		row = []byte(d.edgeHead)
 	}
-	for i := range t.of.Keys {
-		if key := &t.of.Keys[i]; key.Used {
-			t.columns = append(t.columns, i)
-			row = appendField(append(row, ','), []byte(d.column(key, cmp.Or(d.types[key.Type], d.types[schema.String]), t.of.Edges)))
-		}
+	for _, i := range t.columns {
+		key := &t.of.Keys[i]
+		typeName := cmp.Or(d.types[key.Type], d.types[schema.String])
+		row = appendField(append(row, ','), []byte(d.column(key, typeName, t.of.Edges)))
 	}
 	return append(row, '\n')
 }
 
-func (t *table) fillRows(ctx context.Context, r *archive.Record) (err error) {
+// fillRows makes the rows of one element.
+func (t *table) fillRows(ctx context.Context, r *archive.Record) error {
 	for _, key := range t.columns {
 		t.values[key] = t.values[key][:0]
 	}
@@ -129,34 +143,43 @@ func (t *table) fillRows(ctx context.Context, r *archive.Record) (err error) {
 			rows = max(rows, len(t.values[v.Key]))
 		}
 	}
-	ids := []uint64{r.ID, r.From, r.To}
-	if !t.of.Edges {
-		ids = ids[:1]
-	} else if !t.dialect.edgeIDs {
-		ids = ids[1:]
-	}
 	t.rows = t.rows[:0]
 	for row := range rows {
-		for _, id := range ids {
-			t.rows = append(strconv.AppendUint(t.rows, id, 10), ',')
+		if err := t.addRow(ctx, r, row); err != nil {
+			return err
 		}
-		t.rows = appendField(t.rows, []byte(t.dialect.labels.Replace(t.of.Labels[r.Label])))
-		for _, key := range t.columns {
-			values := t.values[key]
-			if t.rows = append(t.rows, ','); row >= len(values) {
-				continue
-			} else if !t.dialect.arrays {
-				values = values[row : row+1]
-			}
-			if err := t.fillField(ctx, r, &t.of.Keys[key], values); err != nil {
-				return err
-			}
-			t.rows = appendField(t.rows, t.field)
-		}
-		t.rows = append(t.rows, '\n')
 	}
 	return nil
 }
+
+func (t *table) addRow(ctx context.Context, r *archive.Record, row int) error {
+	if !t.of.Edges || t.dialect.edgeIDs {
+		t.addID(r.ID)
+	}
+	if t.of.Edges {
+		t.addID(r.From)
+		t.addID(r.To)
+	}
+	t.rows = appendField(t.rows, []byte(t.dialect.labels.Replace(t.of.Labels[r.Label])))
+	for _, key := range t.columns {
+		t.rows = append(t.rows, ',')
+		values := t.values[key]
+		if row >= len(values) {
+			continue
+		}
+		if !t.dialect.arrays {
+			values = values[row : row+1]
+		}
+		if err := t.fillField(ctx, r, &t.of.Keys[key], values); err != nil {
+			return err
+		}
+		t.rows = appendField(t.rows, t.field)
+	}
+	t.rows = append(t.rows, '\n')
+	return nil
+}
+
+func (t *table) addID(id uint64) { t.rows = append(strconv.AppendUint(t.rows, id, 10), ',') }
 
 func (t *table) fillField(ctx context.Context, r *archive.Record, key *archive.Key, values [][]byte) (err error) {
 	isArray := t.dialect.arrays && !t.of.Edges && key.Cardinality != schema.Single
@@ -166,12 +189,16 @@ func (t *table) fillField(ctx context.Context, r *archive.Record, key *archive.K
 			t.field = append(t.field, arrayMark)
 		}
 		start := len(t.field)
-		if t.field, err = t.appendText(ctx, t.field, key, bare); err != nil {
+		t.field, err = t.speller.appendText(ctx, t.field, key, bare)
+		switch {
+		case err != nil:
 			return err
-		} else if isArray && slices.Contains(t.field[start:], arrayMark) {
-			return work.Refuse("the vertex %d has U+001F in a value of %q, which %s would cut in two; nothing was exported", r.ID, key.Name, t.dialect.name)
-		} else if isArray && len(t.field) == start {
-			t.noticeOnce("%q has an empty string among its values, which a reader of %s may drop", key.Name, t.dialect.name)
+		case !isArray:
+		case slices.Contains(t.field[start:], arrayMark):
+			return work.Refuse("the vertex %d has U+001F in a value of %q, which %s would cut in two; nothing was exported",
+				r.ID, key.Name, t.dialect.name)
+		case len(t.field) == start:
+			t.speller.noticeOnce("%q has an empty string among its values, which a reader of %s may drop", key.Name, t.dialect.name)
 		}
 	}
 	return nil

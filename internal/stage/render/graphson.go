@@ -1,4 +1,4 @@
-package export
+package render
 
 import (
 	"bufio"
@@ -14,6 +14,8 @@ import (
 	"jgload/internal/archive"
 	"jgload/internal/janus"
 	"jgload/internal/spill"
+	"jgload/internal/stage/extract"
+	"jgload/internal/work"
 	"jgload/schema"
 )
 
@@ -32,59 +34,77 @@ const (
 	pieceHead = 13
 )
 
-// graphSON writes each edge at both of its ends, since TinkerPop's readers differ in which they use. Both come from the
+// writeGraphSON writes each edge at both of its ends, since TinkerPop's readers differ in which they use. Both come from the
 // outgoing half, so they agree even if the graph's halves do not.
-func (w *writer) graphSON(ctx context.Context) error {
-	w.noticeStrings("GraphSON's core", func(t schema.Type) bool { return graphSONTypes[t] == "" && t != schema.String && t != schema.Boolean })
-	for i, key := range w.vertices.Keys {
-		if (key.Used || key.Meta || w.edges.Keys[i].Used) && (key.Type == schema.Byte || key.Type == schema.Short) {
-			w.noticeOnce("GraphSON's core has no %s, so %q is written as an Integer", key.Type, key.Name)
+func writeGraphSON(ctx context.Context, space *work.Space, g Graph, to Output) error {
+	text := &speller{to: to}
+	keys := g.keysInUse()
+	text.noticeStrings(keys, "GraphSON's core", func(t schema.Type) bool {
+		return graphSONTypes[t] == "" && t != schema.String && t != schema.Boolean
+	})
+	for _, key := range keys {
+		if key.Type == schema.Byte || key.Type == schema.Short {
+			text.noticeOnce("GraphSON's core has no %s, so %q is written as an Integer", key.Type, key.Name)
 		}
 	}
-	sorter := w.space.NewSorter(spill.ByBytes, w.space.Area*int64(w.space.Workers))
+	pieces, err := sortPieces(ctx, space, g)
+	if err != nil {
+		return err
+	}
+	return to.Folder.Add(archive.DataDir+"/graph.json", func(out *bufio.Writer) error {
+		l := &lines{vertices: &g.Vertices.Header, edges: &g.Edges.Header, speller: text}
+		for piece := range pieces.Sorted {
+			l.add(ctx, piece)
+			if err := cmp.Or(l.err, context.Cause(ctx)); err != nil {
+				return err
+			}
+			if _, err := out.Write(l.json); err != nil {
+				return err
+			}
+			l.json = l.json[:0]
+		}
+		l.endLine()
+		out.Write(l.json)
+		return space.Check(ctx)
+	})
+}
+
+func sortPieces(ctx context.Context, space *work.Space, g Graph) (*spill.Sorter, error) {
+	sorter := space.NewSorter(spill.ByBytes, space.Area*int64(space.Workers))
 	var piece []byte
 	add := func(vertex uint64, role byte, label uint64, record []byte) {
-		piece = binary.BigEndian.AppendUint32(append(binary.BigEndian.AppendUint64(piece[:0], vertex), role), uint32(label))
-		piece = append(piece, record...)
+		piece = append(binary.BigEndian.AppendUint64(piece[:0], vertex), role)
+		piece = append(binary.BigEndian.AppendUint32(piece, uint32(label)), record...)
 		sorter.Add(piece)
 	}
-	for _, e := range []*elements{&w.vertices, &w.edges} {
-		for _, stream := range e.streams {
-			if err := w.each(ctx, e, stream.Drain(), func(r *archive.Record, record []byte) error {
-				if e.Edges {
+	for _, of := range []*extract.Elements{g.Vertices, g.Edges} {
+		for _, stream := range of.Streams {
+			err := of.Each(ctx, space, stream.Drain(), func(r *archive.Record, record []byte) error {
+				if of.Edges {
 					add(r.To, inRole, r.Label, record)
 					add(r.From, outRole, r.Label, record)
 				} else {
 					add(r.ID, ownRole, 0, record)
 				}
 				return nil
-			}); err != nil {
-				return err
+			})
+			if err != nil {
+				return nil, err
 			}
 		}
 	}
-	return w.Folder.Add(archive.DataDir+"/graph.json", func(out *bufio.Writer) error {
-		l := &lines{writer: w}
-		for piece := range sorter.Sorted {
-			l.add(ctx, piece)
-			if _, err := out.Write(l.json); cmp.Or(l.err, err, context.Cause(ctx)) != nil {
-				return cmp.Or(l.err, err, context.Cause(ctx))
-			}
-			l.json = l.json[:0]
-		}
-		l.endLine()
-		out.Write(l.json)
-		return w.space.Check(ctx)
-	})
+	return sorter, nil
 }
 
 // lines turns pieces into JSON, and holds one at a time. Its first error stays.
 type lines struct {
-	*writer
+	vertices, edges *archive.Header
+	speller         *speller
+
 	json, text []byte
 	err        error
 	record     archive.Record
-	open       bool
+	isOpen     bool
 	role       byte
 	label      uint64
 	properties uint64 // so far, which numbers them
@@ -95,7 +115,10 @@ func (l *lines) put(text string) { l.json = append(l.json, text...) }
 func (l *lines) putString(text string) { l.json, _ = jsontext.AppendQuote(l.json, text) }
 
 func (l *lines) putID(before string, id uint64) {
-	l.json = append(strconv.AppendUint(append(append(l.json, before...), `{"@type":"g:Int64","@value":`...), id, 10), '}')
+	l.put(before)
+	l.put(`{"@type":"g:Int64","@value":`)
+	l.json = strconv.AppendUint(l.json, id, 10)
+	l.put("}")
 }
 
 func (l *lines) endEdges() {
@@ -105,40 +128,49 @@ func (l *lines) endEdges() {
 }
 
 func (l *lines) endLine() {
-	if l.open {
+	if l.isOpen {
 		l.endEdges()
 		l.put("}\n")
 	}
 }
 
 func (l *lines) add(ctx context.Context, piece []byte) {
-	r, role, of := &l.record, piece[8], &l.edges
+	role := piece[8]
+	of := l.edges
 	if role == ownRole {
-		of = &l.vertices
+		of = l.vertices
 	}
-	if l.err = of.Parse(r, piece[pieceHead:]); l.err != nil {
+	l.err = of.Parse(&l.record, piece[pieceHead:])
+	if l.err != nil {
 		return
 	}
-	switch {
-	case role == ownRole:
+	if role == ownRole {
 		l.endLine()
-		l.open, l.role = true, role
-		l.putVertex(ctx, r)
-		return
+		l.isOpen = true
+		l.putVertex(ctx, &l.record)
+	} else {
+		l.putEdge(ctx, &l.record, role)
+	}
+	l.role = role
+}
+
+func (l *lines) putEdge(ctx context.Context, r *archive.Record, role byte) {
+	switch {
 	case role != l.role:
 		l.endEdges()
 		l.put([]string{inRole: `,"inE":{`, outRole: `,"outE":{`}[role])
-		l.putString(of.Labels[r.Label])
+		l.putString(l.edges.Labels[r.Label])
 		l.put(":[")
 	case r.Label != l.label:
 		l.put("],")
-		l.putString(of.Labels[r.Label])
+		l.putString(l.edges.Labels[r.Label])
 		l.put(":[")
 	default:
 		l.put(",")
 	}
-	l.role, l.label = role, r.Label
-	if l.putID(`{"id":`, r.ID); role == inRole {
+	l.label = r.Label
+	l.putID(`{"id":`, r.ID)
+	if role == inRole {
 		l.putID(`,"outV":`, r.From)
 	} else {
 		l.putID(`,"inV":`, r.To)
@@ -153,7 +185,8 @@ func (l *lines) putVertex(ctx context.Context, r *archive.Record) {
 	l.put(`,"label":`)
 	l.putString(l.vertices.Labels[r.Label])
 	l.put(`,"properties":{`)
-	for values, key := r.Values, -1; len(values) > 0; {
+	key := -1
+	for values := r.Values; len(values) > 0; {
 		end := 1
 		for end < len(values) && values[end].Meta {
 			end++
@@ -168,7 +201,8 @@ func (l *lines) putVertex(ctx context.Context, r *archive.Record) {
 		l.put(`,"value":`)
 		l.putValue(ctx, values[0])
 		l.putProperties(ctx, values[1:end])
-		switch values = values[end:]; {
+		values = values[end:]
+		switch {
 		case len(values) == 0:
 			l.put("}]")
 		case values[0].Key != key:
@@ -200,7 +234,10 @@ func (l *lines) putValue(ctx context.Context, v archive.Value) {
 	if key.Type == schema.Date {
 		date, _ := janus.ReadValue(key.Type, v.Bare)
 		l.text = strconv.AppendInt(l.text[:0], date.Int, 10)
-	} else if l.text, err = l.appendText(ctx, l.text[:0], key, v.Bare); err != nil {
+	} else {
+		l.text, err = l.speller.appendText(ctx, l.text[:0], key, v.Bare)
+	}
+	if err != nil {
 		l.err = cmp.Or(l.err, err)
 		return
 	}

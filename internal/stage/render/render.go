@@ -1,0 +1,97 @@
+// Package render writes the elements that package extract took out of a graph as the files of an export, in any of its formats.
+package render
+
+import (
+	"bufio"
+	"context"
+	"encoding/json"
+	"fmt"
+
+	"github.com/klauspost/compress/zstd"
+
+	"jgload/internal/archive"
+	"jgload/internal/janus"
+	"jgload/internal/spill"
+	"jgload/internal/stage/extract"
+	"jgload/internal/work"
+)
+
+// Graph is what is written.
+type Graph struct{ Vertices, Edges *extract.Elements }
+
+// Output is where it goes.
+type Output struct {
+	Folder *archive.Folder
+	// ShapeText spells a bare Geoshape that is no point.
+	ShapeText func(ctx context.Context, bare []byte) (string, error)
+	// Notice hears once of each kind of thing that the format cannot hold.
+	Notice func(string)
+}
+
+// Format writes a graph, which it uses up. It counts records as progress.
+type Format func(context.Context, *work.Space, Graph, Output) error
+
+// Formats has each by its name.
+var Formats = map[string]Format{
+	archive.Native: writeNative,
+	"graphson":     writeGraphSON,
+	"neo4j":        writeNeo4j,
+	"neptune":      writeNeptune,
+}
+
+// keysInUse returns the keys that have a value on some vertex, edge or property.
+func (g Graph) keysInUse() (keys []archive.Key) {
+	for i, key := range g.Vertices.Keys {
+		if key.Used || key.Meta || g.Edges.Keys[i].Used {
+			keys = append(keys, key)
+		}
+	}
+	return keys
+}
+
+// partWriter writes one stream of some elements.
+type partWriter func(ctx context.Context, out *bufio.Writer, of *extract.Elements, in *spill.Reader) error
+
+// writeParts writes a file for each stream that has records, and at least one of each kind.
+func writeParts(ctx context.Context, space *work.Space, g Graph, folder *archive.Folder, extension string, write partWriter) error {
+	kinds := []struct {
+		name string
+		*extract.Elements
+	}{{"edges", g.Edges}, {"vertices", g.Vertices}}
+	return space.Each(ctx, len(kinds)*space.Workers, func(ctx context.Context, _, i int) error {
+		kind := kinds[i/space.Workers]
+		lane := i % space.Workers
+		if lane > 0 && kind.Streams[lane].Records() == 0 {
+			return nil
+		}
+		return folder.Add(fmt.Sprintf("%s/%s-%03d%s", archive.DataDir, kind.name, lane, extension), func(out *bufio.Writer) error {
+			return write(ctx, out, kind.Elements, kind.Streams[lane].Drain())
+		})
+	})
+}
+
+func writeNative(ctx context.Context, space *work.Space, g Graph, to Output) error {
+	write := func(ctx context.Context, file *bufio.Writer, of *extract.Elements, in *spill.Reader) error {
+		out, err := zstd.NewWriter(file, zstd.WithEncoderLevel(zstd.SpeedFastest), zstd.WithEncoderConcurrency(1), zstd.WithWindowSize(1<<20))
+		if err != nil {
+			return err
+		}
+		if err := writeRecords(ctx, space, out, of, in); err != nil {
+			return err
+		}
+		return out.Close()
+	}
+	return writeParts(ctx, space, g, to.Folder, ".zst", write)
+}
+
+func writeRecords(ctx context.Context, space *work.Space, out *zstd.Encoder, of *extract.Elements, in *spill.Reader) error {
+	if err := json.NewEncoder(out).Encode(of.Header); err != nil {
+		return err
+	}
+	var field []byte
+	return of.Each(ctx, space, in, func(_ *archive.Record, record []byte) error {
+		field = janus.AppendField(field[:0], record)
+		_, err := out.Write(field)
+		return err
+	})
+}
