@@ -4,6 +4,8 @@ import (
 	"context"
 
 	"jgload/internal/graph"
+	"jgload/internal/graph/stored"
+	"jgload/internal/stage/compare"
 	"jgload/internal/verb/verify"
 )
 
@@ -16,8 +18,39 @@ type VerifyOptions struct {
 	Difference func(Difference) bool
 }
 
-// Difference is one finding: its Kind, its Text, and the File and Line of the input's record, if one goes with it.
-type Difference = verify.Finding
+// Difference is one way in which a graph differs from its input or contradicts itself.
+type Difference struct {
+	// Kind is missing, different, extra, half-edge, ghost-vertex, missing-index-entry, stale-index-entry or unreadable.
+	Kind string `json:"kind"`
+	// File and Line are those of the input's record, if one goes with it.
+	File string `json:"file,omitempty"`
+	Line int64  `json:"line,omitempty"`
+	// Text is a whole sentence, which names the element.
+	Text string `json:"text"`
+	// One of these is set if the difference is about one element.
+	Vertex *VertexName `json:"vertex,omitempty"`
+	Edge   *EdgeName   `json:"edge,omitempty"`
+}
+
+// VertexName identifies the vertex of a Difference.
+type VertexName struct {
+	// ID is JanusGraph's, and Label is the stored one. Both are zero if no stored vertex is known, and Label if the vertex has none.
+	ID    uint64 `json:"id,omitempty"`
+	Label string `json:"label,omitempty"`
+	// Key is the property that identifies the vertex: a key of the input, Options.Key, or one with a unique index of its own.
+	// It is empty if the vertex has none of those. Value is its value as text, without quotes.
+	Key   string `json:"key,omitempty"`
+	Value string `json:"value,omitempty"`
+}
+
+// EdgeName identifies the edge of a Difference.
+type EdgeName struct {
+	// ID is JanusGraph's. Only a fault in the edge's halves or index entries has it.
+	ID    string     `json:"id,omitempty"`
+	Label string     `json:"label"`
+	From  VertexName `json:"from"`
+	To    VertexName `json:"to"`
+}
 
 // Verdict is the outcome of a verification.
 type Verdict struct {
@@ -43,9 +76,9 @@ type Verdict struct {
 // Verify reads a whole graph, and compares it with itself and with the inputs, if there are any. It changes nothing.
 // Differences are no error.
 func Verify(ctx context.Context, opt VerifyOptions) (*Verdict, error) {
-	v, err := verify.Verify(ctx, verify.Options{
+	v, err := verify.Run(ctx, verify.Options{
 		Graph: graph.Connection(opt.Connection), Resources: opt.resources(), Input: opt.input(),
-		AllowExtra: opt.AllowExtra, Difference: opt.Difference,
+		AllowExtra: opt.AllowExtra, Difference: relayDifferences(opt.Difference),
 	})
 	if err != nil {
 		return nil, err
@@ -55,4 +88,24 @@ func Verify(ctx context.Context, opt VerifyOptions) (*Verdict, error) {
 		Vertices: v.Census.Vertices, Edges: v.Census.Edges, IndexEntries: v.Census.IndexEntries, UncheckedCells: v.Census.Unchecked,
 		Skipped: v.Skipped, Rejected: v.Rejected, Sampled: v.Sampled, Seconds: v.Seconds, Phases: phasesOf(v.Timing),
 	}, nil
+}
+
+func relayDifferences(yield func(Difference) bool) func(compare.Difference) bool {
+	if yield == nil {
+		return nil
+	}
+	return func(d compare.Difference) bool {
+		listed := Difference{Kind: d.Kind.String(), File: d.File, Line: d.Line, Text: d.Text}
+		if d.Vertex != nil {
+			listed.Vertex = new(vertexName(*d.Vertex))
+		}
+		if e := d.Edge; e != nil {
+			listed.Edge = &EdgeName{ID: e.ID, Label: e.Label, From: vertexName(e.From), To: vertexName(e.To)}
+		}
+		return yield(listed)
+	}
+}
+
+func vertexName(n stored.Name) VertexName {
+	return VertexName{ID: n.ID, Label: n.Label, Key: n.Key, Value: n.PlainValue()}
 }

@@ -138,7 +138,7 @@ func printResult(out io.Writer, r *loader.Result) {
 	for _, problem := range r.Problems {
 		terminal.Printf(out, "%s × %s\n", humanize.Comma(problem.Count), problem.Kind)
 		for _, example := range problem.Examples {
-			terminal.Printf(out, "  %s:%d: %s\n", example.File, example.Line, example.Reason)
+			terminal.Printf(out, "  %s: %s\n", example.Place(), example.Reason)
 		}
 	}
 	printCounts(out, r)

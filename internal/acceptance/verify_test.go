@@ -243,3 +243,26 @@ func TestVerifyAuditsAGraphWithItsOwnIDs(t *testing.T) {
 		t.Errorf("want the String id unchecked: %+v", v)
 	}
 }
+
+func TestVerifyGivesTheIDsThatGremlinTakes(t *testing.T) {
+	t.Parallel()
+	g := newGraph(t)
+	g.applySchema(damageSchema)
+	g.load(0, g.file("v.csv", "~id,~label", "1,item", "2,other"), g.file("e.csv", "~from,~to,~label,tag", "1,2,next,red"))
+	tables := g.rawTables()
+	for _, c := range tables.cellsOf("graphindex") {
+		if strings.Contains(c.key, "\xa0re") {
+			tables.exec("DELETE FROM graphindex WHERE key = ?", c.key)
+		}
+	}
+	listed := g.verify(5).Listed
+	if len(listed) != 1 || listed[0].Edge == nil {
+		t.Fatalf("want one edge: %+v", listed)
+	}
+	e := listed[0].Edge
+	if e.Label != "next" || e.From.Key != defaultKey || e.From.Value != "1" || e.To.Value != "2" || e.To.Label != "other" {
+		t.Errorf("the edge is named %+v", e)
+	}
+	g.answers(fmt.Sprintf("g.E('%s').values('tag')", e.ID), "red")
+	g.answers(fmt.Sprintf("g.V(%dL).label()", e.To.ID), "other")
+}

@@ -39,6 +39,9 @@ func (e *Encoder) VertexEntries(c Vertex) { encodeChange(e, c.Old, c.New, e.enco
 // Edge writes and deletes an edge's cells at both ends, and its index entries.
 func (e *Encoder) Edge(c Edge) { encodeChange(e, c.Old, c.New, e.encoder.Edge) }
 
+// EdgeEntries is Edge for the entries of graph indexes alone.
+func (e *Encoder) EdgeEntries(c Edge) { encodeChange(e, c.Old, c.New, e.encoder.EdgeEntries) }
+
 // VertexCells returns all cells that follow from a vertex, for Compare. They are the caller's to keep.
 func (e *Encoder) VertexCells(v *janus.Vertex) []Cell { return cellsOf(e, v, e.encoder.Vertex) }
 

@@ -51,6 +51,11 @@ func SharedValue(ix *janus.Index, holder string) Violation {
 	return violation("belongs to a vertex with the same %q as %s; expected a new value in the unique index %q", fields, holder, ix.Name)
 }
 
+// SharedInExport is SharedValue for a vertex of an export, where the other has no line by which to name it.
+func SharedInExport(ix *janus.Index, row []byte) Violation {
+	return violation("shares %s with another vertex; expected a new value in the unique index %q", ix.Text(row), ix.Name)
+}
+
 // MergedIntoShared is for a record that was merged into one with a SharedValue.
 func MergedIntoShared(first string) Violation {
 	return violation("is that of %s, which breaks a unique index", first)

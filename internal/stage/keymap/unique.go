@@ -138,7 +138,11 @@ func (c *claimer) claim(e *entry, v *vertex, self uint64, ix *janus.Index, row [
 func JudgeClaims(ctx context.Context, plan *Plan, run iter.Seq[claims.Claim], losers exchange.Out, taken *exchange.Stream) error {
 	lose := func(c claims.Claim, holder string) {
 		loser := claimant(c.Payload)
-		violation := rules.SharedValue(plan.uniqueIndexes[loser.index()], holder)
+		ix := plan.uniqueIndexes[loser.index()]
+		violation := rules.SharedValue(ix, holder)
+		if plan.mapping.Restores() {
+			violation = rules.SharedInExport(ix, c.Subject)
+		}
 		losers.For(loser.hash()).Append(append(janus.AppendField(nil, loser), violation...))
 	}
 	judge := claims.Judge{

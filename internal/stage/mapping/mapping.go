@@ -64,6 +64,7 @@ type Mapping struct {
 type File struct {
 	*file.File
 	Slots   []int
+	Indexed []int // the columns whose keys the graph has an index on
 	hasMeta bool
 }
 
@@ -161,6 +162,9 @@ func (m *Mapping) addFile(file *file.File, slots map[string]int) error {
 			return err
 		}
 		mapped.Slots = append(mapped.Slots, number)
+		if key := m.Slots[number].Key; key != nil && len(key.Indexes) > 0 {
+			mapped.Indexed = append(mapped.Indexed, i)
+		}
 		mapped.hasMeta = mapped.hasMeta || column.On == format.OnProperty
 	}
 	m.Files = append(m.Files, mapped)

@@ -5,7 +5,6 @@ import (
 	"encoding/binary"
 	"slices"
 
-	"jgload/internal/format"
 	"jgload/internal/stage/mapping"
 	"jgload/internal/work"
 )
@@ -13,8 +12,8 @@ import (
 // Find reads one record again. Its Reason is only the Subject for the cause.
 func Find(ctx context.Context, files []*mapping.File, at work.Position, cause Cause) (found Reject, err error) {
 	entries := [][]byte{append(binary.BigEndian.AppendUint64(nil, uint64(at)), byte(cause))}
-	err = Locate(ctx, files, slices.Values(entries), func(path string, record *format.Record, entry []byte) bool {
-		found = newReject(path, record, entry)
+	err = describe(ctx, files, slices.Values(entries), func(r Reject) bool {
+		found = r
 		return false
 	})
 	return found, err

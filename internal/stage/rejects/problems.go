@@ -7,7 +7,6 @@ import (
 	"regexp"
 	"slices"
 
-	"jgload/internal/format"
 	"jgload/internal/stage/mapping"
 	"jgload/internal/work"
 )
@@ -33,9 +32,10 @@ type problem struct {
 	entries [][]byte
 }
 
-// particulars matches what a reason says of its own record: a quoted value, or the place of another.
+// particulars matches what a reason says of its own record: a value, or the place of another.
 var particulars = regexp.MustCompile(
-	`\b(found|found only|element|value|id|in) "(?:[^"\\]|\\.)*"(?:…|\.\.\. \(\d+ bytes\))?|\b(of|with|as) \S+:\d+`)
+	`\b(found|found only|element|value|id|in) "(?:[^"\\]|\\.)*"(?:…|\.\.\. \(\d+ bytes\))?|\b(of|with|as) \S+:\d+|` +
+		`\b(shares) .+=.* with another vertex`)
 
 var quotedNames = regexp.MustCompile(`"(?:[^"\\]|\\.)*"`)
 
@@ -47,7 +47,7 @@ func (l *Log) CountKinds() { l.problems, l.alike = map[string]*problem{}, map[st
 func (l *Log) countKind(cause Cause, reason string) {
 	if reason != l.lastReason {
 		l.lastReason = reason
-		l.lastKind = particulars.ReplaceAllString(reason, "$1$2 …")
+		l.lastKind = particulars.ReplaceAllString(reason, "$1$2$3 …")
 	}
 	kind := subjects[cause] + l.lastKind
 	if l.problems[kind] == nil {
@@ -99,9 +99,9 @@ func (l *Log) locateProblems(ctx context.Context, files []*mapping.File, example
 	}
 	slices.SortFunc(entries, slices.Compare)
 	rest := entries
-	err := Locate(ctx, files, slices.Values(entries), func(path string, record *format.Record, entry []byte) bool {
+	err := describe(ctx, files, slices.Values(entries), func(r Reject) bool {
 		p := &problems[owners[positionOf(rest[0])]]
-		p.Examples = append(p.Examples, edit(newReject(path, record, entry)))
+		p.Examples = append(p.Examples, edit(r))
 		rest = rest[1:]
 		return true
 	})

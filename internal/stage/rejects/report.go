@@ -17,27 +17,50 @@ import (
 // Reject is one line of a rejects file.
 type Reject struct {
 	File   string `json:"file"`
-	Line   int64  `json:"line"`
+	Line   int64  `json:"line"` // 0 in an export
 	Reason string `json:"reason"`
 	Text   string `json:"text"`
 }
 
+// Place is FILE:LINE, or the file alone if it has no lines.
+func (r Reject) Place() string {
+	if r.Line == 0 {
+		return r.File
+	}
+	return fmt.Sprintf("%s:%d", r.File, r.Line)
+}
+
 // Report yields the bad records in the order of the input, until yield returns false. It empties the log.
 func (l *Log) Report(ctx context.Context, files []*mapping.File, yield func(Reject) bool) error {
-	return Locate(ctx, files, l.sorter.Sorted, func(path string, record *format.Record, entry []byte) bool {
-		return yield(newReject(path, record, entry))
+	return describe(ctx, files, l.sorter.Sorted, yield)
+}
+
+// Each is Report for a caller that wants the records themselves, each with its Reason.
+func (l *Log) Each(ctx context.Context, files []*mapping.File, yield func(*mapping.File, *format.Record, string) bool) error {
+	return Locate(ctx, files, l.sorter.Sorted, func(file *mapping.File, record *format.Record, entry []byte) bool {
+		return yield(file, record, reasonFor(record, entry))
 	})
 }
 
-func newReject(path string, record *format.Record, entry []byte) Reject {
-	return Reject{path, record.Line, Subject(Cause(entry[0]), record) + string(entry[1:]), string(record.Text)}
+// describe yields sorted entries as rejects.
+func describe(ctx context.Context, files []*mapping.File, entries iter.Seq[[]byte], yield func(Reject) bool) error {
+	if isExport(files) {
+		return describeExported(ctx, files, entries, yield)
+	}
+	return Locate(ctx, files, entries, func(file *mapping.File, record *format.Record, entry []byte) bool {
+		return yield(Reject{file.Path, record.Line, reasonFor(record, entry), string(record.Text)})
+	})
+}
+
+func reasonFor(record *format.Record, entry []byte) string {
+	return Subject(Cause(entry[0]), record) + string(entry[1:])
 }
 
 func positionOf(entry []byte) work.Position { return work.Position(binary.BigEndian.Uint64(entry)) }
 
 // Locate reads the records of sorted entries again. An entry starts with a position in 8 bytes; yield gets the rest.
 func Locate(
-	ctx context.Context, files []*mapping.File, entries iter.Seq[[]byte], yield func(path string, record *format.Record, entry []byte) bool,
+	ctx context.Context, files []*mapping.File, entries iter.Seq[[]byte], yield func(*mapping.File, *format.Record, []byte) bool,
 ) error {
 	next, stop := iter.Pull(entries)
 	defer stop()
@@ -62,7 +85,7 @@ func Locate(
 			at := work.ChunkAt(number, i)
 			chunk.Parse(func(record *format.Record) {
 				for more && position() == at {
-					more = yield(file.Path, record, entry[8:])
+					more = yield(file, record, entry[8:])
 					if more {
 						entry, more = next()
 					}

@@ -51,7 +51,7 @@ func (r *Records) ListRejects(ctx context.Context, run *job.Run, id string) (fir
 	if err != nil || count == 0 {
 		return first, "", err
 	}
-	run.Notice(fmt.Sprintf("bad records: %d; the first is %s:%d: %s", count, first.File, first.Line, first.Reason))
+	run.Notice(fmt.Sprintf("bad records: %d; the first is %s: %s", count, first.Place(), first.Reason))
 	return first, path, nil
 }
 

@@ -32,7 +32,8 @@ func Restore(ctx context.Context, dir string, opt Options) (*Result, error) {
 		return nil, asBadInput(err)
 	}
 	if manifest.Format != archive.Native {
-		return nil, work.Refuse("%s was exported with --format %s, which `jgload load` reads; restore needs the default format", dir, manifest.Format)
+		return nil, work.Refuse("%s was exported with --format %s, which `jgload load` reads; restore needs the default format",
+			dir, manifest.Format)
 	}
 	result, err := do(ctx, opt.Resources, func(ctx context.Context, run *job.Run) (Result, error) {
 		return restore(ctx, run, dir, manifest, opt)
@@ -109,11 +110,7 @@ func refuseOccupied(ctx context.Context, g *graph.Graph, fingerprint string) err
 
 // checkExport reads every byte, and repeats what the export noted of itself. One of version 1 has the graph's TTLs only in such notes.
 func checkExport(ctx context.Context, run *job.Run, dir string, manifest *archive.Manifest) error {
-	var size int64
-	for _, file := range manifest.Files {
-		size += file.Size
-	}
-	run.BeginBytes("check", size)
+	run.BeginBytes("check", manifest.Size())
 	if err := manifest.Check(ctx, dir, func(n int64) { run.Space.Done.Add(n) }); err != nil {
 		return asBadInput(err)
 	}
@@ -131,7 +128,7 @@ func checkExport(ctx context.Context, run *job.Run, dir string, manifest *archiv
 
 func asBadInput(err error) error {
 	if fault, ok := errors.AsType[*archive.Fault](err); ok {
-		return &parsers.Error{File: fault.Path, Line: 1, Err: errors.New("the file " + fault.Reason + "; nothing was restored")}
+		return &parsers.Error{File: fault.Path, Err: errors.New("the file " + fault.Reason + "; nothing was restored")}
 	}
 	return err
 }

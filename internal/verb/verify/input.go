@@ -1,135 +1,126 @@
 package verify
 
 import (
-	"bytes"
-	"cmp"
-	"encoding/binary"
-	"slices"
+	"context"
 
-	"github.com/zeebo/xxh3"
-
-	"jgload/internal/janus"
+	"jgload/internal/graph"
+	"jgload/internal/graph/ledger"
+	"jgload/internal/job"
+	"jgload/internal/rules"
+	"jgload/internal/spill"
+	"jgload/internal/stage/compare"
 	"jgload/internal/stage/edges"
 	"jgload/internal/stage/keymap"
-	"jgload/internal/stage/mapping"
-	"jgload/internal/stage/rejects"
-	"jgload/internal/work"
+	"jgload/internal/step/identify"
+	"jgload/internal/step/input"
+	"jgload/internal/step/resolve"
 )
 
-// value is one value of an element. A fact's content lists them in order, a vertex's after the id of its label.
-type value struct {
-	key  uint64
-	bare []byte
-	meta []byte // a vertex's property has these values in turn
-	side side
-}
-
-func compareValues(a, b value) int {
-	return cmp.Or(cmp.Compare(a.key, b.key), bytes.Compare(a.bare, b.bare), bytes.Compare(a.meta, b.meta))
-}
-
-func (v value) appendTo(dst []byte) []byte {
-	return janus.AppendField(janus.AppendField(binary.AppendUvarint(dst, v.key), v.bare), v.meta)
-}
-
-func parseValues(content []byte) (values []value) {
-	for len(content) > 0 {
-		key, size := binary.Uvarint(content)
-		v := value{key: key}
-		v.bare, content = janus.NextField(content[size:])
-		v.meta, content = janus.NextField(content)
-		values = append(values, v)
-	}
-	return values
-}
-
-// wanter is one worker's buffers for the facts of the input. The payload of such a fact is its record's position.
-type wanter struct {
-	subject, content []byte
-	values           []value
-}
-
-// want states an element, after what w.content holds.
-func (r *Run) want(lane int, at work.Position, quote rejects.Cause, packed []byte) {
-	w := &r.wanters[lane]
-	w.content, w.values = r.appendValues(w.content, w.values[:0], at, quote, packed)
-	var position [8]byte
-	binary.BigEndian.PutUint64(position[:], uint64(at))
-	r.elements.add(lane, w.subject, wanted, w.content, position[:])
-}
-
-// appendValues adds packed properties to a content, in order. It returns the buffer that it was lent.
-func (r *Run) appendValues(content []byte, values []value, at work.Position, quote rejects.Cause, packed []byte) ([]byte, []value) {
-	for known := false; len(packed) > 0; {
-		slot, bare, rest := mapping.NextProperty(packed)
-		switch key := r.slotKeys[slot]; {
-		case slot == mapping.MetaSlot && known:
-			values[len(values)-1].meta, _ = r.appendValues(nil, nil, at, quote, bare)
-		case key != nil:
-			values = append(values, value{key: key.ID, bare: bare})
-		case slot != mapping.MetaSlot:
-			r.addAt(at, Missing, quote, "lacks %q, as the graph has no such property key", r.input.Slots[slot].Name)
+// readInput acts as if the schema file were applied, and reports what the graph lacks of it.
+func readInput(ctx context.Context, run *job.Run, g *graph.Graph, in *input.Input, findings *compare.Findings) (*input.Records, error) {
+	if in.Declared != nil {
+		unapplied, err := g.AssumeSchema(ctx, in.Declared)
+		if err != nil {
+			return nil, err
 		}
-		packed, known = rest, r.slotKeys[slot] != nil
-	}
-	slices.SortFunc(values, compareValues)
-	for _, v := range values {
-		content = v.appendTo(content)
-	}
-	return content, values
-}
-
-// impliedVertex is the content of a vertex that edges create if it is missing. That of one which they only name is empty.
-var impliedVertex = []byte{0}
-
-// AddVertex is for keymap.Options.Observe.
-func (r *Run) AddVertex(lane int, v keymap.Named) {
-	w := &r.wanters[lane]
-	w.subject = appendSubject(w.subject[:0], vertexSubject, v.Ref.ID())
-	switch {
-	case v.Ref == keymap.Missing && v.Declared:
-		r.addAt(v.Position, Missing, rejects.Key, "is not in the graph")
-	case v.Ref == keymap.Missing:
-		r.Add(Missing, "the key %s, which edges name, is not in the graph", janus.Text(r.input.Slots[v.Slot].Type, v.Key))
-	case v.Ref == keymap.Ambiguous:
-		r.Add(Different, "the key %s belongs to several vertices with one label", janus.Text(r.input.Slots[v.Slot].Type, v.Key))
-	case v.Implied:
-		r.elements.add(lane, w.subject, wanted, impliedVertex, nil)
-	case !v.Declared:
-		r.elements.add(lane, w.subject, wanted, nil, nil)
-	default:
-		name := r.input.VertexLabels.List[v.Label].Name
-		label := r.graph.Catalog.VertexLabel(name).IDOrZero()
-		if label == 0 && name != janus.DefaultLabel {
-			r.addAt(v.Position, Different, rejects.Key, "lacks the label %q, as the graph has no such label", name)
+		for _, change := range unapplied {
+			findings.Add(compare.Missing, "the schema file is not applied; it would %v", change)
 		}
-		w.content = binary.AppendUvarint(w.content[:0], label)
-		r.want(lane, v.Position, rejects.Key, v.Properties)
+		if err := g.ReadCatalog(ctx); err != nil {
+			return nil, err
+		}
 	}
+	return in.Read(ctx, run, input.Reading{Catalog: g.Info.Catalog})
 }
 
-// AddEdge takes an edge of the input.
-func (r *Run) AddEdge(lane int, e *edges.Edge) {
-	label := r.graph.Catalog.EdgeLabel(r.input.EdgeLabels.List[e.Label].Name)
-	if label == nil || e.From.Kind() != keymap.Stored || e.To.Kind() != keymap.Stored {
-		r.addAt(e.Position, Missing, rejects.Ends, "is not in the graph")
+// expected is what the input says that the graph should hold. It is zero if there is no input.
+type expected struct {
+	records  *input.Records
+	elements *compare.Input
+	own      *ledger.Job // the job that loaded the input, if any
+	// storedKeys takes the graph's vertices from the scan to the join with the records.
+	storedKeys *spill.Bins
+}
+
+// expect prepares for the scan. The records may be nil.
+func expect(run *job.Run, g *graph.Graph, target compare.Graph, records *input.Records, findings *compare.Findings) expected {
+	if records == nil {
+		return expected{}
+	}
+	jobs, own := account(g, records.Fingerprint())
+	storedKeys := run.Space.NewBins(run.Space.Workers, records.Spool.Vertices.Len())
+	elements := compare.NewInput(run.Space, target, findings, compare.InputOptions{
+		Mapping: records.Mapping, Jobs: jobs, StoredKeys: storedKeys,
+		EdgeKey: target.Catalog.Key(records.Options.EdgeKey), UpdatesEdges: records.Options.OnExistingEdge == rules.Update,
+	})
+	return expected{records: records, elements: elements, own: own, storedKeys: storedKeys}
+}
+
+// account tells the job that loaded an input from the others, which may have written what the input lacks.
+func account(g *graph.Graph, fingerprint string) (jobs compare.Jobs, own *ledger.Job) {
+	jobs.Timestamps = map[int64]bool{}
+	wasUpdated := g.Ledger.Latest(func(e *ledger.Job) bool { return e.Updates > 0 }) != nil
+	for _, entry := range g.Ledger.Jobs {
+		switch {
+		case !entry.Stands():
+		case entry.Fingerprint == fingerprint:
+			own = entry
+			jobs.Own = g.IDsOf(entry)
+		default:
+			jobs.Timestamps[entry.Timestamp] = true
+			if entry.ByServer() || wasUpdated {
+				jobs.IDs = append(jobs.IDs, g.IDsOf(entry))
+			}
+		}
+	}
+	return jobs, own
+}
+
+// isUnloadable reports whether a load would have stopped at so many bad records. The graph may then have lost what they name.
+func (w expected) isUnloadable() bool { return w.records != nil && w.records.Rejects.TooMany() }
+
+// resolve joins the input as a load would, but lets no stored vertex or edge stand in the way of its own record.
+func (w expected) resolve(ctx context.Context, run *job.Run, g *graph.Graph, findings *compare.Findings) (skipped int64, _ error) {
+	records := w.records
+	if records == nil {
+		return 0, nil
+	}
+	policies := records.Options.Policies
+	w.storedKeys.Finish()
+	if err := resolve.MatchRows(ctx, run, records, w.storedKeys, identify.Earlier{}); err != nil {
+		return 0, err
+	}
+	run.Begin("resolve", records.Spool.VertexRecords+records.Spool.Mentions.Records())
+	keys, err := keymap.Build(ctx, run.Space, records.Mapping, records.Spool, records.Rejects, keymap.Options{
+		OnDuplicate: policies.OnDuplicateVertex, OnExisting: rules.Keep,
+		Graph: g.Elements(), Stored: w.storedKeys, Observe: w.elements.AddVertex,
+	})
+	if err != nil {
+		return 0, err
+	}
+	set, err := edges.Check(ctx, run.Space, records.Mapping, records.Spool, keys, records.Rejects, edges.Options{
+		OnMissing: policies.OnMissingVertex, OnExisting: policies.OnExistingEdge, EdgeKey: records.EdgeKey,
+	})
+	if err != nil {
+		return 0, err
+	}
+	skipped = keys.Counts.Skipped + set.Counts.Skipped + set.LoneSkipped
+	w.checkLeftOut(findings, skipped+records.Rejected())
+	return skipped, run.Space.Lanes(ctx, func(ctx context.Context, lane int) error {
+		set.Drain(ctx, lane, func(e *edges.Edge) { w.elements.AddEdge(lane, e) })
+		return nil
+	})
+}
+
+// checkLeftOut keeps the policies from excusing the edges of a vertex that was lost after the load.
+func (w expected) checkLeftOut(findings *compare.Findings, now int64) {
+	own := w.own
+	if own == nil || w.isUnloadable() {
 		return
 	}
-	w := &r.wanters[lane]
-	w.subject, w.content = appendSubject(w.subject[:0], edgeSubject, e.From.ID(), e.To.ID(), label.ID), w.content[:0]
-	if r.graph.EdgeKey != nil {
-		w.subject = r.appendEdgeKey(w.subject, r.input.Unpack(nil, e.Properties))
+	then := own.Vertices.Skipped + own.Vertices.Rejected + own.Edges.Skipped + own.Edges.Rejected
+	if now > then {
+		findings.Add(compare.Missing, "%d records that the job %s loaded no longer find their vertices; "+
+			"verify names them without --max-errors and --on-missing-vertex", now-then, own.ID)
 	}
-	r.want(lane, e.Position, rejects.Ends, e.Properties)
-}
-
-// appendEdgeKey adds a hash of an edge's key to its subject, so that only edges with the same key are compared.
-// The graph's own faults in such an edge are then named without a line of the input.
-func (r *Run) appendEdgeKey(subject []byte, properties []janus.Property) []byte {
-	for _, p := range properties {
-		if r.graph.EdgeKey != nil && p.Key.ID == r.graph.EdgeKey.ID {
-			return binary.AppendUvarint(subject, xxh3.Hash(janus.Canonical(p.Key.Type, p.Value)))
-		}
-	}
-	return subject
 }

@@ -1,123 +1,180 @@
-// Package verify compares a graph's cells with each other, and with an input, in bounded memory.
-//
-// One scan of both tables turns every cell into facts: what is stored, and what must be stored if that is. An edge's
-// cell at its source wants one at its target, a vertex wants its index entries, and the input wants its elements. Facts
-// about one subject meet in a bin, where those that agree cancel out. What is left is a finding.
+// Package verify compares a graph with itself, and with the input that should have given it. It changes nothing.
 package verify
 
 import (
 	"context"
-	"sync"
 
-	"jgload/internal/graph/ids"
-	"jgload/internal/janus"
-	"jgload/internal/stage/mapping"
-	"jgload/internal/store"
-	"jgload/internal/work"
+	"jgload/internal/graph"
+	"jgload/internal/graph/stored"
+	"jgload/internal/job"
+	"jgload/internal/stage/compare"
+	"jgload/internal/step/input"
 )
 
-// Graph is what is verified.
-type Graph struct {
-	Cells   store.Reader
-	Catalog *janus.Catalog
-	Layout  janus.IDLayout
-	// Vertices is about how many rows edgestore has, deleted ones too.
-	Vertices int64
-	// Accounted has the timestamps of the jobs whose cells are not extra.
-	Accounted map[int64]bool
-	// AccountedIDs has the ids of those jobs, for cells that have another time: the server's, or an update's.
-	AccountedIDs []ids.Owned
-	// Own has the ids of the job which loaded the input.
-	Own ids.Owned
-	// EdgeKey, if set, tells apart edges with the same label and ends.
-	EdgeKey *janus.RelationType
-	// UpdatesEdges says that an edge may have more properties than the input gives it.
-	UpdatesEdges bool
+// Options describe a verification. loader.VerifyOptions describes the fields.
+type Options struct {
+	Graph      graph.Opener
+	Resources  job.Resources
+	Input      input.Options
+	AllowExtra bool
+	Difference func(compare.Difference) bool
 }
 
-// Census counts what a scan has met.
-type Census struct {
-	Vertices, Edges, IndexEntries int64
-	// Unchecked counts the cells that only JanusGraph could read.
-	Unchecked int64
+// Result is the outcome of a verification. loader.Verdict describes the fields.
+type Result struct {
+	Differences, AllowedExtra int64
+	Kinds                     map[string]int64
+	Census                    compare.Census
+	Skipped, Rejected         int64
+	Sampled                   int
+	job.Timing
 }
 
-// Run is one verification. Call Scan and AddDocuments; then, if there is an input, AddVertex and AddEdge; then Compare and AskServer.
-type Run struct {
-	Findings
-	Census Census
-
-	graph        Graph
-	space        *work.Space
-	vertexLabels map[uint64]*janus.VertexLabel
-	types        map[uint64]*janus.RelationType
-	mixedIndexes []*mixedIndex
-	structure    *facts
-
-	// These are nil without an input.
-	input    *mapping.Mapping
-	elements *facts
-	slotKeys []*janus.RelationType // nil for a key that the graph lacks
-	keySlots map[uint64]int        // the id spaces, by the id of their key
-	wanters  []wanter
-
-	mu           sync.Mutex
-	opaqueLabels map[uint64]bool // some edge has properties that cannot be read, so its index entries are unknown
-	samples      []*sample
-}
-
-// factBytesPerVertex is typical, and only sizes the bins.
-const factBytesPerVertex = 600
-
-// New prepares a run. The input may be nil.
-func New(space *work.Space, graph Graph, input *mapping.Mapping, allowExtra bool) *Run {
-	r := &Run{
-		graph: graph, space: space, input: input, structure: newFacts(space, graph.Vertices*factBytesPerVertex),
-		vertexLabels: map[uint64]*janus.VertexLabel{}, types: map[uint64]*janus.RelationType{}, opaqueLabels: map[uint64]bool{},
-	}
-	r.Findings.init(space, allowExtra)
-	r.mixedIndexes = mixedIndexesOf(graph.Catalog)
-	for _, label := range graph.Catalog.VertexLabels {
-		r.vertexLabels[label.ID] = label
-	}
-	for _, list := range [][]*janus.RelationType{graph.Catalog.Keys, graph.Catalog.EdgeLabels} {
-		for _, t := range list {
-			r.types[t.ID] = t
-			for _, index := range t.Copies {
-				r.types[index.ID] = index
-			}
-		}
-	}
-	if input != nil {
-		r.elements, r.wanters = newFacts(space, graph.Vertices*factBytesPerVertex), make([]wanter, space.Workers)
-		for _, slot := range input.Slots {
-			r.slotKeys = append(r.slotKeys, graph.Catalog.Key(slot.Name))
-		}
-		r.keySlots = map[uint64]int{}
-		for _, slot := range input.Keys {
-			if key := r.slotKeys[slot]; key != nil {
-				r.keySlots[key.ID] = slot
-			}
-		}
-	}
-	return r
-}
-
-// Steps is the progress that Compare counts.
-func (r *Run) Steps() int64 {
-	if r.input == nil {
-		return int64(r.structure.bins.Len())
-	}
-	return int64(2 * r.structure.bins.Len())
-}
-
-// Compare turns the facts into findings. The graph's own faults come first, so that each can be given an input line.
-func (r *Run) Compare(ctx context.Context) error {
-	err := r.structure.match(ctx, func(lane int) judge {
-		return &structureJudge{Run: r, lane: lane, decoder: janus.NewDecoder(r.graph.Catalog)}
+// Run reads a whole graph, and compares it with itself and with the input, if there is any.
+func Run(ctx context.Context, opt Options) (*Result, error) {
+	opt.Input.RejectsFile = ""
+	var result Result
+	timing, err := job.Do(ctx, opt.Resources, func(ctx context.Context, run *job.Run) (err error) {
+		result, err = verify(ctx, run, opt)
+		return err
 	})
-	if err != nil || r.input == nil {
+	if err != nil {
+		return nil, err
+	}
+	result.Timing = timing
+	return &result, nil
+}
+
+// verify lists the verb's steps.
+func verify(ctx context.Context, run *job.Run, opt Options) (Result, error) {
+	run.Begin("preflight", 0)
+	in, err := input.Open(ctx, run, opt.Input, input.History{})
+	if err != nil {
+		return Result{}, err
+	}
+	g, err := open(ctx, run, opt.Graph)
+	if err != nil {
+		return Result{}, err
+	}
+	findings := compare.NewFindings(run.Space, opt.AllowExtra)
+	var records *input.Records
+	if len(opt.Input.Inputs) > 0 {
+		records, err = readInput(ctx, run, g, in, findings)
+		if err != nil {
+			return Result{}, err
+		}
+	}
+	target, err := measure(ctx, g)
+	if err != nil {
+		return Result{}, err
+	}
+	want := expect(run, g, target, records, findings)
+	scanned, err := scan(ctx, run, g, target, want.elements, findings)
+	if err != nil {
+		return Result{}, err
+	}
+	skipped, err := want.resolve(ctx, run, g, findings)
+	if err != nil {
+		return Result{}, err
+	}
+	if err := match(ctx, run, scanned, want.elements); err != nil {
+		return Result{}, err
+	}
+	run.Begin("sample", 0)
+	sampled, err := scanned.CompareSamples(ctx, g.Reference)
+	if err != nil {
+		return Result{}, err
+	}
+	result := sumUp(findings, want)
+	result.Census = scanned.Census
+	result.Skipped = skipped
+	result.Sampled = sampled
+	if opt.Difference == nil {
+		return result, nil
+	}
+	return result, list(ctx, run, findings, sources(g, in.Options.Key, want), opt.Difference)
+}
+
+func open(ctx context.Context, run *job.Run, way graph.Opener) (*graph.Graph, error) {
+	g, err := way.Open(ctx, graph.ToReadDirectly, run.Notice)
+	if err != nil {
+		return nil, err
+	}
+	run.AtEnd(g.Close)
+	if half := g.Ledger.HalfWritten(); half != nil {
+		run.Notice("the job " + half.ID + " is unfinished, so expect differences")
+	}
+	return g, nil
+}
+
+func measure(ctx context.Context, g *graph.Graph) (compare.Graph, error) {
+	vertices, err := g.Elements().EstimateVertices(ctx)
+	return compare.Graph{
+		Cells: g.Cells, Catalog: g.Info.Catalog, Layout: g.Info.Settings.IDLayout(), Rows: vertices + g.Ledger.DeletedRows(),
+	}, err
+}
+
+func scan(
+	ctx context.Context, run *job.Run, g *graph.Graph, target compare.Graph, elements *compare.Input, findings *compare.Findings,
+) (*compare.Scanned, error) {
+	run.BeginSteps("scan", compare.ScanSteps(target))
+	scanned, err := compare.Scan(ctx, run.Space, target, elements, findings)
+	if err != nil {
+		return nil, err
+	}
+	return scanned, scanned.AddDocuments(ctx, g.Mixed)
+}
+
+// match takes nil for the elements if there is no input.
+func match(ctx context.Context, run *job.Run, scanned *compare.Scanned, elements *compare.Input) error {
+	if elements == nil {
+		run.BeginSteps("compare", scanned.Steps())
+		return scanned.Compare(ctx)
+	}
+	run.BeginSteps("compare", scanned.Steps()+elements.Steps())
+	if err := scanned.Compare(ctx); err != nil {
 		return err
 	}
-	return r.elements.match(ctx, func(int) judge { return elementJudge{r} })
+	return elements.Compare(ctx)
+}
+
+func sumUp(findings *compare.Findings, want expected) Result {
+	result := Result{AllowedExtra: findings.AllowedExtra, Kinds: map[string]int64{}}
+	counts := findings.Counts
+	switch {
+	case want.isUnloadable():
+		counts[compare.Missing] += want.records.Rejected()
+	case want.records != nil:
+		result.Rejected = want.records.Rejected()
+	}
+	for kind, n := range counts {
+		if n > 0 {
+			result.Differences += n
+			result.Kinds[compare.Kind(kind).String()] = n
+		}
+	}
+	return result
+}
+
+// sources names vertices by the input's keys if they have one, and otherwise by that of --key or of a unique index.
+func sources(g *graph.Graph, key string, want expected) compare.Sources {
+	from := compare.Sources{Graph: g.Elements(), Catalog: g.Info.Catalog}
+	var keys []string
+	if want.records != nil {
+		from.Mapping = want.records.Mapping
+		keys = want.records.KeyProperties()
+	}
+	if want.isUnloadable() {
+		from.Rejects = want.records.Rejects
+	}
+	from.Keys = stored.IdentifyingKeys(g.Info.Catalog, append(keys, key)...)
+	return from
+}
+
+func list(ctx context.Context, run *job.Run, findings *compare.Findings, from compare.Sources, yield func(compare.Difference) bool) error {
+	run.EndPhase()
+	if err := findings.List(ctx, from, yield); err != nil {
+		return err
+	}
+	return run.Space.Check(ctx)
 }

@@ -1,4 +1,4 @@
-package verify
+package compare
 
 import (
 	"bytes"
@@ -69,7 +69,9 @@ func (f *facts) send(lane int, record []byte) {
 }
 
 func (f *facts) add(lane int, subject []byte, s side, content, payload []byte) {
-	f.send(lane, append(append(janus.AppendField(append(f.start(lane, subject), 1), content), byte(s)), payload...))
+	record := append(f.start(lane, subject), 1)
+	record = append(janus.AppendField(record, content), byte(s))
+	f.send(lane, append(record, payload...))
 }
 
 func (f *facts) addNote(lane int, subject, note []byte) {
@@ -79,7 +81,8 @@ func (f *facts) addNote(lane int, subject, note []byte) {
 // match drains the facts, counting bins as progress.
 func (f *facts) match(ctx context.Context, judgeFor func(lane int) judge) error {
 	f.bins.Finish()
-	sorters, matchers := make([]*spill.Sorter, f.space.Workers), make([]*matcher, f.space.Workers)
+	sorters := make([]*spill.Sorter, f.space.Workers)
+	matchers := make([]*matcher, f.space.Workers)
 	for lane := range sorters {
 		sorters[lane] = f.space.NewSorter(spill.ByBytes, f.space.Area/2)
 		matchers[lane] = &matcher{judge: judgeFor(lane)}
@@ -134,12 +137,14 @@ func (m *matcher) take(record []byte) {
 		m.endContent()
 		m.content = append(m.content[:0], content...)
 	}
-	if f := (fact{side(rest[0]), content, rest[1:]}); f.side >= wanted {
+	f := fact{side(rest[0]), content, rest[1:]}
+	if f.side >= wanted {
 		m.want(f)
-	} else {
-		s := &m.stored[f.side]
-		s.count, s.payload = s.count+1, append(s.payload[:0], f.payload...)
+		return
 	}
+	s := &m.stored[f.side]
+	s.count++
+	s.payload = append(s.payload[:0], f.payload...)
 }
 
 func (m *matcher) want(f fact) {
@@ -164,7 +169,8 @@ func (m *matcher) endContent() {
 	m.satisfied = false
 	for i := range m.stored {
 		for s := &m.stored[i]; s.count > 0; s.count-- {
-			if f := (fact{side(i), m.content, s.payload}); len(m.gots) < maxHeld {
+			f := fact{side(i), m.content, s.payload}
+			if len(m.gots) < maxHeld {
 				m.gots = append(m.gots, f.clone())
 			} else {
 				m.judge.differ(m.subject, nil, new(f))
@@ -193,32 +199,6 @@ func (m *matcher) endSubject() {
 		}
 		m.judge.differ(m.subject, want, got)
 	}
-	m.wants, m.gots = m.wants[:0], m.gots[:0]
-}
-
-// A subject is one of these letters, and then numbers, or for an entry its row key as a field and its column.
-const (
-	vertexSubject = 'v' // vertex
-	edgeSubject   = 'e' // source, target, label
-	halfSubject   = 'h' // source, target, label, relation
-	copySubject   = 'c' // source, target (0 for a property), label or key, relation, index, 1 if at the target
-	entrySubject  = 'i'
-
-	documentSubject = 'd' // place in Run.mixedIndexes, vertex or relation
-)
-
-func appendSubject(dst []byte, letter byte, numbers ...uint64) []byte {
-	dst = append(dst, letter)
-	for _, n := range numbers {
-		dst = binary.AppendUvarint(dst, n)
-	}
-	return dst
-}
-
-func numbersOf(subject []byte) (numbers [6]uint64) {
-	for i, rest := 0, subject[1:]; len(rest) > 0; i++ {
-		n, size := binary.Uvarint(rest)
-		numbers[i], rest = n, rest[size:]
-	}
-	return numbers
+	m.wants = m.wants[:0]
+	m.gots = m.gots[:0]
 }
