@@ -29,6 +29,7 @@ func NewWindow(path string, text io.Reader, body format.Body) *Window {
 	return &Window{path: path, text: text, eol: []byte{body.LineEnd}, line: body.Start.Line}
 }
 
+// Read passes on the text, and keeps it.
 func (w *Window) Read(p []byte) (n int, err error) {
 	const step = 64 << 10
 	if len(w.kept) > format.MaxRecordSize {

@@ -14,7 +14,7 @@ import (
 	"jgload/schema"
 )
 
-// grammar is the grammar of a part of an export. An item is a record after its number, which stands for a line.
+// grammar reads a part of an export. An item is a record after its number, which stands for a line.
 type grammar struct {
 	header     *archive.Header
 	path       string

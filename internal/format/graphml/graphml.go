@@ -18,7 +18,7 @@ import (
 	"jgload/schema"
 )
 
-// grammar is the grammar of GraphML. Its keys come first and are its header.
+// grammar reads GraphML. Its keys come first and are its header.
 type grammar struct {
 	element.Grammar
 	path string

@@ -13,7 +13,7 @@ import (
 	"jgload/schema"
 )
 
-// grammar is the grammar of TinkerPop's adjacency lines, in the versions 1 to 4. It holds one edge at a time, so a
+// grammar reads TinkerPop's adjacency lines, in the versions 1 to 4. It holds one edge at a time, so a
 // vertex may have any number.
 type grammar struct {
 	element.Grammar

@@ -18,7 +18,7 @@ import (
 	"jgload/internal/format/value"
 )
 
-// grammar is the grammar of one JSON object a line, under a mapping.
+// grammar reads one JSON object a line, under a mapping.
 type grammar struct {
 	mapper  *mapper.Mapper
 	lineEnd byte

@@ -15,7 +15,7 @@ import (
 // maxValues bounds the memory of one record, whose values may take two bytes each in the file.
 const maxValues = 1_000_000
 
-// Tree holds parsed JSON values in memory that is reused. A jsonValue stays valid until the tree is cut back past it.
+// Tree holds parsed JSON values in memory that is reused. A Value stays valid until the tree is cut back past it.
 type Tree struct {
 	nodes []node // each is followed by all that it contains
 	texts []byte

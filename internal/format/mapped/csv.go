@@ -10,7 +10,7 @@ import (
 	"jgload/parsers"
 )
 
-// csvGrammar is the grammar of any CSV file under a mapping. Its table only splits and checks the rows.
+// csvGrammar reads any CSV file under a mapping. Its table only splits and checks the rows.
 type csvGrammar struct {
 	*csv.Table
 	mapper *mapper.Mapper

@@ -18,7 +18,7 @@ import (
 	"jgload/schema"
 )
 
-// table is the grammar of neo4j-admin's CSV.
+// table reads neo4j-admin's CSV.
 type table struct {
 	*csv.Table
 	path    string

@@ -22,7 +22,7 @@ import (
 
 const magic = "PAR1"
 
-// grammar is the grammar of Parquet under a mapping. Only the mapped columns are read.
+// grammar reads Parquet under a mapping. Only the mapped columns are read.
 //
 // An item is one row: its number, and for each field its values, each after a byte 1, and then a byte 0. A value is
 // eight bytes, or a text for the physical types that are longer.

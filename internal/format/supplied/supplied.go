@@ -19,7 +19,7 @@ import (
 	"jgload/schema"
 )
 
-// A copy of Records is this line, each record as an item after its length, the length 0, and a suppliedSummary as JSON.
+// A copy of Records is this line, each record as an item after its length, the length 0, and a summary as JSON.
 const magic = "jgload records 1\n"
 
 type summary struct {
@@ -33,7 +33,7 @@ type summaryColumn struct {
 	Several bool
 }
 
-// grammar is the grammar of a copy of Records.
+// grammar reads a copy of Records.
 type grammar struct {
 	element.Grammar
 	path string

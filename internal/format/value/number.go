@@ -22,7 +22,7 @@ func IsInteger(t schema.Type) bool { return t >= schema.Byte && t <= schema.Long
 // IsDigit reports whether c is a decimal digit.
 func IsDigit(c byte) bool { return c-'0' <= 9 }
 
-// EachByte and highBits are for looking at eight bytes at once.
+// EachByte and HighBits are for looking at eight bytes at once.
 const (
 	EachByte = 0x0101010101010101
 	HighBits = 0x80 * EachByte
