@@ -4,8 +4,6 @@ package work
 
 import (
 	"fmt"
-
-	"jgload/internal/rules"
 )
 
 // Counts says what became of the records of one kind that were not rejected.
@@ -25,21 +23,3 @@ func (r *Refusal) Error() string { return r.Reason }
 
 // Refuse returns a Refusal.
 func Refuse(format string, args ...any) error { return &Refusal{fmt.Sprintf(format, args...)} }
-
-// Policy is rules.Policy.
-//
-// TEMPORARY: use package rules.
-type Policy = rules.Policy
-
-// TEMPORARY: use package rules.
-const (
-	Reject = rules.Reject
-	Skip   = rules.Skip
-	Create = rules.Create
-	First  = rules.First
-	Merge  = rules.Merge
-	Keep   = rules.Keep
-	Add    = rules.Add
-	Update = rules.Update
-	Check  = rules.Check
-)

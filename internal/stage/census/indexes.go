@@ -26,7 +26,7 @@ type indexValues struct {
 	mapping  *mapping.Mapping
 	indexes  []index
 	tally    *tally
-	subjects [][]byte // of each lane
+	subjects [][]byte // of each worker
 }
 
 func newIndexValues(space *work.Space, m *mapping.Mapping, vertices, edges int64) *indexValues {
@@ -75,35 +75,35 @@ func indexesOf(m *mapping.Mapping) (indexes []index) {
 	return indexes
 }
 
-func (v *indexValues) addVertex(lane int, label uint32, packed []byte) {
-	v.add(lane, janus.OnVertex, v.mapping.VertexLabels.List[label].Name, packed)
+func (v *indexValues) addVertex(worker int, label uint32, packed []byte) {
+	v.add(worker, janus.OnVertex, v.mapping.VertexLabels.List[label].Name, packed)
 }
 
-func (v *indexValues) addEdge(lane int, label uint32, packed []byte) {
+func (v *indexValues) addEdge(worker int, label uint32, packed []byte) {
 	if len(packed) > 0 {
-		v.add(lane, janus.OnEdge, v.mapping.EdgeLabels.List[label].Name, packed)
+		v.add(worker, janus.OnEdge, v.mapping.EdgeLabels.List[label].Name, packed)
 	}
 }
 
-func (v *indexValues) add(lane int, on, label string, packed []byte) {
+func (v *indexValues) add(worker int, on, label string, packed []byte) {
 	for i := range v.indexes {
 		if ix := &v.indexes[i]; ix.Covers(on, label) {
-			v.subjects[lane] = v.combine(lane, binary.AppendUvarint(v.subjects[lane][:0], uint64(i)), ix.slots, packed)
+			v.subjects[worker] = v.combine(worker, binary.AppendUvarint(v.subjects[worker][:0], uint64(i)), ix.slots, packed)
 		}
 	}
 }
 
 // combine counts one entry for each combination of values, as JanusGraph makes them. It returns the subject's buffer.
-func (v *indexValues) combine(lane int, subject []byte, slots []int, packed []byte) []byte {
+func (v *indexValues) combine(worker int, subject []byte, slots []int, packed []byte) []byte {
 	if len(slots) == 0 {
-		v.tally.add(lane, subject, 1)
+		v.tally.add(worker, subject, 1)
 		return subject
 	}
 	for rest, chosen := packed, len(subject); len(rest) > 0; {
 		slot, value, next := mapping.NextProperty(rest)
 		rest = next
 		if slot == slots[0] {
-			subject = v.combine(lane, janus.AppendField(subject[:chosen], value), slots[1:], packed)
+			subject = v.combine(worker, janus.AppendField(subject[:chosen], value), slots[1:], packed)
 		}
 	}
 	return subject

@@ -4,7 +4,10 @@ import (
 	"context"
 
 	"jgload/internal/report"
+	"jgload/internal/spill"
 	"jgload/internal/stage/exchange"
+	"jgload/internal/stage/mapping"
+	"jgload/internal/work"
 )
 
 // bytesPerVertex is what one takes in a table that has just grown.
@@ -30,17 +33,63 @@ func (t *table) find(h handle) *vertex {
 	return nil
 }
 
-// eachShare fills the lane's table with a bin's vertices, in as many shares as memory demands, and calls use with each.
-func (c *Census) eachShare(ctx context.Context, t *table, bin int, use func()) {
-	count := exchange.Bin(c.vertices, bin).Records()
-	shares := uint64(count*bytesPerVertex/(c.space.Area/2) + 1)
-	if t.places == nil {
-		t.places = map[handle]int32{}
+// join counts the vertices and their edges, and frees them.
+func join(
+	ctx context.Context, space *work.Space, m *mapping.Mapping, recorders []*recorder, vertices, departures *spill.Bins,
+) (*report.Shape, error) {
+	bins := vertices.Len()
+	arrivals := space.NewBins(space.Workers, bins)
+	degrees := space.NewBins(1, bins).Lane(0)
+	routes := newTally(space, 0)
+	joiners := make([]*joiner, space.Workers)
+	for worker := range joiners {
+		joiners[worker] = &joiner{
+			recorder: recorders[worker], space: space, mapping: m, table: table{places: map[handle]int32{}},
+			sums: newSums(len(m.VertexLabels.List)), routes: routeCounter{counts: map[route]int64{}, tally: routes, worker: worker},
+		}
 	}
-	for share := uint64(0); share < shares && c.space.Check(ctx) == nil; share++ {
+	err := space.Each(ctx, bins, func(ctx context.Context, worker, bin int) error {
+		joiners[worker].joinSources(ctx, exchange.Bin(vertices, bin), exchange.Bin(departures, bin), arrivals.Lane(worker), &degrees[bin])
+		return nil
+	})
+	if err != nil {
+		return nil, err
+	}
+	arrivals.Finish()
+	err = space.Each(ctx, bins, func(ctx context.Context, worker, bin int) error {
+		joiners[worker].joinTargets(ctx, exchange.Bin(vertices, bin), exchange.Bin(arrivals, bin), exchange.In{&degrees[bin]})
+		return nil
+	})
+	if err != nil {
+		return nil, err
+	}
+	all := newSums(len(m.VertexLabels.List))
+	for _, j := range joiners {
+		all.add(&j.sums)
+		j.flushSteps()
+	}
+	shape := all.shape(m.VertexLabels)
+	return shape, listRoutes(ctx, routes, m, shape)
+}
+
+// joiner is one worker's table, and what it has counted.
+type joiner struct {
+	*recorder
+	space   *work.Space
+	mapping *mapping.Mapping
+	table   table
+	sums    sums
+	routes  routeCounter
+}
+
+// eachShare fills the table with a bin's vertices, in as many shares as memory demands, and calls use with each.
+func (j *joiner) eachShare(ctx context.Context, vertices exchange.In, use func()) {
+	t := &j.table
+	shares := uint64(vertices.Records()*bytesPerVertex/(j.space.Area/2) + 1)
+	for share := uint64(0); share < shares && j.space.Check(ctx) == nil; share++ {
 		clear(t.places)
 		t.vertices = t.vertices[:0]
-		read(c.vertices.Bin(bin), func(h handle, label, _ uint64, _ []byte) {
+		read(vertices, func(h handle, label, _ uint64, _ []byte) {
 			// A stored vertex comes once for each of its keys that the input has.
 			if uint64(uint32(h.hash()))*shares>>32 == share && (h.isNew() || t.find(h) == nil) {
 				t.places[h] = int32(len(t.vertices))
@@ -52,76 +101,65 @@ func (c *Census) eachShare(ctx context.Context, t *table, bin int, use func()) {
 }
 
 // joinSources gives a bin's edges the label of their source, and its vertices their number of outgoing edges.
-func (c *Census) joinSources(ctx context.Context, lane, bin int) error {
-	l := &c.lanes[lane]
-	c.eachShare(ctx, &l.table, bin, func() {
-		read(c.departures.Bin(bin), func(source handle, target, label uint64, _ []byte) {
-			if v := l.table.find(source); v != nil {
+func (j *joiner) joinSources(ctx context.Context, vertices, departures exchange.In, arrivals exchange.Out, degrees *exchange.Stream) {
+	j.eachShare(ctx, vertices, func() {
+		read(departures, func(source handle, target, label uint64, _ []byte) {
+			if v := j.table.find(source); v != nil {
 				v.out++
-				c.arrivals.Lane(lane).For(handle(target).hash()).Append(l.record(handle(target), v.label, label, nil))
-				c.step(l)
+				arrivals.For(handle(target).hash()).Append(j.record(handle(target), v.label, label, nil))
+				j.step()
 			}
 		})
-		for _, v := range l.table.vertices {
+		for _, v := range j.table.vertices {
 			if v.out > 0 {
-				c.degrees[bin].Append(l.record(v.handle, uint64(v.out), 0, nil))
+				degrees.Append(j.record(v.handle, uint64(v.out), 0, nil))
 			}
 		}
 	})
-	c.degrees[bin].Finish()
-	exchange.Bin(c.departures, bin).Discard()
-	return nil
+	degrees.Finish()
+	departures.Discard()
 }
 
 // joinTargets counts a bin's edges, which now have both labels, and then its vertices, which now have both degrees.
-func (c *Census) joinTargets(ctx context.Context, lane, bin int) error {
-	l := &c.lanes[lane]
-	degrees := exchange.In{&c.degrees[bin]}
-	c.eachShare(ctx, &l.table, bin, func() {
+func (j *joiner) joinTargets(ctx context.Context, vertices, arrivals, degrees exchange.In) {
+	j.eachShare(ctx, vertices, func() {
 		read(degrees, func(h handle, out, _ uint64, _ []byte) {
-			if v := l.table.find(h); v != nil {
+			if v := j.table.find(h); v != nil {
 				v.out = int64(out)
 			}
 		})
-		read(c.arrivals.Bin(bin), func(target handle, sourceLabel, label uint64, _ []byte) {
-			if v := l.table.find(target); v != nil {
+		read(arrivals, func(target handle, sourceLabel, label uint64, _ []byte) {
+			if v := j.table.find(target); v != nil {
 				v.in++
-				c.countRoute(lane, route{uint32(sourceLabel), uint32(label), uint32(v.label)})
-				c.step(l)
+				j.routes.add(route{uint32(sourceLabel), uint32(label), uint32(v.label)})
+				j.step()
 			}
 		})
 		// Keys are read again rather than held, since few are wanted.
-		read(c.vertices.Bin(bin), func(h handle, _, slot uint64, key []byte) {
-			if v := l.table.find(h); v != nil {
-				c.countVertex(l, v, slot, key)
-				delete(l.table.places, h)
+		read(vertices, func(h handle, _, slot uint64, key []byte) {
+			if v := j.table.find(h); v != nil {
+				j.countVertex(v, slot, key)
+				delete(j.table.places, h)
 			}
 		})
 	})
-	c.flushRoutes(lane)
-	exchange.Bin(c.vertices, bin).Discard()
-	exchange.Bin(c.arrivals, bin).Discard()
+	j.routes.flush()
+	vertices.Discard()
+	arrivals.Discard()
 	degrees.Discard()
-	return nil
 }
 
-func (c *Census) countVertex(l *lane, v *vertex, slot uint64, key []byte) {
+func (j *joiner) countVertex(v *vertex, slot uint64, key []byte) {
 	degree := v.out + v.in
 	if degree == 0 && !v.handle.isNew() {
 		return
 	}
-	l.count(v)
-	if degree > 0 && l.largest.mayTake(degree) {
-		property := c.mapping.Slots[slot]
-		l.largest.add(report.Vertex{
-			Label: c.mapping.VertexLabels.List[v.label].Name, Property: property.Name, Key: valueText(property.Type, key),
+	j.sums.count(v)
+	if degree > 0 && j.sums.largest.mayTake(degree) {
+		property := j.mapping.Slots[slot]
+		j.sums.largest.add(report.Vertex{
+			Label: j.mapping.VertexLabels.List[v.label].Name, Property: property.Name, Key: valueText(property.Type, key),
 			Stored: !v.handle.isNew(), Out: v.out, In: v.in,
 		})
-	}
-}
-
-func read(in exchange.In, yield func(h handle, a, b uint64, rest []byte)) {
-	for record := range in.Read {
-		yield(parse(record))
 	}
 }

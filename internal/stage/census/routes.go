@@ -5,6 +5,7 @@ import (
 	"context"
 
 	"jgload/internal/report"
+	"jgload/internal/stage/mapping"
 )
 
 const (
@@ -16,31 +17,37 @@ const (
 // route is a kind of edge, as label numbers.
 type route struct{ source, label, target uint32 }
 
-func (c *Census) countRoute(lane int, r route) {
-	routes := c.lanes[lane].routes
-	routes[r]++
-	if len(routes) > heldRoutes {
-		c.flushRoutes(lane)
+// routeCounter counts one worker's routes, and hands them to a tally when they are many.
+type routeCounter struct {
+	counts map[route]int64
+	tally  *tally
+	worker int
+}
+
+func (c *routeCounter) add(r route) {
+	c.counts[r]++
+	if len(c.counts) > heldRoutes {
+		c.flush()
 	}
 }
 
-func (c *Census) flushRoutes(lane int) {
-	l := &c.lanes[lane]
-	for r, count := range l.routes {
-		c.routes.add(lane, l.record(handle(r.source), uint64(r.label), uint64(r.target), nil), count)
+func (c *routeCounter) flush() {
+	var subjects recorder
+	for r, count := range c.counts {
+		c.tally.add(c.worker, subjects.record(handle(r.source), uint64(r.label), uint64(r.target), nil), count)
 	}
-	clear(l.routes)
+	clear(c.counts)
 }
 
-func (c *Census) listRoutes(ctx context.Context, shape *report.Shape) error {
+func listRoutes(ctx context.Context, routes *tally, m *mapping.Mapping, shape *report.Shape) error {
 	largest := top[report.Route]{
 		limit: listedRoutes, size: func(r report.Route) int64 { return r.Edges },
 		tie: func(a, b report.Route) int {
 			return cmp.Or(cmp.Compare(a.Source, b.Source), cmp.Compare(a.Label, b.Label), cmp.Compare(a.Target, b.Target))
 		},
 	}
-	vertexLabels, edgeLabels := c.mapping.VertexLabels.List, c.mapping.EdgeLabels.List
-	err := c.routes.each(ctx, func(subject []byte, count int64) {
+	vertexLabels, edgeLabels := m.VertexLabels.List, m.EdgeLabels.List
+	err := routes.each(ctx, func(subject []byte, count int64) {
 		source, label, target, _ := parse(subject)
 		largest.add(report.Route{
 			Source: vertexLabels[source].Name, Label: edgeLabels[label].Name, Target: vertexLabels[target].Name, Edges: count,

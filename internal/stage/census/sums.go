@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"jgload/internal/report"
+	"jgload/internal/stage/mapping"
 )
 
 const listedVertices = 20
@@ -51,6 +52,24 @@ func (s *sums) add(other *sums) {
 	}
 	s.heavy += other.heavy
 	s.largest.add(other.largest.list...)
+}
+
+// shape leaves out the labels without a vertex, and the degrees beyond the highest.
+func (s *sums) shape(labels *mapping.Labels) *report.Shape {
+	shape := &report.Shape{Largest: s.largest.list, Heavy: s.heavy, Degrees: s.degrees[:]}
+	for len(shape.Degrees) > 0 && shape.Degrees[len(shape.Degrees)-1] == (report.Degrees{}) {
+		shape.Degrees = shape.Degrees[:len(shape.Degrees)-1]
+	}
+	for i, label := range s.labels {
+		label.Name = labels.List[i].Name
+		if label.Vertices() > 0 {
+			shape.Labels = append(shape.Labels, label)
+		}
+	}
+	slices.SortFunc(shape.Labels, func(a, b report.Label) int {
+		return cmp.Or(cmp.Compare(b.Vertices(), a.Vertices()), cmp.Compare(a.Name, b.Name))
+	})
+	return shape
 }
 
 // top keeps the largest few items, in an order that does not depend on the workers.

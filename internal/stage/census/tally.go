@@ -16,9 +16,9 @@ type tally struct{ set *claims.Set }
 // newTally is for about so many bytes of subjects.
 func newTally(space *work.Space, size int64) *tally { return &tally{claims.NewSet(space, size)} }
 
-func (t *tally) add(lane int, subject []byte, count int64) {
+func (t *tally) add(worker int, subject []byte, count int64) {
 	var payload [binary.MaxVarintLen64]byte
-	t.set.Add(lane, claims.Claim{Subject: subject, Payload: binary.AppendUvarint(payload[:0], uint64(count))})
+	t.set.Add(worker, claims.Claim{Subject: subject, Payload: binary.AppendUvarint(payload[:0], uint64(count))})
 }
 
 // each yields every subject with its count, one call at a time and in no order.

@@ -152,6 +152,7 @@ func Edges(ctx context.Context, space *work.Space, plan *Plan, part edges.Part, 
 		return s.Key != nil && slices.ContainsFunc(s.Key.Indexes, func(ix *janus.Index) bool { return ix.On == janus.OnEdge })
 	})
 	rowKey := newRowKeyBuffer()
+	labels := plan.Mapping.EdgeLabels.List
 	var edge janus.Edge
 	var count int64
 	part.Drain(ctx, space, func(e *edges.Edge) {
@@ -163,7 +164,7 @@ func Edges(ctx context.Context, space *work.Space, plan *Plan, part edges.Part, 
 		if plan.Wanted != nil && (!indexed || len(e.Properties) == 0) && plan.skips(rowKey, edge.Out) && plan.skips(rowKey, edge.In) {
 			return
 		}
-		edge.Label = plan.Mapping.EdgeLabels.List[e.Label].Edge
+		edge.Label = labels[e.Label].Edge
 		edge.Relation = plan.RelationIDs.ID(plan.EdgeNumbers.Of(e.Position))
 		edge.Properties = edge.Properties[:0]
 		if len(e.Properties) > 0 {

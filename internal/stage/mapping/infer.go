@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"unicode"
 
 	"jgload/internal/janus"
 	"jgload/internal/rules"
@@ -111,4 +112,18 @@ func (m *Mapping) Bind(catalog *janus.Catalog) error {
 // fitsKey reports whether the graph has the slot's key, and that can take its values as they were parsed and merged.
 func (s *Slot) fitsKey() bool {
 	return s.Key != nil && (s.Key.Type == schema.Untyped || s.Key.Type == s.Type) && rules.CardinalityOf(s.Key) == s.Cardinality
+}
+
+// keyIndexName makes byBulkLoaderVertexId of bulkLoader.vertex.id.
+func (m *Mapping) keyIndexName(key string, planned []schema.Index) string {
+	name := "by"
+	for _, word := range strings.FieldsFunc(key, func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) }) {
+		letters := []rune(word)
+		name += string(unicode.ToUpper(letters[0])) + string(letters[1:])
+	}
+	for slices.ContainsFunc(m.catalog.Indexes, func(ix *janus.Index) bool { return ix.Name == name }) ||
+		slices.ContainsFunc(planned, func(ix schema.Index) bool { return ix.Name == name }) {
+		name += "_"
+	}
+	return name
 }

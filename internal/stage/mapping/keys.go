@@ -3,8 +3,6 @@ package mapping
 import (
 	"cmp"
 	"slices"
-	"strings"
-	"unicode"
 
 	"jgload/internal/format"
 	"jgload/internal/janus"
@@ -38,18 +36,18 @@ func (f *File) KeySlotOf(column format.KeyColumn) int {
 }
 
 // useAsKey notes that a file names vertices by a slot.
-func (m *Mapping) useAsKey(number int, file *file.File, use format.KeyUse) {
-	slot := m.Slots[number]
+func (b *builder) useAsKey(number int, file *file.File, use format.KeyUse) {
+	slot := b.Slots[number]
 	if slot.Space == nil {
 		slot.Space = &Space{}
-		m.Keys = append(m.Keys, number)
+		b.Keys = append(b.Keys, number)
 	}
 	s := slot.Space
 	s.mustExist = s.mustExist || file.Format == parsers.Mapped && number != KeySlot
 	if use.Label == "" {
 		s.anyLabel = true
 	} else {
-		s.labels = append(s.labels, cmp.Or(m.opt.Renames[use.Label], use.Label))
+		s.labels = append(s.labels, cmp.Or(b.opt.Renames[use.Label], use.Label))
 	}
 	switch {
 	case use.InLabel && use.Records:
@@ -62,9 +60,9 @@ func (m *Mapping) useAsKey(number int, file *file.File, use format.KeyUse) {
 }
 
 // settleKeys checks each id space once all files are mapped.
-func (m *Mapping) settleKeys() error {
-	for _, number := range m.Keys {
-		slot := m.Slots[number]
+func (b *builder) settleKeys() error {
+	for _, number := range b.Keys {
+		slot := b.Slots[number]
 		s, name := slot.Space, slot.Name
 		what := "the key property"
 		if number == KeySlot {
@@ -77,13 +75,13 @@ func (m *Mapping) settleKeys() error {
 				"give all of them a label in the mapping, or load the two in separate commands", s.labelledRecords, name, s.otherRecords)
 		case slot.unknown != nil && s.mustExist:
 			return work.Refuse("the mapping's key: %v", slot.unknown)
-		case slot.Key == nil && (schema.Reserved(name) || m.catalog.EdgeLabel(name) != nil):
+		case slot.Key == nil && (schema.Reserved(name) || b.catalog.EdgeLabel(name) != nil):
 			return work.Refuse("%s: JanusGraph does not allow a property key named %q here; choose another", what, name)
 		case slot.Cardinality != schema.Single:
 			return work.Refuse("%s: %q is a %s, and a vertex has one key; choose a SINGLE property", what, name, slot.Cardinality)
 		case slot.Key != nil && slot.Key.Type == schema.Untyped:
 			return work.Refuse("%s: %q has the type %s, which jgload cannot write", what, name, slot.Key.TypeName)
-		case slot.KeyIndexes() == nil && !m.opt.InferKey:
+		case slot.KeyIndexes() == nil && !b.opt.InferKey:
 			return work.Refuse("the graph has no composite index on the key property %q alone, and --no-infer forbids creating one; "+
 				"declare both in a schema file, or name another property with --key", name)
 		}
@@ -124,18 +122,4 @@ func (s *Slot) KeyIndexes() (found []*janus.Index) {
 		}
 	}
 	return found
-}
-
-// keyIndexName makes byBulkLoaderVertexId of bulkLoader.vertex.id.
-func (m *Mapping) keyIndexName(key string, planned []schema.Index) string {
-	name := "by"
-	for _, word := range strings.FieldsFunc(key, func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) }) {
-		letters := []rune(word)
-		name += string(unicode.ToUpper(letters[0])) + string(letters[1:])
-	}
-	for slices.ContainsFunc(m.catalog.Indexes, func(ix *janus.Index) bool { return ix.Name == name }) ||
-		slices.ContainsFunc(planned, func(ix schema.Index) bool { return ix.Name == name }) {
-		name += "_"
-	}
-	return name
 }

@@ -26,7 +26,8 @@ type Labels struct {
 	List []*Label // by number
 
 	kind     string
-	mapping  *Mapping
+	names    namer
+	infer    bool              // labels that the graph lacks are numbered, rather than bad records
 	known    []string          // the graph's own
 	taken    func(string) bool // names that a label cannot have
 	fallback string            // the name of the label of an element that has none
@@ -57,25 +58,29 @@ func (l *Label) Multiplicity() string {
 	return l.Edge.Multiplicity
 }
 
-func (m *Mapping) newLabels(kind, fallback string, taken func(string) bool) *Labels {
-	return &Labels{kind: kind, fallback: fallback, mapping: m, taken: taken, byInput: map[string]uint32{}, byName: map[string]uint32{}}
-}
-
-func (m *Mapping) newVertexLabels() *Labels {
-	l := m.newLabels("vertex label", janus.DefaultLabel, func(string) bool { return false })
+func newVertexLabels(catalog *janus.Catalog, names namer, infer bool) *Labels {
+	l := &Labels{
+		kind: "vertex label", fallback: janus.DefaultLabel, names: names, infer: infer, taken: func(string) bool { return false },
+		byInput: map[string]uint32{}, byName: map[string]uint32{},
+	}
 	l.addKnown(&Label{Name: janus.DefaultLabel})
-	for _, label := range m.catalog.VertexLabels {
+	for _, label := range catalog.VertexLabels {
 		l.addKnown(&Label{Name: label.Name, Vertex: label})
 	}
 	return l
 }
 
-func (m *Mapping) newEdgeLabels(slots map[string]int) *Labels {
-	l := m.newLabels("edge label", defaultEdgeLabel, func(name string) bool {
+// newEdgeLabels keeps new labels from the names of the slots, since JanusGraph has one namespace for both.
+func newEdgeLabels(catalog *janus.Catalog, names namer, infer bool, slots map[string]int) *Labels {
+	taken := func(name string) bool {
 		_, isColumn := slots[name]
-		return isColumn || m.catalog.Key(name) != nil
-	})
-	for _, label := range m.catalog.EdgeLabels {
+		return isColumn || catalog.Key(name) != nil
+	}
+	l := &Labels{
+		kind: "edge label", fallback: defaultEdgeLabel, names: names, infer: infer, taken: taken,
+		byInput: map[string]uint32{}, byName: map[string]uint32{},
+	}
+	for _, label := range catalog.EdgeLabels {
 		l.addKnown(&Label{Name: label.Name, Edge: label})
 	}
 	return l
@@ -109,22 +114,23 @@ func (l *Labels) number(input string) (uint32, error) {
 	if len(input) > maxLabelSize {
 		return 0, fmt.Errorf("the %s is %d bytes long; expected at most %d", l.kind, len(input), maxLabelSize)
 	}
-	name, notice := cmp.Or(l.mapping.opt.Renames[input], input), ""
+	name := cmp.Or(l.names.renames[input], input)
+	notice := ""
 	if !slices.Contains(l.known, name) {
-		name, notice = l.mapping.rename(input, l.kind, l.taken)
+		name, notice = l.names.rename(input, l.kind, l.taken)
 	}
 	n, ok := l.byName[name]
 	switch {
 	case ok:
-	case !l.mapping.opt.Infer:
+	case !l.infer:
 		return 0, unknownName(l.kind, name, l.known)
 	case len(l.List)-len(l.known) == maxNewLabels:
 		return 0, ErrTooManyLabels
 	default:
-		l.mapping.warnOfNearMiss(l.kind, name, l.known)
+		l.names.warnOfNearMiss(l.kind, name, l.known)
 		n = l.add(&Label{Name: name})
 	}
-	l.mapping.notify(notice)
+	l.names.notify(notice)
 	l.byInput[input] = n
 	l.inputs = append(l.inputs, input)
 	return n, nil

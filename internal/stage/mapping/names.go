@@ -10,10 +10,16 @@ import (
 
 var forbiddenCharacters = strings.NewReplacer("{", "_", "}", "_", `"`, "_")
 
+// namer turns the input's names into the graph's, and tells the user of what may surprise.
+type namer struct {
+	renames map[string]string
+	notice  func(string)
+}
+
 // rename gives the graph's name for one of the input's. Unless the user chose one, each character that JanusGraph
 // forbids becomes an underscore, and a name that is reserved or taken gets one at its end.
-func (m *Mapping) rename(name, kind string, taken func(string) bool) (legal, notice string) {
-	chosen, ok := m.opt.Renames[name]
+func (n namer) rename(name, kind string, taken func(string) bool) (legal, notice string) {
+	chosen, ok := n.renames[name]
 	if !ok {
 		chosen = name
 	}
@@ -31,9 +37,9 @@ func (m *Mapping) rename(name, kind string, taken func(string) bool) (legal, not
 	return legal, notice
 }
 
-func (m *Mapping) notify(notice string) {
+func (n namer) notify(notice string) {
 	if notice != "" {
-		m.opt.Notice(notice)
+		n.notice(notice)
 	}
 }
 
@@ -44,9 +50,9 @@ func unknownName(kind, name string, known []string) error {
 	return fmt.Errorf("unknown %s %q; expected one that the schema declares", kind, name)
 }
 
-func (m *Mapping) warnOfNearMiss(kind, name string, known []string) {
+func (n namer) warnOfNearMiss(kind, name string, known []string) {
 	if near := nearMiss(name, known); near != "" {
-		m.opt.Notice(fmt.Sprintf("the %s %q is new to the graph, which has %q; --no-infer rejects names that the graph lacks", kind, name, near))
+		n.notice(fmt.Sprintf("the %s %q is new to the graph, which has %q; --no-infer rejects names that the graph lacks", kind, name, near))
 	}
 }
 

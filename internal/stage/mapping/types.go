@@ -12,37 +12,55 @@ import (
 	"jgload/schema"
 )
 
+// typeClues are what the headers say of a slot's type, beside the Type itself.
+type typeClues struct {
+	source       string      // the file that declared the type
+	chosen       bool        // that was the user, in a mapping
+	text         string      // the first file that has it as text
+	weak         schema.Type // the widest that columns suggest
+	weakConflict string      // a notice, if that is String for want of another
+}
+
+func (b *builder) cluesOf(slot *Slot) *typeClues {
+	if b.clues[slot] == nil {
+		b.clues[slot] = &typeClues{}
+	}
+	return b.clues[slot]
+}
+
 // declare reconciles a column's header with what is known of its key.
-func (m *Mapping) declare(slot *Slot, file *file.File, column *format.Column) error {
+func (b *builder) declare(slot *Slot, file *file.File, column *format.Column) error {
+	clues := b.cluesOf(slot)
 	slot.wanted = slot.wanted || !column.Implicit
 	slot.OnVertices = slot.OnVertices || column.On == format.OnVertex
 	slot.OnEdges = slot.OnEdges || column.On == format.OnEdge
 	slot.OnProperties = slot.OnProperties || column.On == format.OnProperty
 	if holdsText(column) {
-		slot.text = cmp.Or(slot.text, file.Path)
+		clues.text = cmp.Or(clues.text, file.Path)
 	}
-	slot.chosen = slot.chosen || file.Format == parsers.Mapped && !column.Weak && column.Type != schema.Untyped
+	clues.chosen = clues.chosen || file.Format == parsers.Mapped && !column.Weak && column.Type != schema.Untyped
 	wider, _ := format.Wider(slot.Type, column.Type)
 	isArrayOnEdge := slot.OnEdges && max(slot.Cardinality, column.Cardinality) == schema.List && min(slot.Type, column.Type) == schema.String
 	switch {
 	case column.Weak:
-		slot.suggest(file, column)
+		clues.suggest(slot.Name, file, column)
 	case column.Type == schema.Untyped || column.Type == slot.Type || column.Implicit && slot.Key != nil:
 	case slot.Key != nil && fitsIn(column.Type, slot.Type):
-	case slot.Key != nil && slot.Type != schema.Untyped && m.isDeclared(slot.Name):
-		m.opt.Notice(fmt.Sprintf("%s: the header gives %q the type %s; it is read as %s, as the schema file says",
+	case slot.Key != nil && slot.Type != schema.Untyped && b.isDeclared(slot.Name):
+		b.opt.Notice(fmt.Sprintf("%s: the header gives %q the type %s; it is read as %s, as the schema file says",
 			file.Path, column.Name, column.Type, slot.Type))
 	case slot.Type == schema.Untyped:
-		slot.Type, slot.source = column.Type, file.Path
+		slot.Type = column.Type
+		clues.source = file.Path
 	case slot.Key == nil && fitsIn(slot.Type, wider) && fitsIn(column.Type, wider):
 		slot.Type = wider
 	case slot.Key == nil && isArrayOnEdge:
 		return work.Refuse("%s gives %q the type %s, but in %s it is %s, and an array on an edge is stored as one String; give the column "+
 			"another name in one of the headers, or declare it a LIST of String in a --schema file",
-			file.Path, slot.Name, column.Type, slot.source, slot.Type)
+			file.Path, slot.Name, column.Type, clues.source, slot.Type)
 	case slot.Key == nil:
 		return work.Refuse("%s gives %q the type %s, but in %s it is %s; %s",
-			file.Path, slot.Name, column.Type, slot.source, slot.Type, settleAdvice)
+			file.Path, slot.Name, column.Type, clues.source, slot.Type, settleAdvice)
 	default:
 		return work.Refuse("%s gives %q the type %s, but in the graph it is %s; settle the type in a --schema file, or use --rename %s=NEW",
 			file.Path, column.Name, column.Type, slot.Type, column.Name)
@@ -57,38 +75,39 @@ func (m *Mapping) declare(slot *Slot, file *file.File, column *format.Column) er
 	return nil
 }
 
-func (s *Slot) suggest(file *file.File, column *format.Column) {
-	wider, fits := format.Wider(s.weak, column.Type)
-	if !fits && s.weakConflict == "" && column.Key == nil {
-		s.weakConflict = fmt.Sprintf("%s gives %q the type %s, and another column %s, so it is a String", file.Path, s.Name, column.Type, s.weak)
+func (c *typeClues) suggest(name string, file *file.File, column *format.Column) {
+	wider, fits := format.Wider(c.weak, column.Type)
+	if !fits && c.weakConflict == "" && column.Key == nil {
+		c.weakConflict = fmt.Sprintf("%s gives %q the type %s, and another column %s, so it is a String", file.Path, name, column.Type, c.weak)
 	}
-	s.weak = wider
+	c.weak = wider
 }
 
 // settleTypes gives each slot that neither the graph nor a header has typed the widest of its weak types.
 // Text never takes another file's type, under which 007 would become 7.
-func (m *Mapping) settleTypes() error {
-	for _, slot := range m.Slots {
+func (b *builder) settleTypes() error {
+	for _, slot := range b.Slots {
+		clues := b.cluesOf(slot)
 		switch {
-		case slot.text == "" || slot.Key != nil || slot.chosen || slot.Type == schema.String:
+		case clues.text == "" || slot.Key != nil || clues.chosen || slot.Type == schema.String:
 		case slot.Type != schema.Untyped:
 			return work.Refuse("%s gives %q the type %s, but in %s it is a String, or has no type; %s",
-				slot.source, slot.Name, slot.Type, slot.text, settleAdvice)
-		case slot.weak != schema.Untyped && slot.weak != schema.String:
-			slot.weakConflict = fmt.Sprintf("%s gives %q no type, and another file %s, so it is a String unless a schema file says otherwise",
-				slot.text, slot.Name, slot.weak)
-			slot.weak = schema.String
+				clues.source, slot.Name, slot.Type, clues.text, settleAdvice)
+		case clues.weak != schema.Untyped && clues.weak != schema.String:
+			clues.weakConflict = fmt.Sprintf("%s gives %q no type, and another file %s, so it is a String unless a schema file says otherwise",
+				clues.text, slot.Name, clues.weak)
+			clues.weak = schema.String
 		}
-		if slot.Type == schema.Untyped && slot.weakConflict != "" {
-			m.opt.Notice(slot.weakConflict)
+		if slot.Type == schema.Untyped && clues.weakConflict != "" {
+			b.opt.Notice(clues.weakConflict)
 		}
-		slot.untyped = slot.Type == schema.Untyped && slot.weak == schema.Untyped
-		slot.Type = cmp.Or(slot.Type, slot.weak, schema.String)
+		slot.untyped = slot.Type == schema.Untyped && clues.weak == schema.Untyped
+		slot.Type = cmp.Or(slot.Type, clues.weak, schema.String)
 	}
-	for _, file := range m.Files {
-		file.KeyType = m.Slots[KeySlot].Type
+	for _, file := range b.Files {
+		file.KeyType = b.Slots[KeySlot].Type
 		for i, number := range file.Slots {
-			slot, column := m.Slots[number], &file.Columns[i]
+			slot, column := b.Slots[number], &file.Columns[i]
 			column.Type = slot.Type
 			if slot.Space != nil && column.Key == nil && column.On == format.OnVertex {
 				slot.Space.Shared = true
@@ -114,7 +133,7 @@ func fitsIn(written, read schema.Type) bool {
 		written == schema.Date && read == schema.Instant
 }
 
-func (m *Mapping) isDeclared(name string) bool {
-	return m.opt.Declared != nil &&
-		slices.ContainsFunc(m.opt.Declared.PropertyKeys, func(k schema.PropertyKey) bool { return k.Name == name })
+func (b *builder) isDeclared(name string) bool {
+	return b.opt.Declared != nil &&
+		slices.ContainsFunc(b.opt.Declared.PropertyKeys, func(k schema.PropertyKey) bool { return k.Name == name })
 }

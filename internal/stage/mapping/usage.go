@@ -33,16 +33,15 @@ type LabelUsage struct {
 func (m *Mapping) Fork() *Mapping {
 	fork := *m
 	fork.original = m
-	fork.opt.Notice = func(string) {}
 	fork.Slots = cloneEach(m.Slots)
-	fork.VertexLabels = m.VertexLabels.fork(&fork)
-	fork.EdgeLabels = m.EdgeLabels.fork(&fork)
+	fork.VertexLabels = m.VertexLabels.fork()
+	fork.EdgeLabels = m.EdgeLabels.fork()
 	return &fork
 }
 
-func (l *Labels) fork(m *Mapping) *Labels {
+func (l *Labels) fork() *Labels {
 	fork := *l
-	fork.mapping = m
+	fork.names.notice = func(string) {}
 	fork.List = cloneEach(l.List)
 	fork.byInput, fork.byName = maps.Clone(l.byInput), maps.Clone(l.byName)
 	fork.inputs = nil
