@@ -88,8 +88,3 @@ func (e *Expected) Vertex(worker int, id uint64, keys []*janus.RelationType, pro
 func (e *Expected) Edge(worker int, q stored.EdgeQuery, keys []*janus.RelationType, properties []janus.Property) {
 	e.Writer(worker).Edge(q, keys, properties)
 }
-
-// Doubted is Uncertain.
-//
-// TEMPORARY: use Uncertain.
-func (e *Expected) Doubted() bool { return e.Uncertain() }
