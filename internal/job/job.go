@@ -99,9 +99,16 @@ func Do(ctx context.Context, r Resources, steps func(context.Context, *Run) erro
 
 // Go runs a task beside the steps, and returns a function that waits for it.
 func (r *Run) Go(task func() error) (wait func() error) {
-	wait = sync.OnceValue(task)
-	r.background.Go(func() { wait() })
-	return wait
+	var err error
+	done := make(chan struct{})
+	r.background.Go(func() {
+		defer close(done)
+		err = task()
+	})
+	return func() error {
+		<-done // not a lock, which would stop the clock of a test under testing/synctest
+		return err
+	}
 }
 
 // AtEnd is like defer, but waits for the tasks in the background, which may still use what is to be closed.
