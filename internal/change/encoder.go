@@ -31,24 +31,24 @@ func NewEncoder(layout janus.IDLayout, out Output) *Encoder {
 }
 
 // Vertex writes and deletes a vertex's own cells and its index entries. The edges of a removed vertex are changes of their own.
-func (e *Encoder) Vertex(c Vertex) { encodeChange(e, c.Old, c.New, e.encoder.Vertex) }
+func (e *Encoder) Vertex(c Vertex) { encodeChange(e, c.Old, c.New, (*janus.Encoder).Vertex) }
 
 // VertexEntries is Vertex for the index entries alone, for a caller that deletes the vertex's row whole or leaves it to the server.
-func (e *Encoder) VertexEntries(c Vertex) { encodeChange(e, c.Old, c.New, e.encoder.VertexEntries) }
+func (e *Encoder) VertexEntries(c Vertex) { encodeChange(e, c.Old, c.New, (*janus.Encoder).VertexEntries) }
 
 // Edge writes and deletes an edge's cells at both ends, and its index entries.
-func (e *Encoder) Edge(c Edge) { encodeChange(e, c.Old, c.New, e.encoder.Edge) }
+func (e *Encoder) Edge(c Edge) { encodeChange(e, c.Old, c.New, (*janus.Encoder).Edge) }
 
 // EdgeEntries is Edge for the entries of graph indexes alone.
-func (e *Encoder) EdgeEntries(c Edge) { encodeChange(e, c.Old, c.New, e.encoder.EdgeEntries) }
+func (e *Encoder) EdgeEntries(c Edge) { encodeChange(e, c.Old, c.New, (*janus.Encoder).EdgeEntries) }
 
 // VertexCells returns all cells that follow from a vertex, for Compare. They are the caller's to keep.
-func (e *Encoder) VertexCells(v *janus.Vertex) []Cell { return cellsOf(e, v, e.encoder.Vertex) }
+func (e *Encoder) VertexCells(v *janus.Vertex) []Cell { return cellsOf(e, v, (*janus.Encoder).Vertex) }
 
 // EdgeCells is VertexCells for an edge.
-func (e *Encoder) EdgeCells(edge *janus.Edge) []Cell { return cellsOf(e, edge, e.encoder.Edge) }
+func (e *Encoder) EdgeCells(edge *janus.Edge) []Cell { return cellsOf(e, edge, (*janus.Encoder).Edge) }
 
-func encodeChange[Element any](e *Encoder, old, final *Element, encode func(*Element)) {
+func encodeChange[Element any](e *Encoder, old, final *Element, encode func(*janus.Encoder, *Element)) {
 	encodeState(e, old, encode, (*Encoder).takeOld)
 	encodeState(e, final, encode, (*Encoder).takeNew)
 	for i := range e.old.cells {
@@ -68,7 +68,7 @@ func (e *Encoder) takeNew(c Cell) {
 	}
 }
 
-func cellsOf[Element any](e *Encoder, element *Element, encode func(*Element)) (cells []Cell) {
+func cellsOf[Element any](e *Encoder, element *Element, encode func(*janus.Encoder, *Element)) (cells []Cell) {
 	encodeState(e, element, encode, func(_ *Encoder, c Cell) {
 		cells = append(cells, Cell{c.Table, bytes.Clone(c.Key), bytes.Clone(c.Column), bytes.Clone(c.Value)})
 	})
@@ -76,10 +76,10 @@ func cellsOf[Element any](e *Encoder, element *Element, encode func(*Element)) (
 }
 
 // encodeState gives take the cells of an element, which has none if it is nil.
-func encodeState[Element any](e *Encoder, element *Element, encode func(*Element), take func(*Encoder, Cell)) {
+func encodeState[Element any](e *Encoder, element *Element, encode func(*janus.Encoder, *Element), take func(*Encoder, Cell)) {
 	if element != nil {
 		e.take = take
-		encode(element)
+		encode(e.encoder, element)
 		e.encoder.Flush()
 	}
 }
