@@ -83,7 +83,8 @@ func (j *structureJudge) differInEntry(subject []byte, want, got *fact) {
 func (j *structureJudge) differInCopy(subject []byte, want, got *fact) {
 	of := elementOf(subject)
 	ids := numbersOf(subject)
-	_, name, _ := strings.Cut(j.types.name(ids[4]), ":") // after the id of its label or key
+	name := j.types.name(ids[4])
+	name = name[strings.LastIndex(name, ":")+1:] // after the id of its label or key
 	where := fmt.Sprintf("the vertex-centric index %q", name)
 	if of.letter == edgeSubject {
 		where += [...]string{" of its source", " of its target"}[ids[5]]

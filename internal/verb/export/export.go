@@ -193,7 +193,8 @@ func match(ctx context.Context, run *job.Run, scanned *extract.Scanned) (Result,
 		return Result{}, err
 	}
 	result := Result{
-		Vertices: scanned.Vertices.Count, Edges: scanned.Edges.Count, GhostVertices: scanned.Ghosts, DanglingEdges: scanned.GhostEdges + dropped,
+		Vertices: scanned.Vertices.Count, Edges: scanned.Edges.Count,
+		GhostVertices: scanned.Ghosts, DanglingEdges: scanned.GhostEdges + dropped,
 	}
 	if result.GhostVertices+result.DanglingEdges > 0 {
 		const format = "left out: ghost vertices: %d; edges that lack a vertex: %d; `jgload verify` names them"
