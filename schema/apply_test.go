@@ -10,6 +10,7 @@ import (
 	"testing"
 
 	"jgload/internal/client/groovy"
+	"jgload/internal/definitions"
 
 	"golang.org/x/sync/errgroup"
 )
@@ -106,8 +107,8 @@ func TestApply(t *testing.T) {
 				names.collect { try { m.makePropertyKey(it); m.makeEdgeLabel(it); m.makeVertexLabel(it); false } catch (IllegalArgumentException e) { true } }
 			} finally { m.rollback() }`, map[string]any{"names": names})
 		for i, name := range names {
-			if Reserved(name) != refused[i] {
-				t.Errorf("Reserved(%q) = %v, but JanusGraph says %v", name, Reserved(name), refused[i])
+			if definitions.IsReserved(name) != refused[i] {
+				t.Errorf("Reserved(%q) = %v, but JanusGraph says %v", name, definitions.IsReserved(name), refused[i])
 			}
 		}
 	})
