@@ -54,10 +54,15 @@ func TestAHalfWrittenJobResumesOnlyWhereThatIsSafe(t *testing.T) {
 	const put, drop = "INSERT INTO janusgraph_ids (key, column1, value) VALUES (?, ?, 0x)", "DELETE FROM janusgraph_ids WHERE key = ? AND column1 = ?"
 	earlier := claim.column[:8] + strings.Repeat("\x00", 8) + "rival"
 	tables.exec(put, claim.key, earlier)
-	refused(args, "claims on ids")
+	refusedWithNoUndo := func() {
+		t.Helper()
+		g.load(2, args...).says("claims on ids are gone from the graph; keep the whole elements", "jgload jobs abandon")
+		sameLines(t, "the graph after a refusal", half, tables.dump())
+	}
+	refusedWithNoUndo()
 	tables.exec(drop, claim.key, earlier)
 	tables.exec(drop, claim.key, claim.column)
-	refused(args, "claims on ids")
+	refusedWithNoUndo()
 	g.run(2, "jobs", "undo", "last").says("claims on ids")
 	tables.exec(put, claim.key, claim.column)
 

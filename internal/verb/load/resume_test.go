@@ -1,0 +1,124 @@
+package load_test
+
+import (
+	"errors"
+	"testing"
+
+	"jgload/internal/graph"
+	"jgload/internal/janus"
+	"jgload/internal/job"
+	"jgload/internal/rules"
+	"jgload/internal/step/input"
+	"jgload/internal/store/memory"
+	"jgload/internal/testing/graphtest"
+	"jgload/internal/verb/load"
+)
+
+// update changes an indexed and a unique value, and a stored edge, and adds a vertex and an edge.
+func update(t *testing.T, g *graphtest.Graph) load.Options {
+	opt := options(t, g, people+"ann,31,new@x,Person\nbob,40,,Person\ncy,50,,Person\n", friends+"ann,bob,knows,2021\nbob,cy,knows,1\n")
+	opt.Input.Policies = input.Policies{OnExistingVertex: rules.Update, OnExistingEdge: rules.Update}
+	return opt
+}
+
+var updated = []string{
+	`Person age=31 email="new@x" uid="ann"`, bob, `Person age=50 uid="cy"`,
+	`"ann" -knows-> "bob" since=2021`, `"bob" -knows-> "cy" since=1`,
+}
+
+func TestTheSameJobAgainWritesWhatTheGraphLacks(t *testing.T) {
+	withStored(t, func(t *testing.T, g *graphtest.Graph) {
+		opt := options(t, g, storedFiles...)
+		changes := g.Changes()
+		result := mustLoad(t, opt)
+		if result.State != load.AlreadyLoaded || g.Changes() != changes {
+			t.Errorf("the job is %s, and made %d changes", result.State, g.Changes()-changes)
+		}
+		wantCounts(t, result, job.Counts{Existing: 2}, job.Counts{Existing: 1})
+
+		drop(g, "bob")
+		wantCounts(t, mustLoad(t, opt), job.Counts{Created: 1, Existing: 1}, job.Counts{Created: 1})
+		g.Holds(t, "uid", ann, bob, annKnows)
+	})
+}
+
+func TestAnInterruptedUpdateEndsInTheSameGraph(t *testing.T) {
+	for name, meanwhile := range map[string]func(*graphtest.Graph){
+		"alone":                      func(*graphtest.Graph) {},
+		"a stored vertex is dropped": func(g *graphtest.Graph) { drop(g, "bob") },
+		"a new vertex is dropped":    func(g *graphtest.Graph) { drop(g, "cy") },
+	} {
+		t.Run(name, func(t *testing.T) {
+			interruptions := 0
+			for isDone := false; !isDone && !t.Failed(); interruptions++ {
+				withStored(t, func(t *testing.T, g *graphtest.Graph) {
+					opt := update(t, g)
+					g.InterruptAfter(interruptions)
+					_, err := load.Run(t.Context(), opt)
+					isDone = err == nil
+					if !isDone {
+						wantError(t, err, memory.ErrInterrupted.Error())
+						meanwhile(g)
+						mustLoad(t, opt)
+					}
+					g.Holds(t, "uid", updated...)
+				})
+			}
+			if interruptions < 10 {
+				t.Errorf("the update made only %d changes", interruptions)
+			}
+		})
+	}
+}
+
+func TestAJobNoticesAVertexThatIsDroppedWhileItWrites(t *testing.T) {
+	withStored(t, func(t *testing.T, g *graphtest.Graph) {
+		isDropped := false
+		g.BeforeChange(func(c memory.Change) error {
+			if c.Table == janus.EdgeStore.String() && !isDropped {
+				isDropped = true
+				drop(g, "bob")
+			}
+			return nil
+		})
+		mustLoad(t, update(t, g))
+		g.Holds(t, "uid", updated...)
+	})
+}
+
+func TestAHalfWrittenJobBlocksAllOthers(t *testing.T) {
+	withStored(t, func(t *testing.T, g *graphtest.Graph) {
+		g.BeforeChange(func(c memory.Change) error {
+			if c.Table == janus.EdgeStore.String() {
+				return memory.ErrInterrupted
+			}
+			return nil
+		})
+		_, err := load.Run(t.Context(), update(t, g))
+		wantError(t, err, memory.ErrInterrupted.Error())
+		g.BeforeChange(nil)
+
+		_, err = load.Run(t.Context(), options(t, g, people+"di,1,,Person\n"))
+		if !errors.Is(err, graph.ErrUnfinishedJob) {
+			t.Fatalf("another job gave %v", err)
+		}
+		mustLoad(t, update(t, g))
+		g.Holds(t, "uid", updated...)
+	})
+}
+
+func TestShardsWriteOneGraph(t *testing.T) {
+	withStored(t, func(t *testing.T, g *graphtest.Graph) {
+		opt := update(t, g)
+		opt.Shards = 2
+		opt.Shard = 1
+		if first := mustLoad(t, opt); first.State != load.ShardDone || len(first.ShardsLeft) != 1 {
+			t.Errorf("the first shard is %s, and leaves %v", first.State, first.ShardsLeft)
+		}
+		opt.Shard = 0
+		if last := mustLoad(t, opt); last.State != load.Loaded {
+			t.Errorf("the last shard is %s", last.State)
+		}
+		g.Holds(t, "uid", updated...)
+	})
+}
