@@ -85,7 +85,7 @@ type pending struct {
 	finding
 	file      string
 	line      int64
-	edgeLabel string      // as the record has it
+	edgeLabel string      // that a load would give it
 	vertex    stored.Name // or the source of an edge
 	target    stored.Name
 }
@@ -114,7 +114,7 @@ func located(m *mapping.Mapping, file *mapping.File, record *format.Record, f fi
 		p.vertex = name(record.KeyColumn, &record.Key)
 	case record.Kind == parsers.Edge:
 		p.of.letter = edgeSubject
-		p.edgeLabel = string(record.Label)
+		p.edgeLabel = m.EdgeLabels.NameOf(string(record.Label))
 		p.vertex = name(record.From.KeyColumn, &record.From.Key)
 		p.target = name(record.To.KeyColumn, &record.To.Key)
 	default: // a source with no targets
@@ -178,25 +178,35 @@ func (l *lister) lookUp(ctx context.Context) (map[uint64]stored.Name, error) {
 }
 
 func (l *lister) describe(p pending, names map[uint64]stored.Name) Difference {
-	d := Difference{Kind: p.kind, File: p.file, Line: p.line, Text: p.text}
-	var openings [3]string
+	d := Difference{Kind: p.kind, File: p.file, Line: p.line}
+	vertex := prefer(p.vertex, names[p.of.vertex])
 	switch p.of.letter {
 	case vertexSubject:
-		v := prefer(p.vertex, names[p.of.vertex])
-		d.Vertex = &v
-		openings[fromGraph] = v.String() + " "
-		openings[fromRecord] = "the key " + keyText(v) + " "
+		d.Vertex = &vertex
 	case edgeSubject:
-		e := &EdgeName{ID: edgeID(p.of), Label: p.edgeLabel, From: prefer(p.vertex, names[p.of.vertex]), To: prefer(p.target, names[p.of.target])}
+		d.Edge = &EdgeName{ID: edgeID(p.of), Label: p.edgeLabel, From: vertex, To: prefer(p.target, names[p.of.target])}
 		if p.of.label != 0 {
-			e.Label = l.types.name(p.of.label)
+			d.Edge.Label = l.types.name(p.of.label)
 		}
-		d.Edge = e
-		openings[fromGraph] = fmt.Sprintf("the %q edge from %v to %v ", e.Label, e.From, e.To)
-		openings[fromRecord] = fmt.Sprintf("the %q edge from %s to %s ", e.Label, keyText(e.From), keyText(e.To))
 	}
-	d.Text = openings[p.opening] + d.Text
+	d.Text = p.opening.of(d) + p.text
 	return d
+}
+
+// of starts the sentence about the element of a difference.
+func (o opening) of(d Difference) string {
+	e := d.Edge
+	switch {
+	case o == noOpening:
+		return ""
+	case o == fromGraph && e != nil:
+		return fmt.Sprintf("the %q edge from %v to %v ", e.Label, e.From, e.To)
+	case o == fromGraph:
+		return d.Vertex.String() + " "
+	case e != nil:
+		return fmt.Sprintf("the %q edge from %s to %s ", e.Label, keyText(e.From), keyText(e.To))
+	}
+	return "the key " + keyText(*d.Vertex) + " "
 }
 
 // keyText shows as much of a key as the reason for a bad record does.

@@ -103,8 +103,15 @@ func (l *Labels) Uses(name string) bool {
 	return ok && l.List[n].Used()
 }
 
-// NameOf returns the graph's name for a label that has been used, as the input spells it.
-func (l *Labels) NameOf(input string) string { return l.List[l.byInput[input]].Name }
+// NameOf returns the graph's name for a label as the input spells it, which may be not at all.
+// One that has no number keeps its spelling.
+func (l *Labels) NameOf(input string) string {
+	input = cmp.Or(input, l.fallback)
+	if n, ok := l.byInput[input]; ok {
+		return l.List[n].Name
+	}
+	return input
+}
 
 // number returns the number of a label as the input spells it.
 func (l *Labels) number(input string) (uint32, error) {

@@ -236,3 +236,27 @@ func TestARestoreNamesAClashOfEdgesByTheirEnds(t *testing.T) {
 		refusedFor(t, dir, `the "owns" edge from the vertex uid="ann", email="a@x"`+clash, `the "owns" edge from the vertex uid="eve"`+clash)
 	})
 }
+
+func TestARestoreListsMoreBadRecordsThanItLooksUpEndsFor(t *testing.T) {
+	withPeople(t, func(t *testing.T, g *graphtest.Graph) {
+		const repeats, named = 10_005, 10_000
+		all := g.Elements()
+		owns := *all.Edges[slices.IndexFunc(all.Edges, func(e *janus.Edge) bool { return e.Label.Name == "owns" })]
+		for range repeats {
+			owns.Out = addVertex(g, nil).ID
+			owns.Relation = g.NewID(janus.RelationIDs)
+			g.Commit(func(e *change.Encoder) { e.Edge(change.Edge{New: &owns}) })
+		}
+		dir, _ := exportOf(t, g, "")
+		path := filepath.Join(t.TempDir(), "rejects.jsonl")
+		_, err := restore(t, dir, input.Options{MaxErrors: -1, RejectsFile: path})
+		must(t, err)
+		text, err := os.ReadFile(path)
+		must(t, err)
+		listed := strings.Count(string(text), `"line":0,`)
+		withKeys := strings.Count(string(text), `to the vertex uid=\"cyd\" (robot) shares`)
+		if listed != repeats || withKeys != named {
+			t.Errorf("%d records are listed and %d have keys, want %d and %d", listed, withKeys, repeats, named)
+		}
+	})
+}

@@ -410,3 +410,40 @@ func TestWhatAnotherJobWroteIsNotExtra(t *testing.T) {
 		p.finds(links)
 	})
 }
+
+func TestAMappingsKeysNameItsVertices(t *testing.T) {
+	graphtest.Run(t, func(t *testing.T, g *graphtest.Graph) {
+		p := &people{Graph: g, t: t}
+		mapping := &parsers.Mapping{
+			Vertices: []parsers.MappedVertex{
+				{Name: "user", Label: parsers.Cell{Value: "User"}, Key: "login"},
+				{Name: "item", Label: parsers.Cell{Value: "Item"}, Key: "sku"},
+			},
+			Edges: []parsers.MappedEdge{{Label: parsers.Cell{Value: "bought"}, From: []string{"user"}, To: []string{"item"}}},
+		}
+		path := p.file("orders.csv", "login,sku", "ann,pen")
+		orders := input.Options{Inputs: []parsers.Input{{Path: path, Format: parsers.Mapped, Mapping: mapping}}}
+		_, err := load.Run(t.Context(), load.Options{Graph: g, Resources: g.Resources(), Input: orders})
+		must(t, err)
+		all := g.Elements()
+		p.catalog = all.Catalog
+		p.drop(p.cellOf(all.Edges[0], atTarget))
+		p.finds(orders, `orders.csv:2 half-edge: the "bought" edge from the vertex login="ann" (User) to the vertex sku="pen" (Item) `+
+			"is stored only at its source")
+	})
+}
+
+func TestAnEdgeListIsNamedWithTheLabelThatALoadWouldGive(t *testing.T) {
+	withPeople(t, func(t *testing.T, p *people) {
+		p.finds(input.Options{Key: "uid", Inputs: []parsers.Input{{Path: p.file("links.txt", "ann zoe"), Format: parsers.EdgeList}}},
+			`missing: the key "zoe", which edges name, is not in the graph`,
+			`links.txt:1 missing: the "link" edge from "ann" to "zoe" is not in the graph`)
+		renamed := p.input
+		renamed.SchemaFile = ""
+		renamed.Renames = map[string]string{"knows": "met"}
+		renamed.Inputs = renamed.Inputs[1:]
+		p.finds(renamed,
+			`e.csv:2 missing: the "met" edge from "ann" to "bob" is not in the graph`,
+			`e.csv:3 missing: the "met" edge from "bob" to "cyd" is not in the graph`)
+	})
+}
