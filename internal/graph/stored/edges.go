@@ -5,6 +5,7 @@ import (
 	"context"
 	"slices"
 
+	"jgload/internal/change"
 	"jgload/internal/janus"
 	"jgload/internal/store"
 	"jgload/schema"
@@ -45,9 +46,7 @@ func (g *Graph) EachEdge(ctx context.Context, queries []EdgeQuery, yield func(qu
 func ReadEdge(decoder *janus.Decoder, r *janus.Relation, c *store.Cell) Edge {
 	r.Tail = slices.Clone(r.Tail)
 	properties, err := decoder.Properties(r)
-	unsortable := slices.ContainsFunc(properties, func(p janus.Property) bool {
-		return p.Key.SortWidth > 0 && !janus.CanSort(p.Key.Type, p.Value)
-	})
+	unsortable := slices.ContainsFunc(properties, func(p janus.Property) bool { return !change.CanEncode(p) })
 	return Edge{Relation: r.ID, Time: c.Time, Properties: slices.Clone(properties), Opaque: err != nil || unsortable}
 }
 

@@ -23,6 +23,7 @@ import (
 	"jgload/internal/graph/ids"
 	"jgload/internal/graph/stored"
 	"jgload/internal/janus"
+	"jgload/internal/rules"
 	"jgload/internal/spill"
 	"jgload/internal/stage/edges"
 	"jgload/internal/stage/keymap"
@@ -36,7 +37,6 @@ import (
 // Input is a job's checked records, and the ids for them.
 type Input struct {
 	Mapping *mapping.Mapping // bound to the catalog
-	Catalog *janus.Catalog
 	Spool   *scan.Spool
 	Keys    *keymap.Map
 	Edges   *edges.Set
@@ -52,12 +52,13 @@ type Input struct {
 func Encode(ctx context.Context, space *work.Space, in Input, wanted []bool) (*spill.Bins, error) {
 	parts := space.NewBins(space.Workers, len(wanted))
 	defer parts.Finish()
-	encoders, types := make([]*encoder, space.Workers), map[*janus.RelationType]schema.Type{}
+	encoders := make([]*encoder, space.Workers)
+	types := map[*janus.RelationType]schema.Type{}
 	for _, slot := range in.Mapping.Slots {
 		types[slot.Key] = slot.Type
 	}
 	for lane := range encoders {
-		encoders[lane] = &encoder{Input: in, lane: lane, parts: parts.Lane(lane), wanted: wanted, types: types}
+		encoders[lane] = &encoder{Input: in, expected: in.Expected.Writer(lane), parts: parts.Lane(lane), wanted: wanted, types: types}
 		for namespace, pool := range in.IDs.Pools {
 			encoders[lane].numberings[namespace] = pool.Numbering(in.IDs.Layout, janus.Namespace(namespace))
 		}
@@ -87,7 +88,7 @@ func Encode(ctx context.Context, space *work.Space, in Input, wanted []bool) (*s
 
 type encoder struct {
 	Input
-	lane       int
+	expected   *update.Writer
 	parts      spill.Lane
 	wanted     []bool
 	types      map[*janus.RelationType]schema.Type // as the values were parsed, which an Object key does not say
@@ -116,7 +117,8 @@ func (e *encoder) appendValues(properties []janus.Property, ofVertex bool) {
 	for _, p := range properties {
 		meta := e.markValueExpiry(p.Meta.List())
 		e.record = append(binary.BigEndian.AppendUint64(e.record, p.Key.ID), byte(e.types[p.Key]))
-		if e.record = append(binary.BigEndian.AppendUint32(e.record, uint32(len(p.Value))), p.Value...); ofVertex {
+		e.record = append(binary.BigEndian.AppendUint32(e.record, uint32(len(p.Value))), p.Value...)
+		if ofVertex {
 			e.record = binary.BigEndian.AppendUint64(e.record, p.Relation)
 			e.appendValues(meta, false)
 		}
@@ -124,15 +126,17 @@ func (e *encoder) appendValues(properties []janus.Property, ofVertex bool) {
 }
 
 func (e *encoder) vertices(bin *keymap.Bin) {
-	number, next, relations := bin.FirstVertex, bin.FirstRelation, e.numberings[janus.RelationIDs]
+	number, next := bin.FirstVertex, bin.FirstRelation
+	relations := e.numberings[janus.RelationIDs]
 	for record := range bin.Records.Drain().All {
-		v, first := keymap.ParseVertex(record), uint64(e.Spool.EdgeRecords)+next
+		v := keymap.ParseVertex(record)
+		first := uint64(e.Spool.EdgeRecords) + next
 		if label := e.Mapping.VertexLabels.List[v.Label].Vertex; v.Stored != 0 {
 			e.start('u', v.Stored.ID())
 		} else {
 			e.start('v', e.newVertex(label.Namespace(), number), label.IDOrZero(), relations.ID(first), relations.ID(first+1))
 			if label.Namespace() == janus.VertexIDs && (label == nil || label.TTL == 0) {
-				e.Expected.NewVertex(e.lane, e.newVertex(janus.VertexIDs, number))
+				e.expected.NewVertex(e.newVertex(janus.VertexIDs, number))
 			}
 			number++
 		}
@@ -152,8 +156,8 @@ func (e *encoder) vertices(bin *keymap.Bin) {
 
 // expectVertex notes the values that replace others. Those that join a SET or a LIST can lose to nothing.
 func (e *encoder) expectVertex(id uint64) {
-	single := slices.DeleteFunc(update.KeysOf(e.properties), func(key *janus.RelationType) bool { return key.Cardinality != "SINGLE" })
-	e.Expected.Vertex(e.lane, id, single, e.properties)
+	single := slices.DeleteFunc(janus.KeysOf(e.properties), func(key *janus.RelationType) bool { return !rules.IsSingle(key) })
+	e.expected.Vertex(id, single, e.properties)
 }
 
 // expectEdge passes over an edge that may expire.
@@ -161,7 +165,7 @@ func (e *encoder) expectEdge(u edges.Update) {
 	label := e.Mapping.EdgeLabels.List[u.Label].Edge
 	if label.TTL == 0 {
 		query := stored.EdgeQuery{Label: label, From: u.From.ID(), To: u.To.ID(), Relation: u.Relation}
-		e.Expected.Edge(e.lane, query, update.KeysOf(e.properties), e.properties)
+		e.expected.Edge(query, janus.KeysOf(e.properties), e.properties)
 	}
 }
 

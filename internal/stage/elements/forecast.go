@@ -6,11 +6,12 @@ import (
 	"math"
 	"slices"
 
+	"jgload/internal/change"
 	"jgload/internal/graph/erase"
 	"jgload/internal/graph/stored"
 	"jgload/internal/janus"
+	"jgload/internal/rules"
 	"jgload/internal/spill"
-	"jgload/internal/stage/update"
 	"jgload/internal/store"
 	"jgload/internal/work"
 )
@@ -18,8 +19,8 @@ import (
 // Stored elements are read together until their changes are so many, or have so many bytes.
 const changesPerRead, bytesPerRead = 512, 2 << 20
 
-// change is a record for a stored vertex, or for a stored edge if it has a label.
-type change struct {
+// pending is a record for a stored vertex, or for a stored edge if it has a label.
+type pending struct {
 	label              *janus.RelationType
 	from, to, relation uint64
 	properties         []janus.Property
@@ -30,8 +31,8 @@ type forecast struct {
 	graph           *stored.Graph
 	catalog         *janus.Catalog
 	types           map[uint64]*janus.RelationType
-	differ          *update.Differ
-	vertices, edges []change
+	encoder         *change.Encoder
+	vertices, edges []pending
 }
 
 // ForecastDeletions adds to a plan the index entries and edge cells that the server will delete when it applies the parts.
@@ -44,9 +45,9 @@ func ForecastDeletions(ctx context.Context, space *work.Space, parts *spill.Bins
 	}
 	return space.Each(ctx, parts.Len(), func(ctx context.Context, lane, part int) error {
 		f := &forecast{graph: graph, catalog: catalog, types: types}
-		f.differ = update.NewDiffer(graph.IDs, func(janus.Table, []byte) {}, func(table janus.Table, key, column []byte) {
+		f.encoder = change.NewEncoder(graph.IDs, change.Output{Delete: func(table janus.Table, key, column []byte) {
 			plan.Add(lane, erase.StageOf(table), store.Deletion{Time: math.MaxInt64, Key: key, First: column, Last: column})
-		})
+		}})
 		size := 0
 		for _, stream := range parts.Bin(part) {
 			for record := range stream.Read().All {
@@ -67,17 +68,17 @@ func ForecastDeletions(ctx context.Context, space *work.Space, parts *spill.Bins
 
 // add keeps a record if it can make the server delete a cell: one that is in a sort key, or in an index's row.
 func (f *forecast) add(record []byte) {
-	number := func(i int) uint64 { return binary.BigEndian.Uint64(record[1+8*i:]) }
+	number := func(i int) uint64 { return numberAt(record, i) }
 	switch record[0] {
 	case 'u':
 		values, _ := f.readValues(slices.Clone(record[1+8:]), true)
 		if slices.ContainsFunc(values, movesCells) && janus.IsOrdinary(number(0)) {
-			f.vertices = append(f.vertices, change{from: number(0), properties: values})
+			f.vertices = append(f.vertices, pending{from: number(0), properties: values})
 		}
 	case 'c':
 		values, _ := f.readValues(slices.Clone(record[1+4*8:]), false)
 		if slices.ContainsFunc(values, movesCells) && janus.IsOrdinary(number(0)) && janus.IsOrdinary(number(1)) {
-			f.edges = append(f.edges, change{f.types[number(2)], number(0), number(1), number(3), values})
+			f.edges = append(f.edges, pending{f.types[number(2)], number(0), number(1), number(3), values})
 		}
 	}
 }
@@ -88,7 +89,8 @@ func movesCells(p janus.Property) bool {
 
 // readValues undoes encoder.appendValues, less meta-properties and what the encoder does not cover.
 func (f *forecast) readValues(data []byte, ofVertex bool) (values []janus.Property, rest []byte) {
-	count, rest := binary.BigEndian.Uint32(data), data[4:]
+	count := binary.BigEndian.Uint32(data)
+	rest = data[4:]
 	for range count {
 		const head = 8 + 1 + 4
 		end := head + int(binary.BigEndian.Uint32(rest[head-4:]))
@@ -98,7 +100,7 @@ func (f *forecast) readValues(data []byte, ofVertex bool) (values []janus.Proper
 			p.Relation = binary.BigEndian.Uint64(rest)
 			_, rest = f.readValues(rest[8:], false)
 		}
-		if update.CanEncode(p) {
+		if change.CanEncode(p) {
 			values = append(values, p)
 		}
 	}
@@ -118,12 +120,9 @@ func (f *forecast) flushVertices(ctx context.Context) error {
 		ids[i] = c.from
 	}
 	err := f.graph.EachValues(ctx, ids, func(i int, old stored.Values) error {
-		final, _ := update.VertexValues(old, f.vertices[i].properties, 0)
-		with := func(properties []janus.Property) func(*janus.Encoder) {
-			v := janus.Vertex{ID: ids[i], Label: f.catalog.VertexLabelByID(old.LabelID), Properties: properties}
-			return func(e *janus.Encoder) { e.VertexEntries(&v) }
-		}
-		f.differ.Diff(with(old.Properties), with(final))
+		final, _ := rules.VertexValues(old.Properties, f.vertices[i].properties, nil)
+		v := janus.Vertex{ID: ids[i], Label: f.catalog.VertexLabelByID(old.LabelID), Properties: old.Properties}
+		f.encoder.VertexEntries(change.UpdateVertex(v, final))
 		return nil
 	})
 	f.vertices = nil
@@ -145,12 +144,8 @@ func (f *forecast) flushEdges(ctx context.Context) error {
 			continue
 		}
 		old := found[i][at].Properties
-		final, _ := update.EdgeValues(old, c.properties)
-		with := func(properties []janus.Property) func(*janus.Encoder) {
-			edge := janus.Edge{Label: c.label, Relation: c.relation, Out: c.from, In: c.to, Properties: properties}
-			return func(e *janus.Encoder) { e.Edge(&edge) }
-		}
-		f.differ.Diff(with(old), with(final))
+		final, _ := rules.EdgeValues(old, c.properties)
+		f.encoder.Edge(change.UpdateEdge(janus.Edge{Label: c.label, Relation: c.relation, Out: c.from, In: c.to, Properties: old}, final))
 	}
 	f.edges = f.edges[:0]
 	return nil

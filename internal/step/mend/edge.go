@@ -48,18 +48,18 @@ func (m *mender) complete(h halves, cells []cell) {
 	if h.opaque || h.Label.TTL > 0 {
 		return
 	}
-	missing, extra := m.compare(cells, func(e *janus.Encoder) { e.Edge(&h.Edge) })
+	missing, extra := compare(cells, m.encoder.EdgeCells(&h.Edge))
 	for _, c := range missing {
 		if m.isDerived(c) || h.time == m.Timestamp {
 			m.write(c)
 		}
 	}
-	m.deleteSinceJob(slices.DeleteFunc(extra, func(c cell) bool { return !m.isDerived(c) }))
+	m.deleteSinceJob(slices.DeleteFunc(extra, func(c cell) bool { return !m.isDerived(c.Cell) }))
 }
 
 func (m *mender) decodeEdge(relation uint64, cells []cell) (h halves) {
 	for _, c := range cells {
-		if c.table != janus.EdgeStore {
+		if c.Table != janus.EdgeStore {
 			continue
 		}
 		r, err := m.decoder.Relation(c.Column, c.Value)
@@ -75,8 +75,10 @@ func (m *mender) decodeEdge(relation uint64, cells []cell) (h halves) {
 		if r.Incoming {
 			h.Out, h.In = r.Other, at
 		}
-		edge := stored.ReadEdge(m.decoder, r, &c.Cell)
-		h.Properties, h.time, h.opaque = edge.Properties, edge.Time, edge.Opaque
+		edge := stored.ReadEdge(m.decoder, r, &store.Cell{Time: c.Time})
+		h.Properties = edge.Properties
+		h.time = edge.Time
+		h.opaque = edge.Opaque
 	}
 	return h
 }

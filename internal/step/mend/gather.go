@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"encoding/binary"
 
+	"jgload/internal/change"
 	"jgload/internal/janus"
 	"jgload/internal/stage/claims"
 	"jgload/internal/store"
@@ -17,8 +18,8 @@ const (
 
 // cell is one of an element's cells, in either table.
 type cell struct {
-	store.Cell
-	table janus.Table
+	change.Cell
+	Time  int64
 	ghost bool // it lies in the row of a vertex that does not exist
 }
 
@@ -26,7 +27,7 @@ type cell struct {
 var builtOn = cell{}
 
 func (c *cell) appendTo(dst []byte) []byte {
-	flags := byte(c.table) << 1
+	flags := byte(c.Table) << 1
 	if c.ghost {
 		flags |= 1
 	}
@@ -35,16 +36,12 @@ func (c *cell) appendTo(dst []byte) []byte {
 }
 
 func parseCell(record []byte) cell {
-	c := cell{table: janus.Table(record[0] >> 1), ghost: record[0]&1 != 0}
+	c := cell{ghost: record[0]&1 != 0}
+	c.Table = janus.Table(record[0] >> 1)
 	c.Time = int64(binary.BigEndian.Uint64(record[1:]))
 	c.Key, record = janus.NextField(record[9:])
 	c.Column, c.Value = janus.NextField(record)
 	return c
-}
-
-// name tells a cell from all others.
-func name(table janus.Table, key, column []byte) string {
-	return string(append(janus.AppendField([]byte{byte(table)}, key), column...))
 }
 
 // gatherer files the cells of a table under their elements, if the job may have touched those.
@@ -61,17 +58,20 @@ type gatherer struct {
 	buffer  []byte
 }
 
-func (g *gatherer) add(c *store.Cell) bool {
+func (g *gatherer) add(found *store.Cell) bool {
+	c := &cell{Cell: change.Cell{Table: g.table, Key: found.Key, Column: found.Column, Value: found.Value}, Time: found.Time}
 	if g.table == janus.GraphIndex {
 		g.addEntry(c)
 		return true
 	}
 	if !bytes.Equal(c.Key, g.row) {
 		g.row = append(g.row[:0], c.Key...)
-		g.exists, g.builtOn = bytes.Equal(c.Column, janus.ExistsColumn), false
+		g.exists = bytes.Equal(c.Column, janus.ExistsColumn)
+		g.builtOn = false
 	}
 	if vertex, ok := g.Layout.VertexOf(c.Key); ok && !janus.IsPartitioned(vertex) {
-		g.addRelation(vertex, &cell{Cell: *c, ghost: !g.exists})
+		c.ghost = !g.exists
+		g.addRelation(vertex, c)
 	}
 	return true
 }
@@ -91,14 +91,14 @@ func (g *gatherer) addRelation(vertex uint64, c *cell) {
 	}
 }
 
-func (g *gatherer) addEntry(c *store.Cell) {
+func (g *gatherer) addEntry(c *cell) {
 	e, err := g.decoder.Entry(c.Key, c.Value)
 	switch {
 	case err != nil || e.Index == nil:
 	case e.Index.On == janus.OnVertex && !janus.IsPartitioned(e.Vertex) && (g.HasVertex(e.Vertex) || g.UpdatesVertices):
-		g.file(vertexKind, e.Vertex, &cell{Cell: *c, table: g.table})
+		g.file(vertexKind, e.Vertex, c)
 	case e.Index.On == janus.OnEdge && g.mayHaveTouched(e.Relation, e.Vertex, e.Target):
-		g.file(edgeKind, e.Relation, &cell{Cell: *c, table: g.table})
+		g.file(edgeKind, e.Relation, c)
 	}
 }
 

@@ -7,6 +7,7 @@ import (
 	"iter"
 	"slices"
 
+	"jgload/internal/change"
 	"jgload/internal/graph/erase"
 	"jgload/internal/janus"
 	"jgload/internal/stage/claims"
@@ -21,8 +22,7 @@ type mender struct {
 	out     Repairs
 	lane    int
 	decoder *janus.Decoder
-	encoder *janus.Encoder
-	encoded []cell
+	encoder *change.Encoder
 	// These gather the questions about rows of each table, which are cheaper to ask together.
 	questions [janus.Tables]work.Batch[question]
 	err       error
@@ -36,16 +36,9 @@ type question struct {
 
 func newMender(ctx context.Context, j *Job, out Repairs, lane int) *mender {
 	m := &mender{Job: j, out: out, lane: lane, decoder: janus.NewDecoder(j.Catalog)}
-	m.encoder = janus.NewEncoder(j.Layout, func(table janus.Table, row []byte) {
-		key, cells := janus.NextField(slices.Clone(row))
-		for len(cells) > 0 {
-			c := cell{table: table, Cell: store.Cell{Key: key}}
-			c.Column, cells = janus.NextField(cells)
-			c.Value, cells = janus.NextField(cells)
-			m.encoded = append(m.encoded, c)
-		}
-	})
-	for table, slice := range [...]store.Slice{janus.EdgeStore: store.Prefixed(janus.ExistsColumn), janus.GraphIndex: store.Prefixed([]byte{0})} {
+	m.encoder = change.NewEncoder(j.Layout, change.Output{})
+	asked := [...]store.Slice{janus.EdgeStore: store.Prefixed(janus.ExistsColumn), janus.GraphIndex: store.Prefixed([]byte{0})}
+	for table, slice := range asked {
 		m.questions[table].Flush = func(all []question) error { return m.answer(ctx, janus.Table(table), slice, all) }
 	}
 	return m
@@ -57,7 +50,8 @@ func (m *mender) mendAll(run iter.Seq[claims.Claim]) error {
 	for claim := range run {
 		if !bytes.Equal(claim.Subject, subject) {
 			m.mend(subject, cells)
-			subject, cells = slices.Clone(claim.Subject), nil
+			subject = slices.Clone(claim.Subject)
+			cells = nil
 		}
 		if m.err != nil {
 			return m.err
@@ -108,32 +102,25 @@ func (m *mender) answer(ctx context.Context, table janus.Table, slice store.Slic
 	return nil
 }
 
-// compare encodes an element, and returns its cells that are not among the stored ones, and the stored ones that are not its.
-func (m *mender) compare(have []cell, encode func(*janus.Encoder)) (missing, extra []cell) {
-	m.encoded = m.encoded[:0]
-	encode(m.encoder)
-	m.encoder.Flush()
-	values, wanted := map[string][]byte{}, map[string]bool{}
-	for _, c := range have {
-		values[name(c.table, c.Key, c.Column)] = c.Value
+// compare returns the cells of an element that are not among the stored ones, and the stored ones that are not the element's.
+func compare(have []cell, want []change.Cell) (missing []change.Cell, extra []cell) {
+	plain := make([]change.Cell, len(have))
+	for i, c := range have {
+		plain[i] = c.Cell
 	}
-	for _, c := range m.encoded {
-		wanted[name(c.table, c.Key, c.Column)] = true
-		if value, found := values[name(c.table, c.Key, c.Column)]; !found || !bytes.Equal(value, c.Value) {
-			missing = append(missing, c)
-		}
+	write, remove := change.Compare(plain, want)
+	for _, i := range write {
+		missing = append(missing, want[i])
 	}
-	for _, c := range have {
-		if !wanted[name(c.table, c.Key, c.Column)] {
-			extra = append(extra, c)
-		}
+	for _, i := range remove {
+		extra = append(extra, have[i])
 	}
 	return missing, extra
 }
 
 // isDerived reports whether a cell is an index entry or a copy that jgload can work out, rather than the element itself.
-func (m *mender) isDerived(c cell) bool {
-	if c.table == janus.EdgeStore {
+func (m *mender) isDerived(c change.Cell) bool {
+	if c.Table == janus.EdgeStore {
 		r, err := m.decoder.Relation(c.Column, c.Value)
 		return err == nil && r.Copy != nil
 	}
@@ -143,14 +130,14 @@ func (m *mender) isDerived(c cell) bool {
 	})
 }
 
-func (m *mender) indexOf(entry cell) *janus.Index {
+func (m *mender) indexOf(entry change.Cell) *janus.Index {
 	e, _ := m.decoder.Entry(entry.Key, entry.Value)
 	return e.Index
 }
 
-func (m *mender) write(c cell) {
+func (m *mender) write(c change.Cell) {
 	m.Written++
-	m.out.Write(m.lane, c.table, janus.AppendField(janus.AppendField(janus.AppendField(nil, c.Key), c.Column), c.Value))
+	m.out.Write(m.lane, c.Table, c.AppendRow(nil))
 }
 
 // delete leaves a cell that was written during the survey, and so by somebody who saw its element later than the survey did.
@@ -159,7 +146,7 @@ func (m *mender) delete(c cell) {
 		return
 	}
 	m.Deleted++
-	m.out.Deletions.Add(m.lane, erase.StageOf(c.table), store.Deletion{Time: m.out.Time - 1, Key: c.Key, First: c.Column, Last: c.Column})
+	m.out.Deletions.Add(m.lane, erase.StageOf(c.Table), store.Deletion{Time: m.out.Time - 1, Key: c.Key, First: c.Column, Last: c.Column})
 }
 
 // deleteSinceJob deletes those of the cells that the job can have brought about. Older damage is not its business.

@@ -1,7 +1,6 @@
 package mend
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -45,8 +44,10 @@ func Run(ctx context.Context, run *job.Run, g *graph.Graph, entry *ledger.Job) e
 	if !IsWhole(failure) {
 		return failure
 	}
-	err := refillMixedIndexes(ctx, run, g, entry)
-	return cmp.Or(err, failure)
+	if err := refillMixedIndexes(ctx, run, g, entry); err != nil {
+		return err
+	}
+	return failure
 }
 
 // Cells is all of Run but the mixed indexes.
@@ -122,11 +123,12 @@ func repair(ctx context.Context, run *job.Run, g *graph.Graph, entry *ledger.Job
 	}
 	ranges := elements.Ranges(vertices + entry.Vertices.Created)
 	parts := []store.Part{{Table: janus.EdgeStore, Of: 1}, {Table: janus.GraphIndex, Of: 1}}
-	rows := shuffle.New(run.Space, parts, [janus.Tables]int64{janus.GraphIndex: step.IndexEntrySize * (entry.Vertices.Created + entry.Updates)})
+	indexSize := step.IndexEntrySize * (entry.Vertices.Created + entry.Updates)
+	rows := shuffle.New(run.Space, parts, [janus.Tables]int64{janus.GraphIndex: indexSize})
 	repairs := Repairs{
 		Time:      g.Info.Settings.WriteTime(time.Now()),
 		Deletions: erase.NewPlan(run.Space),
-		Write:     func(lane int, table janus.Table, row []byte) { rows.Emitter(lane)(table, row) },
+		Write:     func(lane int, table janus.Table, row []byte) { rows.Writer(lane).Add(table, row) },
 	}
 	if err := retry.Sleep(ctx, settleTime); err != nil {
 		return Findings{}, err
@@ -149,7 +151,8 @@ func repair(ctx context.Context, run *job.Run, g *graph.Graph, entry *ledger.Job
 		return found, err
 	}
 	if found.Written+found.Deleted > 0 {
-		run.Notice(fmt.Sprintf("to make the graph whole, %d cells of the job %s are deleted, and %d written", found.Deleted, entry.ID, found.Written))
+		run.Notice(fmt.Sprintf("to make the graph whole, %d cells of the job %s are deleted, and %d written",
+			found.Deleted, entry.ID, found.Written))
 	}
 	return found, writeParts(ctx, writes, repairs.Time, rows, parts)
 }

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 
+	"jgload/internal/change"
 	"jgload/internal/janus"
 	"jgload/internal/store"
 	"jgload/schema"
@@ -16,7 +17,7 @@ func isOpaque(key *janus.RelationType) bool { return key.Type == schema.Untyped 
 func (m *mender) mendVertex(id uint64, cells []cell) {
 	isBuiltOn := slices.ContainsFunc(cells, func(c cell) bool { return len(c.Key) == 0 })
 	cells = slices.DeleteFunc(cells, func(c cell) bool { return len(c.Key) == 0 })
-	at := slices.IndexFunc(cells, func(c cell) bool { return c.table == janus.EdgeStore && bytes.Equal(c.Column, janus.ExistsColumn) })
+	at := slices.IndexFunc(cells, func(c cell) bool { return c.Table == janus.EdgeStore && bytes.Equal(c.Column, janus.ExistsColumn) })
 	if at < 0 {
 		m.deleteSinceJob(cells)
 		return
@@ -27,7 +28,8 @@ func (m *mender) mendVertex(id uint64, cells []cell) {
 	}
 
 	// One of the job's vertices that nobody else has used can go without loss: the input still has it.
-	isSpare, isWithdrawn := m.HasVertex(id) && !isBuiltOn, false
+	isSpare := m.HasVertex(id) && !isBuiltOn
+	isWithdrawn := false
 	withdraw := func() {
 		if !isWithdrawn {
 			isWithdrawn = true
@@ -41,11 +43,12 @@ func (m *mender) mendVertex(id uint64, cells []cell) {
 		return
 	}
 
-	missing, extra := m.compare(cells, func(e *janus.Encoder) { e.Vertex(&v) })
-	isBeyondJob := func(c cell) bool { return !m.isDerived(c) || !m.HasVertex(id) && !m.followsFromJob(c) }
-	m.deleteSinceJob(slices.DeleteFunc(extra, isBeyondJob))
+	want := m.encoder.VertexCells(&v)
+	missing, extra := compare(cells, want)
+	isBeyondJob := func(c change.Cell) bool { return !m.isDerived(c) || !m.HasVertex(id) && !m.followsFromJob(c) }
+	m.deleteSinceJob(slices.DeleteFunc(extra, func(c cell) bool { return isBeyondJob(c.Cell) }))
 	for _, c := range slices.DeleteFunc(missing, isBeyondJob) {
-		if c.table != janus.GraphIndex || !m.indexOf(c).Unique() {
+		if c.Table != janus.GraphIndex || !m.indexOf(c).Unique() {
 			m.write(c)
 			continue
 		}
@@ -63,17 +66,17 @@ func (m *mender) mendVertex(id uint64, cells []cell) {
 		})
 	}
 	if isSpare {
-		m.ifKeyWasTaken(withdraw)
+		m.ifKeyWasTaken(want, withdraw)
 	}
 }
 
-// ifKeyWasTaken calls then if somebody has created a vertex with the key of the one just encoded, since the job began.
-func (m *mender) ifKeyWasTaken(then func()) {
+// ifKeyWasTaken calls then if somebody has created a vertex with the key of the one that has some cells, since the job began.
+func (m *mender) ifKeyWasTaken(cells []change.Cell, then func()) {
 	isRival := func(entry store.Cell) bool {
 		return entry.Time > m.Timestamp && !m.HasVertex(janus.IndexedVertex(entry.Value))
 	}
-	for _, c := range m.encoded {
-		if c.table != janus.GraphIndex {
+	for _, c := range cells {
+		if c.Table != janus.GraphIndex {
 			continue
 		}
 		if fields := m.indexOf(c).Fields; len(fields) == 1 && slices.Contains(m.Keys, fields[0]) {
@@ -87,8 +90,8 @@ func (m *mender) ifKeyWasTaken(then func()) {
 }
 
 // followsFromJob reports whether a derived cell of a stored vertex is an index entry that holds a property of the job.
-func (m *mender) followsFromJob(c cell) bool {
-	if c.table != janus.GraphIndex {
+func (m *mender) followsFromJob(c change.Cell) bool {
+	if c.Table != janus.GraphIndex {
 		return false
 	}
 	ix := m.indexOf(c)
@@ -101,7 +104,7 @@ func (m *mender) followsFromJob(c cell) bool {
 func (m *mender) decodeVertex(id uint64, cells []cell) (v janus.Vertex, isReadable bool) {
 	v.ID = id
 	for _, c := range cells {
-		if c.table != janus.EdgeStore {
+		if c.Table != janus.EdgeStore {
 			continue
 		}
 		r, err := m.decoder.Relation(c.Column, c.Value)

@@ -18,7 +18,9 @@ import (
 type hold struct {
 	step.Target
 	entry *ledger.Job
-	mark  string // see record.Job
+	// resumed says that an earlier command may have written some of the job.
+	resumed bool
+	mark    string // see record.Job
 	// folder is where this process writes SSTables, if it does.
 	folder string
 

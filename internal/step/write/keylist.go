@@ -6,6 +6,7 @@ import (
 
 	"jgload/internal/graph/ledger"
 	"jgload/internal/spill"
+	"jgload/internal/step"
 	"jgload/internal/step/resolve"
 	"jgload/internal/work"
 )
@@ -16,9 +17,17 @@ type keyList struct {
 	blocks []*spill.Stream // one for each worker
 }
 
+// mayLeaveKeyList reports whether the next job could trust a list of this one's keys, if nobody else writes. Only SSTables
+// for a single node leave a mark that can prove it complete.
+func mayLeaveKeyList(t step.Target, plan *resolve.Plan) bool {
+	return !t.Shard.HasPeers() && plan.Totals.Updates == 0 && plan.Stored.Listed != nil && t.Route.DeliversToOneNode()
+}
+
 func newKeyList(space *work.Space, plan *resolve.Plan) *keyList {
 	listed := plan.Stored.Listed
-	l := &keyList{keys: &ledger.Keys{Property: listed.Property, Lists: slices.Clone(listed.Lists), EdgeLabels: slices.Clone(listed.EdgeLabels)}}
+	l := &keyList{keys: &ledger.Keys{
+		Property: listed.Property, Lists: slices.Clone(listed.Lists), EdgeLabels: slices.Clone(listed.EdgeLabels),
+	}}
 	for _, label := range plan.Mapping.EdgeLabels.List {
 		if label.Used() && plan.Stored.HasNoEdges(label.Name) {
 			l.keys.EdgeLabels = append(l.keys.EdgeLabels, label.Name)

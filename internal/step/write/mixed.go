@@ -6,7 +6,10 @@ import (
 	"slices"
 	"sync/atomic"
 
+	"jgload/internal/graph/ledger"
 	"jgload/internal/janus"
+	"jgload/internal/step"
+	"jgload/internal/step/resolve"
 )
 
 // documentCount counts the new elements that each of some mixed indexes must hold. It is safe for concurrent use.
@@ -38,18 +41,18 @@ func (c *documentCount) counts() (counts []int64) {
 }
 
 // fillMixedIndexes fails unless each has taken a document for at least as many elements as the job gave it.
-func fillMixedIndexes(ctx context.Context, t task, done written) error {
+func fillMixedIndexes(ctx context.Context, t step.Target, plan *resolve.Plan, entry *ledger.Job, done written) error {
 	created := done.totals.Vertices.Created
-	for i, ix := range t.plan.IndexesToFill(t.Target) {
+	for i, ix := range plan.IndexesToFill(t) {
 		filled, err := t.Graph.FillMixedIndex(ctx, t.Run, ix, created)
 		if err != nil {
 			return err
 		}
-		want := done.covered[i]
+		want := done.documents[i]
 		if filled.Scanned < created || filled.Documents < want {
 			return fmt.Errorf("the reindexing of %q met %d vertices and %d elements for it, where the job alone has %d and %d; "+
 				"run the same command again, or if the others were dropped meanwhile, close the job with `jgload jobs abandon %s`",
-				ix.Name, filled.Scanned, filled.Documents, created, want, t.entry.ID)
+				ix.Name, filled.Scanned, filled.Documents, created, want, entry.ID)
 		}
 		t.Run.Notice(fmt.Sprintf("reindexed %q: it has %d documents, and the job has %d new elements for it", ix.Name, filled.Documents, want))
 	}
