@@ -25,7 +25,8 @@ func (g *Graph) RefuseWhileUnfinished(ctx context.Context, half *ledger.Job, cla
 	if half.State == ledger.Undoing {
 		return RefuseUnfinished("the job %s is half undone, %s; %s", half.ID, clause, g.WaysOut(ctx, half))
 	}
-	return RefuseUnfinished("the job %s is half written, %s; finish it by running its command again, or %s", half.ID, clause, g.WaysOut(ctx, half))
+	return RefuseUnfinished("the job %s is half written, %s; finish it by running its command again, or %s",
+		half.ID, clause, g.WaysOut(ctx, half))
 }
 
 // WaysOut says how to be rid of a half-written job without finishing it. It offers an undo only if nothing is known to forbid one.

@@ -37,8 +37,11 @@ func (p *Picker) Restart() { p.partitions = 0 }
 // StartPartition notes the start of a partition.
 func (p *Picker) StartPartition(key []byte) {
 	p.partitions++
-	if p.depth = 0; p.partitions&(p.partitions-1) == 0 {
-		p.key, p.depth, p.picked = slices.Clone(key), 1+(len(p.Samples)*7)%maxSampleDepth, false
+	p.depth = 0
+	if p.partitions&(p.partitions-1) == 0 {
+		p.key = slices.Clone(key)
+		p.depth = 1 + (len(p.Samples)*7)%maxSampleDepth
+		p.picked = false
 	}
 }
 
@@ -52,11 +55,13 @@ func (p *Picker) AddCells(cells []byte) {
 func (p *Picker) pickFirst(cells []byte) (rest []byte) {
 	column, rest := janus.NextField(cells)
 	value, rest := janus.NextField(rest)
-	if p.depth--; len(p.key)+len(column) > maxSampleSize {
+	p.depth--
+	if len(p.key)+len(column) > maxSampleSize {
 		return rest
 	}
 	if !p.picked {
-		p.Samples, p.picked = append(p.Samples, Sample{}), true
+		p.Samples = append(p.Samples, Sample{})
+		p.picked = true
 	}
 	p.Samples[len(p.Samples)-1] = Sample{p.key, slices.Clone(column), crc32.ChecksumIEEE(value)}
 	return rest

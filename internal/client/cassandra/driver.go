@@ -23,7 +23,9 @@ func (c Config) cluster() *gocql.ClusterConfig {
 	cluster.Port = c.Port
 	cluster.ProtoVersion = 4
 	cluster.Consistency = gocql.Quorum
-	cluster.Timeout, cluster.ConnectTimeout, cluster.MaxWaitSchemaAgreement = requestTimeout, connectTimeout, schemaTimeout
+	cluster.Timeout = requestTimeout
+	cluster.ConnectTimeout = connectTimeout
+	cluster.MaxWaitSchemaAgreement = schemaTimeout
 	cluster.WriteCoalesceWaitTime = 0 // our requests are large, and waiting to join them costs more than it saves
 	cluster.ReconnectInterval = time.Second
 	cluster.Logger = log.New(io.Discard, "", 0)
@@ -43,9 +45,12 @@ func reachedAt(node Node) gocql.AddressTranslator {
 // onlyNode describes a session that talks to one host.
 func (c Config) onlyNode(host string) *gocql.ClusterConfig {
 	cluster := c.cluster()
-	cluster.Hosts, cluster.NumConns, cluster.Consistency = []string{host}, 1, gocql.One
+	cluster.Hosts = []string{host}
+	cluster.NumConns = 1
+	cluster.Consistency = gocql.One
 	cluster.DisableInitialHostLookup = true
-	cluster.Events.DisableNodeStatusEvents, cluster.Events.DisableTopologyEvents = true, true
+	cluster.Events.DisableNodeStatusEvents = true
+	cluster.Events.DisableTopologyEvents = true
 	cluster.Events.DisableSchemaEvents = true
 	cluster.PoolConfig.HostSelectionPolicy = &firstHost{HostSelectionPolicy: gocql.RoundRobinHostPolicy()}
 	return cluster
@@ -59,7 +64,8 @@ type firstHost struct {
 
 func (p *firstHost) AddHost(host *gocql.HostInfo) {
 	address := host.ConnectAddressAndPort()
-	if p.first.CompareAndSwap(nil, &address); *p.first.Load() == address {
+	p.first.CompareAndSwap(nil, &address)
+	if *p.first.Load() == address {
 		p.HostSelectionPolicy.AddHost(host)
 	}
 }

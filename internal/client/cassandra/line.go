@@ -62,10 +62,12 @@ func (l *line) dial(config Config) (*gocql.Session, error) {
 		return session, nil
 	}
 	session, err := config.onlyNode(l.node.String()).CreateSession()
-	if l.away.Store(err != nil); err != nil {
+	l.away.Store(err != nil)
+	if err != nil {
 		return nil, err
 	}
-	if l.session.Store(session); l.closed.Load() {
+	l.session.Store(session)
+	if l.closed.Load() {
 		l.close()
 	}
 	return session, nil

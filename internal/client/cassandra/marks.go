@@ -77,8 +77,9 @@ func (s *Session) TableMark(ctx context.Context, table string) (string, error) {
 		return "", err
 	}
 	var lastCompaction time.Time
-	if err := s.Each(ctx, `SELECT max(compacted_at) FROM system.compaction_history WHERE keyspace_name = ? AND columnfamily_name = ? ALLOW FILTERING`,
-		[]any{s.Config.Keyspace, table}, []any{&lastCompaction}, func() bool { return false }); err != nil {
+	const query = `SELECT max(compacted_at) FROM system.compaction_history ` +
+		`WHERE keyspace_name = ? AND columnfamily_name = ? ALLOW FILTERING`
+	if err := s.Each(ctx, query, []any{s.Config.Keyspace, table}, []any{&lastCompaction}, func() bool { return false }); err != nil {
 		return "", err
 	}
 	writes, err := s.WriteMark(ctx, table)

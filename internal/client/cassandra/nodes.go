@@ -36,7 +36,8 @@ func (s *Session) RollCall(ctx context.Context) []Presence {
 				}
 				return err
 			})
-			if roll[i] = (Presence{node, err == nil, l.start.Load()}); err != nil && ctx.Err() == nil {
+			roll[i] = Presence{node, err == nil, l.start.Load()}
+			if err != nil && ctx.Err() == nil {
 				l.missed.Do(func() { s.noticeAbsence(node, err) })
 			}
 			return nil

@@ -59,16 +59,23 @@ func readRing(ctx context.Context, session *gocql.Session, keyspace string) (rin
 		return ring, explainDialect(err)
 	}
 	node.Address, node.Port = local.Host().ConnectAddress(), local.Host().Port()
-	ring.Nodes, ring.contact, node = []Node{node}, node.ID, Node{}
+	ring.Nodes = []Node{node}
+	ring.contact = node.ID
 
 	var address string // a row may lack it
 	peers := session.Query(`SELECT host_id, native_address, native_port, peer, peer_port, tokens FROM system.peers_v2`).WithContext(ctx).Iter()
-	for ; peers.Scan(&node.ID, &address, &node.Port, &node.StorageAddress, &node.StoragePort, &nodeTokens); node = (Node{}) {
-		if node.Address = net.ParseIP(address); node.Address == nil {
+	for {
+		var node Node
+		if !peers.Scan(&node.ID, &address, &node.Port, &node.StorageAddress, &node.StoragePort, &nodeTokens) {
+			break
+		}
+		node.Address = net.ParseIP(address)
+		if node.Address == nil {
 			node.Address = node.StorageAddress
 		}
 		if len(nodeTokens) > 0 { // a node that is joining has none yet
-			ring.Nodes, tokens = append(ring.Nodes, node), append(tokens, nodeTokens...)
+			ring.Nodes = append(ring.Nodes, node)
+			tokens = append(tokens, nodeTokens...)
 		}
 	}
 	if err := peers.Close(); err != nil {
@@ -94,14 +101,16 @@ func explainDialect(err error) error {
 
 func (r *Ring) readReplication(ctx context.Context, session *gocql.Session, keyspace string) error {
 	var replication map[string]string
-	err := session.Query(`SELECT replication FROM system_schema.keyspaces WHERE keyspace_name = ?`, keyspace).WithContext(ctx).Scan(&replication)
+	err := session.Query(`SELECT replication FROM system_schema.keyspaces WHERE keyspace_name = ?`, keyspace).
+		WithContext(ctx).Scan(&replication)
 	if err != nil && !errors.Is(err, gocql.ErrNotFound) {
 		return err
 	}
 	r.ByDataCenter = strings.HasSuffix(replication["class"], "NetworkTopologyStrategy")
 	for place, text := range replication {
 		factor, _ := strconv.Atoi(text) // the strategy's class counts as none
-		if r.Replicas += factor; place == r.DataCenter || place == "replication_factor" {
+		r.Replicas += factor
+		if place == r.DataCenter || place == "replication_factor" {
 			r.LocalReplicas = factor
 		}
 	}
@@ -136,11 +145,13 @@ var movements = map[string]string{
 func (s *Session) CheckRing(ctx context.Context) (verdict error) {
 	check := func(session *gocql.Session) (err error) {
 		// In this order, a node that finishes joining meanwhile shows in the one or the other.
-		if verdict, err = readGossip(ctx, session); err != nil {
+		verdict, err = readGossip(ctx, session)
+		if err != nil {
 			return err
 		}
 		now, err := readRing(ctx, session, s.Config.Keyspace)
-		if err == nil && (!slices.Equal(now.Cuts, s.Ring.Cuts) || !slices.EqualFunc(now.Nodes, s.Ring.Nodes, func(a, b Node) bool { return a.ID == b.ID })) {
+		isSame := func(a, b Node) bool { return a.ID == b.ID }
+		if err == nil && (!slices.Equal(now.Cuts, s.Ring.Cuts) || !slices.EqualFunc(now.Nodes, s.Ring.Nodes, isSame)) {
 			verdict = fmt.Errorf("%w: its nodes or tokens are not as they were when this command began", ErrRingMoves)
 		}
 		return err

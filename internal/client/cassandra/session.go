@@ -56,7 +56,8 @@ func Connect(ctx context.Context, config Config) (*Session, error) {
 		return nil, fmt.Errorf("cannot connect to Cassandra at %s (set it with --cassandra%s): %w", hosts, config.tlsAdvice(), err)
 	}
 	s := &Session{Config: config, lines: map[string]*line{}}
-	if s.Ring, err = readRing(ctx, contact, config.Keyspace); err != nil {
+	s.Ring, err = readRing(ctx, contact, config.Keyspace)
+	if err != nil {
 		closeSession(contact)
 		if errors.Is(err, ErrOtherDialect) {
 			return nil, err
@@ -71,7 +72,8 @@ func Connect(ctx context.Context, config Config) (*Session, error) {
 	if s.asksEachDataCenter() {
 		s.Config.Consistency = cmp.Or(config.Consistency, "EACH_QUORUM")
 	}
-	if s.Session, err = openSession(ctx, s.wholeCluster()); err != nil {
+	s.Session, err = openSession(ctx, s.wholeCluster())
+	if err != nil {
 		closeSession(contact)
 		return nil, fmt.Errorf("cannot open the keyspace %s on Cassandra at %s (set them with --keyspace and --cassandra): %w",
 			config.Keyspace, hosts, err)

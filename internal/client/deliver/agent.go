@@ -44,7 +44,8 @@ func startAgent(ctx context.Context, home string, p program, env []string, args 
 	ctx, a.cancel = context.WithCancel(ctx)
 	go func() {
 		defer close(a.ended)
-		if a.err = a.run(ctx, jvm, env, args); ctx.Err() != nil {
+		a.err = a.run(ctx, jvm, env, args)
+		if ctx.Err() != nil {
 			a.err = ctx.Err()
 		}
 	}()
@@ -64,8 +65,10 @@ func (a *agent) run(ctx context.Context, jvm jvm, env, args []string) error {
 	}
 	cmd := exec.CommandContext(ctx, jvm.java, append(jvmArgs, args...)...)
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true} // Ctrl-C is ours to handle
-	cmd.Env, cmd.Stderr = append(os.Environ(), env...), &a.log
-	if a.requests, err = cmd.StdinPipe(); err != nil {
+	cmd.Env = append(os.Environ(), env...)
+	cmd.Stderr = &a.log
+	a.requests, err = cmd.StdinPipe()
+	if err != nil {
 		return err
 	}
 	answers, err := cmd.StdoutPipe()

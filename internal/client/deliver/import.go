@@ -66,7 +66,8 @@ func StartImport(ctx context.Context, tools Options, opt ImportOptions) (*Delive
 			return nodetool(ctx, append([]string{"flush", keyspace}, tables...)...)
 		}
 	} else {
-		if d.agent, err = startAgent(ctx, tools.Home, importer, env, address, opt.HostID); err != nil {
+		d.agent, err = startAgent(ctx, tools.Home, importer, env, address, opt.HostID)
+		if err != nil {
 			return nil, err
 		}
 		run = func(ctx context.Context, f folder) error {
@@ -110,7 +111,8 @@ func findNodetool(tools Options, opt ImportOptions, common ...string) (func(cont
 		if strings.ContainsFunc(login.User+login.Password, unicode.IsSpace) {
 			return nil, access.Errorf("nodetool cannot take a JMX user or password with a space; leave out --cassandra-home")
 		}
-		nodetool.input, common = login.User+" "+login.Password+"\n", append(common, "-u", login.User, "-pwf", inputPath)
+		nodetool.input = login.User + " " + login.Password + "\n"
+		common = append(common, "-u", login.User, "-pwf", inputPath)
 	}
 
 	var isOurNode atomic.Bool
@@ -119,7 +121,8 @@ func findNodetool(tools Options, opt ImportOptions, common ...string) (func(cont
 			printed, err := nodetool.run(ctx, slices.Concat(common, []string{"info"})...)
 			if err != nil {
 				return err
-			} else if !strings.Contains(printed, opt.HostID) {
+			}
+			if !strings.Contains(printed, opt.HostID) {
 				return fmt.Errorf("that is not the node %s; give its address with --jmx", opt.HostID)
 			}
 			isOurNode.Store(true)
@@ -146,7 +149,8 @@ var ErrBrokenOff = errors.New("it broke off halfway, and the same command writes
 
 // ErrNoAccess is wrapped by the error of an import whose node cannot use the folder. It took nothing,
 // so the same folder can be streamed instead.
-var ErrNoAccess = errors.New("the node cannot use the folder, perhaps since it runs as another user or in a container; use --deliver stream")
+var ErrNoAccess = errors.New("the node cannot use the folder, perhaps since it runs as another user or in a container; " +
+	"use --deliver stream")
 
 func explainAccess(err error) error {
 	if text := err.Error(); strings.Contains(text, "Insufficient permissions on directory") ||

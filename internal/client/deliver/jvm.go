@@ -86,13 +86,16 @@ func (p program) locate(ctx context.Context, home string) (j jvm, err error) {
 		return j, errors.New("no home folder for the delivery agent")
 	}
 	j.program = p
-	if j.home, err = filepath.Abs(home); err != nil {
+	j.home, err = filepath.Abs(home)
+	if err != nil {
 		return j, err
 	}
-	if j.java, err = findJDK(ctx); err != nil || !p.needsJars {
+	j.java, err = findJDK(ctx)
+	if err != nil || !p.needsJars {
 		return j, err
 	}
-	if j.java, j.flags, err = local.CassandraTool(ctx, home); err != nil {
+	j.java, j.flags, err = local.CassandraTool(ctx, home)
+	if err != nil {
 		return j, err
 	}
 	at := slices.Index(j.flags, "-cp")

@@ -13,7 +13,8 @@ import (
 // must have one of the names.
 func environment(link access.Link, c access.Credentials, names []string) (variables []string, err error) {
 	set := func(field string, value []byte) {
-		variables = append(variables, fmt.Sprintf("DELIVER_%s_%s=%s", strings.ToUpper(string(link)), field, base64.StdEncoding.EncodeToString(value)))
+		name := fmt.Sprintf("DELIVER_%s_%s", strings.ToUpper(string(link)), field)
+		variables = append(variables, name+"="+base64.StdEncoding.EncodeToString(value))
 	}
 	if c.User != "" {
 		set("USER", []byte(c.User))

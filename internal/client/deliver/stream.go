@@ -45,11 +45,13 @@ func StartStream(ctx context.Context, tools Options, opt StreamOptions) (*Delive
 	d := &Deliverer{tool: "streaming to " + nodes}
 	var run func(context.Context, folder) error
 	if tools.CassandraHome != "" {
-		if run, err = streamByLoader(ctx, tools, opt, env, nodes); err != nil {
+		run, err = streamByLoader(ctx, tools, opt, env, nodes)
+		if err != nil {
 			return nil, err
 		}
 	} else {
-		if d.agent, err = startAgent(ctx, tools.Home, streamer, env, opt.Hosts...); err != nil {
+		d.agent, err = startAgent(ctx, tools.Home, streamer, env, opt.Hosts...)
+		if err != nil {
 			return nil, err
 		}
 		run = func(ctx context.Context, f folder) error {
@@ -69,7 +71,9 @@ func StartStream(ctx context.Context, tools Options, opt StreamOptions) (*Delive
 	return d, nil
 }
 
-func streamByLoader(ctx context.Context, tools Options, opt StreamOptions, env []string, nodes string) (func(context.Context, folder) error, error) {
+func streamByLoader(
+	ctx context.Context, tools Options, opt StreamOptions, env []string, nodes string,
+) (func(context.Context, folder) error, error) {
 	script, err := findScript(tools.CassandraHome, "sstableloader")
 	if err != nil {
 		return nil, err
@@ -87,7 +91,8 @@ func streamByLoader(ctx context.Context, tools Options, opt StreamOptions, env [
 		args = append(args, "--auth-provider", "jgload.Login")
 	}
 	if opt.CQL.TLS != nil || opt.Streams.TLS != nil {
-		sstableloader.input, args = loaderSettings(opt), append(args, "--conf-path", inputPath)
+		sstableloader.input = loaderSettings(opt)
+		args = append(args, "--conf-path", inputPath)
 	}
 	return func(ctx context.Context, f folder) error {
 		printed, err := sstableloader.run(ctx, slices.Concat(args, []string{f.path})...)

@@ -186,7 +186,8 @@ func (p *Plan) rewriteRows(ctx context.Context, source store.Tombstones, rows ma
 		defer stop()
 		record, more := next()
 		for more {
-			stage, key := Stage(record[8]), slices.Clone(parseDeletion(record[9:]).Key)
+			stage := Stage(record[8])
+			key := slices.Clone(parseDeletion(record[9:]).Key)
 			planner := &rowPlanner{sweep: how, key: key}
 			planner.emit = func(d store.Deletion) { out.deletions.Lane(lane)[stage].Append(appendDeletion(nil, d)) }
 			planner.next = func() (store.Deletion, bool) {

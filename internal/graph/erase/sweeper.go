@@ -107,7 +107,8 @@ func (s *Sweeper) awaitRangeTime(ctx context.Context, earliest int64) (int64, er
 		}
 		for _, cells := range late {
 			if cells.Time <= until {
-				until, reason = cells.Time-1, cells.Remedy
+				until = cells.Time - 1
+				reason = cells.Remedy
 			}
 		}
 		if until >= earliest {

@@ -122,8 +122,10 @@ type claim struct {
 
 // round claims so many blocks after the last one that anybody has claimed, and returns the ends of those that it won.
 func (a *Authority) round(ctx context.Context, space janus.Namespace, blocks uint64) (won []uint64, err error) {
-	layout, size := a.Settings.IDLayout(), a.Settings.BlockSizeOf(space)
-	row, start := layout.ClaimRow(space), uint64(1)
+	layout := a.Settings.IDLayout()
+	size := a.Settings.BlockSizeOf(space)
+	row := layout.ClaimRow(space)
+	start := uint64(1)
 	if err := a.Table.ReadClaims(ctx, row, store.Slice{Limit: 5}, func(column []byte) {
 		end, _, _ := janus.ParseClaim(column)
 		start = max(start, end)
@@ -212,7 +214,8 @@ func (a *Authority) Holds(ctx context.Context, space janus.Namespace, pool Pool,
 // ByClaimer returns all blocks that have been won in a namespace, under the names of their winners.
 func (a *Authority) ByClaimer(ctx context.Context, space janus.Namespace) (map[string]Pool, error) {
 	winners, err := a.winners(ctx, space, Run{Start: 1, Count: a.Settings.IDLayout().CounterLimit(space) - 1})
-	pools, start := map[string]Pool{}, uint64(1)
+	pools := map[string]Pool{}
+	start := uint64(1)
 	for _, end := range slices.Sorted(maps.Keys(winners)) {
 		_, claimer, _ := janus.ParseClaim([]byte(winners[end]))
 		count := min(end-start, a.Settings.BlockSizeOf(space))

@@ -40,7 +40,8 @@ func (l *Ledger) moveFilesOut(ctx context.Context, job *Job) error {
 	if err := l.WriteBlob(ctx, list, bytes.NewReader(zipped.Bytes())); err != nil {
 		return fmt.Errorf("storing the job's list of files: %w", err)
 	}
-	job.Files, job.FileList = tables, &list
+	job.Files = tables
+	job.FileList = &list
 	return nil
 }
 
@@ -66,7 +67,8 @@ func (l *Ledger) readFiles(ctx context.Context, list Blob) (files []File, err er
 		err := lines.Decode(&file)
 		if err == io.EOF {
 			return files, nil
-		} else if err != nil {
+		}
+		if err != nil {
 			return nil, err
 		}
 		files = append(files, file)

@@ -102,7 +102,8 @@ type KeyBlock struct {
 // Add adds a vertex, and reports whether the block is now full.
 func (b *KeyBlock) Add(v stored.Vertex) bool {
 	if len(b.data) == 0 {
-		b.data, b.lastID = append(b.data, 0, 0, 0, 0), 0
+		b.data = append(b.data, 0, 0, 0, 0)
+		b.lastID = 0
 	}
 	b.data = janus.AppendField(binary.AppendUvarint(binary.AppendVarint(b.data, int64(v.ID-b.lastID)), v.LabelID), v.Key)
 	b.lastID = v.ID
@@ -124,14 +125,16 @@ func (b *KeyBlock) Finish() []byte {
 func (l *Ledger) ReadKeyBlock(ctx context.Context, list KeyList, block int64, yield func(stored.Vertex)) error {
 	found := false
 	err := l.table.Row(ctx, list.blockKey(block), func(_ string, data []byte) error {
-		if found = len(data) > 4 && binary.BigEndian.Uint32(data) == crc32.ChecksumIEEE(data[4:]); !found {
+		found = len(data) > 4 && binary.BigEndian.Uint32(data) == crc32.ChecksumIEEE(data[4:])
+		if !found {
 			return nil
 		}
 		var v stored.Vertex
 		for data = data[4:]; len(data) > 0; {
 			difference, n := binary.Varint(data)
 			label, m := binary.Uvarint(data[n:])
-			v.ID, v.LabelID = v.ID+uint64(difference), label
+			v.ID += uint64(difference)
+			v.LabelID = label
 			v.Key, data = janus.NextField(data[n+m:])
 			yield(v)
 		}

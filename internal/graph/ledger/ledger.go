@@ -39,9 +39,6 @@ import (
 	"time"
 
 	"jgload/internal/client/retry"
-	"jgload/internal/graph/ids"
-	"jgload/internal/janus"
-	"jgload/internal/job"
 	"jgload/internal/store"
 	"jgload/internal/work"
 )
@@ -55,101 +52,6 @@ const (
 
 // ErrOvertaken says that another process changed the ledger after this one read it.
 var ErrOvertaken = errors.New("another jgload process has begun, taken over or ended a job on this graph; see `jgload jobs list`")
-
-// State is how far a job has come.
-type State string
-
-// The states.
-const (
-	Planned   State = "planned" // it has ids and a timestamp, and has written nothing
-	Writing   State = "writing"
-	Done      State = "done"
-	Abandoned State = "abandoned"
-	// Superseded is a job that could not be finished as it was planned. Another wrote what the graph lacked of it.
-	Superseded State = "superseded"
-	Undoing    State = "undoing"
-	Undone     State = "undone"
-)
-
-// Job is all that a repeat needs in order to write the same cells.
-type Job struct {
-	ID          string    `json:"id"`
-	State       State     `json:"state"`
-	Serial      int64     `json:"serial"` // orders jobs by their last change
-	Created     time.Time `json:"created"`
-	Fingerprint string    `json:"fingerprint"` // of the input and of how it is read
-	Plan        string    `json:"plan"`        // a digest of what the input came to, given the graph
-	Engine      string    `json:"engine"`
-	Timestamp   int64     `json:"timestamp"`
-	// Files are all of the job's, unless Save has moved them to a FileList and left only the SQL sources. See Ledger.Files.
-	Files    []File `json:"files"`
-	FileList *Blob  `json:"file_list,omitempty"`
-	// Mark is the write mark of edgestore as the job last read it, and EndMark its table mark when the job was done.
-	// Either is empty if it could prove nothing.
-	Mark    string `json:"mark,omitempty"`
-	EndMark string `json:"end_mark,omitempty"`
-	// Continues is the unfinished job with the same input whose place this one took.
-	Continues string `json:"continues,omitempty"`
-	// PassedOver says that the job may have let stored values stand that differ from its input's.
-	PassedOver bool `json:"passed_over,omitempty"`
-	// Outdated is set once the job may have been mended, after which its cells must not be written again.
-	Outdated    bool     `json:"outdated,omitempty"`
-	BlockSize   uint64   `json:"block_size"`
-	VertexIDs   ids.Pool `json:"vertex_ids"`
-	RelationIDs ids.Pool `json:"relation_ids"`
-	// StaticIDs and PartitionedIDs are for vertices with such labels.
-	StaticIDs      ids.Pool `json:"static_ids,omitempty"`
-	PartitionedIDs ids.Pool `json:"partitioned_ids,omitempty"`
-	// Updates is the number of stored elements that the input has values for.
-	Updates int64 `json:"updates,omitempty"`
-	// Watermarks says how far the job has read its SQL sources.
-	Watermarks map[string]json.RawMessage `json:"watermarks,omitempty"`
-	// Parts is the number of parts of each table.
-	Parts        [janus.Tables]int `json:"parts"`
-	StartedEmpty bool              `json:"started_empty"`
-	Vertices     Tally             `json:"vertices"`
-	Edges        Tally             `json:"edges"`
-	Keys         *Keys             `json:"keys,omitempty"`
-	// Shards is the number of processes among which the parts were last divided.
-	Shards int `json:"shards,omitempty"`
-	// Began is set once the job may have written, and UndoBegan once an undo may have deleted.
-	Began     bool `json:"began,omitempty"`
-	UndoBegan bool `json:"buried,omitempty"`
-	// Properties are the names of the property keys that the job writes, and KeyProperties of those by which it finds vertices.
-	Properties    []string `json:"properties"`
-	KeyProperties []string `json:"key_properties,omitempty"`
-	// MixedIndexes are those that the graph had, and that cover none of the job's elements.
-	MixedIndexes []string `json:"mixed_indexes,omitempty"`
-	// SSTableDirs are the folders below which its commands wrote files.
-	SSTableDirs []string `json:"sstable_dirs,omitempty"`
-}
-
-// Pools returns the job's ids, by their namespace.
-func (j *Job) Pools() [janus.Namespaces]*ids.Pool {
-	return [...]*ids.Pool{janus.VertexIDs: &j.VertexIDs, janus.StaticIDs: &j.StaticIDs, janus.PartitionedIDs: &j.PartitionedIDs, janus.RelationIDs: &j.RelationIDs}
-}
-
-// ServerEngine is the Engine of a job that is written through JanusGraph Server.
-const ServerEngine = "gremlin"
-
-// ByServer reports whether the server wrote the job, so that its cells lack the job's timestamp.
-func (j *Job) ByServer() bool { return j.Engine == ServerEngine }
-
-// Stands reports whether the graph may hold cells of the job.
-func (j *Job) Stands() bool { return j.Began && j.State != Undone }
-
-// Tally says what became of a job's records of one kind.
-type Tally = job.Counts
-
-// File is one of a job's inputs that had records.
-type File struct {
-	Path   string `json:"path"`
-	Digest string `json:"digest"`
-	Edges  bool   `json:"edges,omitempty"`
-	// Of a table, Server is the address of its MySQL, and Mapping a digest of what was made of its rows.
-	Server  string `json:"server,omitempty"`
-	Mapping string `json:"mapping,omitempty"`
-}
 
 type head struct {
 	Version int    `json:"version"`
@@ -184,7 +86,9 @@ func (l *Ledger) Refresh(ctx context.Context) error {
 	if err := l.table.DecidedRow(ctx, jobsKey, read.decode); err != nil {
 		return fmt.Errorf("reading the ledger %s: %w", l.table.Name(), err)
 	}
-	l.Jobs, l.head, l.rawHead = read.Jobs, read.head, read.rawHead
+	l.Jobs = read.Jobs
+	l.head = read.head
+	l.rawHead = read.rawHead
 	slices.SortFunc(l.Jobs, func(a, b *Job) int { return int(a.Serial - b.Serial) })
 	return nil
 }
@@ -206,7 +110,8 @@ func (l *Ledger) decode(column string, value []byte) error {
 func (l *Ledger) Create(ctx context.Context) error {
 	if l.exists {
 		return nil
-	} else if err := l.table.Create(ctx); err != nil {
+	}
+	if err := l.table.Create(ctx); err != nil {
 		return fmt.Errorf("creating the ledger %s: %w", l.table.Name(), err)
 	}
 	return nil
@@ -289,8 +194,10 @@ func (l *Ledger) Save(ctx context.Context, job *Job, state State) error {
 	if err := l.moveFilesOut(ctx, &saved); err != nil {
 		return err
 	}
-	saved.State, saved.Serial = state, next.Serial
-	saved.Began, saved.UndoBegan = job.Began || next.Writing == job.ID, job.UndoBegan || state == Undoing
+	saved.State = state
+	saved.Serial = next.Serial
+	saved.Began = job.Began || next.Writing == job.ID
+	saved.UndoBegan = job.UndoBegan || state == Undoing
 	rawHead, _ := json.Marshal(next)
 	rawJob, err := json.Marshal(saved)
 	if err != nil {
@@ -298,12 +205,16 @@ func (l *Ledger) Save(ctx context.Context, job *Job, state State) error {
 	}
 
 	// An attempt that timed out may have been applied all the same, so the head decides.
-	if now, err := l.table.SwapHead(ctx, jobsKey, l.rawHead, rawHead, jobPrefix+job.ID, rawJob); err != nil {
+	now, err := l.table.SwapHead(ctx, jobsKey, l.rawHead, rawHead, jobPrefix+job.ID, rawJob)
+	if err != nil {
 		return err
-	} else if !bytes.Equal(now, rawHead) {
+	}
+	if !bytes.Equal(now, rawHead) {
 		return ErrOvertaken
 	}
-	*job, l.head, l.rawHead = saved, next, rawHead
+	*job = saved
+	l.head = next
+	l.rawHead = rawHead
 	l.Jobs = append(slices.DeleteFunc(l.Jobs, func(j *Job) bool { return j.ID == job.ID }), job)
 	if stopsShort {
 		return retry.Sleep(ctx, Handover)

@@ -23,9 +23,11 @@ const (
 // A holder that stalls loses the lock unawares, so it only spares shards the conflicts that Save would catch.
 // The table must exist.
 func (l *Ledger) Lock(ctx context.Context, name string, shard int, waiting func()) (unlock func(), err error) {
-	key, prefix := "lock/"+name, fmt.Sprint(shard, "/")
+	key := "lock/" + name
+	prefix := fmt.Sprint(shard, "/")
 	ours := []byte(prefix + rand.Text())
-	for waiting = sync.OnceFunc(waiting); ; {
+	waiting = sync.OnceFunc(waiting)
+	for {
 		holder, err := l.table.Cell(ctx, key, lockColumn)
 		if err == nil && (holder == nil || bytes.HasPrefix(holder, []byte(prefix))) {
 			holder, err = l.swap(ctx, key, holder, ours)

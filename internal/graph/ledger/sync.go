@@ -48,12 +48,11 @@ type Sync struct {
 func (l *Ledger) ReadSync(ctx context.Context, name string) (*Sync, error) {
 	s := &Sync{Key: syncPrefix + name, table: l.table}
 	if err := l.table.DecidedRow(ctx, s.Key, func(column string, value []byte) (err error) {
-		if column == headName {
+		switch column {
+		case headName:
 			s.Head = value
-		} else if column == planName {
-			if value, err = base64.StdEncoding.AppendDecode(nil, value); err == nil {
-				s.Plan, err = snappy.Decode(nil, value)
-			}
+		case planName:
+			s.Plan, err = decodePlan(value)
 		}
 		return err
 	}); err != nil {
@@ -62,12 +61,21 @@ func (l *Ledger) ReadSync(ctx context.Context, name string) (*Sync, error) {
 	return s, nil
 }
 
+func decodePlan(text []byte) ([]byte, error) {
+	packed, err := base64.StdEncoding.AppendDecode(nil, text)
+	if err != nil {
+		return nil, err
+	}
+	return snappy.Decode(nil, packed)
+}
+
 // Save writes a head that differs from all before it, and a plan with it. It gives ErrOvertaken if the row has changed.
 func (s *Sync) Save(ctx context.Context, head, plan []byte) error {
 	now, err := s.table.SwapHead(ctx, s.Key, s.Head, head, planName, base64.StdEncoding.AppendEncode(nil, snappy.Encode(nil, plan)))
 	if err != nil {
 		return fmt.Errorf("saving the position in the ledger: %w", err)
-	} else if !bytes.Equal(now, head) {
+	}
+	if !bytes.Equal(now, head) {
 		return ErrOvertaken
 	}
 	s.Head, s.Plan = head, plan

@@ -73,11 +73,14 @@ func (t *Turn) Take(ctx context.Context, waiting func(sync string)) (Handing, er
 			if err == nil {
 				t.keepRenewing(ctx)
 				return Handing{Sync: was.Sync, Forced: was.Held}, nil
-			} else if !errors.Is(err, ErrOvertaken) {
+			}
+			if !errors.Is(err, ErrOvertaken) {
 				return Handing{}, err
 			}
-		} else if err := t.poll(ctx); err != nil {
-			return Handing{}, err
+		} else {
+			if err := t.poll(ctx); err != nil {
+				return Handing{}, err
+			}
 		}
 		if !bytes.Equal(seen, t.head) {
 			unchangedSince = time.Now()
@@ -105,7 +108,8 @@ func (t *Turn) write(ctx context.Context, held bool) error {
 	if err != nil {
 		return err
 	}
-	if t.head = now; !bytes.Equal(now, head) {
+	t.head = now
+	if !bytes.Equal(now, head) {
 		return ErrOvertaken
 	}
 	return nil

@@ -2,8 +2,6 @@
 package route
 
 import (
-	"cmp"
-
 	"jgload/internal/graph"
 	"jgload/internal/graph/ledger"
 	"jgload/internal/job"
@@ -54,11 +52,13 @@ func (o Options) MayUseServer() bool {
 
 // Fit checks the options, alone and with a connection, and returns the connection that they need.
 func (o Options) Fit(c graph.Connection) (graph.Connection, error) {
-	badEngine := job.CheckChoice("--engine", o.Engine, Auto, SSTable, CQL, Gremlin)
-	badDelivery := job.CheckChoice("--deliver", o.Deliver, Auto, Import, Stream, None)
+	if err := job.CheckChoice("--engine", o.Engine, Auto, SSTable, CQL, Gremlin); err != nil {
+		return c, err
+	}
+	if err := job.CheckChoice("--deliver", o.Deliver, Auto, Import, Stream, None); err != nil {
+		return c, err
+	}
 	switch {
-	case badEngine != nil || badDelivery != nil:
-		return c, cmp.Or(badEngine, badDelivery)
 	case o.Rate < 0:
 		return c, work.Refuse("--rate is %d; expected vertices and edges a second, or 0 for no limit", o.Rate)
 	case (o.Engine == CQL || o.Engine == Gremlin) && !isAuto(o.Deliver):

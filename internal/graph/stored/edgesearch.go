@@ -160,7 +160,8 @@ func (s *edgeSearch) answer(decoder *janus.Decoder, row *searchedRow, c *store.C
 		return false
 	}
 	target := s.graph.IDs.Whole(r.Other)
-	queries := slices.Concat(row.queries[EdgeQuery{Label: r.Type, To: target}], row.queries[EdgeQuery{Label: r.Type, To: target, Relation: r.ID}])
+	anyEdge := row.queries[EdgeQuery{Label: r.Type, To: target}]
+	queries := slices.Concat(anyEdge, row.queries[EdgeQuery{Label: r.Type, To: target, Relation: r.ID}])
 	if len(queries) == 0 {
 		return false
 	}

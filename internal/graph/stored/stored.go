@@ -65,7 +65,9 @@ func keyColumns(keys []*janus.RelationType) [][]byte {
 
 func (v *gatherer) add(c *store.Cell) bool {
 	if !bytes.Equal(c.Key, v.row) {
-		v.row, v.exists, v.label = append(v.row[:0], c.Key...), false, 0
+		v.row = append(v.row[:0], c.Key...)
+		v.exists = false
+		v.label = 0
 	}
 	switch {
 	case bytes.Equal(c.Column, janus.ExistsColumn):
@@ -85,9 +87,11 @@ func (v *gatherer) add(c *store.Cell) bool {
 	return true
 }
 
-// ScanVertices yields the vertices in a range of tokens once for each of the key properties that they have. It reads the vertices' own rows:
-// the index has more rows, lacks the labels, and may name vertices that are gone.
-func (g *Graph) ScanVertices(ctx context.Context, tokens store.TokenRange, keys []*janus.RelationType, yield func(key int, v Vertex)) error {
+// ScanVertices yields the vertices in a range of tokens once for each of the key properties that they have.
+// It reads the vertices' own rows: the index has more rows, lacks the labels, and may name vertices that are gone.
+func (g *Graph) ScanVertices(
+	ctx context.Context, tokens store.TokenRange, keys []*janus.RelationType, yield func(key int, v Vertex),
+) error {
 	scan := store.Scan{Table: janus.EdgeStore, Tokens: tokens, Columns: keyColumns(keys)}
 	return g.Cells.Scan(ctx, scan, (&gatherer{graph: g, keys: keys, yield: yield}).add)
 }
@@ -98,18 +102,22 @@ func (g *Graph) FindVertices(ctx context.Context, ix *janus.Index, keys [][]byte
 	var asked []int
 	for i, key := range keys {
 		if row := ix.RowKey(key); len(row) <= janus.MaxKeySize {
-			entries, asked = append(entries, row), append(asked, i)
+			entries = append(entries, row)
+			asked = append(asked, i)
 		}
 	}
 	type lead struct {
 		vertex uint64
 		key    string
 	}
-	leads, listed := map[lead]int{}, map[uint64]bool{}
+	leads := map[lead]int{}
+	listed := map[uint64]bool{}
 	if err := g.Cells.Read(ctx, janus.GraphIndex, entries, store.Prefixed([]byte{0}), func(row int, c *store.Cell) {
 		id := janus.IndexedVertex(c.Value)
-		if leads[lead{id, string(keys[asked[row]])}] = asked[row]; !listed[id] {
-			listed[id], rows = true, append(rows, g.IDs.AppendRowKey(nil, id))
+		leads[lead{id, string(keys[asked[row]])}] = asked[row]
+		if !listed[id] {
+			listed[id] = true
+			rows = append(rows, g.IDs.AppendRowKey(nil, id))
 		}
 	}); err != nil {
 		return err
@@ -120,5 +128,6 @@ func (g *Graph) FindVertices(ctx context.Context, ix *janus.Index, keys [][]byte
 		}
 	}
 	gatherers := slices.Repeat([]gatherer{{graph: g, keys: ix.Fields, yield: found}}, len(rows))
-	return g.Cells.Read(ctx, janus.EdgeStore, rows, store.Slice{Columns: keyColumns(ix.Fields)}, func(row int, c *store.Cell) { gatherers[row].add(c) })
+	slice := store.Slice{Columns: keyColumns(ix.Fields)}
+	return g.Cells.Read(ctx, janus.EdgeStore, rows, slice, func(row int, c *store.Cell) { gatherers[row].add(c) })
 }

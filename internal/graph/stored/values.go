@@ -52,10 +52,9 @@ func (g *Graph) EachValues(ctx context.Context, vertices []uint64, use func(i in
 
 // Values reads distinct vertices. It reads none of their edges.
 func (g *Graph) Values(ctx context.Context, vertices []uint64) ([]Values, error) {
-	rows, found, decoder := make([][]byte, len(vertices)), make([]Values, len(vertices)), g.Decoder.Fork()
-	for i, id := range vertices {
-		rows[i] = g.IDs.AppendRowKey(nil, id)
-	}
+	rows := g.rowsOf(vertices)
+	found := make([]Values, len(vertices))
+	decoder := g.Decoder.Fork()
 	beforeEdges := store.Slice{From: janus.ExistsColumn, Until: janus.FirstEdgeColumn}
 	return found, g.Cells.Read(ctx, janus.EdgeStore, rows, beforeEdges, func(row int, c *store.Cell) {
 		v := &found[row]
@@ -71,17 +70,23 @@ func (g *Graph) Values(ctx context.Context, vertices []uint64) ([]Values, error)
 		case r.Kind == janus.LabelCell:
 			v.LabelID = r.Other
 		case r.Kind == janus.PropertyCell && r.Value != nil && !g.Own.HasRelation(r.ID):
-			v.Properties, v.Times = append(v.Properties, decoder.Property(r)), append(v.Times, c.Time)
+			v.Properties = append(v.Properties, decoder.Property(r))
+			v.Times = append(v.Times, c.Time)
 		}
 	})
 }
 
-// Missing returns those of some distinct vertices that the graph does not have.
-func (g *Graph) Missing(ctx context.Context, vertices []uint64) ([]uint64, error) {
+func (g *Graph) rowsOf(vertices []uint64) [][]byte {
 	rows := make([][]byte, len(vertices))
 	for i, id := range vertices {
 		rows[i] = g.IDs.AppendRowKey(nil, id)
 	}
+	return rows
+}
+
+// Missing returns those of some distinct vertices that the graph does not have.
+func (g *Graph) Missing(ctx context.Context, vertices []uint64) ([]uint64, error) {
+	rows := g.rowsOf(vertices)
 	missing := slices.Clone(vertices)
 	err := g.Cells.Read(ctx, janus.EdgeStore, rows, store.Prefixed(janus.ExistsColumn), func(row int, _ *store.Cell) { missing[row] = 0 })
 	return slices.DeleteFunc(missing, func(id uint64) bool { return id == 0 }), err

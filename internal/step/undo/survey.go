@@ -72,23 +72,28 @@ type surveyor struct {
 func (s *surveyor) add(c *store.Cell) bool {
 	if !bytes.Equal(c.Key, s.run.Key) {
 		s.endRow()
-		s.run.Key, s.shared = append(s.run.Key[:0], c.Key...), false
+		s.run.Key = append(s.run.Key[:0], c.Key...)
+		s.shared = false
 		s.vertex, s.isVertex = s.Layout.VertexOf(c.Key)
 		s.isOwn = s.table == janus.EdgeStore && s.isVertex && s.HasVertex(s.vertex)
 	}
-	var own bool
-	if own, s.err = s.owns(c); !own {
+	own, err := s.owns(c)
+	s.err = err
+	if !own {
 		s.shared = true
 		s.endRun()
 		return s.err == nil
 	}
 	if !s.running {
-		s.running, s.run.First, s.run.Time = true, append(s.run.First[:0], c.Column...), 0
+		s.running = true
+		s.run.First = append(s.run.First[:0], c.Column...)
+		s.run.Time = 0
 		s.run.Cells = 0
 	}
 	s.run.Cells++
+	s.run.Last = append(s.run.Last[:0], c.Column...)
 	// An even time just after the cells', so that whatever anybody has written since outlives the deletion.
-	s.run.Last, s.run.Time = append(s.run.Last[:0], c.Column...), max(s.run.Time, c.Time|1+1, s.LastUndone|1+3)
+	s.run.Time = max(s.run.Time, c.Time|1+1, s.LastUndone|1+3)
 	return true
 }
 

@@ -25,7 +25,7 @@ var batches = sync.Pool{New: func() any { return new(batch) }}
 
 func newBatch() *batch {
 	b := batches.Get().(*batch)
-	b.statements, b.values, b.args, b.data = b.statements[:0], b.values[:0], b.args[:0], b.data[:0]
+	*b = batch{statements: b.statements[:0], values: b.values[:0], args: b.args[:0], data: b.data[:0]}
 	return b
 }
 
