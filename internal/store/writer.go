@@ -23,6 +23,15 @@ type PartWriter interface {
 	Write(ctx context.Context, source Source) (*Written, error)
 }
 
+// FileWriter is a PartWriter that only prepares: a part is files in a folder, until its Deliver hands them over.
+type FileWriter interface {
+	PartWriter
+	// Waiting returns a part that an earlier command wrote and did not deliver, or nil.
+	Waiting(part Part) (*Written, error)
+	// OnDisk is the bytes of the finished files that wait for delivery.
+	OnDisk() int64
+}
+
 // Deleter deletes cells.
 type Deleter interface {
 	// Delete returns once all deletions are acknowledged, and meanwhile tells done of each batch. It may keep their slices.

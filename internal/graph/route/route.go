@@ -9,6 +9,7 @@ import (
 	"jgload/internal/graph"
 	"jgload/internal/graph/folder"
 	"jgload/internal/job"
+	"jgload/internal/store"
 	"jgload/internal/store/direct/sstables"
 	"jgload/internal/work"
 )
@@ -91,7 +92,7 @@ func (r *Route) useWriter(run *job.Run) error {
 }
 
 // Files returns a writer of SSTables into a folder. Without a courier, they stay there for a later command.
-func (r *Route) Files(dir string, space *work.Space, courier *Courier) *sstables.Writer {
+func (r *Route) Files(dir string, space *work.Space, courier *Courier) store.FileWriter {
 	session := r.cluster.Session
 	files := &sstables.Writer{Dir: dir, Keyspace: session.Config.Keyspace, Cuts: session.Ring.Cuts, MaxPartitions: space.Area / 8}
 	if courier != nil {

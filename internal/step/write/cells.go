@@ -46,7 +46,7 @@ func writeCells(ctx context.Context, t step.Target, plan *resolve.Plan, hold *ho
 	}
 	feed := &feed{Target: t, plan: plan, rows: cells.rows, time: hold.entry.Timestamp, waiting: waiting, parts: parts}
 	if t.Route.Delivery == route.None {
-		done.waitingIn = out.files.Dir
+		done.waitingIn = hold.folder
 		return done, feed.run(ctx, out, log, func(context.Context, *store.Written) error { return nil })
 	}
 	if err := hold.take(ctx, plan); err != nil {

@@ -9,7 +9,6 @@ import (
 	"jgload/internal/step"
 	"jgload/internal/step/resolve"
 	"jgload/internal/store"
-	"jgload/internal/store/direct/sstables"
 	"jgload/internal/work"
 )
 
@@ -19,8 +18,8 @@ type output struct {
 	// deleter is under the lease. It is nil if the job has SSTables and no updates.
 	deleter store.Deleter
 
-	files   *sstables.Writer // the same as parts, if that writes SSTables
-	earlier *sstables.Writer // of the files that an earlier command may have left
+	files   store.FileWriter // the same as parts, if that writes SSTables
+	earlier store.FileWriter // of the files that an earlier command may have left
 	courier *route.Courier   // nil unless files are delivered
 	closers []func()
 }
@@ -88,7 +87,7 @@ func (o *output) findWaiting(parts []store.Part) (waiting []*store.Written, othe
 func (o *output) peakDisk(space *work.Space) int64 {
 	now, peak := space.Disk()
 	if o.files != nil {
-		now += o.files.OnDisk.Load()
+		now += o.files.OnDisk()
 	}
 	return max(now, peak)
 }

@@ -2,9 +2,6 @@ package graphtest_test
 
 import (
 	"errors"
-	"os"
-	"path/filepath"
-	"slices"
 	"testing"
 
 	"jgload/internal/change"
@@ -16,19 +13,13 @@ import (
 	"jgload/internal/verb/jobs"
 	"jgload/internal/verb/load"
 	"jgload/internal/verb/verify"
-	"jgload/parsers"
 )
 
 var people = []string{`"ann" -knows-> "bob" since=2020`, `Person age=30 uid="ann"`, `Person age=40 uid="bob"`}
 
 func loadOfPeople(t *testing.T, g *graphtest.Graph) load.Options {
-	opt := load.Options{Graph: g, Resources: g.Resources(), Input: input.Options{Key: "uid"}}
-	for _, text := range []string{"uid:ID,age:int,:LABEL\nann,30,Person\nbob,40,Person\n", ":START_ID,:END_ID,:TYPE,since:int\nann,bob,knows,2020\n"} {
-		path := filepath.Join(t.TempDir(), "input.csv")
-		must(t, os.WriteFile(path, []byte(text), 0o600))
-		opt.Input.Inputs = append(opt.Input.Inputs, parsers.Input{Path: path})
-	}
-	return opt
+	files := graphtest.Files(t, "uid:ID,age:int,:LABEL\nann,30,Person\nbob,40,Person\n", ":START_ID,:END_ID,:TYPE,since:int\nann,bob,knows,2020\n")
+	return load.Options{Graph: g, Resources: g.Resources(), Input: input.Options{Key: "uid", Inputs: files}}
 }
 
 func must(t *testing.T, err error) {
@@ -38,19 +29,12 @@ func must(t *testing.T, err error) {
 	}
 }
 
-func wantWhole(t *testing.T, g *graphtest.Graph, want []string) {
-	t.Helper()
-	if got, damage := g.Elements().Lines("uid"), g.Damage(); !slices.Equal(got, want) || len(damage) > 0 {
-		t.Fatalf("the graph has %q with the damage %q, want %q", got, damage, want)
-	}
-}
-
 func TestEachVerbRunsOnIt(t *testing.T) {
 	graphtest.Run(t, func(t *testing.T, g *graphtest.Graph) {
 		opt := loadOfPeople(t, g)
 		_, err := load.Run(t.Context(), opt)
 		must(t, err)
-		wantWhole(t, g, people)
+		g.Holds(t, "uid", people...)
 
 		verdict, err := verify.Run(t.Context(), verify.Options{Graph: g, Resources: opt.Resources, Input: opt.Input})
 		if err != nil || verdict.Differences > 0 {
@@ -62,11 +46,11 @@ func TestEachVerbRunsOnIt(t *testing.T) {
 		copied := graphtest.New(t)
 		_, err = load.Restore(t.Context(), out, load.Options{Graph: copied, Resources: opt.Resources})
 		must(t, err)
-		wantWhole(t, copied, people)
+		copied.Holds(t, "uid", people...)
 
 		_, err = jobs.Undo(t.Context(), g, "last", opt.Resources)
 		must(t, err)
-		wantWhole(t, g, nil)
+		g.Holds(t, "uid")
 	})
 }
 
@@ -81,7 +65,7 @@ func TestALoadCanBeInterruptedAfterEachChange(t *testing.T) {
 				_, err = load.Run(t.Context(), opt)
 			}
 			must(t, err)
-			wantWhole(t, g, people)
+			g.Holds(t, "uid", people...)
 		})
 	}
 }
@@ -99,6 +83,6 @@ func TestAnApplicationCanDamageIt(t *testing.T) {
 			e.Edge(change.Edge{Old: all.Edges[0]})
 			e.Vertex(change.Vertex{New: &janus.Vertex{ID: g.NewID(janus.VertexIDs), ExistsRelation: g.NewID(janus.RelationIDs)}})
 		})
-		wantWhole(t, g, []string{`Person age=30 uid="ann"`, "vertex"})
+		g.Holds(t, "uid", `Person age=30 uid="ann"`, "vertex")
 	})
 }

@@ -34,9 +34,11 @@ type Writer struct {
 	// Deliver hands a folder to Cassandra. If it is nil, the files stay for a later command.
 	Deliver func(ctx context.Context, keyspace, table, dir string) error
 
-	// OnDisk is the bytes of finished files that wait for delivery.
-	OnDisk atomic.Int64
+	onDisk atomic.Int64
 }
+
+// OnDisk implements store.FileWriter.
+func (w *Writer) OnDisk() int64 { return w.onDisk.Load() }
 
 type manifest struct {
 	Version int            `json:"version"`
@@ -78,7 +80,7 @@ func (w *Writer) Write(_ context.Context, source store.Source) (*store.Written, 
 	return w.written(part, m), nil
 }
 
-// Waiting returns a part that an earlier command wrote and did not deliver, or nil.
+// Waiting implements store.FileWriter.
 func (w *Writer) Waiting(part store.Part) (*store.Written, error) {
 	path := filepath.Join(w.partDir(part), manifestName)
 	text, err := os.ReadFile(path)
@@ -127,14 +129,14 @@ func (w *Writer) written(part store.Part, m manifest) *store.Written {
 		written.Bytes += file.Bytes
 		written.PlainBytes += file.PlainBytes
 	}
-	w.OnDisk.Add(written.Bytes)
+	w.onDisk.Add(written.Bytes)
 	written.Deliver = func(ctx context.Context) error {
 		if err := w.check(part, m); err != nil {
 			return err
 		}
 		// Import moves the files away one by one, so from here on the folder cannot be trusted to be whole.
 		defer os.RemoveAll(w.partDir(part))
-		defer w.OnDisk.Add(-written.Bytes)
+		defer w.onDisk.Add(-written.Bytes)
 		if err := os.RemoveAll(filepath.Join(w.partDir(part), manifestName)); err != nil || len(m.Files) == 0 {
 			return err
 		}
