@@ -6,7 +6,8 @@ import (
 
 	"jgload/internal/job"
 	"jgload/internal/verb/sync"
-	"jgload/internal/verb/sync/mirror"
+	"jgload/internal/verb/sync/plan"
+	"jgload/internal/verb/sync/status"
 	"jgload/parsers"
 )
 
@@ -54,7 +55,7 @@ type SyncStatus struct {
 
 // SyncEffect is what a sync has done to the graph, beside a snapshot that it loaded in bulk. Its Vertices, Edges and Values
 // each have the counts Created, Updated and Deleted. Kept counts the vertices that have no row, and stay for the sake of others.
-type SyncEffect = mirror.Effect
+type SyncEffect = plan.Effect
 
 // Lag is how far the graph is behind the source.
 func (s SyncStatus) Lag() time.Duration {
@@ -82,16 +83,17 @@ func Sync(ctx context.Context, opt SyncOptions) (*SyncResult, error) {
 		return nil, err
 	}
 	options := sync.Options{
-		Graph: snapshot.Graph, Resources: snapshot.Resources, Input: snapshot.Input, Route: snapshot.Route, Rescan: opt.Rescan, DryRun: opt.DryRun,
+		Graph: snapshot.Graph, Resources: snapshot.Resources, Input: snapshot.Input, Route: snapshot.Route,
+		Rescan: opt.Rescan, DryRun: opt.DryRun,
 		Name: opt.Name, Start: opt.Start, Replaces: opt.Replaces, Resnapshot: opt.Resnapshot, UntilCaughtUp: opt.UntilCaughtUp,
 	}
 	for _, source := range opt.Sources {
 		options.Sources = append(options.Sources, sync.Source(source))
 	}
 	if opt.Progress != nil {
-		options.Progress = func(p job.Progress, status sync.Status) {
+		options.Progress = func(p job.Progress, now status.Status) {
 			progress := progressOf(p)
-			progress.Totals.Sync = statusOf(status)
+			progress.Totals.Sync = statusOf(now)
 			opt.Progress(progress)
 		}
 	}
@@ -105,7 +107,7 @@ func Sync(ctx context.Context, opt SyncOptions) (*SyncResult, error) {
 	}, err
 }
 
-func statusOf(s sync.Status) SyncStatus {
+func statusOf(s status.Status) SyncStatus {
 	return SyncStatus{
 		Position: s.Position, Inserts: s.Inserts, Updates: s.Updates, Deletes: s.Deletes, SyncEffect: s.Effect,
 		Rejected: s.Rejected, Skipped: s.Skipped, Detached: s.Detached, Reconnects: s.Reconnects, Behind: s.Behind,

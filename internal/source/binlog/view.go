@@ -42,8 +42,11 @@ type View struct {
 // maxViewSize bounds the changes that a view waits for.
 const maxViewSize = 32 << 20
 
-// Now is a view that always shows the latest rows. It is not to be closed.
-func (s *Source) Now() *View { return &View{source: s, session: s.session} }
+// Find answers a query with the latest rows, as View.Find does.
+func (s *Source) Find(ctx context.Context, q Query, yield EachRow) (isWhole bool, err error) {
+	now := View{source: s, session: s.session}
+	return now.Find(ctx, q, yield)
+}
 
 // Unplaced returns a view of one moment whose place in the binlog is not known.
 func (s *Source) Unplaced(ctx context.Context) (*View, error) {

@@ -1,115 +1,149 @@
 package sync
 
 import (
+	"cmp"
 	"context"
 	"fmt"
+	"path/filepath"
 
-	"jgload/internal/graph/ledger"
-	"jgload/internal/store"
 	"jgload/internal/verb/sync/mirror"
+	"jgload/internal/verb/sync/partners"
+	"jgload/internal/verb/sync/plan"
+	"jgload/internal/verb/sync/position"
+	"jgload/internal/verb/sync/status"
 )
 
+// committer takes plans into the ledger, and from there into the graph.
+type committer struct {
+	own      *position.Own
+	applier  *plan.Applier
+	partners *partners.Set
+	suspects *suspects
+	rejects  rejects
+	status   *status.Tracker
+}
+
+func newCommitter(t task, own *position.Own, applier *plan.Applier, others *partners.Set, s *suspects) *committer {
+	path := cmp.Or(t.Input.RejectsFile, filepath.Join(t.run.Home, "syncs", own.ID, "rejects.jsonl"))
+	return &committer{
+		own: own, applier: applier, partners: others, suspects: s, status: t.status,
+		rejects: rejects{path: path, limit: t.Input.MaxErrors, own: own, status: t.status},
+	}
+}
+
+// knowledge is as the plans so far have left it.
+func (c *committer) knowledge() mirror.Knowledge {
+	return mirror.Knowledge{Complete: c.own.Complete, Stale: c.suspects.waiting.Stale, TakeOver: !c.own.Surveyed}
+}
+
 // commit stores each part of a plan, the last with the progress that it makes, and applies it. The next save records that.
-func (s *syncSession) commit(ctx context.Context, plan *mirror.Plan, next syncProgress) error {
-	if err := s.reject(plan.Rejects...); err != nil {
+func (c *committer) commit(ctx context.Context, p *plan.Plan, next position.Progress) error {
+	if err := c.rejects.add(p.Rejects...); err != nil {
 		return err
 	}
-	if !s.opt.DryRun {
-		s.noteGaps(plan)
-		if err := s.sendNotes(ctx, plan.Notes); err != nil {
+	if !c.own.DryRun {
+		c.noteGaps(p)
+		if err := c.partners.SendNotes(ctx, p.Notes); err != nil {
 			return err
 		}
 	}
-	s.count(func(t *Status) {
-		t.Skipped += plan.Skipped
-		t.Detached += plan.Detached
-		t.Effect.Add(plan.Effect)
+	c.status.Update(func(s *status.Status) {
+		s.Skipped += p.Skipped
+		s.Detached += p.Detached
+		s.Effect.Add(p.Effect)
 	})
-	s.state.Time, s.state.Marked = s.mirror.Time, s.mirror.Marked
-	for i, part := range plan.Parts {
-		s.state.Pending = &pendingPlan{syncProgress: s.state.syncProgress, Name: fmt.Sprint(s.owner, "/", s.saves)}
-		if i == len(plan.Parts)-1 {
-			s.state.Pending.syncProgress = next
-			s.state.Pending.Vertices = plan.Effect.Vertices.Created - plan.Effect.Vertices.Deleted - plan.Effect.Kept
+	c.own.Time = c.applier.Encoder.Clock.Last
+	c.own.Marked = c.own.Marked || p.HasMarks
+	for i, part := range p.Parts {
+		progress := c.own.Progress
+		var vertices int64
+		if i == len(p.Parts)-1 {
+			progress = next
+			vertices = p.Effect.Vertices.Created - p.Effect.Vertices.Deleted - p.Effect.Kept
 		}
-		if err := s.save(ctx, part); err != nil {
+		if err := c.own.SavePlan(ctx, part, progress, vertices); err != nil {
 			return err
 		}
-		if err := s.apply(ctx, s.row, &s.state, false); err != nil {
+		if err := c.applyOwn(ctx, false); err != nil {
 			return err
 		}
 	}
-	s.state.syncProgress = next
+	c.own.Progress = next
 	return nil
+}
+
+// commitInPlace is for a plan that brings the sync no further in the binlog.
+func (c *committer) commitInPlace(ctx context.Context, p *plan.Plan) error {
+	return c.commit(ctx, p, c.own.Progress)
 }
 
 // noteGaps records where a plan leaves the graph short of the tables.
-func (s *syncSession) noteGaps(plan *mirror.Plan) {
-	if plan.LacksEdges {
-		s.state.Complete = false
-		s.setLacksEdges(true)
+func (c *committer) noteGaps(p *plan.Plan) {
+	if p.LacksEdges {
+		c.own.Complete = false
+		c.own.LacksEdges = true
 	}
-	if plan.Postponed {
-		s.state.Unreported = true
-		s.suspectAll("a row clashes with what a removed one may have left")
+	if p.Postponed {
+		c.own.Unreported = true
+		c.suspects.addAll("a row clashes with what a removed one may have left")
 	}
-	s.suspect(plan.Suspects)
+	c.suspects.add(p.Suspects)
 }
 
-func (s *syncSession) setLacksEdges(lacks bool) { s.state.LacksEdges, s.self.LacksEdges = lacks, lacks }
-
-// apply writes the plan that a sync has stored, which may be a partner.
-func (s *syncSession) apply(ctx context.Context, row *ledger.Sync, state *syncState, again bool) error {
-	fence := store.Fence{Key: row.Key, Head: string(row.Head), Plan: state.Pending.Name}
-	met, err := s.mirror.Apply(ctx, row.Plan, fence, again)
-	if err != nil {
-		return err
+// finishPending applies the plan that an earlier session stored, and may have applied in part or in whole.
+// Before a new snapshot, it mayGiveUp a plan that cannot be applied.
+func (c *committer) finishPending(ctx context.Context, mayGiveUp bool) error {
+	if c.own.Pending == nil {
+		return nil
 	}
-	// Rows may look up such a vertex, whose edges were taken for those of one that goes.
-	isUnsure := met.Kept > 0 && state.LacksEdges
-	if row != s.row {
-		state.Unsure = state.Unsure || isUnsure
-	} else {
-		s.countSurprises(met, again)
-		if isUnsure {
-			s.suspectAll("a vertex has stayed, as somebody added to it while it was being removed")
+	if err := c.applyOwn(ctx, true); err != nil {
+		if !mayGiveUp || isPassing(err) {
+			return err
 		}
+		c.status.Notice(fmt.Sprintf("the last changes are given up for the new snapshot: %v", err))
+		c.own.Pending = nil
 	}
-	// The plan stays stored until its rows are swept, so that a sync that is stopped here sweeps them at its next start.
-	if err := s.mirror.Sweep(ctx, row.Plan); err != nil {
-		return err
-	}
-	state.acknowledge()
-	s.advanced = true
-	return nil
+	return c.own.Save(ctx)
 }
 
-// countSurprises corrects the counts of a plan, which an earlier run has made if it is applied again.
-func (s *syncSession) countSurprises(met mirror.Surprises, again bool) {
-	if met.Detached > 0 {
-		s.once("a vertex has gone with edges that no change had removed; see `detached` in the counts")
-	}
-	s.count(func(t *Status) {
-		t.Detached += met.Detached
-		t.Edges.Deleted += met.Detached
-		t.Kept += met.Kept
-		if !again {
-			t.Vertices.Deleted -= met.Kept
+func (c *committer) finishForPartner(ctx context.Context, partner *position.Stored) error {
+	return c.apply(ctx, partner, true, func(_ plan.Surprises, isUnsure bool) { partner.Unsure = partner.Unsure || isUnsure })
+}
+
+// applyOwn corrects the counts of the plan, which an earlier run has made if it is applied again.
+func (c *committer) applyOwn(ctx context.Context, again bool) error {
+	return c.apply(ctx, &c.own.Stored, again, func(met plan.Surprises, isUnsure bool) {
+		if met.Detached > 0 {
+			c.status.Once("a vertex has gone with edges that no change had removed; see `detached` in the counts")
+		}
+		c.status.Update(func(s *status.Status) {
+			s.Detached += met.Detached
+			s.Edges.Deleted += met.Detached
+			s.Kept += met.Kept
+			if !again {
+				s.Vertices.Deleted -= met.Kept
+			}
+		})
+		if isUnsure {
+			c.suspects.addAll("a vertex has stayed, as somebody added to it while it was being removed")
 		}
 	})
 }
 
-// finishPending applies the plan that an earlier session stored, and may have applied in part or in whole.
-func (s *syncSession) finishPending(ctx context.Context) error {
-	if s.state.Pending == nil {
-		return nil
-	}
-	err := s.apply(ctx, s.row, &s.state, true)
-	if err != nil && s.opt.Resnapshot && !isPassing(err) {
-		s.job.Notice(fmt.Sprintf("the last changes are given up for the new snapshot: %v", err))
-		s.state.Pending = nil
-	} else if err != nil {
+// apply writes the plan that a sync has stored, and acknowledges it. In between, it tells what it has met.
+func (c *committer) apply(ctx context.Context, stored *position.Stored, again bool, tell func(met plan.Surprises, isUnsure bool)) error {
+	part := plan.Decode(stored.Row.Plan)
+	met, err := c.applier.Apply(ctx, part, stored.Fence(), again)
+	if err != nil {
 		return err
 	}
-	return s.save(ctx, nil)
+	// Rows may look up a vertex that was kept, whose edges were taken for those of one that goes.
+	tell(met, met.Kept > 0 && stored.LacksEdges)
+	// The plan stays stored until its rows are swept, so that a sync that is stopped here sweeps them at its next start.
+	if err := c.applier.Sweep(ctx, part); err != nil {
+		return err
+	}
+	stored.Acknowledge()
+	c.own.NoteAdvance()
+	return nil
 }

@@ -4,115 +4,130 @@ import (
 	"context"
 	"errors"
 
-	"jgload/internal/source/binlog"
+	"jgload/internal/job"
+	"jgload/internal/verb/sync/facts"
 	"jgload/internal/verb/sync/mirror"
+	"jgload/internal/verb/sync/plan"
+	"jgload/internal/verb/sync/reconcile"
 )
 
-// rowSupply gives the rows of each source.
-type rowSupply func(*mirror.Source) mirror.Rows
-
-func rowsIn(ctx context.Context, view *binlog.View) rowSupply {
-	return func(source *mirror.Source) mirror.Rows { return mirror.AllRows(ctx, view, source) }
+// comparer runs reconciliations. Its methods call allRead as soon as they need the rows no more, so that a view can be closed:
+// an ALTER TABLE waits for a view, and all queries wait for that.
+type comparer struct {
+	run    *job.Run
+	mirror *mirror.Mirror
+	out    *committer
 }
 
-// reconcileAll makes what the sync has given to the graph equal to all rows. It calls read once it has them.
-func (s *syncSession) reconcileAll(ctx context.Context, terms mirror.Terms, rows rowSupply, read func()) (*mirror.Reconciliation, error) {
-	r, _, err := s.scanGraph(ctx, terms)
+// rowSupply gives the rows of each source.
+type rowSupply func(*facts.Source) facts.Stream
+
+func rowsIn(ctx context.Context, view facts.View) rowSupply {
+	return func(source *facts.Source) facts.Stream { return facts.AllRows(ctx, view, source) }
+}
+
+// compareAll makes what the sync has given to the graph equal to all rows.
+func (c comparer) compareAll(ctx context.Context, terms reconcile.Terms, rows rowSupply, allRead func()) (reconcile.Outcome, error) {
+	r, _, err := c.scanGraph(ctx, terms)
+	if err != nil {
+		return reconcile.Outcome{}, err
+	}
+	defer r.Close()
+	if err := c.addRows(ctx, r, rows); err != nil {
+		return reconcile.Outcome{}, err
+	}
+	allRead()
+	c.run.Begin("reconcile", r.Size())
+	err = c.commitAll(ctx, r, never)
+	return r.Outcome, err
+}
+
+// compareSuspects may fail with reconcile.ErrUntraceable, and has then changed nothing.
+func (c comparer) compareSuspects(ctx context.Context, terms reconcile.Terms, s plan.Suspects, view facts.View, allRead func()) error {
+	r, err := reconcile.Begin(ctx, c.mirror, c.run.Space, c.out.partners.Owners, terms)
+	if err != nil {
+		return err
+	}
+	defer r.Close()
+	if err := r.AddSuspects(ctx, s, view); err != nil {
+		return err
+	}
+	allRead()
+	return c.commitAll(ctx, r, never)
+}
+
+// beginSurvey returns nil if the graph has nothing that rows could take over. The caller closes the survey.
+func (c comparer) beginSurvey(ctx context.Context) (*reconcile.Reconciliation, error) {
+	r, found, err := c.scanGraph(ctx, reconcile.Terms{Purpose: reconcile.Survey, Quiet: true})
 	if err != nil {
 		return nil, err
 	}
-	defer r.Close()
-	if err := s.addRows(ctx, r, rows); err != nil {
-		return nil, err
+	if !found {
+		r.Close()
+		return nil, nil
 	}
-	read()
-	s.job.Begin("reconcile", r.Records)
-	return r, r.Run(ctx, func(plan *mirror.Plan) error { return s.commit(ctx, plan, s.state.syncProgress) })
+	return r, nil
 }
 
-// reconcileView closes the view as soon as it can, since an ALTER TABLE waits for it, and all queries for that.
-func (s *syncSession) reconcileView(ctx context.Context, terms mirror.Terms, view *binlog.View) (*mirror.Reconciliation, error) {
-	return s.reconcileAll(ctx, terms, rowsIn(ctx, view), view.Close)
+// runSurvey has the rows take over what outsiders have written of them, until isOver.
+func (c comparer) runSurvey(ctx context.Context, r *reconcile.Reconciliation, rows rowSupply, allRead func(), isOver func() bool) error {
+	if isOver() {
+		return nil
+	}
+	if err := c.addRows(ctx, r, rows); err != nil {
+		return err
+	}
+	allRead()
+	c.run.Begin("survey", r.Size())
+	return c.commitAll(ctx, r, isOver)
 }
 
 // scanGraph begins a reconciliation, and reports whether the graph has any vertex of a mapped kind.
-func (s *syncSession) scanGraph(ctx context.Context, terms mirror.Terms) (r *mirror.Reconciliation, found bool, err error) {
-	s.job.Begin("compare", 0)
-	if r, err = s.mirror.Reconcile(ctx, terms); err != nil {
+func (c comparer) scanGraph(ctx context.Context, terms reconcile.Terms) (_ *reconcile.Reconciliation, found bool, _ error) {
+	c.run.Begin("compare", 0)
+	r, err := reconcile.Begin(ctx, c.mirror, c.run.Space, c.out.partners.Owners, terms)
+	if err != nil {
 		return nil, false, err
 	}
-	s.setRetries(true) // for the scan, which writes nothing
-	defer s.setRetries(false)
-	if found, err = r.Scan(ctx); err != nil {
+	c.mirror.Graph.SetRetries(true) // for the scan, which writes nothing
+	defer c.mirror.Graph.SetRetries(false)
+	found, err = r.Scan(ctx)
+	if err != nil {
 		r.Close()
+		return nil, false, err
 	}
-	return r, found, err
+	return r, found, nil
 }
 
-func (s *syncSession) addRows(ctx context.Context, r *mirror.Reconciliation, rows rowSupply) error {
-	for _, source := range s.sources {
+func (c comparer) addRows(ctx context.Context, r *reconcile.Reconciliation, rows rowSupply) error {
+	for _, source := range c.mirror.Mapper.Sources {
 		if source.Mapping == nil {
 			continue
 		}
-		if err := r.Add(ctx, source, rows(source), s.reject); err != nil {
+		if err := r.Add(ctx, source, rows(source), c.out.rejects.add); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-// beginSurvey returns nil if the graph has nothing that rows could take over.
-func (s *syncSession) beginSurvey(ctx context.Context) (*mirror.Reconciliation, error) {
-	r, found, err := s.scanGraph(ctx, mirror.Terms{Purpose: mirror.Survey, Quiet: true})
-	if err != nil || !found {
-		return nil, err
-	}
-	return r, nil
-}
+func never() bool { return false }
 
-// runSurvey has the rows take over what outsiders have written of them, until isOver.
-func (s *syncSession) runSurvey(ctx context.Context, r *mirror.Reconciliation, view *binlog.View, isOver func() bool) error {
-	if isOver() {
-		return nil
-	}
-	if err := s.addRows(ctx, r, rowsIn(ctx, view)); err != nil {
+var errOver = errors.New("the comparison is over")
+
+func (c comparer) commitAll(ctx context.Context, r *reconcile.Reconciliation, isOver func() bool) error {
+	partSize, err := c.out.applier.Limit(ctx)
+	if err != nil {
 		return err
 	}
-	s.job.Begin("survey", r.Records)
-	errOver := errors.New("the survey is over")
-	err := r.Run(ctx, func(plan *mirror.Plan) error {
+	err = r.Run(ctx, partSize, func(p *plan.Plan) error {
 		if isOver() {
 			return errOver
 		}
-		return s.commit(ctx, plan, s.state.syncProgress)
+		return c.out.commitInPlace(ctx, p)
 	})
 	if errors.Is(err, errOver) {
 		return nil
 	}
 	return err
-}
-
-// overlaps surveys the graph for a first snapshot, and reports whether that has to be reconciled, since a load would double it.
-func (s *syncSession) overlaps(ctx context.Context, r *mirror.Reconciliation, view *binlog.View) (bool, error) {
-	defer r.Close()
-	err := s.runSurvey(ctx, r, view, func() bool { return r.Overlaps })
-	if r.Overlaps {
-		s.job.Notice("the graph has some of what the tables give, so the snapshot is compared with it, and not loaded in bulk")
-	}
-	return r.Overlaps, err
-}
-
-// surveyNow is for a sync that starts without a snapshot.
-func (s *syncSession) surveyNow(ctx context.Context) error {
-	r, err := s.beginSurvey(ctx)
-	if r == nil {
-		return err
-	}
-	defer r.Close()
-	view, err := s.source.Unplaced(ctx)
-	if err != nil {
-		return err
-	}
-	defer view.Close()
-	return s.runSurvey(ctx, r, view, func() bool { return false })
 }

@@ -4,27 +4,38 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"slices"
 	"time"
 
-	"jgload/internal/graph/ledger"
 	"jgload/internal/source/binlog"
+	"jgload/internal/verb/sync/facts"
 	"jgload/internal/verb/sync/mirror"
+	"jgload/internal/verb/sync/partners"
+	"jgload/internal/verb/sync/plan"
+	"jgload/internal/verb/sync/position"
+	"jgload/internal/verb/sync/reconcile"
+)
+
+const (
+	// A running sync follows the binlog so many times as long as it took to compare all vertices, before it compares again.
+	pauseAfterComparing = 4
+	// A busy table with no primary key spoils each view that MySQL gives without a lock.
+	triesWithoutLock = 8
 )
 
 // recheck is the comparison of suspects with the tables. It waits until the sync is level, opens a view of the tables, and
 // runs once the graph has the binlog up to just that view. So no change is made twice, and none is passed over.
-//
-// The ledger records only that there are suspects. A sync that is stopped with some compares all its vertices.
 type recheck struct {
-	suspects mirror.Suspects
-	cause    string    // of the latest, for the notice if all are compared
-	since    time.Time // when the first arose
+	task
+	source   *binlog.Source
+	own      *position.Own
+	suspects *suspects
+	comparer comparer
+	turns    *partners.Turns
 
 	due  *binlog.Position
 	view *binlog.View
 	// late are the suspects that the view may be too early for.
-	late mirror.Suspects
+	late plan.Suspects
 	// These tell a view when the tables show what the binlog has. A statement has no row to tell it by.
 	lastRow, lastParent *binlog.Change
 	afterStatement      bool
@@ -32,61 +43,47 @@ type recheck struct {
 	notBefore time.Time
 	lost      int // views since the last comparison
 	done      int // comparisons
-	newsAt    time.Time
-	loadsAt   time.Time
 }
 
-const (
-	newsInterval, loadsInterval = time.Second, 5 * time.Second
-	// A running sync follows the binlog so many times as long as it took to compare all vertices, before it compares again.
-	pauseAfterComparing = 4
-	// A busy table with no primary key spoils each view that MySQL gives without a lock.
-	triesWithoutLock = 8
-)
+// resume takes over from a session that ended with suspects.
+func (r *recheck) resume() {
+	if r.own.Unsure && !r.suspects.waiting.Any() {
+		r.suspects.addAll("the last run was not sure that the binlog had shown it all changes")
+	}
+}
 
 func (r *recheck) closeView() {
 	if r.view != nil {
 		r.view.Close()
 	}
-	r.view, r.late = nil, mirror.Suspects{}
+	r.view = nil
+	r.late = plan.Suspects{}
 }
 
 // loseView has the recheck begin again, after a pause that grows.
 func (r *recheck) loseView() {
 	const firstPause, mostDoublings = 10 * time.Millisecond, 12
 	r.closeView()
-	r.due, r.notBefore = nil, time.Now().Add(firstPause<<min(r.lost, mostDoublings))
+	r.due = nil
+	r.notBefore = time.Now().Add(firstPause << min(r.lost, mostDoublings))
 	r.lost++
 }
 
-func (s *syncSession) suspect(more mirror.Suspects) {
-	s.recheck.suspects.Add(more)
-	if s.recheck.suspects.Any() {
-		s.state.Unsure = true
-		s.recheck.since = cmp.Or(s.recheck.since, time.Now())
-	}
-}
-
-func (s *syncSession) suspectAll(cause string) {
-	s.recheck.cause = cause
-	s.suspect(mirror.Suspects{All: true})
-}
-
 // noteBatch takes a batch that is about to be applied.
-func (s *syncSession) noteBatch(batch binlog.Piece) error {
-	r := &s.recheck
-	var hidden mirror.Suspects
+func (r *recheck) noteBatch(batch binlog.Piece) error {
+	var hidden plan.Suspects
 	for _, h := range batch.Hidden {
 		hidden.AddHidden(h)
-		if !r.suspects.All {
-			r.cause = h.Cause
+		if !r.suspects.waiting.All {
+			r.suspects.cause = h.Cause
 		}
-		r.lastParent, r.afterStatement = cmp.Or(h.Parent, r.lastParent), r.afterStatement || h.Parent == nil
-		s.state.Unreported = s.state.Unreported || h.Converts
+		r.lastParent = cmp.Or(h.Parent, r.lastParent)
+		r.afterStatement = r.afterStatement || h.Parent == nil
+		r.own.Unreported = r.own.Unreported || h.Converts
 	}
-	s.suspect(hidden)
+	r.suspects.add(hidden)
 	if len(batch.Changes) > 0 {
-		last := batch.Changes[len(batch.Changes)-1]
+		last := batch.Changes[len(batch.Changes)-1] // a copy, which keeps no other change alive
 		r.lastRow = &last
 	}
 	if r.view == nil {
@@ -103,121 +100,90 @@ func (s *syncSession) noteBatch(batch binlog.Piece) error {
 	return err
 }
 
-// hearNews looks for what others have done to the vertices that the sync's rows need.
-func (s *syncSession) hearNews(ctx context.Context) error {
-	r := &s.recheck
-	r.newsAt = time.Now()
-	if len(s.partners) > 0 {
-		if err := s.takeNotes(ctx); err != nil {
-			return err
-		}
-	}
-	if !slices.ContainsFunc(s.sources, looksUp) || time.Since(r.loadsAt) < loadsInterval {
-		return nil
-	}
-	r.loadsAt = time.Now()
-	if err := s.graph.Ledger.Refresh(ctx); err != nil {
-		return err
-	}
-	if s.lastLoad() != s.state.Loads && s.state.LacksEdges {
-		s.suspectAll("a load may have brought vertices that rows have looked up in vain")
-	}
-	s.state.Loads = s.lastLoad()
-	return nil
+func (r *recheck) isAtView(at binlog.Checkpoint) bool {
+	return r.view != nil && hasReached(r.source, at, r.view.End)
 }
 
-func (s *syncSession) lastLoad() int64 {
-	if job := s.graph.Ledger.Latest(func(job *ledger.Job) bool { return job.State == ledger.Done }); job != nil {
-		return job.Serial
-	}
-	return 0
-}
-
-func (s *syncSession) isAtView(at binlog.Checkpoint) bool {
-	return s.recheck.view != nil && s.hasReached(at, s.recheck.view.End)
-}
-
-// advanceRecheck takes those of its steps that the position allows.
-func (s *syncSession) advanceRecheck(ctx context.Context) error {
-	r := &s.recheck
-	if !r.suspects.Any() || time.Now().Before(r.notBefore) {
+// advance takes those steps that the position allows.
+func (r *recheck) advance(ctx context.Context) error {
+	if !r.suspects.waiting.Any() || time.Now().Before(r.notBefore) {
 		return nil
 	}
 	if r.due == nil {
-		latest, err := s.source.Latest(ctx)
+		latest, err := r.source.Latest(ctx)
 		if err != nil {
 			return err
 		}
 		r.due = &latest
 	}
-	if r.view == nil && s.hasReached(s.state.At, *r.due) {
-		view, err := s.source.ViewAfter(ctx, s.state.At.Position, r.afterStatement || r.lost >= triesWithoutLock, r.lastRow, r.lastParent)
-		if errors.Is(err, binlog.ErrViewLost) {
-			r.loseView()
-			return nil
-		} else if err != nil {
+	if r.view == nil && hasReached(r.source, r.own.At, *r.due) {
+		if err := r.openView(ctx); err != nil {
 			return err
 		}
-		r.view, r.afterStatement = view, false
 	}
-	if !s.isAtView(s.state.At) {
+	if !r.isAtView(r.own.At) {
 		return nil
 	}
-	return s.inTurn(ctx, func() error { return s.runRecheck(ctx) })
+	return r.turns.IfShared(ctx, func() error {
+		if err := r.compare(ctx, r.view, r.view.Close); err != nil {
+			return err
+		}
+		return r.finish(ctx)
+	})
 }
 
-func (s *syncSession) runRecheck(ctx context.Context) error {
-	r := &s.recheck
-	suspects, view := r.suspects, r.view
-	// What the comparison itself leaves in doubt goes with these into the next one.
-	r.suspects = mirror.Suspects{}
-	r.suspects.Add(r.late)
-	terms := mirror.Terms{
-		Purpose: mirror.Recheck, Quiet: !s.state.Complete && !s.state.Unreported, Noted: !suspects.Stale,
-		Scope: mirror.Scope{Complete: s.state.Complete, Stale: r.late.Stale, TakeOver: !s.state.Surveyed},
-	}
-	err := s.compareSuspects(ctx, terms, suspects, view)
-	if errors.Is(err, mirror.ErrUntraceable) {
-		err = s.compareAll(ctx, terms, view)
+func (r *recheck) openView(ctx context.Context) error {
+	view, err := r.source.ViewAfter(ctx, r.own.At.Position, r.afterStatement || r.lost >= triesWithoutLock, r.lastRow, r.lastParent)
+	if errors.Is(err, binlog.ErrViewLost) {
+		r.loseView()
+		return nil
 	}
 	if err != nil {
 		return err
 	}
-	r.closeView()
-	r.due, r.lost = nil, 0
-	r.done++
-	if !r.suspects.Any() {
-		s.state.Unsure, s.state.Unreported = false, false
-		r.since, r.cause = time.Time{}, ""
-	}
-	return s.save(ctx, nil)
-}
-
-func (s *syncSession) compareSuspects(ctx context.Context, terms mirror.Terms, suspects mirror.Suspects, view *binlog.View) error {
-	r, err := s.mirror.Reconcile(ctx, terms)
-	if err != nil {
-		return err
-	}
-	defer r.Close()
-	if err := r.AddSuspects(ctx, suspects, view); err != nil {
-		return err
-	}
-	view.Close()
-	return r.Run(ctx, func(plan *mirror.Plan) error { return s.commit(ctx, plan, s.state.syncProgress) })
-}
-
-func (s *syncSession) compareAll(ctx context.Context, terms mirror.Terms, view *binlog.View) error {
-	s.once("comparing all rows with the graph, as " + cmp.Or(s.recheck.cause, "the edges of a vertex that has come or gone are in doubt"))
-	began := time.Now()
-	r, err := s.reconcileView(ctx, terms, view)
-	if err != nil {
-		return err
-	}
-	s.state.Complete, s.state.Surveyed = !r.Lacks, true
-	s.setLacksEdges(r.LacksEdges)
-	if !s.opt.UntilCaughtUp {
-		s.recheck.notBefore = time.Now().Add(pauseAfterComparing * time.Since(began))
-	}
-	s.job.Begin(PhaseFollow, 0)
+	r.view = view
+	r.afterStatement = false
 	return nil
+}
+
+// compare takes the waiting suspects. The late ones wait for the next comparison, with those that this one itself gives rise to.
+func (r *recheck) compare(ctx context.Context, view facts.View, allRead func()) error {
+	taken := r.suspects.waiting
+	r.suspects.waiting = plan.Suspects{}
+	r.suspects.waiting.Add(r.late)
+	terms := reconcile.Terms{
+		Purpose: reconcile.Recheck, Quiet: !r.own.Complete && !r.own.Unreported, OnlyNoted: !taken.Stale,
+		Knowledge: mirror.Knowledge{Complete: r.own.Complete, Stale: r.late.Stale, TakeOver: !r.own.Surveyed},
+	}
+	err := r.comparer.compareSuspects(ctx, terms, taken, view, allRead)
+	if !errors.Is(err, reconcile.ErrUntraceable) {
+		return err
+	}
+
+	cause := cmp.Or(r.suspects.cause, "a vertex has come or gone, and its edges may be out of date")
+	r.status.Once("comparing all rows with the graph, as " + cause)
+	began := time.Now()
+	outcome, err := r.comparer.compareAll(ctx, terms, rowsIn(ctx, view), allRead)
+	if err != nil {
+		return err
+	}
+	r.own.Complete = !outcome.Lacks
+	r.own.Surveyed = true
+	r.own.LacksEdges = outcome.LacksEdges
+	if !r.UntilCaughtUp {
+		r.notBefore = time.Now().Add(pauseAfterComparing * time.Since(began))
+	}
+	r.run.Begin(PhaseFollow, 0)
+	return nil
+}
+
+func (r *recheck) finish(ctx context.Context) error {
+	r.closeView()
+	r.due = nil
+	r.lost = 0
+	r.done++
+	if !r.suspects.waiting.Any() {
+		r.suspects.clear()
+	}
+	return r.own.Save(ctx)
 }

@@ -6,50 +6,58 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"path/filepath"
 
 	"jgload/internal/step/input"
-	"jgload/internal/verb/sync/mirror"
+	"jgload/internal/verb/sync/facts"
+	"jgload/internal/verb/sync/position"
+	"jgload/internal/verb/sync/status"
 	"jgload/parsers"
 )
 
-func (s *syncSession) rejectsFile() string {
-	return cmp.Or(s.opt.Input.RejectsFile, filepath.Join(s.job.Home, "syncs", s.state.ID, "rejects.jsonl"))
+// rejects lists and counts the bad records of a run.
+type rejects struct {
+	path   string
+	limit  int64 // negative for none
+	own    *position.Own
+	status *status.Tracker
 }
 
 // room is how many more bad records this run may pass over, or -1.
-func (s *syncer) room() (n int64) {
-	s.count(func(t *Status) { n = max(-1, s.opt.Input.MaxErrors-t.Rejected) })
-	return n
-}
+func (r rejects) room() int64 { return max(-1, r.limit-r.status.Now().Rejected) }
 
-// reject adds to the rejects file, and fails at the first that is too many.
-func (s *syncSession) reject(rejects ...mirror.Reject) (err error) {
-	if len(rejects) == 0 {
+// add appends to the file, and fails at the first that is too many.
+func (r rejects) add(bad ...facts.Reject) (err error) {
+	if len(bad) == 0 {
 		return nil
 	}
-	if s.opt.DryRun {
-		s.count(func(t *Status) { t.Rejected += int64(len(rejects)) })
+	if r.own.DryRun {
+		r.status.Update(func(s *status.Status) { s.Rejected += int64(len(bad)) })
 		return nil
 	}
-	file, err := input.OpenRejects(s.rejectsFile(), os.O_APPEND)
+	file, err := input.OpenRejects(r.path, os.O_APPEND)
 	if err != nil {
 		return err
 	}
 	defer func() { err = errors.Join(err, file.Close()) }()
+	r.status.Update(func(s *status.Status) { s.RejectsFile = file.Name() })
 	lines := json.NewEncoder(file)
 	lines.SetEscapeHTML(false)
-	s.result.RejectsFile = file.Name()
-	for _, r := range rejects {
-		if err := lines.Encode(r); err != nil {
+	for _, reject := range bad {
+		if err := lines.Encode(reject); err != nil {
 			return fmt.Errorf("--rejects: %w", err)
-		} else if s.room() == 0 {
-			return &parsers.Error{File: r.Source, Line: r.Line, Err: fmt.Errorf("%s, in the row %s\n"+
-				"the sync stops before it, as there are more than --max-errors %d bad records; a higher limit passes over it", r.Reason, cmp.Or(r.Text, r.Event), s.opt.Input.MaxErrors)}
 		}
-		s.state.Complete = false
-		s.count(func(t *Status) { t.Rejected++ })
+		if r.room() == 0 {
+			return r.tooMany(reject)
+		}
+		r.own.Complete = false
+		r.status.Update(func(s *status.Status) { s.Rejected++ })
 	}
-	s.once("bad records are listed in " + file.Name())
+	r.status.Once("bad records are listed in " + file.Name())
 	return nil
+}
+
+func (r rejects) tooMany(last facts.Reject) error {
+	const format = "%s, in the row %s\n" +
+		"the sync stops before it, as there are more than --max-errors %d bad records; a higher limit passes over it"
+	return &parsers.Error{File: last.Source, Line: last.Line, Err: fmt.Errorf(format, last.Reason, cmp.Or(last.Text, last.Event), r.limit)}
 }

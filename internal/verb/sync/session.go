@@ -5,137 +5,146 @@ import (
 	"fmt"
 
 	"jgload/internal/graph"
-	"jgload/internal/graph/ids"
 	"jgload/internal/graph/ledger"
-	"jgload/internal/graph/route"
 	"jgload/internal/source/binlog"
-	"jgload/internal/store"
-	"jgload/internal/verb/sync/mirror"
-	"jgload/internal/verb/sync/owners"
+	"jgload/internal/verb/sync/claims"
+	"jgload/internal/verb/sync/partners"
+	"jgload/internal/verb/sync/position"
+	"jgload/internal/verb/sync/reconcile"
 	"jgload/internal/work"
-	"jgload/schema"
 )
 
-// syncSession is a sync for as long as its connections last.
-type syncSession struct {
-	*syncer
-	graph    *graph.Graph
-	source   *binlog.Source
-	mirror   *mirror.Mirror
-	row      *ledger.Sync
-	state    syncState
-	cleanups []func()
-
-	self     *owners.Sync
-	claimed  map[string]bool // the names of its claims
-	lostIDs  bool            // the graph has been cleared, and may give the same ids to others
-	partners []*partner
-	turn     *ledger.Turn
-	hadTurn  bool
-	recheck  recheck
-	// A dry run has made up so many ids.
-	unclaimed uint64
-
-	connected bool // to both sides
-	advanced  bool // it has moved the position
-}
-
-func (s *syncSession) run(ctx context.Context) error {
-	defer func() {
-		for i := len(s.cleanups) - 1; i >= 0; i-- {
-			s.cleanups[i]()
-		}
-	}()
-	s.job.Begin("connect", 0)
-	if s.opt.DryRun {
-		return inOrder(ctx, s.connect, s.lookAtPosition, s.openMirror, s.rehearse)
+// runSession connects to both sides, and reports whether it came that far.
+func runSession(ctx context.Context, t task, holder *position.Holder) (wasConnected bool, _ error) {
+	t.run.Begin("connect", 0)
+	source, err := binlog.Open(ctx, t.tables.server, t.tables.list)
+	if err != nil {
+		return false, err
 	}
-	return inOrder(ctx, s.connect, s.takePosition, s.openMirror, s.join, s.start, s.follow)
-}
-
-// inOrder stops at the first step that fails.
-func inOrder(ctx context.Context, steps ...func(context.Context) error) error {
-	for _, step := range steps {
-		if err := step(ctx); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-func (s *syncSession) connect(ctx context.Context) (err error) {
-	if s.source, err = binlog.Open(ctx, s.mysql, s.tables); err != nil {
-		return err
-	}
-	s.cleanups = append(s.cleanups, s.source.Close)
-	for _, key := range s.source.Cascades() {
+	defer source.Close()
+	for _, key := range source.Cascades() {
 		if key.Child.All {
-			s.once(fmt.Sprintf("the rows of %s that the foreign key %s changes run no statements, as with triggers", key.Child, key.Name))
+			t.status.Once(fmt.Sprintf("the rows of %s that the foreign key %s changes run no statements, as with triggers", key.Child, key.Name))
 		}
 	}
-	if s.graph, err = s.opt.Graph.Open(ctx, graph.ToWrite, s.once); err != nil {
-		return err
+	g, err := t.Graph.Open(ctx, graph.ToWrite, t.status.Once)
+	if err != nil {
+		return false, err
 	}
-	s.cleanups, s.connected = append(s.cleanups, s.graph.Close), true
-	if !s.graph.IsDirect() && !s.opt.Route.MayUseServer() {
-		return work.Refuse("the sstable and cql engines cannot write this graph%s; leave out --engine", s.graph.WhyServer)
-	} else if err := s.graph.Info.CheckIDs(); err != nil {
-		return err
+	defer g.Close()
+	if !g.IsDirect() && !t.Route.MayUseServer() {
+		return true, work.Refuse("the sstable and cql engines cannot write this graph%s; leave out --engine", g.WhyServer)
 	}
-	s.self = &owners.Sync{Made: ids.NewSet(s.graph.Info.Settings.IDLayout())}
-	if s.opt.DryRun {
-		return nil
+	if err := g.Info.CheckIDs(); err != nil {
+		return true, err
 	}
-	err = s.graph.Ledger.Create(ctx)
-	s.setRetries(false)
-	return err
+	if t.DryRun {
+		return true, dryRun(ctx, t, source, g, holder)
+	}
+	return true, keepInStep(ctx, t, source, g, holder)
 }
 
-// setRetries is off for writes. A node that crashes takes back its last ones, a plan's and the position's alike. That
-// leaves a state from which a new session can go on, but only if nothing of the old one is written after the restart.
-func (s *syncSession) setRetries(on bool) {
-	s.graph.SetRetries(on)
-}
+// keepInStep lists the verb's steps.
+func keepInStep(ctx context.Context, t task, source *binlog.Source, g *graph.Graph, holder *position.Holder) error {
+	if err := g.Ledger.Create(ctx); err != nil {
+		return err
+	}
+	// A node that crashes takes back its last writes, a plan's and the position's alike. That leaves a state from which a new
+	// session can go on, but only if nothing of the old one is written after the restart.
+	g.SetRetries(false)
 
-func (s *syncSession) openMirror(ctx context.Context) (err error) {
-	declared, err := s.opt.Input.ReadSchema()
+	own, unlock, err := holder.Take(ctx, g.Ledger, source.Lock)
 	if err != nil {
 		return err
 	}
-	if declared != nil {
-		if _, err := s.graph.ApplySchema(ctx, s.job, declared, "schema", s.opt.DryRun); err != nil {
+	defer unlock()
+	if err := g.Ledger.Refresh(ctx); err != nil {
+		return err
+	}
+	suspects := &suspects{own: own}
+	claimed, err := readClaims(ctx, t, source, g, own, suspects)
+	if err != nil {
+		return err
+	}
+	if err := own.Confirm(ctx); err != nil {
+		return err
+	}
+
+	m, applier, err := openMirror(ctx, t, g, own, claimed)
+	if err != nil {
+		return err
+	}
+	defer m.Mapper.Close()
+	describeToOthers(t, own, m.Mapping().Reach)
+	others, err := partners.Join(ctx, g, selfOf(own, claimed, m))
+	if err != nil {
+		return err
+	}
+	committer := newCommitter(t, own, applier, others, suspects)
+	turns := partners.NewTurns(others, committer.finishForPartner, t.Replaces, t.status.Once)
+	changes := changeWriter{mirror: m, tables: source, out: committer, status: t.status}
+	comparer := comparer{run: t.run, mirror: m, out: committer}
+
+	begin := starter{
+		task: t, source: source, graph: g, own: own, suspects: suspects, comparer: comparer,
+		succession: succession{task: t, source: source, graph: g, own: own, claims: claimed, partners: others},
+	}
+	snapshot := snapshotLoader{task: t, graph: g, own: own, claims: claimed, changes: changes, comparer: comparer}
+	if err := start(ctx, begin, snapshot, committer, turns); err != nil {
+		return err
+	}
+
+	announceFollowing(t, own, others)
+	return follow(ctx, &follower{
+		source: source, own: own, status: t.status, untilCaughtUp: t.UntilCaughtUp, changes: changes, turns: turns,
+		recheck: &recheck{task: t, source: source, own: own, suspects: suspects, comparer: comparer, turns: turns},
+		news:    &news{ledger: g.Ledger, own: own, suspects: suspects, mirror: m, turns: turns, looksUp: t.tables.looksUp()},
+	})
+}
+
+// dryRun counts what a snapshot would change.
+func dryRun(ctx context.Context, t task, source *binlog.Source, g *graph.Graph, holder *position.Holder) error {
+	var existing *ledger.Ledger
+	if !g.IsDirect() || g.Ledger.Existed() {
+		existing = g.Ledger
+	}
+	own, err := holder.Look(ctx, existing)
+	if err != nil {
+		return err
+	}
+	suspects := &suspects{own: own}
+	claimed := claims.None(g, own)
+	if existing != nil {
+		claimed, err = readClaims(ctx, t, source, g, own, suspects)
+		if err != nil {
 			return err
 		}
 	}
-	config := mirror.Config{
-		Sources: s.sources, OnMissing: s.opt.Input.OnMissingVertex, Forced: s.opt.Route.Engine == route.CQL,
-		Mapping: s.opt.Input.Mapping(declared, s.once),
-		MySQL:   s.source, Transactions: s.graph.Transactions, Reference: s.graph.Reference, Writer: s.graph.Writer, Cells: s.graph.Cells, DeletedRows: s.graph.Ledger.DeletedRows(), Space: s.job.Space, TempDir: s.job.TempDir,
-		Self: s.self, Marked: s.state.Marked, Ledger: s.graph.Ledger, DryRun: s.opt.DryRun,
-		Describe: s.describe, ClaimIDs: s.claimIDs, Notice: s.once,
-	}
-	if !s.graph.IsDirect() {
-		config.ByGremlin = "the graph is reached through it alone" + s.graph.WhyServer
-	}
-	if config.Sweeper, err = s.graph.NewSweeper(ctx, s.job.Space, s.job.Notice, s.result.Name); err != nil {
+	m, applier, err := openMirror(ctx, t, g, own, claimed)
+	if err != nil {
 		return err
 	}
-	if s.mirror, err = mirror.New(ctx, config); err != nil {
+	defer m.Mapper.Close()
+	others, err := partners.Find(ctx, g, selfOf(own, claimed, m))
+	if err != nil {
 		return err
 	}
-	s.mirror.Time, s.cleanups = s.state.Time, append(s.cleanups, s.mirror.Close)
-	for _, text := range s.mirror.Warnings() {
-		s.once(text)
+	if err := (succession{task: t, source: source, graph: g, own: own, claims: claimed, partners: others}).run(ctx); err != nil {
+		return err
 	}
-	return nil
+	view, err := source.Unplaced(ctx)
+	if err != nil {
+		return err
+	}
+	defer view.Close()
+	comparer := comparer{run: t.run, mirror: m, out: newCommitter(t, own, applier, others, suspects)}
+	_, err = comparer.compareAll(ctx, reconcile.Terms{Purpose: reconcile.Snapshot}, rowsIn(ctx, view), view.Close)
+	return err
 }
 
-// describe applies what the mappings lack, if anything, and reads the catalog.
-func (s *syncSession) describe(ctx context.Context, inferred *schema.Schema) (*store.Info, error) {
-	if inferred != nil {
-		if _, err := s.graph.ApplySchema(ctx, s.job, inferred, "inferred schema", s.opt.DryRun); err != nil {
-			return nil, err
-		}
+func readClaims(ctx context.Context, t task, source *binlog.Source, g *graph.Graph, own *position.Own, s *suspects) (*claims.Own, error) {
+	if own.Version == 1 {
+		return upgrade{task: t, graph: g, own: own}.run(ctx, len(source.Cascades()) > 0, s)
 	}
-	return s.graph.Describe(ctx)
+	return claims.Read(ctx, g, own)
 }

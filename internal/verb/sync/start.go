@@ -3,181 +3,184 @@ package sync
 import (
 	"context"
 	"fmt"
-	"slices"
 
+	"jgload/internal/graph"
 	"jgload/internal/graph/ledger"
-	"jgload/internal/job"
-	"jgload/internal/rules"
 	"jgload/internal/source/binlog"
-	"jgload/internal/step/input"
-	"jgload/internal/verb/sync/mirror"
+	"jgload/internal/verb/sync/partners"
+	"jgload/internal/verb/sync/position"
+	"jgload/internal/verb/sync/reconcile"
 	"jgload/internal/work"
 )
 
-// The values of Options.Start, beside positions.
-const (
-	startSnapshot = "snapshot"
-	startLatest   = "latest"
-)
-
-// mappingDigest leaves out the statements, and the order of things.
-func (s *syncer) mappingDigest() string {
-	return job.Digest(s.sourceDigests(), fmt.Sprintf("%q", s.opt.Input.Renames), s.opt.Input.OnMissingVertex == rules.Create)
-}
-
-func (s *syncer) sourceDigests() (digests []string) {
-	for _, source := range s.sources {
-		digests = append(digests, sourceDigest(source))
-	}
-	slices.Sort(digests)
-	return digests
-}
-
-func sourceDigest(source *mirror.Source) string {
-	o := source.Options
-	return job.Digest(source.Name, input.ElementDigests(source.Mapping), o.TimeZone, o.DateFormat, fmt.Sprintf("%q", o.Null), o.EdgeLabel)
-}
-
-const advice = "run the command once with --resnapshot, which makes the graph match the tables again"
-
 // start brings the sync to a position from which it can follow. A snapshot always has the turn, so that a sync that joins
 // meanwhile waits for it.
-func (s *syncSession) start(ctx context.Context) error {
-	isNew := s.state.Mapping == "" || s.state.Snapshot != nil || s.opt.Resnapshot
-	if !isNew && len(s.partners) == 0 {
-		return inOrder(ctx, s.finishPending, s.chooseStart)
+func start(ctx context.Context, s starter, snapshot snapshotLoader, out *committer, turns *partners.Turns) error {
+	isNew := !s.own.HasStart() || s.own.Snapshot != nil || s.Resnapshot
+	if !isNew && !out.partners.Any() {
+		if err := out.finishPending(ctx, false); err != nil {
+			return err
+		}
+		return s.choose(ctx)
 	}
-	return s.takeTurn(ctx, func() error { return inOrder(ctx, s.finishPending, s.chooseStart, s.loadSnapshot) })
-}
-
-// chooseStart gives a new sync its position, and checks that of an old one.
-func (s *syncSession) chooseStart(ctx context.Context) error {
-	if s.hadTurn { // for which it may have waited while a job was written
+	return turns.Take(ctx, func() error {
+		if err := out.finishPending(ctx, s.Resnapshot); err != nil {
+			return err
+		}
+		// A job may have been written while the sync waited for its turn.
 		if err := s.graph.Ledger.Refresh(ctx); err != nil {
 			return err
 		}
-	}
-	if half := s.graph.Ledger.HalfWritten(); half != nil && (s.state.Snapshot == nil || s.opt.Resnapshot || !s.isSnapshotJob(half)) {
+		if err := s.choose(ctx); err != nil {
+			return err
+		}
+		return snapshot.load(ctx)
+	})
+}
+
+// starter gives a new sync its position, and checks that of an old one.
+type starter struct {
+	task
+	source     *binlog.Source
+	graph      *graph.Graph
+	own        *position.Own
+	suspects   *suspects
+	comparer   comparer
+	succession succession
+}
+
+func (s starter) choose(ctx context.Context) error {
+	own := s.own
+	half := s.graph.Ledger.HalfWritten()
+	if half != nil && (own.Snapshot == nil || s.Resnapshot || !isJobOf(own.Snapshot, s.tables, half)) {
 		return s.graph.RefuseWhileUnfinished(ctx, half, "and comes first")
 	}
 	switch {
-	case s.opt.Resnapshot || s.state.Mapping == "" && s.opt.Start == startSnapshot:
-		return s.takeSnapshot(ctx, s.opt.Resnapshot)
-	case s.state.Mapping == "":
-		return s.startAt(ctx)
-	case s.state.Snapshot != nil && !s.snapshotBegan():
+	case s.Resnapshot || !own.HasStart() && s.Start == startSnapshot:
+		return s.startWithSnapshot(ctx, s.Resnapshot)
+	case !own.HasStart():
+		return s.startWithout(ctx)
+	case own.Snapshot != nil && !hasBegun(own.Snapshot, s.tables, s.graph.Ledger):
 		// The tables may have been mended since a bad record.
-		return s.takeSnapshot(ctx, s.state.Snapshot.Reconcile)
-	case s.state.Mapping != s.mappingDigest():
-		return work.Refuse("the sync %s began with other tables or mappings; %s, or if this is another job, give it its own --name", s.result.Name, advice)
-	case s.isReplaced():
+		return s.startWithSnapshot(ctx, own.Snapshot.Reconcile)
+	case own.Mapping != s.tables.digest:
+		return work.Refuse("the sync %s began with other tables or mappings; %s, or if this is another job, give it its own --name",
+			own.Name, binlog.Resnapshot)
+	case isReplaced(own, s.tables):
 		return work.Refuse("the sync %s has taken the place of this one, and both would add each edge; give --name %[1]s, "+
-			"or --resnapshot to take the place back", s.state.ReplacedBy)
-	case s.opt.Start != startSnapshot:
-		s.once(fmt.Sprintf("the sync %s has a position already, so --start is ignored", s.result.Name))
+			"or --resnapshot to take the place back", own.ReplacedBy)
+	case s.Start != startSnapshot:
+		s.status.Once(fmt.Sprintf("the sync %s has a position already, so --start is ignored", own.Name))
 	}
-	return inOrder(ctx, s.checkServer, s.checkGraph)
+	if err := checkServer(ctx, s.source, s.tables.server.Address(), own, s.suspects); err != nil {
+		return err
+	}
+	return checkGraph(ctx, s.graph, own, s.succession.claims.AreLost)
 }
 
-// checkServer lets another server take over if it has all the transactions that the graph does.
-func (s *syncSession) checkServer(ctx context.Context) error {
-	if s.state.Server == s.source.ID {
-		return s.checkBinlog(ctx)
+// startWithSnapshot copies the tables, and only then stores the position. Unless the copy is to be reconciled, it first surveys
+// the graph, since a load would double what that has of the rows.
+func (s starter) startWithSnapshot(ctx context.Context, reconciles bool) (err error) {
+	if err := s.succession.run(ctx); err != nil {
+		return err
 	}
-	latest, err := s.source.Latest(ctx)
+	var survey *reconcile.Reconciliation
+	if !reconciles {
+		survey, err = s.comparer.beginSurvey(ctx)
+		if err != nil {
+			return err
+		}
+	}
+	if survey != nil {
+		defer survey.Close()
+	}
+	s.task.run.Begin("query", 0)
+	view, err := s.source.Snapshot(ctx)
 	if err != nil {
 		return err
-	} else if s.state.At.GTID == "" || latest.GTID == "" || !s.source.Reached(latest, s.state.At.Position) {
-		return work.Refuse("the position %s is that of another server, and MySQL at %s does not have it; unless this is a replica that will, %s",
-			s.state.At, s.mysql.Address(), advice)
 	}
-	s.state.Server = s.source.ID
-	s.goOnUnproven("another server has taken over")
-	return nil
-}
-
-// checkBinlog proves that the binlog is the one that the position came from.
-func (s *syncSession) checkBinlog(ctx context.Context) error {
-	isProven, err := s.source.Prove(ctx, s.state.At.Position)
-	switch {
-	case err != nil:
+	defer view.Close()
+	at, err := s.source.Anchored(ctx, view.End)
+	if err != nil {
 		return err
-	case isProven:
-		s.state.Home = s.source.Home
-	case s.state.Home != "" && s.state.Home != s.source.Home:
-		return binlog.OtherBinlog(s.state.At.Position)
-	default:
-		s.goOnUnproven("the binlog no longer has the last transaction before the position")
 	}
-	return nil
+	if survey != nil {
+		reconciles, err = s.findOverlap(ctx, survey, view)
+		if err != nil {
+			return err
+		}
+		s.task.run.Begin("query", 0)
+	}
+	snapshot, err := copyTables(ctx, s.task, s.own, view, reconciles)
+	if err != nil {
+		return err
+	}
+	return s.restart(ctx, position.Progress{At: binlog.Checkpoint{Position: at}, Snapshot: snapshot})
 }
 
-// goOnUnproven takes the server's word for the position. A reset repeats GTIDs, so the tables are then compared once.
-func (s *syncSession) goOnUnproven(why string) {
-	s.state.Home = s.source.Home
-	if gtids := s.state.At.GTID; gtids != "" {
-		s.state.At.Position = binlog.Position{GTID: gtids, ByGTID: true}
+// findOverlap leaves the view open, as the snapshot has to be of the same rows.
+func (s starter) findOverlap(ctx context.Context, survey *reconcile.Reconciliation, view *binlog.View) (bool, error) {
+	defer survey.Close()
+	err := s.comparer.runSurvey(ctx, survey, rowsIn(ctx, view), func() {}, func() bool { return survey.Overlaps })
+	if survey.Overlaps {
+		s.status.Notice("the graph has some of what the tables give, so the snapshot is compared with it, and not loaded in bulk")
 	}
-	s.suspectAll(why)
+	return survey.Overlaps, err
 }
 
-// checkGraph notices that the position has outlived the data.
-func (s *syncSession) checkGraph(ctx context.Context) error {
-	if job := s.graph.Ledger.Find(s.state.Job); job != nil && job.State == ledger.Undone {
-		return work.Refuse("the job %s, which loaded the snapshot, was undone; %s", job.ID, advice)
-	}
-	if s.lostIDs {
-		return work.Refuse("the graph has been cleared since the sync %s wrote to it; %s", s.result.Name, advice)
-	}
-	if s.state.Vertices <= 0 {
-		return nil
-	}
-	hasVertices, err := s.graph.HasVertices(ctx)
-	if err == nil && !hasVertices {
-		return work.Refuse("the graph has been emptied since the sync %s wrote to it; %s", s.result.Name, advice)
-	}
-	return err
-}
-
-func (s *syncSession) startAt(ctx context.Context) (err error) {
+func (s starter) startWithout(ctx context.Context) (err error) {
 	var at binlog.Position
-	if s.opt.Start == startLatest {
+	if s.Start == startLatest {
 		at, err = s.source.Latest(ctx)
 	} else {
-		at, err = s.source.ParsePosition(s.opt.Start)
+		at, err = s.source.ParsePosition(s.Start)
 	}
 	if err != nil {
 		return err
 	}
-	if at, err = s.source.Anchored(ctx, at); err != nil {
+	at, err = s.source.Anchored(ctx, at)
+	if err != nil {
 		return err
 	}
-	if err := inOrder(ctx, s.refuseTwin, s.inherit); err != nil {
+	if err := s.succession.run(ctx); err != nil {
 		return err
 	}
 	// A change says what its row gave. A cascade does not, so that has to be known beforehand.
 	if len(s.source.Cascades()) > 0 {
-		if err := s.surveyNow(ctx); err != nil {
+		if err := s.survey(ctx); err != nil {
 			return err
 		}
 	}
-	return s.restart(ctx, syncProgress{At: binlog.Checkpoint{Position: at}})
+	return s.restart(ctx, position.Progress{At: binlog.Checkpoint{Position: at}})
 }
 
-// restart stores a new beginning.
-func (s *syncSession) restart(ctx context.Context, from syncProgress) error {
+func (s starter) survey(ctx context.Context) error {
+	survey, err := s.comparer.beginSurvey(ctx)
+	if survey == nil {
+		return err
+	}
+	defer survey.Close()
+	view, err := s.source.Unplaced(ctx)
+	if err != nil {
+		return err
+	}
+	defer view.Close()
+	return s.comparer.runSurvey(ctx, survey, rowsIn(ctx, view), view.Close, never)
+}
+
+func (s starter) restart(ctx context.Context, from position.Progress) error {
+	s.suspects.clear()
 	hasSnapshot := from.Snapshot != nil
-	s.state = syncState{
-		ID: s.state.ID, Time: s.state.Time, Mapping: s.mappingDigest(), Server: s.source.ID, Home: s.source.Home,
-		Complete: hasSnapshot, Surveyed: hasSnapshot, Loads: s.lastLoad(), syncShare: s.state.syncShare, syncProgress: from,
+	return s.own.Restart(ctx, position.State{
+		Mapping: s.tables.digest, Server: s.source.ID, Home: s.source.Home,
+		Complete: hasSnapshot, Surveyed: hasSnapshot, Loads: lastLoad(s.graph.Ledger), Progress: from,
+	}, s.tables.names())
+}
+
+// lastLoad is as position.State.Loads has it.
+func lastLoad(l *ledger.Ledger) int64 {
+	if entry := l.Latest(func(entry *ledger.Job) bool { return entry.State == ledger.Done }); entry != nil {
+		return entry.Serial
 	}
-	s.state.ReplacedBy = ""
-	s.self.LacksEdges, s.recheck = false, recheck{}
-	if err := s.graph.Ledger.ListSync(ctx, s.result.Name, s.tableNames()); err != nil {
-		return err
-	} else if err := s.save(ctx, nil); err != nil {
-		return err
-	}
-	s.opt.Resnapshot = false
-	return nil
+	return 0
 }

@@ -1,4 +1,7 @@
 // Package sync is the verb that keeps a graph equal to some tables of MySQL.
+//
+// A run is a series of sessions, each of which lasts as long as its connections, and goes on from what the ledger has. The
+// steps of a session are in session.go. Package mirror says how a change of rows becomes one of the graph.
 package sync
 
 import (
@@ -6,9 +9,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"slices"
-	"strings"
-	gosync "sync"
 	"time"
 
 	"github.com/cenkalti/backoff/v5"
@@ -19,10 +19,10 @@ import (
 	"jgload/internal/graph/route"
 	"jgload/internal/job"
 	"jgload/internal/source/binlog"
-	"jgload/internal/source/mysql"
 	"jgload/internal/step/input"
-	"jgload/internal/verb/load"
-	"jgload/internal/verb/sync/mirror"
+	"jgload/internal/verb/sync/partners"
+	"jgload/internal/verb/sync/position"
+	"jgload/internal/verb/sync/status"
 	"jgload/internal/work"
 	"jgload/parsers"
 	"jgload/schema"
@@ -33,7 +33,7 @@ type Options struct {
 	Graph graph.Opener
 	// Resources has no Progress. That below takes its place.
 	Resources job.Resources
-	Progress  func(job.Progress, Status)
+	Progress  func(job.Progress, status.Status)
 	// Of Input, the inputs and the policies for repeated and existing elements do not apply.
 	Input   input.Options
 	Route   route.Options
@@ -44,6 +44,12 @@ type Options struct {
 	Rescan, DryRun            bool
 }
 
+// The values of Options.Start, beside positions.
+const (
+	startSnapshot = "snapshot"
+	startLatest   = "latest"
+)
+
 // Source is a table, with a mapping, statements, or both.
 type Source struct {
 	Table   string // NAME or DATABASE.NAME
@@ -53,168 +59,100 @@ type Source struct {
 	OnInsert, OnUpdate, OnDelete []string
 }
 
-// Status is what a sync has done since it was started.
-type Status struct {
-	Position string
-	// These count the rows of the binlog that the graph has acknowledged.
-	Inserts int64
-	Updates int64
-	Deletes int64
-	// Rejected counts the snapshot's bad records too. Skipped edges lacked an end, and Detached ones went with a vertex.
-	Rejected   int64
-	Skipped    int64
-	Detached   int64
-	Reconnects int64
-	mirror.Effect
-	// Behind is when the oldest change that the graph may lack was committed. It is zero if there is none.
-	Behind time.Time
-}
-
 // Result is a sync's outcome, whether it has failed or not.
 type Result struct {
 	Name    string
 	Seconds float64
-	Status
-	Snapshot    *load.Result // if this run loaded one by the bulk engines
-	RejectsFile string
+	status.Status
 }
 
-// syncer is one run of Sync, which outlives its connections.
-type syncer struct {
-	opt     Options
-	job     *job.Run
-	mysql   mysql.Server
-	sources []*mirror.Source
-	tables  []*binlog.Table
-	result  Result
-
-	owner       string // tells this run from others in the ledger
-	held        bool   // it has had the position
-	formerOwner string // whose that was before, and is again if a crash of Cassandra takes the last writes back
-	saves       int    // how often it has stored that
-
-	mu        gosync.Mutex
-	status    Status
-	announced map[string]bool
+// task is what a session is asked to do, and whom it tells. It holds nothing that a step finds out.
+type task struct {
+	Options
+	tables *tableSet
+	run    *job.Run
+	status *status.Tracker
 }
 
 // Run takes a snapshot of some tables unless the graph has one, and then follows their changes until the context ends,
 // or with UntilCaughtUp until there are none. It reconnects by itself.
-func Run(ctx context.Context, opt Options) (*Result, error) {
-	s := &syncer{opt: opt, owner: ledger.NewID(time.Now()), announced: map[string]bool{}}
-	if err := s.check(); err != nil {
+func Run(ctx context.Context, given Options) (*Result, error) {
+	opt, err := given.complete()
+	if err != nil {
 		return nil, err
 	}
+	tables, err := newTableSet(opt.Input, opt.Sources)
+	if err != nil {
+		return nil, err
+	}
+	tracker := &status.Tracker{}
 	if opt.Progress != nil {
-		s.opt.Resources.Progress = func(p job.Progress) { opt.Progress(p, s.statusNow()) }
+		opt.Resources.Progress = func(p job.Progress) { given.Progress(p, tracker.Now()) }
 	}
-	timing, err := job.Do(ctx, s.opt.Resources, func(ctx context.Context, run *job.Run) error {
-		s.job = run
-		return s.run(ctx)
+	holder := position.NewHolder(opt.Name, tables.names(), func(at binlog.Checkpoint) {
+		tracker.Update(func(s *status.Status) { s.Position = at.String() })
 	})
-	if !s.held && (err != nil || !s.opt.DryRun) {
+	timing, err := job.Do(ctx, opt.Resources, func(ctx context.Context, run *job.Run) error {
+		tracker.Notice = run.Notice
+		return runSessions(ctx, task{Options: opt, tables: tables, run: run, status: tracker}, holder)
+	})
+	if !holder.HasHeld && (err != nil || !opt.DryRun) {
 		return nil, err
 	}
-	s.result.Status = s.statusNow()
-	s.result.Seconds = timing.Seconds
-	return &s.result, err
+	return &Result{Name: holder.Name, Seconds: timing.Seconds, Status: tracker.Now()}, err
 }
 
-func (s *syncer) count(change func(*Status)) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	change(&s.status)
+func (o Options) complete() (_ Options, err error) {
+	if len(o.Sources) == 0 {
+		return o, work.Refuse("no tables to follow: give a --job file with sources, each a table with a mapping or statements")
+	}
+	o.Input, err = o.Input.Complete()
+	if err != nil {
+		return o, err
+	}
+	o.Start = cmp.Or(o.Start, startSnapshot)
+	switch {
+	case o.Route.Deliver == route.None:
+		return o, work.Refuse("--deliver none would leave the snapshot out of the graph")
+	case o.Resnapshot && o.Start != startSnapshot:
+		return o, work.Refuse("--resnapshot starts from a snapshot; leave out --start")
+	case o.Replaces != "" && !o.Resnapshot:
+		return o, work.Refuse("--replaces needs --resnapshot, which finds out what the rows still give of the other sync's elements")
+	}
+	return o, nil
 }
 
-func (s *syncer) statusNow() Status {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	return s.status
-}
-
-func (s *syncer) check() (err error) {
-	if len(s.opt.Sources) == 0 {
-		return work.Refuse("no tables to follow: give a --job file with sources, each a table with a mapping or statements")
-	} else if s.opt.Input, err = s.opt.Input.Complete(); err != nil {
-		return err
-	} else if s.opt.Route.Deliver == route.None {
-		return work.Refuse("--deliver none would leave the snapshot out of the graph")
-	} else if s.opt.Start = cmp.Or(s.opt.Start, startSnapshot); s.opt.Resnapshot && s.opt.Start != startSnapshot {
-		return work.Refuse("--resnapshot starts from a snapshot; leave out --start")
-	} else if s.opt.Replaces != "" && !s.opt.Resnapshot {
-		return work.Refuse("--replaces needs --resnapshot, which finds out what the rows still give of the other sync's elements")
-	} else if s.mysql, err = mysql.ParseDSN(s.opt.Input.MySQL); err != nil {
-		return err
-	}
-	for _, source := range s.opt.Sources {
-		if err := s.addSource(source); err != nil {
-			return err
-		}
-	}
-	// The order of the tables in the job file changes nothing.
-	slices.SortStableFunc(s.sources, func(a, b *mirror.Source) int { return strings.Compare(a.Name, b.Name) })
-	return nil
-}
-
-func (s *syncer) addSource(given Source) error {
-	database, name, qualified := strings.Cut(given.Table, ".")
-	if !qualified {
-		database, name = s.mysql.Database(), given.Table
-	}
-	if database == "" {
-		return work.Refuse("the table %q needs its database, as DATABASE.TABLE or at the end of --mysql", name)
-	}
-	i := slices.IndexFunc(s.tables, func(t *binlog.Table) bool { return t.Database == database && t.Name == name })
-	if i < 0 {
-		i, s.tables = len(s.tables), append(s.tables, &binlog.Table{Database: database, Name: name})
-	}
-	t := s.tables[i]
-	source := &mirror.Source{
-		Name: "mysql://" + database + "/" + name, Table: t, List: t.String(), Mapping: given.Mapping, Options: given.Parse, Statements: map[binlog.Kind][]string{},
-	}
-	for slices.ContainsFunc(s.sources, func(other *mirror.Source) bool { return other.List == source.List }) {
-		source.List += "'"
-	}
-	for kind, list := range map[binlog.Kind][]string{binlog.Insert: given.OnInsert, binlog.Update: given.OnUpdate, binlog.Delete: given.OnDelete} {
-		if len(list) > 0 {
-			source.Statements[kind], t.All = list, true
-		}
-	}
-	if given.Mapping != nil {
-		if err := given.Mapping.Validate(); err != nil {
-			return work.Refuse("%s: %v", source.Name, err)
-		}
-		t.Used = append(t.Used, given.Mapping.UsedColumns()...)
-	} else if len(source.Statements) == 0 {
-		return work.Refuse("%s has neither a mapping nor statements", source.Name)
-	}
-	s.sources = append(s.sources, source)
-	return nil
-}
-
-// run starts a session after each failure that may pass. Each goes on from the ledger, just as after a kill.
-func (s *syncer) run(ctx context.Context) error {
+// runSessions starts a session after each failure that may pass. Each goes on from the ledger, just as after a kill.
+func runSessions(ctx context.Context, t task, holder *position.Holder) error {
 	// A server that is starting or stopping fails in many ways, so any error gets a few tries.
 	const triesOfOddErrors = 4
 	pauses := backoff.NewExponentialBackOff()
-	pauses.InitialInterval, pauses.MaxInterval = 200*time.Millisecond, 5*time.Second
-	for tries := 1; ; tries++ {
-		session := &syncSession{syncer: s}
-		err := session.run(ctx)
-		if session.advanced {
-			tries = 1
+	pauses.InitialInterval = 200 * time.Millisecond
+	pauses.MaxInterval = 5 * time.Second
+	for oddErrors := 0; ; {
+		wasConnected, err := runSession(ctx, t, holder)
+		if err == nil || ctx.Err() != nil || !holder.HasHeld || isFinal(err) {
+			return err
+		}
+		if holder.HasRestarted {
+			t.Resnapshot = false
+		}
+		if holder.HasAdvanced {
+			holder.HasAdvanced = false
+			oddErrors = 0
 			pauses.Reset()
 		}
-		isWorthWaiting := isPassing(err) || !session.connected || errors.Is(err, errPartnerStopped) && !s.opt.UntilCaughtUp
-		if err == nil || ctx.Err() != nil || !s.held || isFinal(err) || !isWorthWaiting && tries >= triesOfOddErrors {
-			return err
-		} else if isWorthWaiting {
-			tries--
+		if isWorthWaiting := isPassing(err) || !wasConnected || errors.Is(err, partners.ErrStopped) && !t.UntilCaughtUp; !isWorthWaiting {
+			oddErrors++
 		}
-		s.count(func(t *Status) {
-			t.Reconnects, t.Behind = t.Reconnects+1, cmp.Or(t.Behind, time.Now())
+		if oddErrors == triesOfOddErrors {
+			return err
+		}
+		t.status.Update(func(s *status.Status) {
+			s.Reconnects++
+			s.Behind = cmp.Or(s.Behind, time.Now())
 		})
-		s.job.Notice(fmt.Sprintf("trying again after: %v", err))
+		t.run.Notice(fmt.Sprintf("trying again after: %v", err))
 		if err := retry.Sleep(ctx, pauses.NextBackOff()); err != nil {
 			return err
 		}
@@ -227,17 +165,6 @@ func isFinal(err error) bool {
 }
 
 func isPassing(err error) bool {
-	return graph.IsTransient(err) || binlog.IsTransient(err) || errors.Is(err, ledger.ErrOvertaken) || errors.Is(err, errLockLingers) ||
-		errors.Is(err, context.Canceled) // as gocql reports a connection that closes
-}
-
-// once is notice for what each session, or each look at the catalog, would say again.
-func (s *syncer) once(text string) {
-	s.mu.Lock()
-	said := s.announced[text]
-	s.announced[text] = true
-	s.mu.Unlock()
-	if !said {
-		s.job.Notice(text)
-	}
+	return graph.IsTransient(err) || binlog.IsTransient(err) || errors.Is(err, ledger.ErrOvertaken) ||
+		errors.Is(err, position.ErrLockLingers) || errors.Is(err, context.Canceled) // as gocql reports a connection that closes
 }

@@ -56,6 +56,22 @@ func (s *Sync) HasMade(e Element) bool {
 	return s.Made.HasRelation(e.Relation)
 }
 
+// Group is a sync with its partners, which are the others that may name the same vertices.
+type Group struct {
+	Self     *Sync
+	Partners []*Sync
+	// Marked says that Self has marks in the ledger.
+	Marked bool
+}
+
+// HasMarks is false in a graph where none can concern the sync.
+func (g Group) HasMarks() bool { return g.Marked || len(g.Partners) > 0 }
+
+// PartnerCreates reports whether the rows of a partner may bring about a vertex of a kind.
+func (g Group) PartnerCreates(kind Kind) bool {
+	return slices.ContainsFunc(g.Partners, func(s *Sync) bool { return s.Reach.Creates(kind) })
+}
+
 type mark struct{ holds, took bool }
 
 var letters = map[mark]string{{true, false}: "h", {true, true}: "t", {false, false}: "n", {false, true}: "r"}
@@ -141,7 +157,8 @@ func (b *Book) Hold(e Element, takeOver bool) { b.set(e, true, takeOver) }
 func (b *Book) Release(e Element, takeOver bool) { b.set(e, false, takeOver) }
 
 func (b *Book) set(e Element, holds, takeOver bool) {
-	at, was := placeOf(e, b.self), b.standing(e, b.self)
+	at := placeOf(e, b.self)
+	was := b.standing(e, b.self)
 	now := mark{holds: holds, took: was.took || takeOver}
 	if now == was {
 		return
@@ -160,7 +177,8 @@ func (b *Book) Changes() (cells []ledger.Cell) {
 	for _, at := range slices.SortedFunc(maps.Keys(b.before), byID) {
 		if b.marks[at] != b.before[at] {
 			key := Element{Vertex: at.vertex, Relation: at.relation}.Key()
-			cells = append(cells, ledger.Cell{Key: key, Column: strconv.FormatUint(at.relation, 10) + "." + at.owner, Value: letters[b.marks[at]]})
+			column := strconv.FormatUint(at.relation, 10) + "." + at.owner
+			cells = append(cells, ledger.Cell{Key: key, Column: column, Value: letters[b.marks[at]]})
 		}
 	}
 	return cells

@@ -35,6 +35,15 @@ func (r Reach) Has(kind Kind, test func(Use) bool) bool {
 // Names reports whether the sync may name a vertex of a kind.
 func (r Reach) Names(kind Kind) bool { return r.Has(kind, func(Use) bool { return true }) }
 
+// Creates reports whether its rows may bring such a vertex about.
+func (r Reach) Creates(kind Kind) bool { return r.Has(kind, func(u Use) bool { return !u.LookUp }) }
+
+// LooksUp reports whether its rows may need such a vertex without creating it.
+func (r Reach) LooksUp(kind Kind) bool { return r.Has(kind, func(u Use) bool { return u.LookUp }) }
+
+// Owns reports whether it may remove such a vertex with all that others have put on it.
+func (r Reach) Owns(kind Kind) bool { return r.Has(kind, func(u Use) bool { return u.Owns }) }
+
 // Gives reports whether it may give such a vertex a value for a key.
 func (r Reach) Gives(kind Kind, key string) bool {
 	return r.Has(kind, func(u Use) bool { return slices.Contains(u.Values, key) })
@@ -55,7 +64,7 @@ func (r Reach) covers(e Element) bool {
 	case e.Vertex == 0:
 		return r.HasEdgeLabel(e.Type)
 	case e.Relation == 0:
-		return r.Has(e.Kind, func(u Use) bool { return !u.LookUp })
+		return r.Creates(e.Kind)
 	}
 	return r.Gives(e.Kind, e.Type)
 }

@@ -1,0 +1,136 @@
+package draft
+
+import (
+	"context"
+	"maps"
+	"slices"
+
+	"jgload/internal/graph/stored"
+	"jgload/internal/janus"
+	"jgload/internal/store"
+	"jgload/internal/verb/sync/facts"
+)
+
+// vertices is those of a draft, with their values.
+type vertices struct {
+	*Config
+	marks  *marks
+	unique uniqueRows
+
+	byName  map[facts.Name]*vertex
+	changed []*vertex // since the last flush
+	newest  int64     // the latest time of a cell that was read
+	// hasReused says that rows were found to give stored LIST values. A load would add those again.
+	hasReused bool
+}
+
+func newVertices(config *Config, marks *marks) *vertices {
+	unique := uniqueRows{elements: config.Elements, isNeeded: config.Mapping.HasUnique, holders: map[string]uint64{}}
+	return &vertices{Config: config, marks: marks, unique: unique, byName: map[facts.Name]*vertex{}}
+}
+
+// read reads the graph's cells, past the server's cache. It trusts a likely id or an index entry only if the vertex has
+// the key. Of several such, it takes the first.
+func (s *vertices) read(ctx context.Context, names []facts.Name) error {
+	var wanted []*vertex
+	var likely lists[uint64, *vertex]
+	for _, n := range names {
+		if s.byName[n] != nil {
+			continue
+		}
+		v := &vertex{name: n, key: s.Mapping.Slots[n.Slot].Key, isNew: true}
+		s.byName[n] = v
+		wanted = append(wanted, v)
+		if s.LikelyID == nil {
+			continue
+		}
+		if id, isKnown := s.LikelyID(n); isKnown {
+			likely.push(id, v)
+		}
+	}
+	if err := s.readCandidates(ctx, likely); err != nil {
+		return err
+	}
+	indexed, err := s.lookUp(ctx, slices.DeleteFunc(wanted, func(v *vertex) bool { return v.exists }))
+	if err != nil {
+		return err
+	}
+	return s.readCandidates(ctx, indexed)
+}
+
+// lookUp returns the ids to which their indexes lead for some vertices.
+func (s *vertices) lookUp(ctx context.Context, wanted []*vertex) (map[uint64][]*vertex, error) {
+	var rows [][]byte
+	var byRow lists[string, *vertex]
+	indexes := map[int][]*janus.Index{} // by the slot
+	for _, v := range wanted {
+		n := v.name
+		if indexes[n.Slot] == nil {
+			indexes[n.Slot] = s.Mapping.Slots[n.Slot].KeyIndexes()
+		}
+		covers := func(ix *janus.Index) bool { return ix.Covers(janus.OnVertex, n.Label) }
+		ix := indexes[n.Slot][slices.IndexFunc(indexes[n.Slot], covers)]
+		row := ix.RowKey([]byte(n.Key))
+		if byRow[string(row)] == nil {
+			rows = append(rows, row)
+		}
+		byRow.push(string(row), v)
+		if ix.Unique() {
+			s.unique.assumeFree(string(row)) // until its vertex is read
+		}
+	}
+	candidates := map[uint64][]*vertex{}
+	err := s.Elements.Cells.Read(ctx, janus.GraphIndex, rows, store.Prefixed([]byte{0}), func(row int, c *store.Cell) {
+		id := janus.IndexedVertex(c.Value)
+		candidates[id] = append(candidates[id], byRow[string(rows[row])]...)
+	})
+	return candidates, err
+}
+
+// readCandidates reads stored vertices by their ids, each for the wanted ones that it may be.
+func (s *vertices) readCandidates(ctx context.Context, candidates map[uint64][]*vertex) error {
+	ids := slices.Sorted(maps.Keys(candidates))
+	found, err := s.Elements.Values(ctx, ids)
+	if err != nil {
+		return err
+	}
+	for i, id := range ids {
+		s.addStored(id, found[i], candidates[id])
+	}
+	if s.OnlyEdges {
+		return nil
+	}
+	return s.marks.readOfVertices(ctx, ids)
+}
+
+func (s *vertices) addStored(id uint64, found stored.Values, wanted []*vertex) {
+	label := s.Mapping.LabelName(found.LabelID)
+	s.newest = max(s.newest, found.Newest)
+	s.unique.assign(label, found.Properties, id)
+	for _, v := range wanted {
+		isKey := func(p janus.Property) bool { return p.Key == v.key && string(p.Value) == v.name.Key }
+		if v.exists || v.name.Label != "" && v.name.Label != label || !slices.ContainsFunc(found.Properties, isKey) {
+			continue
+		}
+		if s.DryRun.hasRemoved(id) {
+			v.wasRemoved = true
+			continue
+		}
+		v.state = storedState(id, found.Properties)
+		v.label = s.Mapping.Catalog.VertexLabelByID(found.LabelID)
+		v.isNew = false
+		v.hasUnread = len(found.Unread) > 0
+		v.newest = found.Newest
+	}
+}
+
+// readUnique reads the rows of unique indexes that some mentions are about to take.
+func (s *vertices) readUnique(ctx context.Context, mentions []facts.Mention) error {
+	var rows []string
+	for _, m := range mentions {
+		v := s.byName[m.Name]
+		values := s.Mapping.Unpack([]janus.Property{v.keyProperty()}, m.Packed)
+		s.unique.each(v.labelName(), values, func(_ *janus.Index, row string) { rows = append(rows, row) })
+	}
+	return s.unique.read(ctx, rows)
+}

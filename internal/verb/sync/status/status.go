@@ -1,0 +1,68 @@
+// Package status is what a sync tells its user: its counts, and its notices.
+package status
+
+import (
+	"sync"
+	"time"
+
+	"jgload/internal/verb/load"
+	"jgload/internal/verb/sync/plan"
+)
+
+// Status is what a sync has done since it was started.
+type Status struct {
+	Position string
+	// These count the rows of the binlog that the graph has acknowledged.
+	Inserts int64
+	Updates int64
+	Deletes int64
+	// Rejected counts the snapshot's bad records too. Skipped edges lacked an end, and Detached ones went with a vertex.
+	Rejected   int64
+	Skipped    int64
+	Detached   int64
+	Reconnects int64
+	plan.Effect
+	// Behind is when the oldest change that the graph may lack was committed. It is zero if there is none.
+	Behind time.Time
+
+	Snapshot    *load.Result // if one was loaded by the bulk engines
+	RejectsFile string
+}
+
+// Tracker keeps a Status. It is safe for concurrent use.
+type Tracker struct {
+	// Notice tells the user something.
+	Notice func(string)
+
+	mu     sync.Mutex
+	status Status
+	said   map[string]bool
+}
+
+// Update changes the status.
+func (t *Tracker) Update(change func(*Status)) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	change(&t.status)
+}
+
+// Now returns the status.
+func (t *Tracker) Now() Status {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	return t.status
+}
+
+// Once is Notice for what each session, or each look at the catalog, would say again.
+func (t *Tracker) Once(text string) {
+	t.mu.Lock()
+	wasSaid := t.said[text]
+	if t.said == nil {
+		t.said = map[string]bool{}
+	}
+	t.said[text] = true
+	t.mu.Unlock()
+	if !wasSaid {
+		t.Notice(text)
+	}
+}
