@@ -29,12 +29,12 @@ func (s *Source) readSettings(ctx context.Context) error {
 	for _, row := range rows {
 		s.settings[row[0]] = row[1]
 	}
-	s.ID = s.settings["server_uuid"]
-	s.Home = s.ID
+	s.identity.ID = s.settings["server_uuid"]
+	s.identity.Home = s.identity.ID
 	if strings.Contains(s.settings["version"], "MariaDB") {
 		s.flavor = protocol.MariaDBFlavor
-		s.ID = s.settings["server_id"]
-		s.Home = s.settings["hostname"] + ":" + s.settings["port"] + ":" + s.settings["datadir"]
+		s.identity.ID = s.settings["server_id"]
+		s.identity.Home = s.settings["hostname"] + ":" + s.settings["port"] + ":" + s.settings["datadir"]
 	}
 	return nil
 }

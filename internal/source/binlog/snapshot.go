@@ -77,7 +77,7 @@ func (s *Source) endOfFile(ctx context.Context) (Position, error) {
 // Snapshot returns a view that sees just its End. The caller closes it.
 func (s *Source) Snapshot(ctx context.Context) (*View, error) {
 	return s.openView(ctx, func(v *View) (err error) {
-		v.End, err = s.beginAtPosition(ctx, v.session)
+		v.end, err = s.beginAtPosition(ctx, v.session)
 		// Reading a table keeps others from altering or emptying it before its turn.
 		for i := 0; err == nil && i < len(s.Tables); i++ {
 			_, err = v.session.Texts(ctx, s.Tables[i].Select(nil)+" LIMIT 1")

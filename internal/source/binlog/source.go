@@ -37,16 +37,22 @@ func stopf(format string, args ...any) error {
 
 // Source is a server whose settings are fit, with the tables to follow.
 type Source struct {
-	// ID is the server's in GTIDs, which many MariaDB servers share. Home differs between them, and may when one is moved.
-	ID, Home string
-	Tables   []*Table
+	Tables []*Table
 
 	server   mysql.Server
 	session  *mysql.Session
 	settings map[string]string
 	flavor   string
+	identity Identity
 	watch    *watch // as it was at the start
 }
+
+// Identity tells servers apart. ID is the one in GTIDs, which many MariaDB servers share. Home differs between those, and
+// may change when one is moved.
+type Identity struct{ ID, Home string }
+
+// Identity returns the server's.
+func (s *Source) Identity() Identity { return s.identity }
 
 func (s *Source) isMariaDB() bool { return s.flavor == protocol.MariaDBFlavor }
 

@@ -12,9 +12,8 @@ import (
 	"jgload/internal/source/mysql"
 )
 
-// Spool copies the table's wanted columns, and returns the number of its rows. The copy is a gob of the columns, and
-// then one for each row. Unlike a copy in Parquet, it keeps the text of each cell, from which the id of a row's event follows.
-func (t *Table) Spool(ctx context.Context, session *mysql.Session, to io.Writer) (rows int64, err error) {
+// Spool copies a table's wanted columns with WriteSpool. The view must have been told of no change.
+func (v *View) Spool(ctx context.Context, t *Table, to io.Writer) (rows int64, err error) {
 	names := t.Used
 	if t.All {
 		names = nil
@@ -22,6 +21,18 @@ func (t *Table) Spool(ctx context.Context, session *mysql.Session, to io.Writer)
 			names = append(names, column.Name)
 		}
 	}
+	rows, err = WriteSpool(to, func(begin func([]mysql.Column) error, add func(mysql.Row) error) error {
+		return v.session.Rows(ctx, t.Select(names), nil, begin, add)
+	})
+	if err != nil {
+		return 0, mysql.Explain("copying "+t.String(), err)
+	}
+	return rows, nil
+}
+
+// WriteSpool copies the result of a query: a gob of its columns, and then one for each row. Unlike a copy in Parquet, a spool
+// keeps the text of each cell, from which the id of a row's event follows.
+func WriteSpool(to io.Writer, query func(begin func([]mysql.Column) error, add func(mysql.Row) error) error) (rows int64, _ error) {
 	buffer := bufio.NewWriter(to)
 	out := gob.NewEncoder(buffer)
 	begin := func(columns []mysql.Column) error { return out.Encode(columns) }
@@ -33,8 +44,8 @@ func (t *Table) Spool(ctx context.Context, session *mysql.Session, to io.Writer)
 		rows++
 		return out.Encode(cells)
 	}
-	if err := session.Rows(ctx, t.Select(names), nil, begin, add); err != nil {
-		return 0, mysql.Explain("copying "+t.String(), err)
+	if err := query(begin, add); err != nil {
+		return 0, err
 	}
 	return rows, buffer.Flush()
 }

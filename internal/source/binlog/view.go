@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"slices"
 	"strings"
 
@@ -30,8 +31,7 @@ type EachRow func(*Layout, mysql.Row) error
 // MySQL ties a transaction to such a place only under a lock that stops all writers. A view can do without: it begins
 // somewhere before its End, and is told of each change up to there. The last change of a row then stands for that row.
 type View struct {
-	End Position
-
+	end     Position
 	source  *Source
 	session *mysql.Session
 	// changed has the last change of each row by its primary key. It is nil if the session sees just End.
@@ -60,9 +60,9 @@ func (s *Source) Unplaced(ctx context.Context) (*View, error) {
 func (s *Source) ViewAfter(ctx context.Context, at Position, exact bool, last ...*Change) (*View, error) {
 	if s.isMariaDB() {
 		return s.openView(ctx, func(v *View) (err error) {
-			v.End, err = beginOnMariaDB(ctx, v.session)
+			v.end, err = beginOnMariaDB(ctx, v.session)
 			// It sends a transaction just before it shows it.
-			if err == nil && at.Anchor.File != "" && !s.Reached(v.End, Position{File: at.Anchor.File, Offset: at.Anchor.Offset + 1}) {
+			if err == nil && at.Anchor.File != "" && !s.Reached(v.end, Position{File: at.Anchor.File, Offset: at.Anchor.Offset + 1}) {
 				return ErrViewLost
 			}
 			return err
@@ -70,7 +70,7 @@ func (s *Source) ViewAfter(ctx context.Context, at Position, exact bool, last ..
 	}
 	if exact {
 		return s.openView(ctx, func(v *View) (err error) {
-			v.End, err = s.beginOnMySQL(ctx, v.session)
+			v.end, err = s.beginOnMySQL(ctx, v.session)
 			if hasCode(err, protocol.ER_LOCK_WAIT_TIMEOUT) {
 				return ErrViewLost
 			}
@@ -90,7 +90,7 @@ func (s *Source) ViewAfter(ctx context.Context, at Position, exact bool, last ..
 			return err
 		}
 		v.changed = map[*Table]map[string]*Change{}
-		v.End, err = s.endOfFile(ctx)
+		v.end, err = s.endOfFile(ctx)
 		return err
 	})
 }
@@ -115,8 +115,14 @@ func (v *View) Close() { v.session.Close() }
 // those before it began.
 func (v *View) IsExact() bool { return v.changed == nil }
 
-// Session is for copying whole tables from a view that has been told of no change.
-func (v *View) Session() *mysql.Session { return v.session }
+// End is the view's place in the binlog.
+func (v *View) End() Position { return v.end }
+
+// Copy writes a table as Parquet. The view must have been told of no change.
+func (v *View) Copy(ctx context.Context, source mysql.Source, to io.Writer) (rows int64, err error) {
+	copied, err := v.session.Copy(ctx, source, to)
+	return copied.Rows, err
+}
 
 // lacksPlainKey reports whether the table has no primary key that a query and the binlog are sure to spell alike.
 func (t *Table) lacksPlainKey() bool {

@@ -59,7 +59,7 @@ func follow(ctx context.Context, f *follower) error {
 
 // follower applies the pieces that a session reads.
 type follower struct {
-	source        *binlog.Source
+	source        database
 	own           *position.Own
 	status        *status.Tracker
 	untilCaughtUp bool
@@ -149,7 +149,7 @@ func (f *follower) write(ctx context.Context, batch binlog.Piece) error {
 	return f.turns.IfShared(ctx, func() error { return f.changes.write(ctx, stretchOf(batch)) })
 }
 
-func hasReached(source *binlog.Source, at binlog.Checkpoint, target binlog.Position) bool {
+func hasReached(source database, at binlog.Checkpoint, target binlog.Position) bool {
 	return !at.InTransaction() && source.Reached(at.Position, target)
 }
 

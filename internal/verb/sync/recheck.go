@@ -26,14 +26,14 @@ const (
 // runs once the graph has the binlog up to just that view. So no change is made twice, and none is passed over.
 type recheck struct {
 	task
-	source   *binlog.Source
+	source   database
 	own      *position.Own
 	suspects *suspects
 	comparer comparer
 	turns    *partners.Turns
 
 	due  *binlog.Position
-	view *binlog.View
+	view view
 	// late are the suspects that the view may be too early for.
 	late plan.Suspects
 	// These tell a view when the tables show what the binlog has. A statement has no row to tell it by.
@@ -101,7 +101,7 @@ func (r *recheck) noteBatch(batch binlog.Piece) error {
 }
 
 func (r *recheck) isAtView(at binlog.Checkpoint) bool {
-	return r.view != nil && hasReached(r.source, at, r.view.End)
+	return r.view != nil && hasReached(r.source, at, r.view.End())
 }
 
 // advance takes those steps that the position allows.

@@ -12,9 +12,9 @@ import (
 
 // checkServer proves that the binlog is the one that the position came from. Where it cannot, it takes the server's word for
 // the position. A reset repeats GTIDs, so the tables are then compared once.
-func checkServer(ctx context.Context, source *binlog.Source, address string, own *position.Own, s *suspects) (err error) {
+func checkServer(ctx context.Context, source database, address string, own *position.Own, s *suspects) (err error) {
 	var unproven string
-	if own.Server == source.ID {
+	if own.Server == source.Identity().ID {
 		unproven, err = checkSameServer(ctx, source, own)
 	} else {
 		unproven, err = checkOtherServer(ctx, source, address, own.At)
@@ -22,8 +22,8 @@ func checkServer(ctx context.Context, source *binlog.Source, address string, own
 	if err != nil {
 		return err
 	}
-	own.Server = source.ID
-	own.Home = source.Home
+	own.Server = source.Identity().ID
+	own.Home = source.Identity().Home
 	if unproven == "" {
 		return nil
 	}
@@ -35,19 +35,19 @@ func checkServer(ctx context.Context, source *binlog.Source, address string, own
 }
 
 // checkSameServer says why the position is unproven, if it is.
-func checkSameServer(ctx context.Context, source *binlog.Source, own *position.Own) (unproven string, _ error) {
+func checkSameServer(ctx context.Context, source database, own *position.Own) (unproven string, _ error) {
 	isProven, err := source.Prove(ctx, own.At.Position)
 	if err != nil || isProven {
 		return "", err
 	}
-	if own.Home != "" && own.Home != source.Home {
+	if own.Home != "" && own.Home != source.Identity().Home {
 		return "", binlog.OtherBinlog(own.At.Position)
 	}
 	return "the binlog no longer has the last transaction before the position", nil
 }
 
 // checkOtherServer lets one take over that has all the transactions that the graph does.
-func checkOtherServer(ctx context.Context, source *binlog.Source, address string, at binlog.Checkpoint) (unproven string, _ error) {
+func checkOtherServer(ctx context.Context, source database, address string, at binlog.Checkpoint) (unproven string, _ error) {
 	latest, err := source.Latest(ctx)
 	if err != nil {
 		return "", err

@@ -6,7 +6,6 @@ import (
 
 	"jgload/internal/graph"
 	"jgload/internal/graph/ledger"
-	"jgload/internal/source/binlog"
 	"jgload/internal/verb/sync/claims"
 	"jgload/internal/verb/sync/partners"
 	"jgload/internal/verb/sync/position"
@@ -15,9 +14,9 @@ import (
 )
 
 // runSession connects to both sides, and reports whether it came that far.
-func runSession(ctx context.Context, t task, holder *position.Holder) (wasConnected bool, _ error) {
+func runSession(ctx context.Context, t task, connect connector, holder *position.Holder) (wasConnected bool, _ error) {
 	t.run.Begin("connect", 0)
-	source, err := binlog.Open(ctx, t.tables.server, t.tables.list)
+	source, err := connect(ctx, t.tables.server, t.tables.list)
 	if err != nil {
 		return false, err
 	}
@@ -45,7 +44,7 @@ func runSession(ctx context.Context, t task, holder *position.Holder) (wasConnec
 }
 
 // keepInStep lists the verb's steps.
-func keepInStep(ctx context.Context, t task, source *binlog.Source, g *graph.Graph, holder *position.Holder) error {
+func keepInStep(ctx context.Context, t task, source database, g *graph.Graph, holder *position.Holder) error {
 	if err := g.Ledger.Create(ctx); err != nil {
 		return err
 	}
@@ -103,7 +102,7 @@ func keepInStep(ctx context.Context, t task, source *binlog.Source, g *graph.Gra
 }
 
 // dryRun counts what a snapshot would change.
-func dryRun(ctx context.Context, t task, source *binlog.Source, g *graph.Graph, holder *position.Holder) error {
+func dryRun(ctx context.Context, t task, source database, g *graph.Graph, holder *position.Holder) error {
 	var existing *ledger.Ledger
 	if !g.IsDirect() || g.Ledger.Existed() {
 		existing = g.Ledger
@@ -142,7 +141,7 @@ func dryRun(ctx context.Context, t task, source *binlog.Source, g *graph.Graph, 
 	return err
 }
 
-func readClaims(ctx context.Context, t task, source *binlog.Source, g *graph.Graph, own *position.Own, s *suspects) (*claims.Own, error) {
+func readClaims(ctx context.Context, t task, source database, g *graph.Graph, own *position.Own, s *suspects) (*claims.Own, error) {
 	if own.Version == 1 {
 		return upgrade{task: t, graph: g, own: own}.run(ctx, len(source.Cascades()) > 0, s)
 	}

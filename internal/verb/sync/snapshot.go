@@ -88,7 +88,7 @@ func removeOldCopies(run *job.Run, own *position.Own) {
 }
 
 // copyTables makes a snapshot of a view. The stored one stays whole until this one replaces it.
-func copyTables(ctx context.Context, t task, own *position.Own, view *binlog.View, reconciles bool) (*position.Snapshot, error) {
+func copyTables(ctx context.Context, t task, own *position.Own, view view, reconciles bool) (*position.Snapshot, error) {
 	w := waysOf(t.tables.sources, reconciles)
 	snapshot := &position.Snapshot{Taken: time.Now().UTC(), Reconcile: reconciles, Sources: w.digest()}
 	snapshot.ID = ledger.NewID(snapshot.Taken)
@@ -101,7 +101,7 @@ func copyTables(ctx context.Context, t task, own *position.Own, view *binlog.Vie
 		if !slices.Contains(slices.Concat(w.bulk, w.reconciled, w.oneByOne), source) {
 			continue
 		}
-		rows, err := copyTable(ctx, view.Session(), source, copyOf(snapshot, source), slices.Contains(w.bulk, source))
+		rows, err := copyTable(ctx, view, source, copyOf(snapshot, source), slices.Contains(w.bulk, source))
 		if err != nil {
 			return nil, err
 		}
@@ -111,16 +111,15 @@ func copyTables(ctx context.Context, t task, own *position.Own, view *binlog.Vie
 }
 
 // copyTable writes Parquet for the bulk engines, and otherwise a spool of the rows as they are.
-func copyTable(ctx context.Context, session *mysql.Session, source *facts.Source, path string, inBulk bool) (rows int64, err error) {
+func copyTable(ctx context.Context, view view, source *facts.Source, path string, inBulk bool) (rows int64, err error) {
 	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600)
 	if err != nil {
 		return 0, fmt.Errorf("--temp-dir: %w", err)
 	}
 	defer func() { err = errors.Join(err, file.Sync(), file.Close()) }()
 	if !inBulk {
-		return source.Table.Spool(ctx, session, file)
+		return view.Spool(ctx, source.Table, file)
 	}
 	from := mysql.Source{SQL: parsers.SQL{Table: source.Table.String()}, Name: source.Name, Columns: source.Mapping.UsedColumns()}
-	copied, err := session.Copy(ctx, from, file)
-	return copied.Rows, err
+	return view.Copy(ctx, from, file)
 }

@@ -41,7 +41,7 @@ func start(ctx context.Context, s starter, snapshot snapshotLoader, out *committ
 // starter gives a new sync its position, and checks that of an old one.
 type starter struct {
 	task
-	source     *binlog.Source
+	source     database
 	graph      *graph.Graph
 	own        *position.Own
 	suspects   *suspects
@@ -100,7 +100,7 @@ func (s starter) startWithSnapshot(ctx context.Context, reconciles bool) (err er
 		return err
 	}
 	defer view.Close()
-	at, err := s.source.Anchored(ctx, view.End)
+	at, err := s.source.Anchored(ctx, view.End())
 	if err != nil {
 		return err
 	}
@@ -119,7 +119,7 @@ func (s starter) startWithSnapshot(ctx context.Context, reconciles bool) (err er
 }
 
 // findOverlap leaves the view open, as the snapshot has to be of the same rows.
-func (s starter) findOverlap(ctx context.Context, survey *reconcile.Reconciliation, view *binlog.View) (bool, error) {
+func (s starter) findOverlap(ctx context.Context, survey *reconcile.Reconciliation, view view) (bool, error) {
 	defer survey.Close()
 	err := s.comparer.runSurvey(ctx, survey, rowsIn(ctx, view), func() {}, func() bool { return survey.Overlaps })
 	if survey.Overlaps {
@@ -172,7 +172,7 @@ func (s starter) restart(ctx context.Context, from position.Progress) error {
 	s.suspects.clear()
 	hasSnapshot := from.Snapshot != nil
 	return s.own.Restart(ctx, position.State{
-		Mapping: s.tables.digest, Server: s.source.ID, Home: s.source.Home,
+		Mapping: s.tables.digest, Server: s.source.Identity().ID, Home: s.source.Identity().Home,
 		Complete: hasSnapshot, Surveyed: hasSnapshot, Loads: lastLoad(s.graph.Ledger), Progress: from,
 	}, s.tables.names())
 }

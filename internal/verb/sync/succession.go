@@ -7,7 +7,6 @@ import (
 
 	"jgload/internal/graph"
 	"jgload/internal/graph/ledger"
-	"jgload/internal/source/binlog"
 	"jgload/internal/verb/sync/claims"
 	"jgload/internal/verb/sync/facts"
 	"jgload/internal/verb/sync/owners"
@@ -37,7 +36,7 @@ func isReplaced(own *position.Own, tables *tableSet) bool {
 // syncs, as when a job is renamed or two are joined, and through loads.
 type succession struct {
 	task
-	source   *binlog.Source
+	source   database
 	graph    *graph.Graph
 	own      *position.Own
 	claims   *claims.Own
@@ -72,11 +71,11 @@ func (s succession) run(ctx context.Context) error {
 // canReplace reports whether this sync has all the sources of another.
 func (s succession) canReplace(other *position.Stored) bool {
 	if other.Version == 1 {
-		return other.Server == s.source.ID && other.Mapping == s.tables.digest
+		return other.Server == s.source.Identity().ID && other.Mapping == s.tables.digest
 	}
 	ours := s.tables.sourceDigests()
 	isMissing := func(digest string) bool { return !slices.Contains(ours, digest) }
-	return other.Home == s.source.Home && !slices.ContainsFunc(other.Sources, isMissing)
+	return other.Home == s.source.Identity().Home && !slices.ContainsFunc(other.Sources, isMissing)
 }
 
 // refuseToDouble is for another sync that may give the same edges from the same table. This one may only take its place.
@@ -85,7 +84,7 @@ func (s succession) refuseToDouble(ctx context.Context, other *position.Stored) 
 	isShared := func(source *facts.Source) bool {
 		edges := edgeDigests(source)
 		isTheirs := func(digest string) bool { return slices.Contains(other.EdgeTables, digest) }
-		return other.Home == s.source.Home && slices.ContainsFunc(edges, isTheirs) || len(edges) > 0 && other.Version == 1 && canReplace
+		return other.Home == s.source.Identity().Home && slices.ContainsFunc(edges, isTheirs) || len(edges) > 0 && other.Version == 1 && canReplace
 	}
 	shared := slices.IndexFunc(s.tables.sources, isShared)
 	if shared < 0 || other.ReplacedBy != "" || canReplace && s.Resnapshot || other.Name == s.Replaces {

@@ -76,7 +76,9 @@ type task struct {
 
 // Run takes a snapshot of some tables unless the graph has one, and then follows their changes until the context ends,
 // or with UntilCaughtUp until there are none. It reconnects by itself.
-func Run(ctx context.Context, given Options) (*Result, error) {
+func Run(ctx context.Context, opt Options) (*Result, error) { return runOn(ctx, opt, connectToMySQL) }
+
+func runOn(ctx context.Context, given Options, connect connector) (*Result, error) {
 	opt, err := given.complete()
 	if err != nil {
 		return nil, err
@@ -94,7 +96,7 @@ func Run(ctx context.Context, given Options) (*Result, error) {
 	})
 	timing, err := job.Do(ctx, opt.Resources, func(ctx context.Context, run *job.Run) error {
 		tracker.Notice = run.Notice
-		return runSessions(ctx, task{Options: opt, tables: tables, run: run, status: tracker}, holder)
+		return runSessions(ctx, task{Options: opt, tables: tables, run: run, status: tracker}, connect, holder)
 	})
 	if !holder.HasHeld && (err != nil || !opt.DryRun) {
 		return nil, err
@@ -123,14 +125,14 @@ func (o Options) complete() (_ Options, err error) {
 }
 
 // runSessions starts a session after each failure that may pass. Each goes on from the ledger, just as after a kill.
-func runSessions(ctx context.Context, t task, holder *position.Holder) error {
+func runSessions(ctx context.Context, t task, connect connector, holder *position.Holder) error {
 	// A server that is starting or stopping fails in many ways, so any error gets a few tries.
 	const triesOfOddErrors = 4
 	pauses := backoff.NewExponentialBackOff()
 	pauses.InitialInterval = 200 * time.Millisecond
 	pauses.MaxInterval = 5 * time.Second
 	for oddErrors := 0; ; {
-		wasConnected, err := runSession(ctx, t, holder)
+		wasConnected, err := runSession(ctx, t, connect, holder)
 		if err == nil || ctx.Err() != nil || !holder.HasHeld || isFinal(err) {
 			return err
 		}

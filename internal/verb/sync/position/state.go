@@ -28,7 +28,7 @@ type State struct {
 	Vertices int64  `json:"vertices,omitempty"` // that it has added, less those that it has removed or left to others
 	Time     int64  `json:"time,omitempty"`     // of its last cells
 
-	// Home is where the Server is, as binlog.Source has it.
+	// Home is where the Server is, as binlog.Identity has it.
 	Home string `json:"home,omitempty"`
 	// Surveyed says that all rows have been compared with the graph, so that it is known what they gave.
 	Surveyed bool `json:"surveyed,omitempty"`
