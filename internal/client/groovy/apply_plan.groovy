@@ -1,4 +1,5 @@
-// Applies a plan in one transaction, and returns how many edges went with vertices. script.go has the plan's form.
+// Applies a plan in one transaction, and returns how many edges went with vertices.
+// internal/verb/sync/plan/script.go has the plan's form.
 // Go puts jgloadStatements and jgloadLedger before this and groovy.Mixed after it, and replaces each PREVIOUS by the argument
 // that JanusGraph 1.1 added to these methods, or by nothing.
 // The binding jgload has records, lists, again, and the fence: row, head and plan.
@@ -19,8 +20,11 @@ class JgloadPlan {
     int type = input.get()
     byte[] bare = new byte[input.getInt()]
     input.get(bare)
-    type == 0 ? null : graph.dataSerializer.readObjectNotNull(org.janusgraph.diskstorage.util.StaticArrayBuffer.of(bare).asReadBuffer(), TYPES.get(type))
+    if (type == 0) return null
+    graph.dataSerializer.readObjectNotNull(org.janusgraph.diskstorage.util.StaticArrayBuffer.of(bare).asReadBuffer(), TYPES.get(type))
   }
+
+  String readKey() { tx.getExistingPropertyKey(input.getLong()).name() }
 
   Map<String, Object> readMap() {
     Map<String, Object> map = new LinkedHashMap<>()
@@ -54,7 +58,8 @@ class JgloadPlan {
     def vertex = new org.janusgraph.graphdb.vertices.StandardVertex(tx, id, org.janusgraph.graphdb.internal.ElementLifeCycle.New)
     tx.addProperty(vertex, org.janusgraph.graphdb.types.system.BaseKey.VertexExists, Boolean.TRUE, existsId PREVIOUS)
     if (label != 0) {
-      tx.addEdge(labelId, vertex, (org.janusgraph.core.JanusGraphVertex) tx.getExistingVertexLabel(label), org.janusgraph.graphdb.types.system.BaseLabel.VertexLabelEdge PREVIOUS)
+      tx.addEdge(labelId, vertex, (org.janusgraph.core.JanusGraphVertex) tx.getExistingVertexLabel(label),
+        org.janusgraph.graphdb.types.system.BaseLabel.VertexLabelEdge PREVIOUS)
     }
     known.put(id, vertex)
   }
@@ -88,7 +93,8 @@ class JgloadPlan {
     if (adds) add { tx.addProperty(vertex, key, value, id PREVIOUS) }
   }
 
-  static org.janusgraph.core.JanusGraphEdge find(org.janusgraph.core.JanusGraphVertex at, Direction end, org.janusgraph.core.JanusGraphVertex other, String label, long id) {
+  static org.janusgraph.core.JanusGraphEdge find(org.janusgraph.core.JanusGraphVertex at, Direction end,
+      org.janusgraph.core.JanusGraphVertex other, String label, long id) {
     def query = at.query().adjacent(other) // The Groovy of JanusGraph 0.6 loses the type in a longer chain.
     query.labels(label)
     query.direction(end)
@@ -103,8 +109,8 @@ class JgloadPlan {
     org.janusgraph.core.EdgeLabel label = tx.getExistingEdgeLabel(input.getLong())
     long id = input.getLong()
     Map<String, Object> values = new LinkedHashMap<>()
-    for (int n = kind == ('C' as char) ? input.getInt() : 0; n > 0; n--) values.put(tx.getExistingPropertyKey(input.getLong()).name(), null)
-    for (int n = kind == ('D' as char) ? 0 : input.getInt(); n > 0; n--) values.put(tx.getExistingPropertyKey(input.getLong()).name(), readValue())
+    for (int n = kind == ('C' as char) ? input.getInt() : 0; n > 0; n--) values.put(readKey(), null)
+    for (int n = kind == ('D' as char) ? 0 : input.getInt(); n > 0; n--) values.put(readKey(), readValue())
     if (source == null || target == null) return
     org.janusgraph.core.JanusGraphEdge edge = kind == ('E' as char) && !again ? null : find(source, Direction.OUT, target, label.name(), id)
     if (edge == null && again && label.isDirected()) edge = find(target, Direction.IN, source, label.name(), id)
@@ -166,7 +172,10 @@ class JgloadPlan {
 if (!jgload.row) return [0L]
 // The request of a jgload that was killed may still be running, or waiting to.
 synchronized (('jgload/' + jgload.row).intern()) {
-  def cell = { column -> new org.apache.tinkerpop.shaded.jackson.databind.ObjectMapper().readTree(jgloadLedger('read', jgload.row, [column])).path(column).asText() }
+  def cell = { column ->
+    def row = jgloadLedger('read', jgload.row, [column])
+    new org.apache.tinkerpop.shaded.jackson.databind.ObjectMapper().readTree(row).path(column).asText()
+  }
   if (jgload.again && cell('done') == jgload.plan) return [0L]
   def checkHead = { if (cell('head') != jgload.head) throw new ConcurrentModificationException('the position has moved on') }
   checkHead()
@@ -174,7 +183,8 @@ synchronized (('jgload/' + jgload.row).intern()) {
   // the restart. So the plan must have outlived that time first.
   long safeAt = System.nanoTime() + (jgload.onCassandra ? 250_000_000L : 0L)
   def tx = graph.buildTransaction().start()
-  def plan = new JgloadPlan(graph: graph, tx: tx, again: jgload.again, input: java.nio.ByteBuffer.wrap(Base64.decoder.decode(jgload.records as String)),
+  def plan = new JgloadPlan(graph: graph, tx: tx, again: jgload.again,
+    input: java.nio.ByteBuffer.wrap(Base64.decoder.decode(jgload.records as String)),
     lists: [jgload.lists, jgloadStatements].transpose().collectEntries())
   try {
     plan.apply()
