@@ -6,6 +6,7 @@ import (
 	"errors"
 	"time"
 
+	"jgload/internal/job"
 	"jgload/internal/source/binlog"
 	"jgload/internal/verb/sync/facts"
 	"jgload/internal/verb/sync/mirror"
@@ -13,6 +14,7 @@ import (
 	"jgload/internal/verb/sync/plan"
 	"jgload/internal/verb/sync/position"
 	"jgload/internal/verb/sync/reconcile"
+	"jgload/internal/verb/sync/status"
 )
 
 const (
@@ -25,7 +27,10 @@ const (
 // recheck is the comparison of suspects with the tables. It waits until the sync is level, opens a view of the tables, and
 // runs once the graph has the binlog up to just that view. So no change is made twice, and none is passed over.
 type recheck struct {
-	task
+	run    *job.Run
+	status *status.Tracker
+	// pauses is false for a run that is to end once it has caught up.
+	pauses   bool
 	source   database
 	own      *position.Own
 	suspects *suspects
@@ -170,7 +175,7 @@ func (r *recheck) compare(ctx context.Context, view facts.View, allRead func()) 
 	r.own.Complete = !outcome.Lacks
 	r.own.Surveyed = true
 	r.own.LacksEdges = outcome.LacksEdges
-	if !r.UntilCaughtUp {
+	if r.pauses {
 		r.notBefore = time.Now().Add(pauseAfterComparing * time.Since(began))
 	}
 	r.run.Begin(PhaseFollow, 0)

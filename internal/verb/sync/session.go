@@ -96,8 +96,11 @@ func keepInStep(ctx context.Context, t task, source database, g *graph.Graph, ho
 	announceFollowing(t, own, others)
 	return follow(ctx, &follower{
 		source: source, own: own, status: t.status, untilCaughtUp: t.UntilCaughtUp, changes: changes, turns: turns,
-		recheck: &recheck{task: t, source: source, own: own, suspects: suspects, comparer: comparer, turns: turns},
-		news:    &news{ledger: g.Ledger, own: own, suspects: suspects, mirror: m, turns: turns, looksUp: t.tables.looksUp()},
+		recheck: &recheck{
+			run: t.run, status: t.status, pauses: !t.UntilCaughtUp,
+			source: source, own: own, suspects: suspects, comparer: comparer, turns: turns,
+		},
+		news: &news{ledger: g.Ledger, own: own, suspects: suspects, mirror: m, turns: turns, looksUp: t.tables.looksUp()},
 	})
 }
 
@@ -128,7 +131,8 @@ func dryRun(ctx context.Context, t task, source database, g *graph.Graph, holder
 	if err != nil {
 		return err
 	}
-	if err := (succession{task: t, source: source, graph: g, own: own, claims: claimed, partners: others}).run(ctx); err != nil {
+	successor := succession{task: t, source: source, graph: g, own: own, claims: claimed, partners: others}
+	if err := successor.inherit(ctx); err != nil {
 		return err
 	}
 	view, err := source.Unplaced(ctx)
@@ -143,7 +147,7 @@ func dryRun(ctx context.Context, t task, source database, g *graph.Graph, holder
 
 func readClaims(ctx context.Context, t task, source database, g *graph.Graph, own *position.Own, s *suspects) (*claims.Own, error) {
 	if own.Version == 1 {
-		return upgrade{task: t, graph: g, own: own}.run(ctx, len(source.Cascades()) > 0, s)
+		return upgrade{tables: t.tables, renames: t.Input.Renames, graph: g, own: own}.apply(ctx, len(source.Cascades()) > 0, s)
 	}
 	return claims.Read(ctx, g, own)
 }

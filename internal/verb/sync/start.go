@@ -81,7 +81,7 @@ func (s starter) choose(ctx context.Context) error {
 // startWithSnapshot copies the tables, and only then stores the position. Unless the copy is to be reconciled, it first surveys
 // the graph, since a load would double what that has of the rows.
 func (s starter) startWithSnapshot(ctx context.Context, reconciles bool) (err error) {
-	if err := s.succession.run(ctx); err != nil {
+	if err := s.succession.inherit(ctx); err != nil {
 		return err
 	}
 	var survey *reconcile.Reconciliation
@@ -94,7 +94,7 @@ func (s starter) startWithSnapshot(ctx context.Context, reconciles bool) (err er
 	if survey != nil {
 		defer survey.Close()
 	}
-	s.task.run.Begin("query", 0)
+	s.run.Begin("query", 0)
 	view, err := s.source.Snapshot(ctx)
 	if err != nil {
 		return err
@@ -109,7 +109,7 @@ func (s starter) startWithSnapshot(ctx context.Context, reconciles bool) (err er
 		if err != nil {
 			return err
 		}
-		s.task.run.Begin("query", 0)
+		s.run.Begin("query", 0)
 	}
 	snapshot, err := copyTables(ctx, s.task, s.own, view, reconciles)
 	if err != nil {
@@ -142,7 +142,7 @@ func (s starter) startWithout(ctx context.Context) (err error) {
 	if err != nil {
 		return err
 	}
-	if err := s.succession.run(ctx); err != nil {
+	if err := s.succession.inherit(ctx); err != nil {
 		return err
 	}
 	// A change says what its row gave. A cascade does not, so that has to be known beforehand.

@@ -43,7 +43,7 @@ type succession struct {
 	partners *partners.Set
 }
 
-func (s succession) run(ctx context.Context) error {
+func (s succession) inherit(ctx context.Context) error {
 	others, err := s.own.Others(ctx)
 	if err != nil {
 		return err
@@ -84,7 +84,8 @@ func (s succession) refuseToDouble(ctx context.Context, other *position.Stored) 
 	isShared := func(source *facts.Source) bool {
 		edges := edgeDigests(source)
 		isTheirs := func(digest string) bool { return slices.Contains(other.EdgeTables, digest) }
-		return other.Home == s.source.Identity().Home && slices.ContainsFunc(edges, isTheirs) || len(edges) > 0 && other.Version == 1 && canReplace
+		isSame := other.Home == s.source.Identity().Home && slices.ContainsFunc(edges, isTheirs)
+		return isSame || len(edges) > 0 && other.Version == 1 && canReplace
 	}
 	shared := slices.IndexFunc(s.tables.sources, isShared)
 	if shared < 0 || other.ReplacedBy != "" || canReplace && s.Resnapshot || other.Name == s.Replaces {

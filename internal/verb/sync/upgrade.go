@@ -19,13 +19,14 @@ import (
 
 // upgrade gives a position of version 1 what it lacks. The next save makes that last.
 type upgrade struct {
-	task
-	graph *graph.Graph
-	own   *position.Own
+	tables  *tableSet
+	renames map[string]string
+	graph   *graph.Graph
+	own     *position.Own
 }
 
-// run returns the sync's claims, which version 1 did not record.
-func (u upgrade) run(ctx context.Context, hasCascades bool, s *suspects) (*claims.Own, error) {
+// apply returns the sync's claims, which version 1 did not record.
+func (u upgrade) apply(ctx context.Context, hasCascades bool, s *suspects) (*claims.Own, error) {
 	own := u.own
 	own.Maker = own.ID
 	claimed := claims.None(u.graph, own)
@@ -94,7 +95,7 @@ func timeOfID(id string) string { return id[:strings.LastIndex(id, "-")+1] }
 
 // mappedKeys returns the property keys that identify the mappings' vertices, and all that the mappings write.
 func (u upgrade) mappedKeys() (identifying, all []string) {
-	renamed := func(name string) string { return cmp.Or(u.Input.Renames[name], name) }
+	renamed := func(name string) string { return cmp.Or(u.renames[name], name) }
 	add := func(properties []parsers.MappedProperty) {
 		for _, p := range properties {
 			all = append(all, renamed(p.Name))

@@ -9,7 +9,6 @@ import (
 	"jgload/internal/graph/stored"
 	"jgload/internal/janus"
 	"jgload/internal/store"
-	"jgload/internal/verb/sync/plan"
 	"jgload/internal/work"
 )
 
@@ -26,7 +25,7 @@ type surroundings struct {
 const edgesAround = 256
 
 func pairKeyOf(vertex uint64, r *janus.Relation) pairKey {
-	from, to := plan.Ends(vertex, r)
+	from, to := stored.Ends(vertex, r)
 	return pairKey{r.Type, from, to}
 }
 
@@ -84,7 +83,7 @@ func (s *edges) readSide(ctx context.Context, at side, vertices []uint64) error 
 			refusal = s.addMapped(pairKeyOf(vertex, r), stored.ReadEdge(s.Elements.Decoder, r, c))
 		}
 	}
-	if err := plan.EachEdge(ctx, s.Elements, vertices, store.Prefixed(at.label.Head(at.end)), add); err != nil {
+	if err := s.Elements.EachEdgeIn(ctx, vertices, store.Prefixed(at.label.Head(at.end)), add); err != nil {
 		return err
 	}
 	return refusal
@@ -106,7 +105,7 @@ func (s *edges) readEnds(ctx context.Context, ends map[endKey]bool) error {
 		if head == nil {
 			continue
 		}
-		err := plan.EachEdge(ctx, s.Elements, vertices, store.Prefixed(head), func(vertex uint64, r *janus.Relation, _ *store.Cell) {
+		err := s.Elements.EachEdgeIn(ctx, vertices, store.Prefixed(head), func(vertex uint64, r *janus.Relation, _ *store.Cell) {
 			if !s.DryRun.hasRemoved(r.Other) {
 				s.ends[endKey{at, vertex}] = &edge{state{id: r.ID}, pairKeyOf(vertex, r)}
 			}
@@ -127,7 +126,7 @@ func (s *edges) readAround(ctx context.Context, vertices []*vertex) error {
 			ids = append(ids, v.id)
 		}
 	}
-	return s.readPageAround(ctx, ids, plan.AllEdges.From, edgesAround)
+	return s.readPageAround(ctx, ids, stored.AllEdges.From, edgesAround)
 }
 
 // readFurther goes on after readAround until the row ends, or unless toTheEnd, until an edge is somebody else's.
@@ -135,7 +134,7 @@ func (s *edges) readFurther(ctx context.Context, vertex uint64, toTheEnd bool) e
 	around := s.around[vertex]
 	for !around.isWhole {
 		known := len(around.edges)
-		if err := s.readPageAround(ctx, []uint64{vertex}, store.Next(around.last), plan.EdgesPerPage); err != nil {
+		if err := s.readPageAround(ctx, []uint64{vertex}, store.Next(around.last), stored.EdgesPerPage); err != nil {
 			return err
 		}
 		page := around.edges[known:]
@@ -151,8 +150,8 @@ func (s *edges) readFurther(ctx context.Context, vertex uint64, toTheEnd bool) e
 
 func (s *edges) readPageAround(ctx context.Context, vertices []uint64, from []byte, limit int) error {
 	counts := make([]int, len(vertices))
-	page := store.Slice{From: from, Until: plan.AllEdges.Until, Limit: limit}
-	err := s.Elements.Cells.Read(ctx, janus.EdgeStore, plan.RowKeys(s.Elements.IDs, vertices), page, func(i int, c *store.Cell) {
+	page := store.Slice{From: from, Until: stored.AllEdges.Until, Limit: limit}
+	err := s.Elements.Cells.Read(ctx, janus.EdgeStore, stored.RowKeys(s.Elements.IDs, vertices), page, func(i int, c *store.Cell) {
 		counts[i]++
 		s.addAround(vertices[i], c)
 	})

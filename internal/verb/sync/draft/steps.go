@@ -82,8 +82,9 @@ func (d *Draft) Withdraw(ctx context.Context, s *facts.Step, answers facts.Quest
 			d.edges.unlink(l, d.pairOf(l))
 		}
 	}
+	var room [16]facts.Withdrawn
 	for _, m := range s.Before.Mentions {
-		for w := range d.config.Mapping.Withdrawn(s, m) {
+		for _, w := range d.config.Mapping.AppendWithdrawn(room[:0], s, m) {
 			if err := d.withdrawValue(ctx, m, w, answers); err != nil {
 				return err
 			}

@@ -186,7 +186,7 @@ func (s *vertices) keepStanding(v *vertex, mentions []facts.Mention) {
 	}
 	v.standing = map[*janus.RelationType][]byte{}
 	for _, m := range mentions {
-		for slot, value := range m.Values() {
+		for slot, value := range m.Values {
 			given := janus.Property{Key: s.Mapping.Slots[slot].Key, Value: value}
 			isSame := func(p janus.Property) bool { return rules.SameValue(p, given) }
 			if s.Mapping.IsSingle(slot) && slices.ContainsFunc(v.values, isSame) {

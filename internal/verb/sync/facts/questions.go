@@ -57,11 +57,12 @@ func (all Questions) Raise(m *Mapping, s *Step, isComplete bool, isInGraph func(
 			all.about(&s.Before, l.From).links[l.identity()] = false
 		}
 	}
+	var room [16]Withdrawn
 	for _, before := range s.Before.Mentions {
 		if !s.After.Names(before.Name) && !before.Role.aloneNames(layout) {
 			all.about(&s.Before, before)
 		}
-		for w := range m.Withdrawn(s, before) {
+		for _, w := range m.AppendWithdrawn(room[:0], s, before) {
 			if !w.IsCertain {
 				all.about(&s.Before, before).values[slotValue{w.Slot, string(w.Value)}] = &Answer{}
 			}
@@ -189,7 +190,7 @@ func (q *question) answerValues(m *Mapping, mention Mention) {
 	if len(q.values) == 0 {
 		return
 	}
-	for slot, value := range mention.Values() {
+	for slot, value := range mention.Values {
 		for withdrawn, answer := range q.values {
 			switch {
 			case withdrawn.slot != slot:

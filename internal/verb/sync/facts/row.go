@@ -7,7 +7,6 @@ package facts
 
 import (
 	"bytes"
-	"iter"
 	"slices"
 
 	"jgload/internal/source/binlog"
@@ -35,15 +34,13 @@ type Mention struct {
 }
 
 // Values yields each with its slot.
-func (m Mention) Values() iter.Seq2[int, []byte] {
-	return func(yield func(int, []byte) bool) {
-		for packed := m.Packed; len(packed) > 0; {
-			slot, value, rest := mapping.NextProperty(packed)
-			if !yield(slot, value) {
-				return
-			}
-			packed = rest
+func (m Mention) Values(yield func(slot int, value []byte) bool) {
+	for packed := m.Packed; len(packed) > 0; {
+		slot, value, rest := mapping.NextProperty(packed)
+		if !yield(slot, value) {
+			return
 		}
+		packed = rest
 	}
 }
 
@@ -125,7 +122,7 @@ func (r *Row) gives(vertex Name, slot int, value []byte, anyValue bool) bool {
 		if m.Name != vertex {
 			continue
 		}
-		for s, v := range m.Values() {
+		for s, v := range m.Values {
 			if s == slot && (anyValue || bytes.Equal(v, value)) {
 				return true
 			}

@@ -3,7 +3,6 @@ package facts
 import (
 	"bytes"
 	"context"
-	"iter"
 	"slices"
 
 	"jgload/internal/source/binlog"
@@ -100,17 +99,13 @@ type Withdrawn struct {
 	IsCertain bool
 }
 
-// Withdrawn yields the values that a step takes from a vertex which its row mentioned before.
-func (m *Mapping) Withdrawn(s *Step, before Mention) iter.Seq[Withdrawn] {
-	return func(yield func(Withdrawn) bool) {
-		for slot, value := range before.Values() {
-			isList := m.Slots[slot].Cardinality == schema.List // to which each row adds values of its own
-			if !isList && s.After.gives(before.Name, slot, value, m.IsSingle(slot)) {
-				continue
-			}
-			if !yield(Withdrawn{slot, value, isList || before.Role.aloneGives(slot, s.Change.Layout)}) {
-				return
-			}
+// AppendWithdrawn appends the values that a step takes from a vertex which its row mentioned before.
+func (m *Mapping) AppendWithdrawn(dst []Withdrawn, s *Step, before Mention) []Withdrawn {
+	for slot, value := range before.Values {
+		isList := m.Slots[slot].Cardinality == schema.List // to which each row adds values of its own
+		if isList || !s.After.gives(before.Name, slot, value, m.IsSingle(slot)) {
+			dst = append(dst, Withdrawn{slot, value, isList || before.Role.aloneGives(slot, s.Change.Layout)})
 		}
 	}
+	return dst
 }

@@ -7,6 +7,7 @@ import (
 
 	"jgload/internal/change"
 	"jgload/internal/graph"
+	"jgload/internal/graph/stored"
 	"jgload/internal/janus"
 	"jgload/internal/store"
 	"jgload/internal/work"
@@ -72,8 +73,8 @@ func (a *Applier) revive(ctx context.Context, p Part, fence store.Fence) (kept i
 	}
 	removedAt, hasCells := p.timeOfCells()
 	var wanted []bareVertex
-	firstCell := store.Slice{From: janus.ExistsColumn, Until: AllEdges.Until, Limit: 1}
-	err := a.Graph.Cells.Read(ctx, janus.EdgeStore, RowKeys(a.Encoder.IDs.Layout, ids), firstCell, func(i int, c *store.Cell) {
+	firstCell := store.Slice{From: janus.ExistsColumn, Until: stored.AllEdges.Until, Limit: 1}
+	err := a.Graph.Cells.Read(ctx, janus.EdgeStore, stored.RowKeys(a.Encoder.IDs.Layout, ids), firstCell, func(i int, c *store.Cell) {
 		kept++
 		// After a plan of cells, a vertex exists only if an earlier try has revived it, perhaps without its index entries.
 		if hasCells || !bytes.Equal(c.Column, janus.ExistsColumn) {

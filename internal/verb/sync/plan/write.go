@@ -98,13 +98,13 @@ func (w cellWriter) removeWithEdges(ctx context.Context, vertices []uint64) (det
 		}
 	}})
 	var unreadable error
-	err := EachEdge(ctx, elements, vertices, AllEdges, func(id uint64, r *janus.Relation, c *store.Cell) {
+	err := elements.EachEdgeIn(ctx, vertices, stored.AllEdges, func(id uint64, r *janus.Relation, c *store.Cell) {
 		switch found := stored.ReadEdge(elements.Decoder, r, c); {
 		case found.Opaque:
 			unreadable = work.Refuse("the vertex %d is to go, but jgload cannot read its edge %q; drop that edge through Gremlin", id, r.Type.Name)
 		case !r.Incoming || !goes[r.Other]:
 			detached++
-			from, to := Ends(id, r)
+			from, to := stored.Ends(id, r)
 			encoder.Edge(change.Edge{Old: &janus.Edge{Label: r.Type, Relation: r.ID, Out: from, In: to, Properties: found.Properties}})
 		}
 	})

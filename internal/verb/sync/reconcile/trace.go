@@ -203,7 +203,7 @@ func neighbours(ctx context.Context, in *mirror.Mirror, vertices []uint64, r *fa
 		if label.Head(end) == nil {
 			return nil, ErrUntraceable
 		}
-		if err := plan.EachEdge(ctx, in.Elements(), vertices, store.Prefixed(label.Head(end)), addFar); err != nil {
+		if err := in.Elements().EachEdgeIn(ctx, vertices, store.Prefixed(label.Head(end)), addFar); err != nil {
 			return nil, err
 		}
 	}

@@ -1,10 +1,9 @@
-package plan
+package stored
 
 import (
 	"bytes"
 	"context"
 
-	"jgload/internal/graph/stored"
 	"jgload/internal/janus"
 	"jgload/internal/store"
 )
@@ -32,9 +31,9 @@ func Ends(vertex uint64, r *janus.Relation) (from, to uint64) {
 	return vertex, r.Other
 }
 
-// EachEdge yields the edges in a slice of some vertices' rows, which it reads in pages.
-func EachEdge(
-	ctx context.Context, g *stored.Graph, vertices []uint64, slice store.Slice, yield func(vertex uint64, r *janus.Relation, c *store.Cell),
+// EachEdgeIn yields the edges in a slice of some vertices' rows, which it reads in pages.
+func (g *Graph) EachEdgeIn(
+	ctx context.Context, vertices []uint64, slice store.Slice, yield func(vertex uint64, r *janus.Relation, c *store.Cell),
 ) error {
 	rows := RowKeys(g.IDs, vertices)
 	counts := make([]int, len(vertices))
