@@ -36,7 +36,7 @@ demo: build
 
 # The tests that need no server and no Java.
 unit:
-	@scripts/without-servers.sh go test -count=1 -vet=off -tags= $(TEST_ARGS)
+	@scripts/without-servers.sh go test -count=1 -vet=off -tags= -timeout 5m $(TEST_ARGS)
 
 # The same under the race detector, which needs a C compiler.
 unit-race:
