@@ -162,17 +162,20 @@ func TestAddedAndRemovedGoByID(t *testing.T) {
 	}
 }
 
-// A scan asks for the entries of every element.
 func TestEntriesOfNewElementsCostNoAllocation(t *testing.T) {
 	c := newCatalog(t)
 	value := janus.AppendValue(nil, &schema.Value{Type: schema.String, Bytes: []byte("x")})
 	vertex := &janus.Vertex{ID: 256, Properties: []janus.Property{{Key: c.Keys[0], Value: value}, {Key: c.Keys[2], Value: value}}}
 	edge := &janus.Edge{Label: c.EdgeLabels[0], Relation: 7, Out: 256, In: 512, Properties: []janus.Property{{Key: c.Keys[1], Value: value}}}
 	entries := 0
-	encoder := change.NewEncoder(layout, change.Output{Write: func(janus.Table, []byte) { entries++ }})
+	encoder := change.NewEncoder(layout, change.Output{Write: func(table janus.Table, _ []byte) {
+		if table == janus.GraphIndex {
+			entries++
+		}
+	}})
 	allocations := testing.AllocsPerRun(9, func() {
 		encoder.VertexEntries(change.Vertex{New: vertex})
-		encoder.EdgeEntries(change.Edge{New: edge})
+		encoder.Edge(change.Edge{New: edge})
 	})
 	if allocations > 0 || entries != 2*10 {
 		t.Errorf("%d entries in ten runs took %v allocations each", entries, allocations)

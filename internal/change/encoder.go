@@ -34,13 +34,12 @@ func NewEncoder(layout janus.IDLayout, out Output) *Encoder {
 func (e *Encoder) Vertex(c Vertex) { encodeChange(e, c.Old, c.New, (*janus.Encoder).Vertex) }
 
 // VertexEntries is Vertex for the index entries alone, for a caller that deletes the vertex's row whole or leaves it to the server.
-func (e *Encoder) VertexEntries(c Vertex) { encodeChange(e, c.Old, c.New, (*janus.Encoder).VertexEntries) }
+func (e *Encoder) VertexEntries(c Vertex) {
+	encodeChange(e, c.Old, c.New, (*janus.Encoder).VertexEntries)
+}
 
 // Edge writes and deletes an edge's cells at both ends, and its index entries.
 func (e *Encoder) Edge(c Edge) { encodeChange(e, c.Old, c.New, (*janus.Encoder).Edge) }
-
-// EdgeEntries is Edge for the entries of graph indexes alone.
-func (e *Encoder) EdgeEntries(c Edge) { encodeChange(e, c.Old, c.New, (*janus.Encoder).EdgeEntries) }
 
 // VertexCells returns all cells that follow from a vertex, for Compare. They are the caller's to keep.
 func (e *Encoder) VertexCells(v *janus.Vertex) []Cell { return cellsOf(e, v, (*janus.Encoder).Vertex) }

@@ -10,6 +10,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync/atomic"
 	"testing"
 
 	gocmp "github.com/google/go-cmp/cmp"
@@ -163,12 +164,10 @@ func TestTheFiguresAreExactInAnyMemory(t *testing.T) {
 			if done, steps := space.Done.Load(), census.Steps(keys, set); done != steps {
 				t.Errorf("the progress ends at %d of %d", done, steps)
 			}
-			var left int64
-			for lane := range space.Workers {
-				set.Drain(ctx, lane, func(*edges.Edge) { left++ })
-			}
-			if left != set.Counts.Created {
-				t.Errorf("%d of %d edges are left for the engine", left, set.Counts.Created)
+			var left atomic.Int64
+			err = set.Drain(ctx, func(int, *edges.Edge) { left.Add(1) })
+			if err != nil || left.Load() != set.Counts.Created {
+				t.Errorf("%d of %d edges are left for the engine (%v)", left.Load(), set.Counts.Created, err)
 			}
 		})
 	}

@@ -54,9 +54,9 @@ func parse(record []byte) Claim {
 	return Claim{Subject: subject, Position: work.Position(binary.BigEndian.Uint64(rest)), Payload: rest[8:]}
 }
 
-// Sort drains one bin through an empty sorter of spill.ByBytes. All claims on a subject come together, in order of
+// sorted drains one bin through an empty sorter of spill.ByBytes. All claims on a subject come together, in order of
 // position and payload. Each is valid only until the next.
-func Sort(in exchange.In, sorter *spill.Sorter) iter.Seq[Claim] {
+func sorted(in exchange.In, sorter *spill.Sorter) iter.Seq[Claim] {
 	for record := range in.Drain {
 		sorter.Add(record)
 	}
@@ -88,7 +88,7 @@ func (s *Set) Writer(worker int) *Writer { return &s.writers[worker] }
 // Add is Add on a worker's Writer.
 func (s *Set) Add(worker int, c Claim) { s.writers[worker].Add(c) }
 
-// Sorted runs a task on the workers for each bin, as Sort yields it, and frees the claims.
+// Sorted runs a task on the workers for each bin, in the order of its claims, and frees the claims.
 func (s *Set) Sorted(ctx context.Context, task func(ctx context.Context, worker int, run iter.Seq[Claim]) error) error {
 	s.bins.Finish()
 	sorters := make([]*spill.Sorter, s.space.Workers)
@@ -96,6 +96,6 @@ func (s *Set) Sorted(ctx context.Context, task func(ctx context.Context, worker 
 		sorters[worker] = s.space.NewSorter(spill.ByBytes, s.space.Area/2)
 	}
 	return s.space.Each(ctx, s.bins.Len(), func(ctx context.Context, worker, bin int) error {
-		return task(ctx, worker, Sort(exchange.Bin(s.bins, bin), sorters[worker]))
+		return task(ctx, worker, sorted(exchange.Bin(s.bins, bin), sorters[worker]))
 	})
 }

@@ -22,7 +22,7 @@ const (
 	batchBytes  = 1 << 20
 )
 
-// Settle judges the claims of one bin, as Sort yields them.
+// Settle judges the claims of one bin, as Set.Sorted yields them.
 func (j Judge) Settle(ctx context.Context, run iter.Seq[Claim]) error {
 	var firsts []Claim // not yet given to Firsts; the last may get more repeats
 	var arena []byte

@@ -3,7 +3,6 @@ package compare
 import (
 	"slices"
 
-	"jgload/internal/change"
 	"jgload/internal/janus"
 	"jgload/schema"
 )
@@ -19,7 +18,7 @@ type indexFacts struct {
 	facts        *facts
 	lane         int
 	decoder      *janus.Decoder
-	encoder      *change.Encoder
+	encoder      *janus.Encoder
 	mixedIndexes []*mixedIndex
 
 	subject, content []byte
@@ -27,18 +26,18 @@ type indexFacts struct {
 
 func newIndexFacts(graph Graph, mixedIndexes []*mixedIndex, to *facts, lane int) *indexFacts {
 	x := &indexFacts{facts: to, lane: lane, decoder: janus.NewDecoder(graph.Catalog), mixedIndexes: mixedIndexes}
-	x.encoder = change.NewEncoder(graph.Layout, change.Output{Write: x.wantEntry})
+	x.encoder = janus.NewEncoder(graph.Layout, x.wantEntry)
 	return x
 }
 
 // wantVertex may reorder the vertex's properties.
 func (x *indexFacts) wantVertex(v *janus.Vertex) {
-	x.encoder.VertexEntries(change.Vertex{New: v})
+	x.encoder.VertexEntries(v)
 	x.wantDocuments(janus.OnVertex, labelName(v.Label), v.ID, v.Properties, v.ID)
 }
 
 func (x *indexFacts) wantEdge(e *janus.Edge) {
-	x.encoder.EdgeEntries(change.Edge{New: e})
+	x.encoder.EdgeEntries(e)
 	x.wantDocuments(janus.OnEdge, e.Label.Name, e.Relation, e.Properties, e.Out, e.In, e.Label.ID, e.Relation)
 }
 

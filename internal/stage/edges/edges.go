@@ -105,14 +105,12 @@ func (s *Set) Visit(ctx context.Context, visit func(worker int, e *Edge)) error 
 	return err
 }
 
-// Drain is Drain on one of the Parts.
-func (s *Set) Drain(ctx context.Context, part int, yield func(*Edge)) {
-	s.Parts[part].Drain(ctx, s.space, yield)
-}
-
-// DrainUpdates is DrainUpdates on one of the UpdateParts.
-func (s *Set) DrainUpdates(part int, yield func(Update) error) error {
-	return DrainUpdates(s.UpdateParts[part], yield)
+// Drain shows every edge to a function, on all workers at once, and frees them.
+func (s *Set) Drain(ctx context.Context, visit func(worker int, e *Edge)) error {
+	return s.space.Each(ctx, len(s.Parts), func(ctx context.Context, worker, i int) error {
+		s.Parts[i].Drain(ctx, s.space, func(e *Edge) { visit(worker, e) })
+		return nil
+	})
 }
 
 // Discard frees what has not been drained.

@@ -6,6 +6,7 @@ import (
 	"jgload/internal/graph/stored"
 	"jgload/internal/janus"
 	"jgload/internal/stage/exchange"
+	"jgload/internal/stage/mapping"
 )
 
 // Update is an edge of the input, with the id of one stored edge that gets its values.
@@ -15,6 +16,11 @@ type Update struct {
 	// Changes is false if the stored edge had those values when it was matched.
 	Changes bool
 	seen    []byte // see packSeen
+}
+
+// Query finds the stored edge, once the mapping is bound to the graph's catalog.
+func (u *Update) Query(m *mapping.Mapping) stored.EdgeQuery {
+	return stored.EdgeQuery{Label: m.EdgeLabels.List[u.Label].Edge, From: u.From.ID(), To: u.To.ID(), Relation: u.Relation}
 }
 
 // packSeen gives a stored edge's time, and then a key's name and a value for each of its properties.

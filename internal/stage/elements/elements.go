@@ -21,7 +21,6 @@ import (
 	"slices"
 
 	"jgload/internal/graph/ids"
-	"jgload/internal/graph/stored"
 	"jgload/internal/janus"
 	"jgload/internal/rules"
 	"jgload/internal/spill"
@@ -63,26 +62,24 @@ func Encode(ctx context.Context, space *work.Space, in Input, wanted []bool) (*s
 			encoders[lane].numberings[namespace] = pool.Numbering(in.IDs.Layout, janus.Namespace(namespace))
 		}
 	}
-	if err := space.Each(ctx, len(in.Keys.Bins), func(_ context.Context, lane, bin int) error {
+	err := space.Each(ctx, len(in.Keys.Bins), func(_ context.Context, lane, bin int) error {
 		space.Done.Add(in.Keys.Bins[bin].Records.Records())
-		encoders[lane].vertices(&in.Keys.Bins[bin])
+		encoders[lane].vertices(in.Keys.Bins[bin])
 		return nil
-	}); err != nil {
+	})
+	if err != nil {
 		return nil, err
 	}
-	return parts, space.Lanes(ctx, func(ctx context.Context, lane int) error {
+	err = in.Edges.Drain(ctx, func(lane int, edge *edges.Edge) {
 		e := encoders[lane]
-		in.Edges.Drain(ctx, lane, func(edge *edges.Edge) {
-			e.edge('e', edge, e.numberings[janus.RelationIDs].ID(in.Spool.EdgeNumber(edge.Position)))
-			space.Done.Add(1)
-		})
-		return in.Edges.DrainUpdates(lane, func(u edges.Update) error {
-			if u.Changes || in.Resumed {
-				e.edge('c', &u.Edge, u.Relation)
-				e.expectEdge(u)
-			}
-			return nil
-		})
+		e.edge('e', edge, e.numberings[janus.RelationIDs].ID(in.Spool.EdgeNumbers.Of(edge.Position)))
+		space.Done.Add(1)
+	})
+	if err != nil {
+		return nil, err
+	}
+	return parts, space.Each(ctx, len(in.Edges.UpdateParts), func(_ context.Context, lane, i int) error {
+		return edges.DrainUpdates(in.Edges.UpdateParts[i], encoders[lane].updateEdge)
 	})
 }
 
@@ -125,32 +122,28 @@ func (e *encoder) appendValues(properties []janus.Property, ofVertex bool) {
 	}
 }
 
-func (e *encoder) vertices(bin *keymap.Bin) {
-	number, next := bin.FirstVertex, bin.FirstRelation
+func (e *encoder) vertices(bin keymap.Bin) {
 	relations := e.numberings[janus.RelationIDs]
-	for record := range bin.Records.Drain().All {
-		v := keymap.ParseVertex(record)
-		first := uint64(e.Spool.EdgeRecords) + next
+	edgeRecords := uint64(e.Spool.EdgeRecords)
+	for v := range bin.Drain(edgeRecords) {
 		if label := e.Mapping.VertexLabels.List[v.Label].Vertex; v.Stored != 0 {
 			e.start('u', v.Stored.ID())
 		} else {
-			e.start('v', e.newVertex(label.Namespace(), number), label.IDOrZero(), relations.ID(first), relations.ID(first+1))
+			id := e.newVertex(label.Namespace(), v.Number)
+			existsID, labelID := v.OwnIDs(relations)
+			e.start('v', id, label.IDOrZero(), existsID, labelID)
 			if label.Namespace() == janus.VertexIDs && (label == nil || label.TTL == 0) {
-				e.expected.NewVertex(e.newVertex(janus.VertexIDs, number))
+				e.expected.NewVertex(id)
 			}
-			number++
 		}
 		e.properties = e.Mapping.Unpack(e.properties[:0], v.Properties)
 		e.markExpiry()
-		for i := range e.properties {
-			e.properties[i].Relation = relations.ID(first + 2 + uint64(i))
-		}
+		v.GiveIDs(relations, e.properties)
 		if v.Stored != 0 {
 			e.expectVertex(v.Stored.ID())
 		}
 		e.appendValues(e.properties, true)
-		e.finish(0, next, e.Keys.Relations)
-		next += v.Relations()
+		e.finish(0, v.FirstRelation-edgeRecords, e.Keys.Relations)
 	}
 }
 
@@ -160,13 +153,15 @@ func (e *encoder) expectVertex(id uint64) {
 	e.expected.Vertex(id, single, e.properties)
 }
 
-// expectEdge passes over an edge that may expire.
-func (e *encoder) expectEdge(u edges.Update) {
-	label := e.Mapping.EdgeLabels.List[u.Label].Edge
-	if label.TTL == 0 {
-		query := stored.EdgeQuery{Label: label, From: u.From.ID(), To: u.To.ID(), Relation: u.Relation}
+func (e *encoder) updateEdge(u edges.Update) error {
+	if !u.Changes && !e.Resumed {
+		return nil
+	}
+	e.edge('c', &u.Edge, u.Relation)
+	if query := u.Query(e.Mapping); query.Label.TTL == 0 { // else it may expire before it is read again
 		e.expected.Edge(query, janus.KeysOf(e.properties), e.properties)
 	}
+	return nil
 }
 
 func (e *encoder) newVertex(space janus.Namespace, number uint64) uint64 {
@@ -194,5 +189,5 @@ func (e *encoder) edge(kind byte, edge *edges.Edge, id uint64) {
 	e.properties = e.Mapping.Unpack(e.properties[:0], edge.Properties)
 	e.markExpiry()
 	e.appendValues(e.properties, false)
-	e.finish(1, e.Spool.EdgeNumber(edge.Position), uint64(e.Spool.EdgeRecords))
+	e.finish(1, e.Spool.EdgeNumbers.Of(edge.Position), uint64(e.Spool.EdgeRecords))
 }

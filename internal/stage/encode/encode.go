@@ -1,7 +1,5 @@
 // Package encode is the pass that gives a job's vertices and edges their ids, and turns them into rows for the shuffle.
 //
-// The job's relation numbers go first to its edge records, in the order of the input, and then to its vertices.
-//
 // Vertices, Edges and EdgeUpdates are its three kinds of task. Run is the driver for one machine.
 package encode
 
@@ -31,6 +29,9 @@ type Input struct {
 	Edges                  *edges.Set
 	Layout                 janus.IDLayout
 	VertexIDs, RelationIDs ids.Pool
+	// KeepsGaps leaves unused the relation numbers that a vertex does not need. Without it they go to the bin's next vertices,
+	// whose ids then depend on the number of bins, and so on the workers. A job must go on as it began.
+	KeepsGaps bool
 	// These are for updates, whose deletions must be applied before any row is written.
 	Graph     *stored.Graph
 	Catalog   *janus.Catalog
@@ -77,7 +78,7 @@ func (in Input) plan(rows *shuffle.Shuffle) *Plan {
 	return &Plan{
 		Mapping: in.Mapping, Layout: in.Layout, Wanted: rows.Filter(), KeyProperty: in.KeyProperty,
 		VertexIDs: in.VertexIDs.Numbering(in.Layout, janus.VertexIDs), RelationIDs: in.RelationIDs.Numbering(in.Layout, janus.RelationIDs),
-		EdgeNumbers: in.Spool.EdgeNumbers, EdgeRecords: uint64(in.Spool.EdgeRecords),
+		EdgeNumbers: in.Spool.EdgeNumbers, EdgeRecords: uint64(in.Spool.EdgeRecords), KeepsGaps: in.KeepsGaps,
 		Graph: in.Graph, Catalog: in.Catalog, Timestamp: in.Timestamp, Now: in.Now, Resumed: in.Resumed, Unchanged: in.Unchanged,
 	}
 }

@@ -25,6 +25,7 @@ type Plan struct {
 	VertexIDs, RelationIDs *ids.Numbering
 	EdgeNumbers            scan.EdgeNumbers
 	EdgeRecords            uint64
+	KeepsGaps              bool
 	KeyProperty            *janus.RelationType
 	// Wanted is set if only some parts are written, as by a shard or a resumed job. It tells the rows that are in them.
 	Wanted func(table janus.Table, key []byte) bool
@@ -62,18 +63,8 @@ func (p *Plan) vertexID(ref keymap.Ref) uint64 {
 	return uint64(ref)
 }
 
-// unpack reads a vertex's packed properties into the memory of dst, and gives them the relation numbers from first on.
-func (p *Plan) unpack(dst []janus.Property, packed []byte, first uint64) []janus.Property {
-	dst = p.Mapping.Unpack(dst[:0], packed)
-	for i := range dst {
-		dst[i].Relation = p.RelationIDs.ID(first + uint64(i))
-	}
-	return dst
-}
-
 // Vertices is one task: it drains a bin of new and updated vertices.
 func Vertices(ctx context.Context, space *work.Space, plan *Plan, bin keymap.Bin, out Output) error {
-	const ownRelations = 2 // that a vertex exists, and its label
 	encoder := janus.NewEncoder(plan.Layout, out.Rows)
 	updater := newUpdater(plan, out)
 	updates := work.Batch[vertexUpdate]{Flush: func(updates []vertexUpdate) error {
@@ -82,27 +73,29 @@ func Vertices(ctx context.Context, space *work.Space, plan *Plan, bin keymap.Bin
 	}}
 	keys := keyList{key: plan.KeyProperty, out: out.KeyBlocks}
 	rowKey := newRowKeyBuffer()
-	number := bin.FirstVertex
-	relation := plan.EdgeRecords + bin.FirstRelation
+	var created int64
+	var closedGaps uint64
 	var v janus.Vertex
-	for record := range bin.Records.Drain().All {
-		in := keymap.ParseVertex(record)
+	for in := range bin.Drain(plan.EdgeRecords) {
+		in.FirstRelation -= closedGaps
 		if in.Stored != 0 {
-			properties := plan.unpack(nil, slices.Clone(in.Properties), relation+ownRelations)
+			properties := plan.Mapping.Unpack(nil, slices.Clone(in.Properties))
+			in.GiveIDs(plan.RelationIDs, properties)
 			if err := updates.AddLarge(vertexUpdate{in.Stored.ID(), properties}, len(in.Properties)); err != nil {
 				return err
 			}
-			relation += in.Relations()
 			continue
 		}
 		label := plan.Mapping.VertexLabels.List[in.Label]
-		v.ID = plan.VertexIDs.ID(number)
+		v.ID = plan.VertexIDs.ID(in.Number)
 		v.Label = label.Vertex
-		v.ExistsRelation = plan.RelationIDs.ID(relation)
-		v.LabelRelation = plan.RelationIDs.ID(relation + 1)
-		v.Properties = plan.unpack(v.Properties, in.Properties, relation+ownRelations)
-		number++
-		relation += ownRelations + uint64(len(v.Properties))
+		v.ExistsRelation, v.LabelRelation = in.OwnIDs(plan.RelationIDs)
+		v.Properties = plan.Mapping.Unpack(v.Properties[:0], in.Properties)
+		unused := in.GiveIDs(plan.RelationIDs, v.Properties)
+		if !plan.KeepsGaps {
+			closedGaps += unused
+		}
+		created++
 		if plan.Wanted != nil && plan.skips(rowKey, v.ID) {
 			encoder.VertexEntries(&v)
 		} else {
@@ -116,7 +109,7 @@ func Vertices(ctx context.Context, space *work.Space, plan *Plan, bin keymap.Bin
 		}
 	}
 	keys.finishBlock()
-	space.Done.Add(int64(number - bin.FirstVertex))
+	space.Done.Add(created)
 	return updates.Finish()
 }
 

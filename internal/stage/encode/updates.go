@@ -100,7 +100,7 @@ func EdgeUpdates(ctx context.Context, space *work.Space, plan *Plan, in *exchang
 		if !u.Changes && !plan.Resumed {
 			return nil
 		}
-		query := stored.EdgeQuery{Label: plan.Mapping.EdgeLabels.List[u.Label].Edge, From: u.From.ID(), To: u.To.ID(), Relation: u.Relation}
+		query := u.Query(plan.Mapping)
 		if plan.Unchanged {
 			return w.updateEdge(edgeUpdate{query, plan.Mapping.Unpack(nil, u.Properties)}, []stored.Edge{u.Seen(plan.Catalog)})
 		}

@@ -95,6 +95,6 @@ func (n *numberer) addUpdate(v *vertex) {
 func (n *numberer) write(v Vertex) {
 	n.buffer = v.appendTo(n.buffer[:0])
 	n.out.Records.Append(n.buffer)
-	n.totals.Relations += v.Relations()
+	n.totals.Relations += v.relations()
 	n.labels[v.Label].Use()
 }

@@ -2,8 +2,11 @@ package keymap
 
 import (
 	"encoding/binary"
+	"iter"
 
+	"jgload/internal/graph/ids"
 	"jgload/internal/graph/stored"
+	"jgload/internal/janus"
 	"jgload/internal/stage/exchange"
 	"jgload/internal/stage/mapping"
 	"jgload/internal/stage/scan"
@@ -33,8 +36,54 @@ func (v Vertex) appendTo(dst []byte) []byte {
 	return append(binary.BigEndian.AppendUint64(dst, uint64(v.Stored)), v.Properties...)
 }
 
-// Relations is how many relation numbers the vertex takes: for its existence, its label and its properties.
-func (v Vertex) Relations() uint64 { return 2 + uint64(mapping.CountProperties(v.Properties)) }
+// ownRelations say that a vertex exists, and what its label is.
+const ownRelations = 2
+
+// Numbered is a Vertex with the job's numbers, from which its ids follow.
+type Numbered struct {
+	Vertex
+	Number        uint64 // of a new vertex
+	FirstRelation uint64
+	count         uint64 // of relation numbers
+}
+
+// relations is how many numbers are set aside for the vertex. It leaves one unused for each packed property that gets no
+// id: the meta-properties of a value, and an export's key.
+func (v Vertex) relations() uint64 {
+	return ownRelations + uint64(mapping.CountProperties(v.Properties))
+}
+
+// Drain yields the bin's vertices and frees them. A job's relation numbers go first to its edge records, in the order of
+// the input, and then to its vertices.
+func (b Bin) Drain(edgeRecords uint64) iter.Seq[Numbered] {
+	return func(yield func(Numbered) bool) {
+		v := Numbered{Number: b.FirstVertex, FirstRelation: edgeRecords + b.FirstRelation}
+		for record := range b.Records.Drain().All {
+			v.Vertex = ParseVertex(record)
+			v.count = v.relations()
+			if !yield(v) {
+				return
+			}
+			v.FirstRelation += v.count
+			if v.Stored == 0 {
+				v.Number++
+			}
+		}
+	}
+}
+
+// OwnIDs returns the ids of the relations that say that a new vertex exists, and what its label is.
+func (v *Numbered) OwnIDs(relations *ids.Numbering) (exists, label uint64) {
+	return relations.ID(v.FirstRelation), relations.ID(v.FirstRelation + 1)
+}
+
+// GiveIDs sets those of the vertex's unpacked properties, and returns how many of its numbers are left unused.
+func (v *Numbered) GiveIDs(relations *ids.Numbering, properties []janus.Property) (unused uint64) {
+	for i := range properties {
+		properties[i].Relation = relations.ID(v.FirstRelation + ownRelations + uint64(i))
+	}
+	return v.count - ownRelations - uint64(len(properties))
+}
 
 // AddStored writes a vertex, with its key in one slot, for Input.Stored. It returns the buffer for the next call.
 func AddStored(out exchange.Out, buffer []byte, slot int, v stored.Vertex) []byte {

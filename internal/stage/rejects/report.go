@@ -53,7 +53,7 @@ func describe(ctx context.Context, files []*mapping.File, entries iter.Seq[[]byt
 }
 
 func reasonFor(record *format.Record, entry []byte) string {
-	return Subject(Cause(entry[0]), record) + string(entry[1:])
+	return subject(Cause(entry[0]), record) + string(entry[1:])
 }
 
 func positionOf(entry []byte) work.Position { return work.Position(binary.BigEndian.Uint64(entry)) }
@@ -103,8 +103,8 @@ func Locate(
 	return nil
 }
 
-// Subject quotes a part of a record, to start a sentence.
-func Subject(cause Cause, record *format.Record) string {
+// subject quotes a part of a record, to start a sentence.
+func subject(cause Cause, record *format.Record) string {
 	switch cause {
 	case Key:
 		return "the key " + quote(&record.Key) + " "

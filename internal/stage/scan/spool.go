@@ -43,9 +43,6 @@ func (n EdgeNumbers) Of(at work.Position) uint64 {
 	return uint64(n[at.File()][at.Chunk()]) + uint64(at.Record())
 }
 
-// EdgeNumber is EdgeNumbers.Of.
-func (s *Spool) EdgeNumber(at work.Position) uint64 { return s.EdgeNumbers.Of(at) }
-
 // NewSpool returns an empty spool for so many tasks.
 func NewSpool(space *work.Space, m *mapping.Mapping, tasks int) *Spool {
 	var size int64

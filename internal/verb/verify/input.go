@@ -106,10 +106,7 @@ func (w expected) resolve(ctx context.Context, run *job.Run, g *graph.Graph, fin
 	}
 	skipped = keys.Counts.Skipped + set.Counts.Skipped + set.LoneSkipped
 	w.checkLeftOut(findings, skipped+records.Rejected())
-	return skipped, run.Space.Lanes(ctx, func(ctx context.Context, lane int) error {
-		set.Drain(ctx, lane, func(e *edges.Edge) { w.elements.AddEdge(lane, e) })
-		return nil
-	})
+	return skipped, set.Drain(ctx, w.elements.AddEdge)
 }
 
 // checkLeftOut keeps the policies from excusing the edges of a vertex that was lost after the load.
