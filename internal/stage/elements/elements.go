@@ -27,8 +27,8 @@ import (
 	"jgload/internal/stage/edges"
 	"jgload/internal/stage/keymap"
 	"jgload/internal/stage/mapping"
+	"jgload/internal/stage/readback"
 	"jgload/internal/stage/scan"
-	"jgload/internal/stage/update"
 	"jgload/internal/work"
 	"jgload/schema"
 )
@@ -43,7 +43,7 @@ type Input struct {
 	// Resumed sends even those updates of edges that seem done, as a commit that failed may have changed one half.
 	Resumed bool
 	// Expected gets what the updates must come to.
-	Expected *update.Expected
+	Expected *readback.Expected
 }
 
 // Encode drains the input into a bin for each part. Vertices are in the first half of them, and edges in the second.
@@ -85,7 +85,7 @@ func Encode(ctx context.Context, space *work.Space, in Input, wanted []bool) (*s
 
 type encoder struct {
 	Input
-	expected   *update.Writer
+	expected   *readback.Writer
 	parts      spill.Lane
 	wanted     []bool
 	types      map[*janus.RelationType]schema.Type // as the values were parsed, which an Object key does not say

@@ -7,7 +7,7 @@ import (
 	"jgload/internal/graph/stored"
 	"jgload/internal/janus"
 	"jgload/internal/spill"
-	"jgload/internal/stage/update"
+	"jgload/internal/stage/readback"
 	"jgload/internal/store"
 	"jgload/internal/work"
 )
@@ -31,6 +31,6 @@ func RemoveGhostEnds(ctx context.Context, space *work.Space, server store.Transa
 			return err
 		}
 	}
-	_, err = update.Dropped(ctx, space, graph, []*spill.Stream{ends}, server.RemoveGhosts)
+	_, err = readback.Dropped(ctx, space, graph, []*spill.Stream{ends}, server.RemoveGhosts)
 	return err
 }

@@ -14,9 +14,9 @@ import (
 	"jgload/internal/stage/edges"
 	"jgload/internal/stage/keymap"
 	"jgload/internal/stage/mapping"
+	"jgload/internal/stage/readback"
 	"jgload/internal/stage/scan"
 	"jgload/internal/stage/shuffle"
-	"jgload/internal/stage/update"
 	"jgload/internal/store"
 	"jgload/internal/work"
 )
@@ -40,7 +40,7 @@ type Input struct {
 	Resumed   bool         // an earlier command may have written some of the cells
 	Unchanged bool         // nobody has written between the matching of the elements and Timestamp
 	Deletions *erase.Plan
-	Expected  *update.Expected
+	Expected  *readback.Expected
 	// Observe, if set, sees each new element. It is called concurrently.
 	Observe func(on, label string, properties []janus.Property)
 	// KeyBlocks, if set, has a stream for each worker, which gets the blocks of the new vertices' key list.

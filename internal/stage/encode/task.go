@@ -12,8 +12,8 @@ import (
 	"jgload/internal/stage/exchange"
 	"jgload/internal/stage/keymap"
 	"jgload/internal/stage/mapping"
+	"jgload/internal/stage/readback"
 	"jgload/internal/stage/scan"
-	"jgload/internal/stage/update"
 	"jgload/internal/store"
 	"jgload/internal/work"
 )
@@ -42,7 +42,7 @@ type Output struct {
 	Rows func(table janus.Table, row []byte)
 	// These are for updates.
 	Delete   func(table janus.Table, d store.Deletion)
-	Expected *update.Writer
+	Expected *readback.Writer
 	// These may be nil. See Input.
 	KeyBlocks *exchange.Stream
 	Observe   func(on, label string, properties []janus.Property)

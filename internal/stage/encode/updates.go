@@ -11,7 +11,7 @@ import (
 	"jgload/internal/rules"
 	"jgload/internal/stage/edges"
 	"jgload/internal/stage/exchange"
-	"jgload/internal/stage/update"
+	"jgload/internal/stage/readback"
 	"jgload/internal/store"
 	"jgload/internal/work"
 )
@@ -37,7 +37,7 @@ type edgeUpdate struct {
 type updater struct {
 	*Plan
 	changes  *change.Encoder
-	expected *update.Writer
+	expected *readback.Writer
 }
 
 func newUpdater(plan *Plan, out Output) *updater {

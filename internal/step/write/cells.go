@@ -9,8 +9,8 @@ import (
 	"jgload/internal/graph/route"
 	"jgload/internal/stage/coverage"
 	"jgload/internal/stage/encode"
+	"jgload/internal/stage/readback"
 	"jgload/internal/stage/shuffle"
-	"jgload/internal/stage/update"
 	"jgload/internal/step"
 	"jgload/internal/step/resolve"
 	"jgload/internal/store"
@@ -87,7 +87,7 @@ func enterEarly(ctx context.Context, t step.Target, plan *resolve.Plan, hold *ho
 type encodedCells struct {
 	rows      *shuffle.Shuffle
 	deletions *erase.Plan // of what updates replace
-	expected  *update.Expected
+	expected  *readback.Expected
 	documents *documentCount
 	keyList   *keyList // nil unless the job leaves one for the next
 }
@@ -98,7 +98,7 @@ func encodeCells(ctx context.Context, t step.Target, plan *resolve.Plan, hold *h
 	entry := hold.entry
 	space := t.Run.Space
 	cells := encodedCells{
-		rows: shuffle.New(space, parts, plan.TableSizes()), deletions: erase.NewPlan(space), expected: update.NewExpected(space),
+		rows: shuffle.New(space, parts, plan.TableSizes()), deletions: erase.NewPlan(space), expected: readback.NewExpected(space),
 		documents: newDocumentCount(plan.IndexesToFill(t)),
 	}
 	hasUpdates := plan.Totals.Updates > 0

@@ -6,7 +6,7 @@ import (
 	"slices"
 
 	"jgload/internal/spill"
-	"jgload/internal/stage/update"
+	"jgload/internal/stage/readback"
 	"jgload/internal/step"
 )
 
@@ -14,7 +14,7 @@ import (
 type lastLook struct {
 	step.Target
 	hold     *hold
-	expected *update.Expected
+	expected *readback.Expected
 	// unread is why a part did not read back, if one did not.
 	unread        string
 	isUndisturbed bool
@@ -53,12 +53,12 @@ func (l lastLook) confirmVertices(ctx context.Context, vertices []*spill.Stream,
 	if hasNewEdges && !l.hasAllNewVertices(ctx) {
 		vertices = slices.Concat(vertices, l.expected.NewVertices())
 	}
-	total := update.CountIDs(vertices)
+	total := readback.CountIDs(vertices)
 	if total == 0 {
 		return nil
 	}
 	l.Run.Begin("confirm vertices", total)
-	dropped, err := update.Dropped(ctx, l.Run.Space, l.Graph.Elements(), vertices, func(ctx context.Context, ghosts []uint64) error {
+	dropped, err := readback.Dropped(ctx, l.Run.Space, l.Graph.Elements(), vertices, func(ctx context.Context, ghosts []uint64) error {
 		if !l.Route.ByServer() {
 			return nil
 		}
@@ -76,7 +76,7 @@ func (l lastLook) confirmVertices(ctx context.Context, vertices []*spill.Stream,
 // hasAllNewVertices counts them if the graph has few others, since a scan passes a vertex much sooner than a look-up finds it.
 // If the scan fails, the look-ups decide.
 func (l lastLook) hasAllNewVertices(ctx context.Context) bool {
-	created := update.CountIDs(l.expected.NewVertices())
+	created := readback.CountIDs(l.expected.NewVertices())
 	if created == 0 || !l.hold.entry.StartedEmpty {
 		return false
 	}

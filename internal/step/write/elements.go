@@ -12,7 +12,7 @@ import (
 	"jgload/internal/spill"
 	"jgload/internal/stage/coverage"
 	"jgload/internal/stage/elements"
-	"jgload/internal/stage/update"
+	"jgload/internal/stage/readback"
 	"jgload/internal/step"
 	"jgload/internal/step/resolve"
 	"jgload/internal/store"
@@ -24,7 +24,7 @@ func writeElements(ctx context.Context, t step.Target, plan *resolve.Plan, hold 
 	if err != nil {
 		return written{}, err
 	}
-	expected := update.NewExpected(t.Run.Space)
+	expected := readback.NewExpected(t.Run.Space)
 	records, err := encodeElements(ctx, t, plan, hold, parts, expected)
 	if err != nil {
 		return written{}, err
@@ -54,7 +54,7 @@ func writeElements(ctx context.Context, t step.Target, plan *resolve.Plan, hold 
 
 // encodeElements returns a bin for each part of the job. Those that are not among the given ones are empty.
 func encodeElements(
-	ctx context.Context, t step.Target, plan *resolve.Plan, hold *hold, parts []store.Part, expected *update.Expected,
+	ctx context.Context, t step.Target, plan *resolve.Plan, hold *hold, parts []store.Part, expected *readback.Expected,
 ) (*spill.Bins, error) {
 	t.Run.Begin("encode", plan.Totals.Elements())
 	wanted := make([]bool, hold.entry.Parts[janus.EdgeStore])

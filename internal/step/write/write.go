@@ -8,7 +8,7 @@ import (
 	"context"
 
 	"jgload/internal/graph/ledger"
-	"jgload/internal/stage/update"
+	"jgload/internal/stage/readback"
 	"jgload/internal/step"
 	"jgload/internal/step/record"
 	"jgload/internal/step/resolve"
@@ -48,7 +48,7 @@ type Recheck func(context.Context) error
 type written struct {
 	totals resolve.Totals
 	// expected is what the last look at the graph must find.
-	expected  *update.Expected
+	expected  *readback.Expected
 	waitingIn string
 	keyList   *ledger.Keys // nil unless the job leaves key lists for the next
 	documents []int64      // of new elements, for each mixed index that is to be filled

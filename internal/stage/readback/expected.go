@@ -1,5 +1,5 @@
-// Package update looks again, once a job has written, at the elements that it updated and the vertices that it built on.
-package update
+// Package readback looks again, once a job has written, at the elements that it updated and the vertices that it built on.
+package readback
 
 import (
 	"context"
