@@ -33,7 +33,8 @@ func ClaimEarly(ctx context.Context, t step.Target, records *input.Records, id i
 		janus.VertexIDs:   uint64(spool.VertexRecords),
 		janus.RelationIDs: uint64(spool.EdgeRecords + 2*spool.VertexRecords + spool.VertexProperties),
 	}
-	return t.Run.Go(func() error { return t.Graph.ClaimIDs(ctx, id.Entry, needs) })
+	g := *t.Graph // Prepare replaces the Info of the original
+	return t.Run.Go(func() error { return g.ClaimIDs(ctx, id.Entry, needs) })
 }
 
 // Prepare checks the disk, and gives the graph the schema that the plan needs. It returns the write mark as that leaves it.

@@ -42,6 +42,14 @@ func TestTheSameJobAgainWritesWhatTheGraphLacks(t *testing.T) {
 	})
 }
 
+// The race detector judges this too: the catalog is read again while the ids are being claimed.
+func TestAJobCreatesTheSchemaThatItInfers(t *testing.T) {
+	graphtest.Run(t, func(t *testing.T, g *graphtest.Graph) {
+		wantCounts(t, mustLoad(t, options(t, g, storedFiles...)), job.Counts{Created: 2}, job.Counts{Created: 1})
+		g.Holds(t, "uid", ann, bob, annKnows)
+	})
+}
+
 func TestAnInterruptedUpdateEndsInTheSameGraph(t *testing.T) {
 	for name, meanwhile := range map[string]func(*graphtest.Graph){
 		"alone":                      func(*graphtest.Graph) {},
