@@ -20,9 +20,7 @@ def block = graph.backend.getIDAuthority().getIDBlock(partition, space, java.tim
 type blockSource struct{ client *gremlin.Client }
 
 func (s blockSource) ClaimBlock(ctx context.Context, space janus.Namespace, usual, spread uint64) (store.Block, error) {
-	ctx, cancel := context.WithTimeout(ctx, requestTimeout)
-	defer cancel()
-	block, err := s.client.Submit(ctx, claimScript, map[string]any{"usual": int32(usual), "spread": int32(spread), "space": int32(space)})
+	block, err := submit(ctx, s.client, claimScript, map[string]any{"usual": int32(usual), "spread": int32(spread), "space": int32(space)})
 	if err != nil {
 		return store.Block{}, fmt.Errorf("claiming ids through JanusGraph Server: %w", err)
 	}

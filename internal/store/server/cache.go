@@ -14,9 +14,7 @@ type cache struct{ client *gremlin.Client }
 
 func (c cache) Clear(ctx context.Context) error {
 	err := gremlin.Retry(ctx, 0, func() error {
-		ctx, cancel := context.WithTimeout(ctx, requestTimeout)
-		defer cancel()
-		_, err := c.client.Submit(ctx, clearCacheScript, nil)
+		_, err := submit(ctx, c.client, clearCacheScript, nil)
 		return err
 	})
 	if err != nil {

@@ -21,7 +21,7 @@ func compareClocks(ctx context.Context, server *gremlin.Client, g *store.Info, a
 		}
 		var millis int64
 		asked = time.Now()
-		if err := server.SubmitJSON(ctx, "System.currentTimeMillis().toString()", nil, &millis); err != nil {
+		if err := submitJSON(ctx, server, "System.currentTimeMillis().toString()", nil, &millis); err != nil {
 			return fmt.Errorf("asking JanusGraph Server for its clock: %w", err)
 		}
 		lead := leadOver(asked, millis, millis)

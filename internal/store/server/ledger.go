@@ -28,10 +28,8 @@ func (ledgerTable) Open(_ context.Context, read func() error) (bool, error) { re
 // run returns cells by their column. Every action may be repeated, but a sync must hear of an outage.
 func (s ledgerTable) run(ctx context.Context, action, key string, args ...string) (cells map[string]string, err error) {
 	request := func() error {
-		ctx, cancel := context.WithTimeout(ctx, requestTimeout)
-		defer cancel()
 		bindings := map[string]any{"action": action, "row": key, "given": append([]string{}, args...)}
-		return s.client.SubmitJSON(ctx, ledgerScript, bindings, &cells, gremlin.AnySize())
+		return submitJSON(ctx, s.client, ledgerScript, bindings, &cells, gremlin.AnySize())
 	}
 	if strings.HasPrefix(key, store.SyncRowPrefix) {
 		err = request()

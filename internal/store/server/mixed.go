@@ -28,10 +28,8 @@ const (
 type mixedIndexes struct{ client *gremlin.Client }
 
 func (m mixedIndexes) Steady(ctx context.Context, index string) error {
-	ctx, cancel := context.WithTimeout(ctx, requestTimeout)
-	defer cancel()
 	script := "JgloadMixed.steady(graph, indexName); []" + groovy.Mixed
-	if _, err := m.client.Submit(ctx, script, map[string]any{"indexName": index}); err != nil {
+	if _, err := submit(ctx, m.client, script, map[string]any{"indexName": index}); err != nil {
 		return fmt.Errorf("preparing the mixed index %q: %w", index, err)
 	}
 	return nil
@@ -69,9 +67,7 @@ func elementOf(document string) (id uint64, ok bool) {
 func (m mixedIndexes) Await(ctx context.Context, index string, documents int64) error {
 	const script = "[JgloadMixed.shown(graph, graph.currentThreadTx, indexName) as String]"
 	return await(ctx, documents, func() (shown int64, err error) {
-		ctx, cancel := context.WithTimeout(ctx, requestTimeout)
-		defer cancel()
-		if err := m.client.SubmitJSON(ctx, script+groovy.Mixed, map[string]any{"indexName": index}, &shown); err != nil {
+		if err := submitJSON(ctx, m.client, script+groovy.Mixed, map[string]any{"indexName": index}, &shown); err != nil {
 			return 0, fmt.Errorf("counting the documents of the mixed index %q: %w", index, err)
 		}
 		return shown, nil
@@ -106,9 +102,7 @@ func (m mixedIndexes) Reindex(ctx context.Context, index string, progress func(s
 			store.Reindexed
 			Running, Known bool
 		}
-		limited, cancel := context.WithTimeout(ctx, requestTimeout)
-		err := m.client.SubmitJSON(limited, groovy.Reindex+groovy.Mixed, map[string]any{"indexName": index, "start": !started}, &state)
-		cancel()
+		err := submitJSON(ctx, m.client, groovy.Reindex+groovy.Mixed, map[string]any{"indexName": index, "start": !started}, &state)
 		switch {
 		case err != nil:
 			return store.Reindexed{}, fmt.Errorf("reindexing %q: %w", index, err)

@@ -27,7 +27,7 @@ func (s reader) Read(ctx context.Context, table janus.Table, rows [][]byte, slic
 	if len(slice.Columns) > 0 {
 		bounds = nil
 		for _, column := range slices.SortedFunc(slices.Values(slice.Columns), slices.Compare) {
-			bounds = append(bounds, column, append(slices.Clip(column), 0))
+			bounds = append(bounds, column, store.Next(column))
 		}
 	}
 	starts := []int{0}
@@ -42,9 +42,7 @@ func (s reader) Read(ctx context.Context, table janus.Table, rows [][]byte, slic
 	var mu sync.Mutex
 	return store.AtMost(ctx, 4, len(starts)-1, func(ctx context.Context, request int) error {
 		first := starts[request]
-		ctx, cancel := context.WithTimeout(ctx, requestTimeout)
-		defer cancel()
-		answers, err := s.client.Submit(ctx, groovy.Fields+groovy.ReadRows, map[string]any{
+		answers, err := submit(ctx, s.client, groovy.Fields+groovy.ReadRows, map[string]any{
 			"table": table.String(), "rowKeys": joinFields(rows[first:starts[request+1]]), "bounds": joinFields(bounds),
 			"most": int32(slice.Limit),
 		}, gremlin.AnySize())

@@ -24,15 +24,13 @@ const maxLeadToWaitOut = 30 * time.Second
 type reference struct{ client *gremlin.Client }
 
 func (r reference) ReadBack(ctx context.Context, table janus.Table, cells []store.Sample) error {
-	ctx, cancel := context.WithTimeout(ctx, requestTimeout)
-	defer cancel()
 	for len(cells) > 0 {
 		n := 0
 		for size := 0; n < len(cells) && size < readBackBytes; n++ {
 			size += len(cells[n].Key) + len(cells[n].Column) + 64
 		}
 		batch, _ := json.Marshal(cells[:n])
-		faults, err := r.client.Submit(ctx, groovy.ReadBack, map[string]any{
+		faults, err := submit(ctx, r.client, groovy.ReadBack, map[string]any{
 			"table": table.String(), "cells": string(batch), "now": time.Now().UnixMilli(), "maxLead": maxLeadToWaitOut.Milliseconds(),
 		}, gremlin.AnySize())
 		if err != nil {
@@ -57,10 +55,8 @@ func (r reference) Probe(ctx context.Context, probes []store.Probe) error {
 }
 
 func (r reference) compare(ctx context.Context, probes []store.Probe) error {
-	ctx, cancel := context.WithTimeout(ctx, requestTimeout)
-	defer cancel()
 	plan, _ := json.Marshal(probes)
-	results, err := r.client.Submit(ctx, groovy.Probe, map[string]any{"plan": string(plan)})
+	results, err := submit(ctx, r.client, groovy.Probe, map[string]any{"plan": string(plan)})
 	if err != nil {
 		return fmt.Errorf("having JanusGraph Server encode sample elements: %w", err)
 	}
@@ -89,13 +85,11 @@ func (r reference) compare(ctx context.Context, probes []store.Probe) error {
 }
 
 func (r reference) ReadVertices(ctx context.Context, ids []uint64) (vertices map[uint64]store.VertexText, _ error) {
-	ctx, cancel := context.WithTimeout(ctx, requestTimeout)
-	defer cancel()
 	asked := []any{}
 	for _, id := range ids {
 		asked = append(asked, int64(id))
 	}
-	if err := r.client.SubmitJSON(ctx, groovy.ReadVertices, map[string]any{"ids": asked}, &vertices); err != nil {
+	if err := submitJSON(ctx, r.client, groovy.ReadVertices, map[string]any{"ids": asked}, &vertices); err != nil {
 		return nil, fmt.Errorf("reading a sample through JanusGraph: %w", err)
 	}
 	return vertices, nil

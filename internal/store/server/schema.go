@@ -21,11 +21,9 @@ type schemaServer struct {
 }
 
 func (s schemaServer) Describe(ctx context.Context, assumed *schema.Schema) (*store.Info, error) {
-	ctx, cancel := context.WithTimeout(ctx, requestTimeout)
-	defer cancel()
 	info := &store.Info{}
 	asked := time.Now()
-	if err := s.client.SubmitJSON(ctx, groovy.Describe, definitions.Request{Server: true}.Bindings(), info); err != nil {
+	if err := submitJSON(ctx, s.client, groovy.Describe, definitions.Request{Server: true}.Bindings(), info); err != nil {
 		return nil, fmt.Errorf("asking JanusGraph Server for the graph's settings: %w", err)
 	}
 	if err := compareClocks(ctx, s.client, info, asked); err != nil {
@@ -72,10 +70,6 @@ func (s schemaServer) Apply(ctx context.Context, want *schema.Schema, opt schema
 }
 
 func (s schemaServer) Rows(ctx context.Context) (rows map[string][][]byte, err error) {
-	err = gremlin.Retry(ctx, 0, func() error {
-		ctx, cancel := context.WithTimeout(ctx, requestTimeout)
-		defer cancel()
-		return s.client.SubmitJSON(ctx, groovy.SchemaRows, nil, &rows)
-	})
+	err = gremlin.Retry(ctx, 0, func() error { return submitJSON(ctx, s.client, groovy.SchemaRows, nil, &rows) })
 	return rows, err
 }

@@ -12,6 +12,18 @@ import (
 // requestTimeout ends a request to a server that has stalled.
 const requestTimeout = 5 * time.Minute
 
+func submit(ctx context.Context, to *gremlin.Client, script string, bindings map[string]any, opt ...gremlin.Option) ([]any, error) {
+	ctx, cancel := context.WithTimeout(ctx, requestTimeout)
+	defer cancel()
+	return to.Submit(ctx, script, bindings, opt...)
+}
+
+func submitJSON(ctx context.Context, to *gremlin.Client, script string, bindings map[string]any, into any, opt ...gremlin.Option) error {
+	ctx, cancel := context.WithTimeout(ctx, requestTimeout)
+	defer cancel()
+	return to.SubmitJSON(ctx, script, bindings, into, opt...)
+}
+
 // Dial opens a store. Its writes wait for retryFor for a server that is away, or for the usual time if that is 0.
 func Dial(ctx context.Context, config gremlin.Config, retryFor time.Duration) (store.Store, error) {
 	client, err := gremlin.Dial(ctx, config)

@@ -51,9 +51,7 @@ func (tombstones) ColumnBefore(context.Context, janus.Table, []byte, []byte, int
 }
 
 func (s tombstones) ask(ctx context.Context, bindings map[string]any, answer any) error {
-	ctx, cancel := context.WithTimeout(ctx, requestTimeout)
-	defer cancel()
-	if err := s.client.SubmitJSON(ctx, groovy.Store+groovy.ReadStretch, bindings, answer); err != nil {
+	if err := submitJSON(ctx, s.client, groovy.Store+groovy.ReadStretch, bindings, answer); err != nil {
 		return fmt.Errorf("reading Cassandra through JanusGraph Server: %w", err)
 	}
 	return nil

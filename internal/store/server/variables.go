@@ -26,9 +26,7 @@ func (s variables) Set(ctx context.Context, all []archive.Variable) error {
 }
 
 func (s variables) ask(ctx context.Context, given []any) (found store.VariableList, err error) {
-	ctx, cancel := context.WithTimeout(ctx, requestTimeout)
-	defer cancel()
-	if err := s.client.SubmitJSON(ctx, groovy.Variables, map[string]any{"given": given}, &found, gremlin.AnySize()); err != nil {
+	if err := submitJSON(ctx, s.client, groovy.Variables, map[string]any{"given": given}, &found, gremlin.AnySize()); err != nil {
 		return found, fmt.Errorf("the graph's variables: %w", err)
 	}
 	return found, nil
