@@ -29,6 +29,9 @@ type Slice struct {
 // Prefixed is the columns that start with prefix.
 func Prefixed(prefix []byte) Slice { return Slice{From: prefix, Until: After(prefix)} }
 
+// IndexEntries is all of a row of graphindex.
+var IndexEntries = Prefixed([]byte{0})
+
 // After is the first column that sorts after all that start with prefix.
 func After(prefix []byte) []byte {
 	next := slices.Clone(prefix)

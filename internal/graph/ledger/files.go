@@ -13,8 +13,8 @@ import (
 // maxFilesInEntry keeps a job's entry small, and spares most jobs a blob.
 const maxFilesInEntry = 8
 
-// tablePrefix begins the path of an SQL source.
-const tablePrefix = "mysql://"
+// TablePrefix begins the path of an SQL source.
+const TablePrefix = "mysql://"
 
 // moveFilesOut puts a long list of files into a blob, as gzipped lines of JSON.
 func (l *Ledger) moveFilesOut(ctx context.Context, job *Job) error {
@@ -29,7 +29,7 @@ func (l *Ledger) moveFilesOut(ctx context.Context, job *Job) error {
 		if err := lines.Encode(file); err != nil {
 			return err
 		}
-		if strings.HasPrefix(file.Path, tablePrefix) {
+		if strings.HasPrefix(file.Path, TablePrefix) {
 			tables = append(tables, file)
 		}
 	}

@@ -24,6 +24,9 @@ const (
 	Undone     State = "undone"
 )
 
+// blocksOthers reports whether a job in this state has the graph to itself.
+func (s State) blocksOthers() bool { return s == Writing || s == Undoing }
+
 // Job is all that a repeat needs in order to write the same cells.
 type Job struct {
 	ID          string    `json:"id"`
@@ -60,8 +63,8 @@ type Job struct {
 	// Parts is the number of parts of each table.
 	Parts        [janus.Tables]int `json:"parts"`
 	StartedEmpty bool              `json:"started_empty"`
-	Vertices     Tally             `json:"vertices"`
-	Edges        Tally             `json:"edges"`
+	Vertices     job.Counts        `json:"vertices"`
+	Edges        job.Counts        `json:"edges"`
 	Keys         *Keys             `json:"keys,omitempty"`
 	// Shards is the number of processes among which the parts were last divided.
 	Shards int `json:"shards,omitempty"`
@@ -93,9 +96,6 @@ func (j *Job) ByServer() bool { return j.Engine == ServerEngine }
 
 // Stands reports whether the graph may hold cells of the job.
 func (j *Job) Stands() bool { return j.Began && j.State != Undone }
-
-// Tally says what became of a job's records of one kind.
-type Tally = job.Counts
 
 // File is one of a job's inputs that had records.
 type File struct {

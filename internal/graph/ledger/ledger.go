@@ -176,16 +176,16 @@ func (l *Ledger) DeletedRows() (vertices int64) {
 // HalfWritten returns the job that blocks all others, or nil.
 // A store without transactions may have ended the job, and not yet changed the head.
 func (l *Ledger) HalfWritten() *Job {
-	return l.Latest(func(job *Job) bool { return job.State == Writing || job.State == Undoing })
+	return l.Latest(func(job *Job) bool { return job.State.blocksOthers() })
 }
 
 // Save records a job in a new state. Saving it as Writing or Undoing takes the graph, from any other process that has this job.
 // If that stops the job short, Save returns only once the Lease of such a process has run out.
 func (l *Ledger) Save(ctx context.Context, job *Job, state State) error {
-	stopsShort := (job.State == Writing || job.State == Undoing) && state != job.State && state != Done && state != Undone
+	stopsShort := job.State.blocksOthers() && state != job.State && state != Done && state != Undone
 	stopsShort = stopsShort && state != Superseded && !job.Outdated // whoever mends a job has waited already
 	next := head{Version: version, Serial: l.head.Serial + 1, Writing: l.head.Writing, Nonce: rand.Text()}
-	if state == Writing || state == Undoing {
+	if state.blocksOthers() {
 		next.Writing = job.ID
 	} else if next.Writing == job.ID {
 		next.Writing = ""

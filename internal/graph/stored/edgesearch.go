@@ -124,7 +124,7 @@ func (s *edgeSearch) walk(ctx context.Context, row *searchedRow, prefixes [][]by
 	last := slices.Clone(row.last)
 	page := store.Slice{Until: store.After(prefixes[len(prefixes)-1]), Limit: firstPage}
 	for {
-		page.From = append(slices.Clone(last), 0)
+		page.From = store.Next(last)
 		for len(prefixes) > 0 && bytes.Compare(store.After(prefixes[0]), page.From) <= 0 {
 			prefixes = prefixes[1:]
 		}

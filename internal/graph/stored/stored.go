@@ -112,7 +112,7 @@ func (g *Graph) FindVertices(ctx context.Context, ix *janus.Index, keys [][]byte
 	}
 	leads := map[lead]int{}
 	listed := map[uint64]bool{}
-	if err := g.Cells.Read(ctx, janus.GraphIndex, entries, store.Prefixed([]byte{0}), func(row int, c *store.Cell) {
+	if err := g.Cells.Read(ctx, janus.GraphIndex, entries, store.IndexEntries, func(row int, c *store.Cell) {
 		id := janus.IndexedVertex(c.Value)
 		leads[lead{id, string(keys[asked[row]])}] = asked[row]
 		if !listed[id] {

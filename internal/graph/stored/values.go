@@ -96,7 +96,7 @@ func (g *Graph) Missing(ctx context.Context, vertices []uint64) ([]uint64, error
 // no longer known is the highest number.
 func (g *Graph) Holders(ctx context.Context, rows [][]byte) ([]uint64, error) {
 	holders := make([]uint64, len(rows))
-	if err := g.Cells.Read(ctx, janus.GraphIndex, rows, store.Prefixed([]byte{0}), func(row int, c *store.Cell) {
+	if err := g.Cells.Read(ctx, janus.GraphIndex, rows, store.IndexEntries, func(row int, c *store.Cell) {
 		if vertex := janus.IndexedVertex(c.Value); !g.Own.HasVertex(vertex) {
 			holders[row] = vertex
 		}

@@ -24,6 +24,9 @@ type Job struct {
 	Finished *ledger.Job
 }
 
+// IsResumed reports whether an earlier command has begun to write the job.
+func (j Job) IsResumed() bool { return j.Entry.State == ledger.Writing }
+
 // Earlier is the other jobs that have written the input. It says which elements to look for, and never that they are there.
 type Earlier struct {
 	Last *ledger.Job // or nil

@@ -65,7 +65,7 @@ func (r *Records) NewEntry(blockSize uint64) *ledger.Job {
 			continue
 		}
 		listed := ledger.File{Path: listedPath(file), Digest: hex.EncodeToString(summary.Digest[:]), Edges: file.Edges}
-		if dsnErr == nil && strings.HasPrefix(listed.Path, "mysql://") {
+		if dsnErr == nil && strings.HasPrefix(listed.Path, ledger.TablePrefix) {
 			listed.Server = server.Address()
 			listed.Mapping = r.mappingsOf(listed.Path)
 		}

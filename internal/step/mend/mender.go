@@ -37,7 +37,7 @@ type question struct {
 func newMender(ctx context.Context, j *Job, out Repairs, lane int) *mender {
 	m := &mender{Job: j, out: out, lane: lane, decoder: janus.NewDecoder(j.Catalog)}
 	m.encoder = change.NewEncoder(j.Layout, change.Output{})
-	asked := [...]store.Slice{janus.EdgeStore: store.Prefixed(janus.ExistsColumn), janus.GraphIndex: store.Prefixed([]byte{0})}
+	asked := [...]store.Slice{janus.EdgeStore: store.Prefixed(janus.ExistsColumn), janus.GraphIndex: store.IndexEntries}
 	for table, slice := range asked {
 		m.questions[table].Flush = func(all []question) error { return m.answer(ctx, janus.Table(table), slice, all) }
 	}

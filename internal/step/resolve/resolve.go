@@ -29,8 +29,7 @@ type Options struct {
 // Run returns a job's plan, with the write mark from before it first looked at the graph. Its error is a step.Outdated if
 // the job is half written, and the graph now gives it another plan.
 func Run(ctx context.Context, t step.Target, records *input.Records, id identify.Job, opt Options) (_ *Plan, mark string, _ error) {
-	isResumed := id.Entry.State == ledger.Writing
-	if isResumed {
+	if id.IsResumed() {
 		mark = id.Entry.Mark
 	} else if !t.DryRun && t.Route.Engine == route.SSTable { // only SSTables leave the mark as it is
 		mark = t.Graph.Marks.WriteMark(ctx)
@@ -41,7 +40,7 @@ func Run(ctx context.Context, t step.Target, records *input.Records, id identify
 		return nil, "", err
 	}
 	switch {
-	case isResumed && (clashes || plan.Digest(t) != id.Entry.Plan):
+	case id.IsResumed() && (clashes || plan.Digest(t) != id.Entry.Plan):
 		plan.Discard()
 		return nil, "", step.Outdated{Reason: "the schema, or the vertices and edges that it builds on, have changed"}
 	case (clashes || records.Rejects.Doomed()) && isOvertaken(ctx, t):

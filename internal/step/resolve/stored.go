@@ -48,8 +48,7 @@ func (s Stored) HasNoEdges(label string) bool {
 func findStored(ctx context.Context, t step.Target, records *input.Records, id identify.Job, mark string, opt identify.Options) (Stored, error) {
 	g := t.Graph
 	keySlots := records.Mapping.Keys
-	isResumed := id.Entry.State == ledger.Writing
-	if isResumed && id.Entry.StartedEmpty && (opt.NoKeys || g.IsUndisturbed(ctx, mark)) {
+	if id.IsResumed() && id.Entry.StartedEmpty && (opt.NoKeys || g.IsUndisturbed(ctx, mark)) {
 		return Stored{}, nil // the job has written all that it could meet
 	}
 	found := Stored{elements: g.ElementsBefore(id.Entry)}
@@ -57,7 +56,7 @@ func findStored(ctx context.Context, t step.Target, records *input.Records, id i
 	switch {
 	case err != nil:
 		return Stored{}, err
-	case vertices == 0 && !isResumed && len(keySlots) == 1:
+	case vertices == 0 && !id.IsResumed() && len(keySlots) == 1:
 		return Stored{Listed: &ledger.Keys{Property: records.KeyProperties()[0]}}, nil
 	case vertices == 0:
 		return Stored{}, nil

@@ -8,20 +8,13 @@ import (
 
 	"jgload/internal/client/retry"
 	"jgload/internal/graph"
-	"jgload/internal/graph/erase"
 	"jgload/internal/graph/ledger"
-	"jgload/internal/janus"
 	"jgload/internal/job"
 	"jgload/internal/work"
 )
 
-const (
-	// elementsPerRange keeps a read short even where it finds nothing but deleted rows, which no page size bounds.
-	elementsPerRange = 20_000
-	minRanges        = 4
-	// maxPasses is for a process that goes on writing the job.
-	maxPasses = 5
-)
+// maxPasses is for a process that goes on writing the job.
+const maxPasses = 5
 
 // Refuse says why a job cannot be undone, and adds the way out for one that blocks the graph.
 func Refuse(l *ledger.Ledger, entry *ledger.Job, reason string) error {
@@ -41,9 +34,9 @@ func Run(ctx context.Context, run *job.Run, g *graph.Graph, entry *ledger.Job) e
 	defer closeWriter()
 	phase := "survey"
 	for pass := range maxPasses {
-		plan, err := surveyJob(ctx, run, g, entry, phase)
-		if obstacle, ok := errors.AsType[Obstacle](err); ok {
-			err = Refuse(g.Ledger, entry, obstacle.Error()+"; remove what was added to the job's elements first")
+		plan, err := survey(ctx, run, g, entry, phase)
+		if found, ok := errors.AsType[obstacle](err); ok {
+			err = Refuse(g.Ledger, entry, found.Error()+"; remove what was added to the job's elements first")
 			if pass > 0 {
 				return fmt.Errorf("the undo stopped halfway: %v", err)
 			}
@@ -74,25 +67,10 @@ func LateCells(ctx context.Context, run *job.Run, g *graph.Graph, entry *ledger.
 	if err := retry.Sleep(ctx, ledger.Handover); err != nil {
 		return err
 	}
-	plan, err := surveyJob(ctx, run, g, entry, "survey")
+	plan, err := survey(ctx, run, g, entry, "survey")
 	if err != nil {
 		return err
 	}
 	run.Begin("delete", plan.Len())
 	return plan.Apply(ctx, g.Writer)
-}
-
-// surveyJob plans the deletion of a job's cells.
-func surveyJob(ctx context.Context, run *job.Run, g *graph.Graph, entry *ledger.Job, phase string) (*erase.Plan, error) {
-	cells := &Job{Cells: g.Cells, Catalog: g.Info.Catalog, Owned: g.IDsOf(entry), Timestamp: entry.Timestamp}
-	var elements int64
-	for _, other := range g.Ledger.Jobs {
-		elements += other.Vertices.Created + other.Edges.Created
-		if other.UndoBegan && other.ID != entry.ID {
-			cells.LastUndone = max(cells.LastUndone, other.Timestamp)
-		}
-	}
-	ranges := work.PowerOfTwo(max(elements/elementsPerRange, minRanges))
-	run.BeginSteps(phase, int64(janus.Tables*ranges))
-	return cells.Survey(ctx, run.Space, ranges)
 }

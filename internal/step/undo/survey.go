@@ -13,39 +13,45 @@ import (
 	"context"
 	"fmt"
 
+	"jgload/internal/graph"
 	"jgload/internal/graph/erase"
 	"jgload/internal/graph/ids"
+	"jgload/internal/graph/ledger"
 	"jgload/internal/janus"
+	"jgload/internal/job"
 	"jgload/internal/store"
-	"jgload/internal/work"
 )
 
-// Job is a job in a graph. Its claims on the ids must still hold.
-type Job struct {
-	Cells   store.Reader
-	Catalog *janus.Catalog
-	ids.Owned
-	Timestamp int64
-	// LastUndone is the latest timestamp of any job that was undone. Only deletions that are later still take the place of
-	// that job's, which lie between this one's cells.
-	LastUndone int64
-}
+// minElements cuts even a small graph into a range for each worker.
+const minElements = 80_000
 
-// Obstacle is the error for something that another writer has done to the job's elements.
-type Obstacle string
+// obstacle is the error for something that another writer has done to the job's elements.
+type obstacle string
 
-func (o Obstacle) Error() string { return string(o) }
+func (o obstacle) Error() string { return string(o) }
 
-// Survey reads both tables in so many ranges of tokens, each of which counts as progress. It changes nothing.
-func (j *Job) Survey(ctx context.Context, space *work.Space, ranges int) (*erase.Plan, error) {
-	plan := erase.NewPlan(space)
-	tokens := store.SplitRing(ranges)
-	return plan, space.Each(ctx, janus.Tables*ranges, func(ctx context.Context, lane, i int) error {
-		defer space.Done.Add(1)
-		s := &surveyor{Job: j, table: janus.Table(i / ranges), decoder: janus.NewDecoder(j.Catalog)}
-		s.emit = func(stage erase.Stage, d store.Deletion) { plan.Add(lane, stage, d) }
-		scan := store.Scan{Table: s.table, Tokens: tokens[i%ranges], Detail: store.WithTimes}
-		if err := j.Cells.Scan(ctx, scan, s.add); err != nil {
+// survey reads both tables, and plans the deletion of a job's cells. The job's claims on its ids must still hold.
+func survey(ctx context.Context, run *job.Run, g *graph.Graph, entry *ledger.Job, phase string) (*erase.Plan, error) {
+	var elements, lastUndone int64
+	for _, other := range g.Ledger.Jobs {
+		elements += other.Vertices.Created + other.Edges.Created
+		if other.UndoBegan && other.ID != entry.ID {
+			lastUndone = max(lastUndone, other.Timestamp)
+		}
+	}
+	ranges := store.RangesFor(max(elements, minElements))
+	tasks := janus.Tables * len(ranges)
+	run.BeginSteps(phase, int64(tasks))
+	plan := erase.NewPlan(run.Space)
+	return plan, run.Space.Each(ctx, tasks, func(ctx context.Context, lane, i int) error {
+		defer run.Space.Done.Add(1)
+		s := &surveyor{
+			Owned: g.IDsOf(entry), timestamp: entry.Timestamp, lastUndone: lastUndone,
+			table: janus.Table(i / len(ranges)), decoder: janus.NewDecoder(g.Info.Catalog),
+			emit: func(stage erase.Stage, d store.Deletion) { plan.Add(lane, stage, d) },
+		}
+		scan := store.Scan{Table: s.table, Tokens: ranges[i%len(ranges)], Detail: store.WithTimes}
+		if err := g.Cells.Scan(ctx, scan, s.add); err != nil {
 			return fmt.Errorf("reading %s: %w", s.table, err)
 		}
 		s.endRow()
@@ -55,7 +61,12 @@ func (j *Job) Survey(ctx context.Context, space *work.Space, ranges int) (*erase
 
 // surveyor turns the cells of one table, in Cassandra's order, into deletions.
 type surveyor struct {
-	*Job
+	ids.Owned
+	timestamp int64
+	// lastUndone is the latest timestamp of any job that was undone. Only deletions that are later still take the place of
+	// that job's, which lie between this one's cells.
+	lastUndone int64
+
 	table   janus.Table
 	decoder *janus.Decoder
 	emit    func(erase.Stage, store.Deletion)
@@ -93,7 +104,7 @@ func (s *surveyor) add(c *store.Cell) bool {
 	s.run.Cells++
 	s.run.Last = append(s.run.Last[:0], c.Column...)
 	// An even time just after the cells', so that whatever anybody has written since outlives the deletion.
-	s.run.Time = max(s.run.Time, c.Time|1+1, s.LastUndone|1+3)
+	s.run.Time = max(s.run.Time, c.Time|1+1, s.lastUndone|1+3)
 	return true
 }
 
@@ -120,9 +131,9 @@ func (s *surveyor) endRun() {
 // owns tells whether a cell is to be deleted, or why the job cannot be undone.
 func (s *surveyor) owns(c *store.Cell) (bool, error) {
 	switch {
-	case s.isOwn && c.Time == s.Timestamp:
+	case s.isOwn && c.Time == s.timestamp:
 		return true, nil
-	case !s.isOwn && c.Time < s.Timestamp:
+	case !s.isOwn && c.Time < s.timestamp:
 		return false, nil
 	case s.table == janus.GraphIndex:
 		return s.ownsEntry(c), nil
@@ -132,19 +143,19 @@ func (s *surveyor) owns(c *store.Cell) (bool, error) {
 	r, err := s.decoder.Relation(c.Column, c.Value)
 	switch {
 	case err != nil && s.isOwn:
-		return false, Obstacle(fmt.Sprintf("its vertex %d has been changed since", s.vertex))
-	case err != nil && c.Time == s.Timestamp:
+		return false, obstacle(fmt.Sprintf("its vertex %d has been changed since", s.vertex))
+	case err != nil && c.Time == s.timestamp:
 		return false, fmt.Errorf("the cell %x of the vertex %d may be the job's, but cannot be read: %w", c.Column, s.vertex, err)
 	case err != nil:
 		return false, nil
-	case s.HasRelation(r.ID) && (c.Time == s.Timestamp || r.Copy != nil):
+	case s.HasRelation(r.ID) && (c.Time == s.timestamp || r.Copy != nil):
 		return true, nil
 	case s.HasRelation(r.ID):
-		return false, Obstacle(fmt.Sprintf("its %s at the vertex %d has been changed since", describe(r), s.vertex))
+		return false, obstacle(fmt.Sprintf("its %s at the vertex %d has been changed since", describe(r), s.vertex))
 	case s.isOwn:
-		return false, Obstacle(fmt.Sprintf("its vertex %d has since been given the %s", s.vertex, describe(r)))
+		return false, obstacle(fmt.Sprintf("its vertex %d has since been given the %s", s.vertex, describe(r)))
 	case r.Kind == janus.EdgeCell && s.HasVertex(r.Other):
-		return false, Obstacle(fmt.Sprintf("its vertex %d has since been given the %s", r.Other, describe(r)))
+		return false, obstacle(fmt.Sprintf("its vertex %d has since been given the %s", r.Other, describe(r)))
 	}
 	return false, nil
 }
