@@ -62,7 +62,8 @@ func Undo(ctx context.Context, c Connection, id string, opt UndoOptions) (Job, e
 	if c.ServerOnly {
 		return Job{}, work.Refuse("undo deletes in Cassandra itself; leave out --server-only")
 	}
-	undone, err := jobs.Undo(ctx, graph.Connection(c), id, job.Resources{TempDir: opt.TempDir, Notice: opt.Notice, Progress: relay(opt.Progress)})
+	resources := job.Resources{TempDir: opt.TempDir, Notice: opt.Notice, Progress: relay(opt.Progress)}
+	undone, err := jobs.Undo(ctx, graph.Connection(c), id, resources)
 	return jobOf(undone), err
 }
 

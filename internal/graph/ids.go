@@ -17,8 +17,8 @@ func (g *Graph) authority(name string) *ids.Authority {
 	return &ids.Authority{Table: g.Claims, Settings: g.Info.Settings, Claimer: ClaimerPrefix + name}
 }
 
-// ExtendIDs claims blocks under a name, until a pool holds at least so many ids.
-func (g *Graph) ExtendIDs(ctx context.Context, name string, space janus.Namespace, pool ids.Pool, need uint64) (ids.Pool, error) {
+// extendIDs claims blocks under a name, until a pool holds at least so many ids.
+func (g *Graph) extendIDs(ctx context.Context, name string, space janus.Namespace, pool ids.Pool, need uint64) (ids.Pool, error) {
 	if !g.IsDirect() || space == janus.StaticIDs || space == janus.PartitionedIDs {
 		return ids.ExtendThrough(ctx, g.Blocks, g.Info.Settings.IDLayout(), space, pool, need)
 	}
@@ -48,7 +48,7 @@ func (g *Graph) ClaimIDs(ctx context.Context, entry *ledger.Job, needs [janus.Na
 	for i, pool := range entry.Pools() {
 		space := janus.Namespace(i)
 		group.Go(func() (err error) {
-			*pool, err = g.ExtendIDs(ctx, entry.ID, space, *pool, needs[i])
+			*pool, err = g.extendIDs(ctx, entry.ID, space, *pool, needs[i])
 			return err
 		})
 	}

@@ -14,8 +14,8 @@ type Engine string
 // Delivery is how SSTables reach Cassandra.
 type Delivery string
 
-// Auto is the Engine or the Delivery that Choose picks. An empty one means the same.
-const Auto = "auto"
+// auto is the Engine or the Delivery that jgload picks. An empty one means the same.
+const auto = "auto"
 
 // The engines.
 const (
@@ -43,7 +43,7 @@ type Options struct {
 	Reindex       bool
 }
 
-func isAuto[T ~string](choice T) bool { return choice == "" || choice == Auto }
+func isAuto[T ~string](choice T) bool { return choice == "" || choice == auto }
 
 // MayUseServer reports whether the job has, or may turn to, the gremlin engine.
 func (o Options) MayUseServer() bool {
@@ -52,10 +52,10 @@ func (o Options) MayUseServer() bool {
 
 // Fit checks the options, alone and with a connection, and returns the connection that they need.
 func (o Options) Fit(c graph.Connection) (graph.Connection, error) {
-	if err := job.CheckChoice("--engine", o.Engine, Auto, SSTable, CQL, Gremlin); err != nil {
+	if err := job.CheckChoice("--engine", o.Engine, auto, SSTable, CQL, Gremlin); err != nil {
 		return c, err
 	}
-	if err := job.CheckChoice("--deliver", o.Deliver, Auto, Import, Stream, None); err != nil {
+	if err := job.CheckChoice("--deliver", o.Deliver, auto, Import, Stream, None); err != nil {
 		return c, err
 	}
 	switch {

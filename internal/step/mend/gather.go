@@ -46,7 +46,7 @@ func parseCell(record []byte) cell {
 
 // gatherer files the cells of a table under their elements, if the job may have touched those.
 type gatherer struct {
-	*Job
+	*stoppedJob
 	table    janus.Table
 	decoder  *janus.Decoder
 	elements *claims.Set
@@ -103,7 +103,7 @@ func (g *gatherer) addEntry(c *cell) {
 }
 
 // mayHaveTouched gives the same answer for each cell of an edge. The direct engines write none at a partitioned vertex.
-func (j *Job) mayHaveTouched(relation, end, otherEnd uint64) bool {
+func (j *stoppedJob) mayHaveTouched(relation, end, otherEnd uint64) bool {
 	if janus.IsPartitioned(end) || janus.IsPartitioned(otherEnd) {
 		return false
 	}

@@ -18,12 +18,13 @@ import (
 	"jgload/internal/graph/ids"
 	"jgload/internal/janus"
 	"jgload/internal/stage/claims"
+	"jgload/internal/stage/shuffle"
 	"jgload/internal/store"
 	"jgload/internal/work"
 )
 
-// Job is a job of a direct engine in a graph. Its claims on the ids must still hold, and nobody may be writing it.
-type Job struct {
+// stoppedJob is a job of a direct engine in a graph. Its claims on the ids must still hold, and nobody may be writing it.
+type stoppedJob struct {
 	Cells   store.Reader
 	Catalog *janus.Catalog
 	ids.Owned
@@ -34,16 +35,16 @@ type Job struct {
 	UpdatesVertices, UpdatesEdges bool
 }
 
-// Repairs takes what a survey finds. A lane belongs to one goroutine.
-type Repairs struct {
-	// Time is the timestamp for the rows that Write gets. It must have passed for every writer before the survey begins.
+// repairs takes what a survey finds. A lane belongs to one goroutine.
+type repairs struct {
+	// Time is the timestamp for the Rows. It must have passed for every writer before the survey begins.
 	Time      int64
-	Write     func(lane int, table janus.Table, row []byte)
+	Rows      *shuffle.Shuffle
 	Deletions *erase.Plan
 }
 
-// Findings counts what a survey found.
-type Findings struct {
+// findings counts what a survey found.
+type findings struct {
 	Written, Deleted int64 // cells
 	// Withdrawn counts the job's vertices that are to go as a whole. The next survey finds what that leaves of them.
 	Withdrawn int64
@@ -51,24 +52,25 @@ type Findings struct {
 	Clash string
 }
 
-// Survey reads both tables in the ranges, each of which counts as progress, and works out the repairs. It changes nothing.
-func (j *Job) Survey(ctx context.Context, space *work.Space, ranges []store.TokenRange, out Repairs) (Findings, error) {
+// survey reads both tables in the ranges, each of which counts as progress, and works out the repairs. It changes nothing.
+func (j *stoppedJob) survey(ctx context.Context, space *work.Space, ranges []store.TokenRange, out repairs) (findings, error) {
 	const sizePerRange = 4 << 20
 	elements := claims.NewSet(space, sizePerRange*int64(len(ranges)))
 	if err := space.Each(ctx, janus.Tables*len(ranges), func(ctx context.Context, lane, i int) error {
 		defer space.Done.Add(1)
-		g := &gatherer{Job: j, table: janus.Table(i / len(ranges)), decoder: janus.NewDecoder(j.Catalog), elements: elements, lane: lane}
+		table := janus.Table(i / len(ranges))
+		g := &gatherer{stoppedJob: j, table: table, decoder: janus.NewDecoder(j.Catalog), elements: elements, lane: lane}
 		scan := store.Scan{Table: g.table, Tokens: ranges[i%len(ranges)], Detail: store.WithTimes}
 		if err := j.Cells.Scan(ctx, scan, g.add); err != nil {
 			return fmt.Errorf("reading %s: %w", g.table, err)
 		}
 		return nil
 	}); err != nil {
-		return Findings{}, err
+		return findings{}, err
 	}
 
 	var mu sync.Mutex
-	var all Findings
+	var all findings
 	err := elements.Sorted(ctx, func(ctx context.Context, lane int, run iter.Seq[claims.Claim]) error {
 		m := newMender(ctx, j, out, lane)
 		err := m.mendAll(run)

@@ -17,9 +17,9 @@ import (
 
 // mender works out the repairs for one element after another.
 type mender struct {
-	*Job
-	Findings
-	out     Repairs
+	*stoppedJob
+	findings
+	out     repairs
 	lane    int
 	decoder *janus.Decoder
 	encoder *change.Encoder
@@ -34,8 +34,8 @@ type question struct {
 	answer func(cells []store.Cell)
 }
 
-func newMender(ctx context.Context, j *Job, out Repairs, lane int) *mender {
-	m := &mender{Job: j, out: out, lane: lane, decoder: janus.NewDecoder(j.Catalog)}
+func newMender(ctx context.Context, j *stoppedJob, out repairs, lane int) *mender {
+	m := &mender{stoppedJob: j, out: out, lane: lane, decoder: janus.NewDecoder(j.Catalog)}
 	m.encoder = change.NewEncoder(j.Layout, change.Output{})
 	asked := [...]store.Slice{janus.EdgeStore: store.Prefixed(janus.ExistsColumn), janus.GraphIndex: store.IndexEntries}
 	for table, slice := range asked {
@@ -137,7 +137,7 @@ func (m *mender) indexOf(entry change.Cell) *janus.Index {
 
 func (m *mender) write(c change.Cell) {
 	m.Written++
-	m.out.Write(m.lane, c.Table, c.AppendRow(nil))
+	m.out.Rows.Writer(m.lane).Add(c.Table, c.AppendRow(nil))
 }
 
 // delete leaves a cell that was written during the survey, and so by somebody who saw its element later than the survey did.

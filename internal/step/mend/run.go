@@ -94,7 +94,7 @@ func takeOver(ctx context.Context, l *ledger.Ledger, entry *ledger.Job) error {
 	return retry.Sleep(ctx, ledger.Handover)
 }
 
-func repairUntilWhole(ctx context.Context, run *job.Run, g *graph.Graph, entry *ledger.Job) (found Findings, _ error) {
+func repairUntilWhole(ctx context.Context, run *job.Run, g *graph.Graph, entry *ledger.Job) (found findings, _ error) {
 	var lease ledger.Lease
 	lease.Bind(g.Ledger.Holder())
 	writes, closeWrites, err := g.Leased(ctx, &lease)
@@ -115,46 +115,42 @@ func repairUntilWhole(ctx context.Context, run *job.Run, g *graph.Graph, entry *
 }
 
 // repair surveys the graph, and makes the repairs through a writer.
-func repair(ctx context.Context, run *job.Run, g *graph.Graph, entry *ledger.Job, writes store.Writer) (Findings, error) {
+func repair(ctx context.Context, run *job.Run, g *graph.Graph, entry *ledger.Job, writes store.Writer) (findings, error) {
 	elements := g.Elements()
 	vertices, err := elements.EstimateVertices(ctx)
 	if err != nil {
-		return Findings{}, err
+		return findings{}, err
 	}
 	ranges := elements.Ranges(vertices + entry.Vertices.Created)
 	parts := []store.Part{{Table: janus.EdgeStore, Of: 1}, {Table: janus.GraphIndex, Of: 1}}
 	indexSize := step.IndexEntrySize * (entry.Vertices.Created + entry.Updates)
 	rows := shuffle.New(run.Space, parts, [janus.Tables]int64{janus.GraphIndex: indexSize})
-	repairs := Repairs{
-		Time:      g.Info.Settings.WriteTime(time.Now()),
-		Deletions: erase.NewPlan(run.Space),
-		Write:     func(lane int, table janus.Table, row []byte) { rows.Writer(lane).Add(table, row) },
-	}
+	out := repairs{Time: g.Info.Settings.WriteTime(time.Now()), Rows: rows, Deletions: erase.NewPlan(run.Space)}
 	if err := retry.Sleep(ctx, settleTime); err != nil {
-		return Findings{}, err
+		return findings{}, err
 	}
 	run.BeginSteps("survey", int64(janus.Tables*len(ranges)))
-	interrupted := &Job{
+	interrupted := &stoppedJob{
 		Cells: g.Cells, Catalog: g.Info.Catalog, Owned: g.IDsOf(entry), Timestamp: entry.Timestamp,
 		Keys: g.KeysNamed(entry.KeyProperties), Properties: g.KeysNamed(entry.Properties),
 		UpdatesVertices: entry.Updates > 0 && entry.Vertices.Existing > 0, UpdatesEdges: entry.Updates > 0 && entry.Edges.Existing > 0,
 	}
-	found, err := interrupted.Survey(ctx, run.Space, ranges, repairs)
+	found, err := interrupted.survey(ctx, run.Space, ranges, out)
 	if err != nil {
 		return found, err
 	}
-	if err := g.KeepReadable(ctx, run, repairs.Deletions, graph.Deleter{Job: entry.ID, Until: repairs.Time - 1}); err != nil {
+	if err := g.KeepReadable(ctx, run, out.Deletions, graph.Deleter{Job: entry.ID, Until: out.Time - 1}); err != nil {
 		return found, err
 	}
-	run.Begin("mend", repairs.Deletions.Len())
-	if err := repairs.Deletions.Apply(ctx, writes); err != nil {
+	run.Begin("mend", out.Deletions.Len())
+	if err := out.Deletions.Apply(ctx, writes); err != nil {
 		return found, err
 	}
 	if found.Written+found.Deleted > 0 {
 		run.Notice(fmt.Sprintf("to make the graph whole, %d cells of the job %s are deleted, and %d written",
 			found.Deleted, entry.ID, found.Written))
 	}
-	return found, writeParts(ctx, writes, repairs.Time, rows, parts)
+	return found, writeParts(ctx, writes, out.Time, rows, parts)
 }
 
 func writeParts(ctx context.Context, to store.PartWriter, timestamp int64, rows *shuffle.Shuffle, parts []store.Part) error {

@@ -53,7 +53,7 @@ func Run(ctx context.Context, t step.Target, records *input.Records, id identify
 
 // WithGraph joins the records with each other and with the graph as it was before the job.
 func WithGraph(ctx context.Context, t step.Target, records *input.Records, id identify.Job, mark string, opt Options) (*Plan, error) {
-	stored, err := findStored(ctx, t, records, id, mark, opt.Options)
+	stored, err := findStored(ctx, t, records, id, mark, opt)
 	if err != nil {
 		return nil, err
 	}

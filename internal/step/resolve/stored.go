@@ -45,7 +45,7 @@ func (s Stored) HasNoEdges(label string) bool {
 
 // findStored takes the cheapest way: nothing for an empty graph, the index for a few keys, the ledger's key lists if
 // they still hold, and otherwise a scan.
-func findStored(ctx context.Context, t step.Target, records *input.Records, id identify.Job, mark string, opt identify.Options) (Stored, error) {
+func findStored(ctx context.Context, t step.Target, records *input.Records, id identify.Job, mark string, opt Options) (Stored, error) {
 	g := t.Graph
 	keySlots := records.Mapping.Keys
 	if id.IsResumed() && id.Entry.StartedEmpty && (opt.NoKeys || g.IsUndisturbed(ctx, mark)) {
@@ -135,7 +135,9 @@ func readKeyLists(ctx context.Context, t step.Target, records *input.Records, ke
 	})
 }
 
-func scanKeys(ctx context.Context, run *job.Run, records *input.Records, from *stored.Graph, vertices int64, slots []int) (*spill.Bins, error) {
+func scanKeys(
+	ctx context.Context, run *job.Run, records *input.Records, from *stored.Graph, vertices int64, slots []int,
+) (*spill.Bins, error) {
 	var keys []*janus.RelationType
 	for _, slot := range slots {
 		keys = append(keys, records.Mapping.Slots[slot].Key)

@@ -27,7 +27,10 @@ func FuzzColumnsBetween(f *testing.F) {
 }
 
 func TestNarrowerScansCoverEveryTokenOnce(t *testing.T) {
-	for _, tokens := range []store.TokenRange{{math.MinInt64, math.MaxInt64}, {5, 6}, {-8, 8}, {math.MaxInt64 - 40, math.MaxInt64}} {
+	for _, tokens := range []store.TokenRange{
+		{First: math.MinInt64, Last: math.MaxInt64}, {First: 5, Last: 6},
+		{First: -8, Last: 8}, {First: math.MaxInt64 - 40, Last: math.MaxInt64},
+	} {
 		parts, next := selection{tokens: tokens}.byTokens(), tokens.First
 		for _, part := range parts {
 			if part.tokens.First != next || part.tokens.Last < next {

@@ -85,7 +85,10 @@ func describe(ctx context.Context, l *ledger.Ledger, entry *ledger.Job) (Job, er
 
 // summarise leaves out the files.
 func summarise(ctx context.Context, l *ledger.Ledger, entry *ledger.Job) (shown Job, err error) {
-	shown = Job{ID: entry.ID, State: string(entry.State), Created: entry.Created, Engine: entry.Engine, Vertices: entry.Vertices, Edges: entry.Edges}
+	shown = Job{
+		ID: entry.ID, State: string(entry.State), Created: entry.Created, Engine: entry.Engine,
+		Vertices: entry.Vertices, Edges: entry.Edges,
+	}
 	var deliveries []ledger.Delivery
 	if entry.Stands() && entry.State != ledger.Done {
 		deliveries, err = l.Deliveries(ctx, entry)

@@ -83,8 +83,8 @@ func check(ctx context.Context, t step.Target, plan *resolve.Plan, entry *ledger
 	return nil
 }
 
-func writeRecorded(ctx context.Context, t step.Target, plan *resolve.Plan, id identify.Job, mark string, way way) (result Result, err error) {
-	result = planned(t, plan)
+func writeRecorded(ctx context.Context, t step.Target, plan *resolve.Plan, id identify.Job, mark string, way way) (_ Result, err error) {
+	result := planned(t, plan)
 	result.Job = id.Entry.ID
 	_, result.RejectsFile, err = plan.ListRejects(ctx, t.Run, id.Entry.ID)
 	if err == nil && way.beforeWriting != nil {

@@ -165,10 +165,11 @@ func (e ending) outcome() (outcome string, scope []string) {
 		return "Too many bad records", []string{"Nothing was written. All input was read, so every bad record is counted. " + wouldCreate}
 	}
 	outcome, scope = e.outcomeOfWriting()
-	if e.found.isShard {
+	switch {
+	case e.found.isShard:
 		const format = "This is shard %d/%d. The figures cover the whole job, and the throughput only this shard."
 		scope = append(scope, fmt.Sprintf(format, e.opt.Shard, e.opt.Shards))
-	} else if id := e.found.counted.unfinished; id != "" && id == e.result.Job {
+	case e.result.Job != "" && e.result.Job == e.found.counted.unfinished:
 		scope = append(scope, "This command resumed the job. The figures cover the whole job, and the throughput only this command.")
 	}
 	return outcome, scope

@@ -23,10 +23,6 @@ type fileSink struct {
 	source store.Source
 }
 
-func newFileSink(w *Writer, source store.Source) *fileSink {
-	return &fileSink{owner: w, source: source}
-}
-
 func (s *fileSink) StartPartition(token int64, key []byte) {
 	if s.room == 0 || token > s.last {
 		s.nextFile(token)

@@ -60,7 +60,7 @@ func (w *Writer) Write(_ context.Context, source store.Source) (*store.Written, 
 	if err := errors.Join(os.RemoveAll(w.partDir(part)), os.MkdirAll(w.filesDir(part), 0o755)); err != nil {
 		return nil, err
 	}
-	sink := newFileSink(w, source)
+	sink := &fileSink{owner: w, source: source}
 	err := source.Drain(sink)
 	if err == nil {
 		err = sink.closeFile()
