@@ -8,7 +8,6 @@ import (
 // Place is what a column's values belong to.
 type Place uint8
 
-// The places.
 const (
 	OnVertex Place = iota
 	OnEdge

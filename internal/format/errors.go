@@ -15,6 +15,7 @@ import (
 var (
 	ErrEncoding   = errors.New("expected valid text; unless the file is UTF-8, name its encoding with --encoding, such as windows-1252")
 	ErrEmptyKey   = errors.New("expected a key, which cannot be empty")
+	ErrLongRecord = fmt.Errorf("the record is longer than the limit of %d MiB", MaxRecordSize>>20)
 	ErrManyValues = fmt.Errorf("expected at most %d values in one record, the limit", MaxValues)
 	ErrNullKey    = errors.New("expected a key, but --null says that this is no value")
 )

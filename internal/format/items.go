@@ -12,7 +12,6 @@ func AppendText(item, text []byte) []byte {
 // Items is what is left of a chunk that a decoder made. Each method takes a field from its start.
 type Items []byte
 
-// Number reads a uvarint.
 func (in *Items) Number() uint64 {
 	n, size := binary.Uvarint(*in)
 	*in = (*in)[size:]

@@ -33,7 +33,6 @@ func ValidText(text []byte, transcoded bool) bool {
 	return utf8.Valid(text) && !(transcoded && bytes.Contains(text, []byte("\ufffd")))
 }
 
-// CountLines counts the line ends in text.
 func CountLines(text []byte, lineEnd byte) int64 { return int64(bytes.Count(text, []byte{lineEnd})) }
 
 // WholeLines returns the length of the lines at the start of text that have their line end.

@@ -21,7 +21,6 @@ func NewHead(h *format.Head) *Head {
 	return &Head{h, Dialect{LineEnd: h.LineEnd, Delimiter: h.Delimiters[0], quote: h.Quote, backslash: h.Backslash}}
 }
 
-// ReadHead reads the head of a delimited file.
 func ReadHead(ctx context.Context, src *format.Source, opt format.HeadOptions) (*Head, error) {
 	h, err := src.ReadHead(ctx, opt)
 	if err != nil {

@@ -47,7 +47,6 @@ type Cell struct {
 // Role is what a field is to its record.
 type Role uint8
 
-// The roles.
 const (
 	RoleUnnamed Role = iota // must be empty
 	RoleValue
@@ -84,7 +83,6 @@ func (t *Table) AddColumn(columns *format.Columns, column format.Column, r Role)
 	return true
 }
 
-// HasRole reports whether some cell has the role.
 func (t *Table) HasRole(r Role) bool {
 	return slices.ContainsFunc(t.Cells, func(c Cell) bool { return c.Role == r })
 }
@@ -207,6 +205,11 @@ func (t *Table) FieldError(index int, value []byte, cause error) error {
 		name = t.Cells[index].Name
 	}
 	return format.ColumnError(index, name, value, cause)
+}
+
+// HeaderError describes the bad field of the header that has the given index, from 0.
+func (t *Table) HeaderError(index int, cause error) error {
+	return fmt.Errorf("header column %d: found %s, %w", index+1, format.Show([]byte(t.Header[index])), cause)
 }
 
 // CountError describes a row with the wrong number of fields.

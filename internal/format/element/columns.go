@@ -51,10 +51,10 @@ func (c *Columns) Widen(column *format.Column, t schema.Type, line int64) {
 	column.Type = wider
 }
 
-// Finish is called once all columns are known. A name gets one type, whatever it is on. The caller completes
-// the layout with its format, the kinds of record, and a grammar that embeds the one returned.
-func (c *Columns) Finish(body format.Body, severalLabels bool) (format.Layout, Grammar) {
-	g := Grammar{labelsColumn: -1}
+// Finish is called once all columns are known. A name gets one type, whatever it is on. It sets up g, which the
+// layout's grammar embeds, and completes the layout.
+func (c *Columns) Finish(layout format.Layout, g *Grammar, severalLabels bool) format.Layout {
+	g.labelsColumn = -1
 	if severalLabels {
 		g.labelsColumn = c.AddLabels()
 	}
@@ -64,10 +64,12 @@ func (c *Columns) Finish(body format.Body, severalLabels bool) (format.Layout, G
 		if first[column.Name] == nil {
 			first[column.Name] = &c.List[i]
 		}
-		c.Widen(first[column.Name], column.Type, body.Start.Line)
+		c.Widen(first[column.Name], column.Type, layout.Body.Start.Line)
 	}
 	for i, column := range c.List {
 		c.List[i].Type = first[column.Name].Type
 	}
-	return format.Layout{Body: body, Columns: c.List, OwnNumbers: true, OwnNull: true}, g
+	layout.Columns = c.List
+	layout.OwnNumbers, layout.OwnNull = true, true
+	return layout
 }

@@ -20,7 +20,6 @@ import (
 	"jgload/schema"
 )
 
-// WriteFile returns the path of a new file.
 func WriteFile(t testing.TB, content string) string {
 	t.Helper()
 	path := filepath.Join(t.TempDir(), "input")
@@ -103,7 +102,6 @@ type Result struct {
 	Err     string // starts with "usage:", or with the line
 }
 
-// Read reads one file.
 func Read(t testing.TB, path string, as parsers.Format, keyType schema.Type, opt parsers.Options) Result {
 	t.Helper()
 	return ReadInputs(t, path, keyType, opt, parsers.Input{Path: path, Format: as})
@@ -238,7 +236,6 @@ func ColumnsOf(t *testing.T, in parsers.Input) (columns []string) {
 	return columns
 }
 
-// Gzipped compresses a text.
 func Gzipped(text string) string {
 	var b bytes.Buffer
 	w := gzip.NewWriter(&b)

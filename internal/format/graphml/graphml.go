@@ -53,12 +53,8 @@ func Inspect(ctx context.Context, src *format.Source) (format.Layout, error) {
 	if err != nil {
 		return format.Layout{}, err
 	}
-	var layout format.Layout
-	layout, g.Grammar = columns.Finish(g.body, true)
-	layout.Format = parsers.GraphML
-	layout.Grammar = g
-	layout.Vertices, layout.Edges = true, true
-	return layout, nil
+	layout := format.Layout{Format: parsers.GraphML, Grammar: g, Body: g.body, Vertices: true, Edges: true}
+	return columns.Finish(layout, &g.Grammar, true), nil
 }
 
 var xmlEncoding = regexp.MustCompile(`^\s*<\?xml[^>]*\sencoding\s*=\s*["']([^"']*)`)

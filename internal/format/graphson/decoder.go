@@ -75,7 +75,7 @@ func (d *decoder) within(kind jsontext.Kind, what string, visit func(name string
 	case token.Kind() != kind:
 		return fmt.Errorf("found %s, expected %s", format.Show([]byte(token.String())), what)
 	case d.in.StackDepth() > format.MaxDepth:
-		return fmt.Errorf("the JSON is nested deeper than the limit of %d levels", format.MaxDepth)
+		return jsontree.ErrDeep
 	}
 	for d.in.PeekKind() != '}' && d.in.PeekKind() != ']' {
 		name := ""

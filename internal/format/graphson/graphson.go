@@ -48,12 +48,8 @@ func Inspect(ctx context.Context, src *format.Source) (format.Layout, error) {
 			found.columns.Widen(c, schema.String, h.Start.Line)
 		}
 	}
-	var layout format.Layout
-	layout, g.Grammar = found.columns.Finish(h.Body, found.severalLabels)
-	layout.Format = parsers.GraphSON
-	layout.Grammar = g
-	layout.Vertices, layout.Edges = found.vertices, found.edges
-	return layout, nil
+	layout := format.Layout{Format: parsers.GraphSON, Grammar: g, Body: h.Body, Vertices: found.vertices, Edges: found.edges}
+	return found.columns.Finish(layout, &g.Grammar, found.severalLabels), nil
 }
 
 func (g *grammar) Decode(text io.Reader, emit func([]byte) bool) error {

@@ -15,6 +15,9 @@ import (
 // maxValues bounds the memory of one record, whose values may take two bytes each in the file.
 const maxValues = 1_000_000
 
+// ErrDeep is for JSON beyond format.MaxDepth.
+var ErrDeep = fmt.Errorf("the JSON is nested deeper than the limit of %d levels", format.MaxDepth)
+
 // Tree holds parsed JSON values in memory that is reused. A Value stays valid until the tree is cut back past it.
 type Tree struct {
 	nodes []node // each is followed by all that it contains
@@ -38,7 +41,6 @@ type Value struct {
 // Mark is a size of a tree. The zero value is that of an empty one.
 type Mark struct{ nodes, texts int }
 
-// Mark returns the size of the tree.
 func (t *Tree) Mark() Mark { return Mark{len(t.nodes), len(t.texts)} }
 
 // CutBack drops the values that were read since the mark.
@@ -53,7 +55,7 @@ func (t *Tree) Read(d *jsontext.Decoder) (Value, error) {
 func (t *Tree) add(d *jsontext.Decoder, name span) (err error) {
 	switch {
 	case d.StackDepth() > format.MaxDepth:
-		return fmt.Errorf("the JSON is nested deeper than the limit of %d levels", format.MaxDepth)
+		return ErrDeep
 	case len(t.nodes) == maxValues || len(t.texts) > format.MaxRecordSize:
 		return fmt.Errorf("the record is beyond the limits of %d JSON values and %d MiB", maxValues, format.MaxRecordSize>>20)
 	}

@@ -33,7 +33,6 @@ type rowEdge struct {
 	properties []format.Property
 }
 
-// Reset empties the row.
 func (r *Row) Reset() {
 	r.values = r.values[:0]
 	r.ends = r.ends[:0]
@@ -55,7 +54,6 @@ func (r *Row) DropLast() { r.values = r.values[:len(r.values)-1] }
 // MarkArray says that the values of the field came in an array. It is called before EndField.
 func (r *Row) MarkArray() { r.arrays = append(r.arrays, len(r.ends)) }
 
-// EndField ends the values of a field.
 func (r *Row) EndField() { r.ends = append(r.ends, len(r.values)) }
 
 // listedColumns returns those of the bindings that have values from an array. They are valid until the next call.

@@ -3,7 +3,6 @@ package neo4j
 import (
 	"cmp"
 	"errors"
-	"math"
 	"regexp"
 	"strconv"
 	"strings"
@@ -48,9 +47,8 @@ func parsePoint(text string, defaults map[string]string) (lon, lat float64, err 
 	if get("z")+get("height") != "" || crs != "" && !isEarth(crs) || crs == "" && get("x") != "" {
 		return 0, 0, errNotOnEarth
 	}
-	lon, errLon := value.ParseDecimal([]byte(cmp.Or(get("longitude"), get("x"))), 64)
-	lat, errLat := value.ParseDecimal([]byte(cmp.Or(get("latitude"), get("y"))), 64)
-	if errLon != nil || errLat != nil || math.Abs(lon) > 180 || math.Abs(lat) > 90 {
+	lon, lat, ok := value.ParseCoordinates([]byte(cmp.Or(get("longitude"), get("x"))), []byte(cmp.Or(get("latitude"), get("y"))))
+	if !ok {
 		return 0, 0, errPoint
 	}
 	return lon, lat, nil

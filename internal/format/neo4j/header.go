@@ -22,13 +22,10 @@ type headerReader struct {
 
 // readHeader gives the table its kind, its cells and its ids. The header is at the line.
 func readHeader(t *table, asked parsers.Format, notes *format.Notes, line int64) ([]format.Column, error) {
-	fail := func(i int, err error) error {
-		return fmt.Errorf("header column %d: found %s, %w", i+1, format.Show([]byte(t.Header[i])), err)
-	}
 	for i, text := range t.Header {
 		column, err := parseHeaderField(text)
 		if err != nil {
-			return nil, fail(i, err)
+			return nil, t.HeaderError(i, err)
 		}
 		t.columns = append(t.columns, column)
 	}
@@ -39,7 +36,7 @@ func readHeader(t *table, asked parsers.Format, notes *format.Notes, line int64)
 	h := headerReader{t: t}
 	for i := range t.columns {
 		if err := h.addCell(i); err != nil {
-			return nil, fail(i, err)
+			return nil, t.HeaderError(i, err)
 		}
 	}
 	if len(h.flattened) > 0 {

@@ -168,8 +168,8 @@ func hasOwnHeader(notes *format.Notes, line format.Line, d csv.Dialect, inherite
 
 // repeatsHeader recognises a header further down, where files were joined.
 func (t *table) repeatsHeader(fields []csv.Field) bool {
-	for _, id := range t.ids {
-		if len(id.fields) > 0 && id.fields[0] < len(fields) {
+	for i := range t.ids {
+		if id := &t.ids[i]; len(id.fields) > 0 && id.fields[0] < len(fields) {
 			text := value.TrimSpace(fields[id.fields[0]].Text)
 			return len(text) > 0 && csv.MayBeHeaderWord(text) && keyword.Match(text) &&
 				(plainKeyword.Match(text) || bytes.EqualFold(text, []byte(t.Header[id.fields[0]])))

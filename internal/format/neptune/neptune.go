@@ -4,7 +4,6 @@ package neptune
 import (
 	"context"
 	"errors"
-	"fmt"
 	"slices"
 	"strings"
 
@@ -89,7 +88,7 @@ func readHeader(t *csv.Table) ([]format.Column, error) {
 	var columns format.Columns
 	for i, name := range t.Header {
 		if err := addCell(t, &columns, name); err != nil {
-			return nil, fmt.Errorf("header column %d: found %s, %w", i+1, format.Show([]byte(name)), err)
+			return nil, t.HeaderError(i, err)
 		}
 	}
 	if t.Kind == parsers.Vertex && has("~label") {

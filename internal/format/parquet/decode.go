@@ -48,9 +48,9 @@ func (g *grammar) decodeGroup(group parquet.RowGroup, row *int64, total int64, e
 			switch err {
 			case nil:
 			case errLongRow:
-				return false, g.errorf(*row, "%w", err)
+				return false, g.notes.Errorf(*row, "%w", err)
 			case format.ErrManyValues:
-				return false, g.errorf(*row, "column %q: %w", g.mapper.Names[i], err)
+				return false, g.notes.Errorf(*row, "column %q: %w", g.mapper.Names[i], err)
 			default:
 				return false, err
 			}

@@ -27,7 +27,7 @@ const magic = "PAR1"
 // An item is one row: its number, and for each field its values, each after a byte 1, and then a byte 0. A value is
 // eight bytes, or a text for the physical types that are longer.
 type grammar struct {
-	path    string
+	notes   format.Notes
 	size    int64
 	mapper  *mapper.Mapper
 	columns []leafColumn // for each of the mapper's names
@@ -61,12 +61,12 @@ func Inspect(ctx context.Context, src *format.Source, m *mapper.Mapper) (format.
 		return format.Layout{}, err
 	}
 	defer stored.Close()
-	g := &grammar{path: src.Path, size: src.Size, mapper: m}
+	g := &grammar{notes: format.Notes{Path: src.Path}, size: src.Size, mapper: m}
 	var body format.Body
 	err = g.withFile(stored, new(int64), func(file *parquet.File) (err error) {
 		g.columns, err = findColumns(file, m.Names)
 		if err != nil {
-			return g.errorf(1, "%w", err)
+			return g.notes.Errorf(1, "%w", err)
 		}
 		body.PlainSize, err = g.measure(stored, file.Metadata())
 		return err
@@ -79,10 +79,6 @@ func Inspect(ctx context.Context, src *format.Source, m *mapper.Mapper) (format.
 	})
 	layout.OwnNumbers = true
 	return layout, nil
-}
-
-func (g *grammar) errorf(row int64, message string, args ...any) error {
-	return &parsers.Error{File: g.path, Line: row, Err: fmt.Errorf(message, args...)}
 }
 
 func findColumns(file *parquet.File, wanted []string) (columns []leafColumn, err error) {
@@ -125,17 +121,17 @@ func (g *grammar) measure(stored io.ReaderAt, metadata *meta.FileMetaData) (plai
 
 func (g *grammar) checkChunk(stored io.ReaderAt, chunk *meta.ColumnMetaData, name string) error {
 	if chunk.TotalUncompressedSize/max(chunk.NumValues, 1) > format.MaxRecordSize {
-		return g.errorf(1, "column %q has values longer than the limit of %d MiB", name, format.MaxRecordSize>>20)
+		return g.notes.Errorf(1, "column %q has values longer than the limit of %d MiB", name, format.MaxRecordSize>>20)
 	}
 	size, err := pageAbove(maxPageSize, stored, chunk)
 	switch {
 	case err != nil:
 		return err
 	case size > 0:
-		return g.errorf(1, "column %q has a page of %d MiB, above the limit of %d MiB; a row may have %d MiB, "+
+		return g.notes.Errorf(1, "column %q has a page of %d MiB, above the limit of %d MiB; a row may have %d MiB, "+
 			"and if all are shorter, write the file with smaller pages", name, size>>20, maxPageSize>>20, format.MaxRecordSize>>20)
 	case chunk.Codec == meta.Lz4 || chunk.Codec == meta.LZO:
-		return g.errorf(1, "column %q is compressed with Hadoop's %v, which is not read; "+
+		return g.notes.Errorf(1, "column %q is compressed with Hadoop's %v, which is not read; "+
 			"write the file with snappy, zstd, gzip, brotli or lz4_raw", name, chunk.Codec)
 	}
 	return nil
@@ -175,7 +171,7 @@ func (g *grammar) withFile(stored io.ReaderAt, row *int64, use func(*parquet.Fil
 			err = fmt.Errorf("%v", failure)
 		}
 		if err != nil && !errors.As(err, new(*parsers.Error)) && !errors.As(err, new(*fs.PathError)) {
-			err = g.errorf(max(*row, 1), "the Parquet file cannot be read, and may be truncated, damaged or encrypted: %.300v", err)
+			err = g.notes.Errorf(max(*row, 1), "the Parquet file cannot be read, and may be truncated, damaged or encrypted: %.300v", err)
 		}
 	}()
 	if err := g.checkFooter(stored); err != nil {

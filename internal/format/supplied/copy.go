@@ -101,7 +101,7 @@ func check(r *parsers.TextRecord) error {
 	for _, text := range texts {
 		size += len(text)
 		if size > format.MaxRecordSize {
-			return fmt.Errorf("the record is longer than the limit of %d MiB", format.MaxRecordSize>>20)
+			return format.ErrLongRecord
 		}
 		if !utf8.ValidString(text) {
 			return fmt.Errorf("found %s, expected UTF-8", format.Show([]byte(text)))

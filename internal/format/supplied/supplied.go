@@ -60,12 +60,8 @@ func Inspect(ctx context.Context, src *format.Source) (format.Layout, error) {
 		}
 		columns.Add(column)
 	}
-	var layout format.Layout
-	layout, g.Grammar = columns.Finish(body, false)
-	layout.Format = parsers.Supplied
-	layout.Grammar = g
-	layout.Vertices, layout.Edges = summary.Vertices, summary.Edges
-	return layout, nil
+	layout := format.Layout{Format: parsers.Supplied, Grammar: g, Body: body, Vertices: summary.Vertices, Edges: summary.Edges}
+	return columns.Finish(layout, &g.Grammar, false), nil
 }
 
 func (g *grammar) Decode(text io.Reader, emit func([]byte) bool) error {

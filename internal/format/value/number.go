@@ -19,7 +19,6 @@ var MaxInteger = [...]int64{
 // IsInteger reports whether a type is Byte, Short, Integer or Long.
 func IsInteger(t schema.Type) bool { return t >= schema.Byte && t <= schema.Long }
 
-// IsDigit reports whether c is a decimal digit.
 func IsDigit(c byte) bool { return c-'0' <= 9 }
 
 // EachByte and HighBits are for looking at eight bytes at once.
@@ -85,7 +84,7 @@ func (p *Parser) parseFloat(text []byte, t schema.Type) (float64, error) {
 			number[comma] = '.'
 		}
 	}
-	x, err := ParseDecimal(number, bitSize)
+	x, err := parseDecimal(number, bitSize)
 	switch {
 	case err == nil:
 		return x, nil
@@ -103,8 +102,8 @@ func (p *Parser) parseFloat(text []byte, t schema.Type) (float64, error) {
 	return 0, fmt.Errorf("expected a %s: a decimal number, NaN or Infinity", t)
 }
 
-// ParseDecimal is strconv.ParseFloat without hexadecimal, underscores, words, or a silent underflow to zero.
-func ParseDecimal(text []byte, bitSize int) (float64, error) {
+// parseDecimal is strconv.ParseFloat without hexadecimal, underscores, words, or a silent underflow to zero.
+func parseDecimal(text []byte, bitSize int) (float64, error) {
 	nonzero, exponent := false, false
 	for _, c := range text {
 		switch {

@@ -146,10 +146,16 @@ func parsePoint(text []byte) (lon, lat float64, err error) {
 	name, rest, _ := bytes.Cut(text, []byte("("))
 	rest, closed := bytes.CutSuffix(rest, []byte(")"))
 	x, y, _ := bytes.Cut(TrimSpace(rest), []byte(" "))
-	lon, errLon := ParseDecimal(x, 64)
-	lat, errLat := ParseDecimal(TrimSpace(y), 64)
-	if !IsAnyOf(TrimSpace(name), "point") || !closed || errLon != nil || errLat != nil || math.Abs(lon) > 180 || math.Abs(lat) > 90 {
+	lon, lat, ok := ParseCoordinates(x, TrimSpace(y))
+	if !IsAnyOf(TrimSpace(name), "point") || !closed || !ok {
 		return 0, 0, errPoint
 	}
 	return lon, lat, nil
+}
+
+// ParseCoordinates reads a longitude and a latitude, and reports whether they are those of a place on the earth.
+func ParseCoordinates(x, y []byte) (lon, lat float64, ok bool) {
+	lon, errLon := parseDecimal(x, 64)
+	lat, errLat := parseDecimal(y, 64)
+	return lon, lat, errLon == nil && errLat == nil && math.Abs(lon) <= 180 && math.Abs(lat) <= 90
 }

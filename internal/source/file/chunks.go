@@ -70,7 +70,7 @@ func (t *textChunks) checkLast(text []byte) error {
 	case isTooLong && err != nil:
 		err = fmt.Errorf("%w within %d MiB, the limit for a record", err, format.MaxRecordSize>>20)
 	case isTooLong:
-		err = fmt.Errorf("the record is longer than the limit of %d MiB", format.MaxRecordSize>>20)
+		err = format.ErrLongRecord
 	case err == nil:
 		return nil
 	}

@@ -8,10 +8,9 @@ import (
 	"io"
 	"slices"
 	"strings"
-)
 
-// Stdin is the path of standard input.
-const Stdin = "-"
+	"jgload/parsers"
+)
 
 // Object is one file.
 type Object struct {
@@ -32,18 +31,15 @@ type NotFoundError struct{ error }
 
 func notFound(format string, args ...any) error { return &NotFoundError{fmt.Errorf(format, args...)} }
 
-// IsRemote reports whether a path is a URL.
-func IsRemote(path string) bool { return strings.Contains(path, "://") }
-
 // Expand returns the files that a path names: the file itself, all below a folder, or all that match a glob. They
 // come in natural order, part-2 before part-10. Folders and globs leave out hidden files and Hadoop's markers.
 func Expand(ctx context.Context, path string) (objects []Object, err error) {
-	switch scheme, _, _ := strings.Cut(path, "://"); {
-	case path == Stdin:
+	switch scheme, _, isURL := strings.Cut(path, "://"); {
+	case path == parsers.Stdin:
 		return []Object{{Path: path}}, nil
 	case strings.Contains(path, "**") && !exists(path):
 		return nil, notFound("%s: ** is not supported; a folder is read with all below it, and */*/part-* names a depth", path)
-	case !IsRemote(path):
+	case !isURL:
 		objects, err = expandLocal(path)
 	case scheme == "s3" || scheme == "s3a":
 		objects, err = expandS3(ctx, path)
