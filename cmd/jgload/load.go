@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"fmt"
 	"io"
 	"math"
@@ -123,15 +124,10 @@ func reportLoad(verb *cobra.Command, asJSON bool, result *loader.Result, failure
 
 // outcome is the error of a verb that has written data and printed its result.
 func outcome(failure, printErr error, rejected int64) error {
-	switch {
-	case failure != nil:
-		return failure
-	case printErr != nil:
-		return printErr
-	case rejected > 0:
+	if failure == nil && printErr == nil && rejected > 0 {
 		return exit.Status(exit.Rejects)
 	}
-	return nil
+	return cmp.Or(failure, printErr)
 }
 
 func printResult(out io.Writer, r *loader.Result) {

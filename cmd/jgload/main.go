@@ -16,11 +16,11 @@ import (
 	"github.com/spf13/cobra"
 
 	"jgload/internal/cli/exit"
-	"jgload/internal/cli/secrets"
+	"jgload/internal/cli/settings"
 )
 
 func main() {
-	if err := secrets.Hide(os.Args); err != nil {
+	if err := settings.HidePasswords(os.Args); err != nil {
 		fmt.Fprintln(os.Stderr, err)
 		os.Exit(exit.WrongUsage)
 	}

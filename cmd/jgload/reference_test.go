@@ -13,7 +13,6 @@ import (
 	"github.com/spf13/pflag"
 
 	"jgload/internal/cli/dispatch"
-	"jgload/internal/cli/help"
 	"jgload/internal/cli/settings"
 	"jgload/internal/testing/manual"
 )
@@ -56,7 +55,7 @@ func reference(root *cobra.Command) string {
 		if verb.Example != "" {
 			fmt.Fprintf(&out, "\n```sh needs=\"your files\"%s\n```\n", strings.ReplaceAll("\n"+verb.Example, "\n  ", "\n"))
 		}
-		for _, section := range help.Sections(verb) {
+		for _, section := range helpSections(verb) {
 			writeSection(&out, verb, section, describedAt)
 		}
 	}
@@ -82,7 +81,7 @@ func verbsUnder(group *cobra.Command) (verbs []*cobra.Command) {
 const tableHead = "\n| Flag | Default | Meaning |\n|---|---|---|\n"
 
 // writeSection describes a verb's main flags, and those of the others that no earlier verb has. It links to the rest.
-func writeSection(out *strings.Builder, verb *cobra.Command, section help.Section, describedAt map[string]*cobra.Command) {
+func writeSection(out *strings.Builder, verb *cobra.Command, section helpSection, describedAt map[string]*cobra.Command) {
 	var rows string
 	var owners []*cobra.Command
 	shared := map[*cobra.Command][]string{}
@@ -90,7 +89,7 @@ func writeSection(out *strings.Builder, verb *cobra.Command, section help.Sectio
 		row := flagRow(f)
 		owner := describedAt[row]
 		switch {
-		case section.Title == help.Main:
+		case section.Title == mainFlags:
 			rows += row
 			if owner == nil {
 				describedAt[row] = verb
@@ -108,7 +107,7 @@ func writeSection(out *strings.Builder, verb *cobra.Command, section help.Sectio
 	}
 	lead := "As"
 	switch {
-	case !help.IsGrouped(verb):
+	case !isGrouped(verb):
 	case rows == "":
 		lead = "**" + section.Title + "**, as"
 	default:

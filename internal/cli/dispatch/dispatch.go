@@ -12,7 +12,6 @@ import (
 	"github.com/spf13/pflag"
 
 	"jgload/internal/cli/exit"
-	"jgload/internal/cli/help"
 	"jgload/internal/cli/settings"
 )
 
@@ -28,11 +27,7 @@ func Execute(ctx context.Context, root *cobra.Command, args []string, stdout, st
 	cobraHelp := root.HelpFunc()
 	root.SetHelpFunc(func(command *cobra.Command, args []string) {
 		helpErr = checkVerb(command, command.Flags().Args())
-		switch {
-		case helpErr != nil:
-		case help.IsGrouped(command):
-			help.Print(command)
-		default:
+		if helpErr == nil {
 			cobraHelp(command, args)
 		}
 	})

@@ -36,7 +36,6 @@ func (e usageError) Unwrap() error { return e.error }
 // Usage marks an error as a mistake on the command line or in the configuration.
 func Usage(err error) error { return usageError{err} }
 
-// Usagef is Usage of fmt.Errorf.
 func Usagef(format string, args ...any) error { return Usage(fmt.Errorf(format, args...)) }
 
 // IsUsage reports whether an error was marked by Usage.

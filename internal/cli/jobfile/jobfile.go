@@ -8,6 +8,7 @@ import (
 
 	"jgload/internal/smallfile"
 	"jgload/internal/yamlfile"
+	"jgload/parsers"
 )
 
 const maxSize = 1 << 20
@@ -71,7 +72,7 @@ func readSetting(r *yamlfile.Reader, name string, line int, value *yamlfile.Node
 
 // Locate returns the path that the file means by one of its own, which is relative to the file's folder.
 func (f *File) Locate(path string) string {
-	if path == "" || path == "-" || filepath.IsAbs(path) || strings.Contains(path, "://") {
+	if path == "" || path == parsers.Stdin || filepath.IsAbs(path) || strings.Contains(path, "://") {
 		return path
 	}
 	return filepath.Join(filepath.Dir(f.Path), path)

@@ -52,7 +52,6 @@ func (f *File) Tables(job parsers.Options) ([]loader.SyncSource, error) {
 	return tables, r.Err()
 }
 
-// source is one item of sources.
 type source struct {
 	files   []string
 	sql     parsers.SQL
@@ -66,7 +65,6 @@ func (s *source) isSQL() bool { return s.sql.Query != "" || s.sql.Table != "" }
 
 func (s *source) hasStatements() bool { return len(s.onInsert)+len(s.onUpdate)+len(s.onDelete) > 0 }
 
-// reader reads the parts of sources.
 type reader struct{ *yamlfile.Reader }
 
 func (r reader) source(node *yamlfile.Node, job parsers.Options) *source {

@@ -42,7 +42,6 @@ func Serve(address string) (*Server, error) {
 	return s, nil
 }
 
-// Close stops the server.
 func (s *Server) Close() error { return s.http.Close() }
 
 // Update takes the job's latest progress.

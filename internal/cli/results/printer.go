@@ -3,15 +3,14 @@ package results
 
 import (
 	"bufio"
+	"cmp"
 	"io"
 
 	"jgload/internal/cli/terminal"
 )
 
-// Format is a way to print results.
 type Format int
 
-// The formats.
 const (
 	Lines Format = iota
 	JSON
@@ -19,7 +18,6 @@ const (
 	Table
 )
 
-// Options say how to print.
 type Options struct {
 	Format Format
 	// KeepFormulas leaves fields of CSV as they are. Otherwise Notice is told if any were kept from running in a spreadsheet.
@@ -36,7 +34,6 @@ type Printer struct {
 	waiting    []any
 }
 
-// NewPrinter returns a printer that writes to out.
 func NewPrinter(out io.Writer, opt Options) *Printer {
 	return &Printer{opt: opt, out: bufio.NewWriter(out), isTerminal: terminal.Is(out), width: terminal.Width(out)}
 }
@@ -71,8 +68,5 @@ func (p *Printer) Finish(err error) error {
 		printTable(p.out, p.waiting, p.width)
 	}
 	flushErr := p.out.Flush()
-	if err != nil {
-		return err
-	}
-	return flushErr
+	return cmp.Or(err, flushErr)
 }

@@ -1,5 +1,5 @@
 // Package settings gives a flag that is not on the command line the value of its JGLOAD_ variable, or else that of its key
-// in the job file.
+// in the job file. It also moves passwords from the command line to those variables.
 package settings
 
 import (
@@ -66,6 +66,10 @@ func Fill(verb *cobra.Command, known map[string]bool) error {
 	return errors.Join(errs...)
 }
 
+func variableOf(flag string) string {
+	return "JGLOAD_" + strings.ToUpper(strings.ReplaceAll(flag, "-", "_"))
+}
+
 // setFromVariable gives a repeatable flag one value for each line, since a path may hold any other separator.
 func setFromVariable(flags *pflag.FlagSet, flag *pflag.Flag, text string) error {
 	values := []string{text}
@@ -74,7 +78,7 @@ func setFromVariable(flags *pflag.FlagSet, flag *pflag.Flag, text string) error 
 	}
 	for _, value := range values {
 		if err := flags.Set(flag.Name, value); err != nil {
-			return fmt.Errorf("JGLOAD_%s: %w", strings.ToUpper(strings.ReplaceAll(flag.Name, "-", "_")), ExplainValue(err))
+			return fmt.Errorf("%s: %w", variableOf(flag.Name), ExplainValue(err))
 		}
 	}
 	return nil

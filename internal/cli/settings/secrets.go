@@ -1,5 +1,4 @@
-// Package secrets keeps passwords off the command line, where other accounts could read them.
-package secrets
+package settings
 
 import (
 	"fmt"
@@ -10,28 +9,28 @@ import (
 	"syscall"
 )
 
-// secretFlag is one whose value may hold a password, and the variable that can take its place.
+// secretFlag is one whose value may hold a password.
 type secretFlag struct {
-	name, variable string
-	hasPassword    *regexp.Regexp
-	repeatable     bool
+	name        string
+	hasPassword *regexp.Regexp
+	repeatable  bool
 }
 
 var secretFlags = []secretFlag{
-	{name: "--mysql", variable: "JGLOAD_MYSQL", hasPassword: regexp.MustCompile(`(?s)^[^:]*:.+@.*/`)},
-	{name: "--set", variable: "JGLOAD_SET", hasPassword: regexp.MustCompile(`(?s)^[^=]*password[^=]*=.`), repeatable: true},
+	{name: "mysql", hasPassword: regexp.MustCompile(`(?s)^[^:]*:.+@.*/`)},
+	{name: "set", hasPassword: regexp.MustCompile(`(?s)^[^=]*password[^=]*=.`), repeatable: true},
 }
 
 // takeFrom returns the flag's values, and the arguments without them.
 func (f secretFlag) takeFrom(args []string) (values, rest []string) {
 	for i := 0; i < len(args); i++ {
-		value, isJoined := strings.CutPrefix(args[i], f.name+"=")
+		value, isJoined := strings.CutPrefix(args[i], "--"+f.name+"=")
 		switch {
 		case args[i] == "--":
 			return values, append(rest, args[i:]...)
 		case isJoined:
 			values = append(values, value)
-		case args[i] == f.name && i+1 < len(args):
+		case args[i] == "--"+f.name && i+1 < len(args):
 			i++
 			values = append(values, args[i])
 		default:
@@ -41,9 +40,9 @@ func (f secretFlag) takeFrom(args []string) (values, rest []string) {
 	return values, rest
 }
 
-// Hide starts the program anew, in the same process, if its command line holds a password. The password moves to a
+// HidePasswords starts the program anew, in the same process, if its command line holds a password. The password moves to a
 // variable, which only its owner can read.
-func Hide(args []string) error {
+func HidePasswords(args []string) error {
 	shown := len(args)
 	for _, flag := range secretFlags {
 		values, rest := flag.takeFrom(args)
@@ -53,7 +52,7 @@ func Hide(args []string) error {
 		if !flag.repeatable {
 			values = values[len(values)-1:]
 		}
-		if err := os.Setenv(flag.variable, strings.Join(values, "\n")); err != nil {
+		if err := os.Setenv(variableOf(flag.name), strings.Join(values, "\n")); err != nil {
 			return err
 		}
 		args = rest
