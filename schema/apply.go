@@ -12,6 +12,8 @@ import (
 	"strings"
 	"time"
 
+	"jgload/internal/client/retry"
+
 	"github.com/cenkalti/backoff/v5"
 
 	"jgload/internal/client/gremlin"
@@ -96,7 +98,7 @@ func (g *Graph) createMissing(ctx context.Context, want *Schema, steps []step, o
 			return made, failure
 		case locked:
 			opt.noticef("JanusGraph could not lock the schema; trying again (%d of %d)", attempt+1, maxAttempts)
-			if err := sleep(ctx, pauses.NextBackOff()); err != nil {
+			if err := retry.Sleep(ctx, pauses.NextBackOff()); err != nil {
 				return made, err
 			}
 		}
@@ -205,13 +207,4 @@ func (g *Graph) closeInstances(ctx context.Context, opt ApplyOptions) error {
 		}
 	}
 	return nil
-}
-
-func sleep(ctx context.Context, d time.Duration) error {
-	select {
-	case <-ctx.Done():
-		return ctx.Err()
-	case <-time.After(d):
-		return nil
-	}
 }

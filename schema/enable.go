@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"jgload/internal/client/groovy"
+	"jgload/internal/client/retry"
 )
 
 const (
@@ -189,7 +190,7 @@ func (e *enabler) request(ctx context.Context, index item, action string) (state
 		if !isLockFailure(err) || attempt == maxAttempts {
 			return state, fmt.Errorf("enabling the %v: %w", index.ref(), err)
 		}
-		if err := sleep(ctx, pollInterval); err != nil {
+		if err := retry.Sleep(ctx, pollInterval); err != nil {
 			return state, err
 		}
 	}
@@ -201,5 +202,5 @@ func (e *enabler) pause(ctx context.Context, format string, args ...any) error {
 		e.lastNotice = time.Now()
 		e.opt.noticef(format, args...)
 	}
-	return sleep(ctx, pollInterval)
+	return retry.Sleep(ctx, pollInterval)
 }

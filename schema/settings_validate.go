@@ -119,6 +119,4 @@ func needsItself(it item, known map[ref]item) bool {
 	return seen[it.ref()]
 }
 
-func repeats(names []string) bool {
-	return len(slices.Compact(slices.Sorted(slices.Values(names)))) < len(names)
-}
+func repeats(names []string) bool { return len(sortedSet(names)) < len(names) }

@@ -38,7 +38,6 @@ func NewCommand(ctx context.Context, program string, args ...string) *Command {
 // Setenv adds a variable to the command's environment.
 func (c *Command) Setenv(name, value string) { c.cmd.Env = append(c.cmd.Environ(), name+"="+value) }
 
-// Run runs the command to its end.
 func (c *Command) Run() error { return c.explain(c.cmd.Run()) }
 
 func (c *Command) explain(err error) error {

@@ -39,7 +39,7 @@ func (b Benchmark[R]) Run(ctx context.Context) error {
 		return err
 	}
 	if b.Options.Docs != "" {
-		if _, err := WithSection(b.Options.Docs, b.Name, ""); err != nil {
+		if _, err := withSection(b.Options.Docs, b.Name, ""); err != nil {
 			return err // now, not after the runs
 		}
 	}

@@ -50,12 +50,12 @@ func TestReportReplacesOnlyTheMarkedSection(t *testing.T) {
 		if err := os.WriteFile(path, []byte(page), 0o666); err != nil {
 			t.Fatal(err)
 		}
-		if got, err := WithSection(path, "bench", "new\n"); got != want || (err != nil) != (want == "") {
+		if got, err := withSection(path, "bench", "new\n"); got != want || (err != nil) != (want == "") {
 			t.Errorf("%q gave %q, %v", page, got, err)
 		}
 	}
 	for _, benchmark := range []string{"bench", "bench-sync"} {
-		if _, err := WithSection("../../docs/performance.md", benchmark, ""); err != nil {
+		if _, err := withSection("../../docs/performance.md", benchmark, ""); err != nil {
 			t.Error(err)
 		}
 	}

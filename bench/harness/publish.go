@@ -20,7 +20,7 @@ func (b Benchmark[R]) publish(results Results[R]) error {
 		return nil
 	}
 	chart := strings.TrimSuffix(b.Options.Docs, ".md") + ".svg"
-	page, err := WithSection(b.Options.Docs, b.Name, b.Markdown(results, filepath.Base(chart), true))
+	page, err := withSection(b.Options.Docs, b.Name, b.Markdown(results, filepath.Base(chart), true))
 	if err != nil {
 		return err
 	}
@@ -35,8 +35,8 @@ func (b Benchmark[R]) write(path, text, chartPath string, results Results[R]) er
 	return os.WriteFile(chartPath, b.Chart(results), 0o666)
 }
 
-// WithSection returns the page at path with text between the marks of a benchmark.
-func WithSection(path, benchmark, text string) (string, error) {
+// withSection returns the page at path with text between the marks of a benchmark.
+func withSection(path, benchmark, text string) (string, error) {
 	page, err := os.ReadFile(path)
 	if err != nil {
 		return "", fmt.Errorf("--docs: %w", err)

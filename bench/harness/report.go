@@ -30,16 +30,13 @@ func (b Benchmark[R]) Markdown(results Results[R], chart string, forManual bool)
 	return strings.TrimSpace(r.text.String()) + "\n"
 }
 
-// Heading starts a section.
 func (r *Report) Heading(title string) { r.Paragraph("### %s", title) }
 
-// Paragraph starts a paragraph.
 func (r *Report) Paragraph(format string, args ...any) { r.Line("\n"+format, args...) }
 
 // Line goes on with the paragraph.
 func (r *Report) Line(format string, args ...any) { fmt.Fprintf(&r.text, format+"\n", args...) }
 
-// Table starts a table.
 func (r *Report) Table(columns ...string) {
 	r.Line("")
 	r.Row(columns...)

@@ -100,13 +100,11 @@ func (s Series[R]) Spread(figure func(R) float64) (least, median, greatest float
 	return slices.Min(values), Median(values), slices.Max(values)
 }
 
-// Median returns the median of a figure.
 func (s Series[R]) Median(figure func(R) float64) float64 {
 	_, median, _ := s.Spread(figure)
 	return median
 }
 
-// Greatest returns the greatest value of a figure.
 func (s Series[R]) Greatest(figure func(R) int64) float64 {
 	_, _, greatest := s.Spread(func(r R) float64 { return float64(figure(r)) })
 	return greatest

@@ -44,7 +44,6 @@ type options struct {
 // baselineKnobs are the settings that each baseline has to itself.
 type baselineKnobs struct{ threads, linesPerTx int }
 
-// Run runs the benchmark with the flags of a command line.
 func Run(ctx context.Context, args []string) error {
 	opt := parseOptions(args)
 	if opt.scaleRuns < 1 || opt.slowDivisor < 1 {

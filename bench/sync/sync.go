@@ -25,7 +25,6 @@ type options struct {
 	lagFor                  time.Duration
 }
 
-// Run runs the benchmark with the flags of a command line.
 func Run(ctx context.Context, args []string) error {
 	opt, err := parseOptions(args)
 	if err != nil {

@@ -35,7 +35,6 @@ type Ref struct {
 	Name string
 }
 
-// IDs returns the ids of refs, in order.
 func IDs(refs []Ref) (ids []uint64) {
 	for _, ref := range refs {
 		ids = append(ids, ref.ID)
@@ -43,7 +42,6 @@ func IDs(refs []Ref) (ids []uint64) {
 	return ids
 }
 
-// Names returns the names of refs, in order.
 func Names(refs []Ref) (names []string) {
 	for _, ref := range refs {
 		names = append(names, ref.Name)
@@ -51,7 +49,6 @@ func Names(refs []Ref) (names []string) {
 	return names
 }
 
-// VertexLabel is a kind of vertex.
 type VertexLabel struct {
 	Ref
 	Static      bool

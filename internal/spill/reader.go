@@ -5,8 +5,8 @@ import (
 	"io"
 )
 
-// defaultWindow keeps a quick reader from waiting for the disk.
-const defaultWindow = 24
+// readAhead keeps a quick reader from waiting for the disk.
+const readAhead = 24
 
 // Reader reads a stream from its start.
 type Reader struct {

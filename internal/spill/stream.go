@@ -85,7 +85,7 @@ func (s *Stream) Discard() { s.Drain().Close() }
 func (s *Stream) Read() *Reader {
 	s.Finish()
 	s.written.Wait()
-	return &Reader{store: s.store, pages: s.pages, left: s.size, window: defaultWindow}
+	return &Reader{store: s.store, pages: s.pages, left: s.size, window: readAhead}
 }
 
 // Drain returns a reader that frees each page as it passes it, and leaves the stream empty. Close it.
