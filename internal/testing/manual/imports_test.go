@@ -14,35 +14,47 @@ import (
 	"testing"
 )
 
-// importRule is a row of the table in docs/architecture.md. Each list has patterns for path.Match.
-type importRule struct{ packages, allowed, forbidden []string }
-
-func matches(patterns []string, name string) bool {
-	return slices.ContainsFunc(patterns, func(pattern string) bool {
-		ok, _ := path.Match(pattern, name)
-		return ok
-	})
+// layer is a row of the table in docs/architecture.md.
+type layer struct {
+	name                string
+	patterns, mayImport []string
 }
 
-func readImportRules(t *testing.T) (rules []importRule) {
+func readLayers(t *testing.T) (layers []layer) {
 	text, err := os.ReadFile(filepath.Join(Root(t), "docs/architecture.md"))
 	if err != nil {
 		t.Fatal(err)
 	}
-	names := func(cell string) (patterns []string) {
-		for _, match := range regexp.MustCompile("`(.+?)`").FindAllStringSubmatch(cell, -1) {
-			patterns = append(patterns, match[1])
-		}
-		return patterns
-	}
-	_, table, _ := strings.Cut(string(text), "| May import |\n|---|---|---|\n")
+	_, table, _ := strings.Cut(string(text), "| May import |\n|---|---|---|---|\n")
 	table, _, _ = strings.Cut(table, "\n\n")
 	for row := range strings.Lines(table) {
 		cells := strings.Split(row, "|")
-		allowed, forbidden, _ := strings.Cut(cells[3], "but not")
-		rules = append(rules, importRule{names(cells[1]), names(allowed), names(forbidden)})
+		l := layer{name: strings.TrimSpace(cells[1]), mayImport: strings.Fields(strings.ReplaceAll(cells[4], ",", ""))}
+		for _, match := range regexp.MustCompile("`(.+?)`").FindAllStringSubmatch(cells[2], -1) {
+			pattern, isAtTop := strings.CutPrefix(match[1], "./")
+			if !isAtTop {
+				pattern = "internal/" + pattern
+			}
+			l.patterns = append(l.patterns, pattern)
+		}
+		layers = append(layers, l)
 	}
-	return rules
+	return layers
+}
+
+func matches(pattern, name string) bool {
+	root, isTree := strings.CutSuffix(pattern, "/...")
+	return name == root || isTree && strings.HasPrefix(name, root+"/")
+}
+
+// layerOf returns the first layer that has a package, or one with no name.
+func layerOf(layers []layer, name string) layer {
+	for _, l := range layers {
+		if slices.ContainsFunc(l.patterns, func(pattern string) bool { return matches(pattern, name) }) {
+			return l
+		}
+	}
+	return layer{}
 }
 
 // ownImports reads every file but the tests, whatever system it is for.
@@ -74,27 +86,32 @@ func ownImports(t *testing.T) map[string][]string {
 }
 
 func TestPackagesImportOnlyWhatTheArchitectureAllows(t *testing.T) {
-	rules, imports := readImportRules(t), ownImports(t)
-	forTests := []string{"internal/testing/*", "internal/acceptance", "internal/*/*test"}
-	for name, list := range imports {
-		i := slices.IndexFunc(rules, func(r importRule) bool { return matches(r.packages, name) })
-		if i < 0 {
-			t.Errorf("docs/architecture.md has no row for %s", name)
-			continue
+	layers := readLayers(t)
+	for name, imports := range ownImports(t) {
+		own := layerOf(layers, name)
+		if own.name == "" {
+			t.Errorf("docs/architecture.md has no layer for %s", name)
 		}
-		for _, imported := range list {
-			if !matches(rules[i].allowed, imported) || matches(rules[i].forbidden, imported) {
-				t.Errorf("%s imports %s, which docs/architecture.md does not allow", name, imported)
-			} else if matches(forTests, imported) && !matches(forTests, name) && !matches([]string{"bench", "bench/*"}, name) {
-				t.Errorf("%s imports %s, which is for tests", name, imported)
+		for _, imported := range imports {
+			if other := layerOf(layers, imported); other.name != own.name && !slices.Contains(own.mayImport, other.name) {
+				t.Errorf("%s imports %s, but the layer %q may not import %q", name, imported, own.name, other.name)
 			}
 		}
 	}
-	all := slices.Collect(maps.Keys(imports))
-	for _, r := range rules {
-		for _, pattern := range slices.Concat(r.packages, r.allowed, r.forbidden) {
-			if !slices.ContainsFunc(all, func(name string) bool { return matches([]string{pattern}, name) }) {
-				t.Errorf("docs/architecture.md names %s, which is no package", pattern)
+}
+
+func TestTheLayersRunOneWayAndCatchNothingByChance(t *testing.T) {
+	layers := readLayers(t)
+	packages := slices.Collect(maps.Keys(ownImports(t)))
+	for i, l := range layers {
+		for _, name := range l.mayImport {
+			if !slices.ContainsFunc(layers[i+1:], func(below layer) bool { return below.name == name }) {
+				t.Errorf("the layer %q may import %q, which is not below it", l.name, name)
+			}
+		}
+		for _, pattern := range l.patterns {
+			if pattern == "internal/..." || !slices.ContainsFunc(packages, func(name string) bool { return matches(pattern, name) }) {
+				t.Errorf("the layer %q has %s, which is no package or all of them", l.name, pattern)
 			}
 		}
 	}
