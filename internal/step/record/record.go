@@ -20,6 +20,8 @@ type Job struct {
 	Entry *ledger.Job
 	// Mark is the graph's write mark from before the job looked at it, or empty.
 	Mark string
+	// Resumed says that an earlier command may have written some of the job.
+	Resumed bool
 }
 
 // ClaimEarly lets the wait for ids pass beside the next steps, unless there may be nothing to write. The spool's totals

@@ -6,22 +6,27 @@ import (
 
 	"jgload/internal/graph"
 	"jgload/internal/graph/erase"
+	"jgload/internal/graph/ledger"
 	"jgload/internal/graph/route"
 	"jgload/internal/stage/coverage"
 	"jgload/internal/stage/encode"
 	"jgload/internal/stage/readback"
 	"jgload/internal/stage/shuffle"
 	"jgload/internal/step"
+	"jgload/internal/step/record"
 	"jgload/internal/step/resolve"
 	"jgload/internal/store"
 )
 
 // writeCells makes the job's cells, and writes them past the server. It changes nothing before the server has confirmed
 // the encoding, and before it is known that the deletions leave each row readable.
-func writeCells(ctx context.Context, t step.Target, plan *resolve.Plan, hold *hold, log *partLog, out *output) (written, error) {
+func writeCells(
+	ctx context.Context, t step.Target, plan *resolve.Plan, rec record.Job, hold *hold, log *partLog, out *output,
+) (written, error) {
 	layout := t.Graph.Info.Settings.IDLayout()
 	probed := t.Run.Go(func() error { return coverage.Probe(ctx, t.Graph.Reference, layout, plan.Mapping) })
-	if err := enterEarly(ctx, t, plan, hold, probed); err != nil {
+	take := func() error { return hold.take(ctx, plan, out.dir) }
+	if err := enterEarly(t, plan, rec.Entry, probed, take); err != nil {
 		return written{}, err
 	}
 	missing, err := log.toWrite(ctx)
@@ -32,7 +37,7 @@ func writeCells(ctx context.Context, t step.Target, plan *resolve.Plan, hold *ho
 	if err != nil {
 		return written{}, err
 	}
-	cells, err := encodeCells(ctx, t, plan, hold, parts)
+	cells, err := encodeCells(ctx, t, plan, rec, parts)
 	if err != nil {
 		return written{}, err
 	}
@@ -44,12 +49,12 @@ func writeCells(ctx context.Context, t step.Target, plan *resolve.Plan, hold *ho
 	if cells.keyList != nil {
 		done.keyList = cells.keyList.keys
 	}
-	feed := &feed{Target: t, plan: plan, rows: cells.rows, time: hold.entry.Timestamp, waiting: waiting, parts: parts}
+	feed := &feed{Target: t, plan: plan, rows: cells.rows, time: rec.Entry.Timestamp, waiting: waiting, parts: parts}
 	if t.Route.Delivery == route.None {
-		done.waitingIn = hold.folder
+		done.waitingIn = out.dir
 		return done, feed.run(ctx, out, log, func(context.Context, *store.Written) error { return nil })
 	}
-	if err := hold.take(ctx, plan); err != nil {
+	if err := take(); err != nil {
 		return written{}, err
 	}
 	return done, hold.lease.While(ctx, func(ctx context.Context) error {
@@ -60,7 +65,7 @@ func writeCells(ctx context.Context, t step.Target, plan *resolve.Plan, hold *ho
 				return err
 			}
 		}
-		return writeAndDeliver(ctx, feed, out, cells.keyList, deliverer{Target: t, plan: plan, hold: hold, log: log})
+		return writeAndDeliver(ctx, feed, out, cells.keyList, deliverer{Target: t, plan: plan, isHeld: hold.check, log: log})
 	})
 }
 
@@ -68,19 +73,19 @@ func writeCells(ctx context.Context, t step.Target, plan *resolve.Plan, hold *ho
 //
 // A job blocks others from as late as possible, but the next shard must know that it will write before it can start.
 // Only the first shard of an update keeps the others waiting, since its deletions may yet be refused.
-func enterEarly(ctx context.Context, t step.Target, plan *resolve.Plan, hold *hold, probed func() error) error {
+func enterEarly(t step.Target, plan *resolve.Plan, entry *ledger.Job, probed, take func() error) error {
 	if t.Route.Delivery == route.None {
 		t.Shard.EndTurn()
 		return nil
 	}
-	isEarly := t.Shard.Joins(hold.entry) || t.Shard.HasPeers() && plan.Totals.Updates == 0
+	isEarly := t.Shard.Joins(entry) || t.Shard.HasPeers() && plan.Totals.Updates == 0
 	if !isEarly {
 		return nil
 	}
 	if err := probed(); err != nil {
 		return err
 	}
-	return hold.take(ctx, plan)
+	return take()
 }
 
 // encodedCells are some parts of a job, ready to be written.
@@ -93,9 +98,9 @@ type encodedCells struct {
 }
 
 // encodeCells refuses deletions that would leave a row unreadable.
-func encodeCells(ctx context.Context, t step.Target, plan *resolve.Plan, hold *hold, parts []store.Part) (encodedCells, error) {
+func encodeCells(ctx context.Context, t step.Target, plan *resolve.Plan, rec record.Job, parts []store.Part) (encodedCells, error) {
 	g := t.Graph
-	entry := hold.entry
+	entry := rec.Entry
 	space := t.Run.Space
 	cells := encodedCells{
 		rows: shuffle.New(space, parts, plan.TableSizes()), deletions: erase.NewPlan(space), expected: readback.NewExpected(space),
@@ -110,14 +115,14 @@ func encodeCells(ctx context.Context, t step.Target, plan *resolve.Plan, hold *h
 		Mapping: plan.Mapping, Spool: plan.Spool, Keys: plan.Keys, Edges: plan.Edges, Layout: g.Info.Settings.IDLayout(),
 		VertexIDs: entry.VertexIDs, RelationIDs: entry.RelationIDs, Timestamp: entry.Timestamp,
 		Graph: g.ElementsBefore(entry), Catalog: g.Info.Catalog, Deletions: cells.deletions, Expected: cells.expected,
-		Resumed:   hold.resumed,
-		Unchanged: hasUpdates && !hold.resumed && hold.isUndisturbed(ctx),
+		Resumed:   rec.Resumed,
+		Unchanged: hasUpdates && !rec.Resumed && t.Graph.IsUndisturbed(ctx, rec.Mark),
 		Now:       func() int64 { return g.Info.Settings.Time(time.Now().Add(time.Second)) },
 	}
 	if !cells.documents.isEmpty() {
 		in.Observe = cells.documents.count
 	}
-	if len(parts) > 0 && mayLeaveKeyList(t, plan) && hold.isUndisturbed(ctx) {
+	if len(parts) > 0 && mayLeaveKeyList(t, plan) && t.Graph.IsUndisturbed(ctx, rec.Mark) {
 		cells.keyList = newKeyList(space, plan)
 		in.KeyBlocks = cells.keyList.blocks
 		in.KeyProperty = g.Info.Catalog.Key(cells.keyList.keys.Property)

@@ -8,12 +8,13 @@ import (
 	"jgload/internal/spill"
 	"jgload/internal/stage/readback"
 	"jgload/internal/step"
+	"jgload/internal/step/record"
 )
 
 // lastLook checks what the job built on, since it holds no lock.
 type lastLook struct {
 	step.Target
-	hold     *hold
+	job      record.Job
 	expected *readback.Expected
 	// unread is why a part did not read back, if one did not.
 	unread        string
@@ -30,7 +31,7 @@ func (l lastLook) confirm(ctx context.Context, matched []*spill.Stream, hasNewEd
 			return err
 		}
 	}
-	if !l.isUndisturbed || l.hold.resumed || l.expected.Uncertain() {
+	if !l.isUndisturbed || l.job.Resumed || l.expected.Uncertain() {
 		if err := l.confirmUpdates(ctx); err != nil {
 			return err
 		}
@@ -38,14 +39,10 @@ func (l lastLook) confirm(ctx context.Context, matched []*spill.Stream, hasNewEd
 	if l.unread != "" {
 		return step.Outdated{Reason: l.unread, Harmless: true}
 	}
-	if l.isUndisturbed || !l.hold.resumed && !l.Shard.HasPeers() {
+	if l.isUndisturbed || !l.job.Resumed && !l.Shard.HasPeers() {
 		return nil
 	}
-	err := recheck(ctx)
-	if l.hold.entry.Outdated { // it was mended, which changes the ledger
-		l.hold.check = l.Graph.Ledger.Holder()
-	}
-	return err
+	return recheck(ctx)
 }
 
 // confirmVertices looks for the vertices that the job's edges and values may have reached after they were dropped.
@@ -77,11 +74,11 @@ func (l lastLook) confirmVertices(ctx context.Context, vertices []*spill.Stream,
 // If the scan fails, the look-ups decide.
 func (l lastLook) hasAllNewVertices(ctx context.Context) bool {
 	created := readback.CountIDs(l.expected.NewVertices())
-	if created == 0 || !l.hold.entry.StartedEmpty {
+	if created == 0 || !l.job.Entry.StartedEmpty {
 		return false
 	}
 	l.Run.Begin("count vertices", 0)
-	found, err := l.Graph.Elements().CountOrdinary(ctx, l.Graph.IDsOf(l.hold.entry), created)
+	found, err := l.Graph.Elements().CountOrdinary(ctx, l.Graph.IDsOf(l.job.Entry), created)
 	return err == nil && found == created
 }
 
@@ -96,6 +93,6 @@ func (l lastLook) confirmUpdates(ctx context.Context) error {
 	}
 	return step.Outdated{
 		Reason:   fmt.Sprintf("%d of the elements that it updated have other values", unmet),
-		Harmless: l.Route.ByServer() || !l.hold.resumed && !l.expected.Indexed(),
+		Harmless: l.Route.ByServer() || !l.job.Resumed && !l.expected.Indexed(),
 	}
 }

@@ -56,15 +56,15 @@ func writeAndDeliver(ctx context.Context, feed *feed, out *output, keys *keyList
 // deliverer brings written parts into the graph, and records them.
 type deliverer struct {
 	step.Target
-	plan *resolve.Plan
-	hold *hold
-	log  *partLog
+	plan   *resolve.Plan
+	isHeld func(context.Context) error
+	log    *partLog
 }
 
 // deliver records a part only after JanusGraph has read it back: a tool's word that it is done proves little.
 func (d deliverer) deliver(ctx context.Context, part *store.Written) error {
 	if part.Deliver != nil {
-		if err := d.hold.check(ctx); err != nil {
+		if err := d.isHeld(ctx); err != nil {
 			return err
 		}
 		if err := part.Deliver(ctx); err != nil {
@@ -76,7 +76,7 @@ func (d deliverer) deliver(ctx context.Context, part *store.Written) error {
 		if !d.isAnyChanged(ctx, part) {
 			return err
 		}
-		return d.log.putOff(ctx, d.hold, err)
+		return d.log.putOff(ctx, err)
 	}
 	if err := d.log.record(ctx, ledger.Delivery{Table: part.Part.Table, Index: part.Part.Index, Samples: part.Samples}); err != nil {
 		return err
@@ -99,7 +99,7 @@ func (d deliverer) isAnyChanged(ctx context.Context, part *store.Written) bool {
 		columns := slices.CompactFunc([][]byte{janus.ExistsColumn, cell.Column}, bytes.Equal)
 		err := d.Graph.Cells.Read(ctx, table, [][]byte{cell.Key}, store.Slice{Columns: columns}, func(_ int, c *store.Cell) {
 			exists = exists || bytes.Equal(c.Column, janus.ExistsColumn)
-			stands = stands || bytes.Equal(c.Column, cell.Column) && c.Time == d.hold.entry.Timestamp
+			stands = stands || bytes.Equal(c.Column, cell.Column) && c.Time == d.log.entry.Timestamp
 		})
 		return err == nil && !(stands && exists)
 	})

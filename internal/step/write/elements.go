@@ -14,25 +14,26 @@ import (
 	"jgload/internal/stage/elements"
 	"jgload/internal/stage/readback"
 	"jgload/internal/step"
+	"jgload/internal/step/record"
 	"jgload/internal/step/resolve"
 	"jgload/internal/store"
 )
 
 // writeElements sends the job's elements, with their ids, to JanusGraph Server.
-func writeElements(ctx context.Context, t step.Target, plan *resolve.Plan, hold *hold, log *partLog) (written, error) {
+func writeElements(ctx context.Context, t step.Target, plan *resolve.Plan, rec record.Job, hold *hold, log *partLog) (written, error) {
 	parts, err := log.toWrite(ctx)
 	if err != nil {
 		return written{}, err
 	}
 	expected := readback.NewExpected(t.Run.Space)
-	records, err := encodeElements(ctx, t, plan, hold, parts, expected)
+	records, err := encodeElements(ctx, t, plan, rec, parts, expected)
 	if err != nil {
 		return written{}, err
 	}
-	if err := checkServerDeletions(ctx, t, plan, hold.entry, records); err != nil {
+	if err := checkServerDeletions(ctx, t, plan, rec.Entry, records); err != nil {
 		return written{}, err
 	}
-	if err := hold.take(ctx, plan); err != nil {
+	if err := hold.take(ctx, plan, ""); err != nil {
 		return written{}, err
 	}
 	var expired elements.Expired
@@ -43,7 +44,7 @@ func writeElements(ctx context.Context, t step.Target, plan *resolve.Plan, hold 
 			}
 		}
 		var err error
-		expired, err = sendParts(ctx, t, hold, log, records, parts)
+		expired, err = sendParts(ctx, t, sendOptions(t, &hold.lease, rec.Resumed), log, records, parts)
 		return err
 	})
 	if err != nil {
@@ -54,16 +55,16 @@ func writeElements(ctx context.Context, t step.Target, plan *resolve.Plan, hold 
 
 // encodeElements returns a bin for each part of the job. Those that are not among the given ones are empty.
 func encodeElements(
-	ctx context.Context, t step.Target, plan *resolve.Plan, hold *hold, parts []store.Part, expected *readback.Expected,
+	ctx context.Context, t step.Target, plan *resolve.Plan, rec record.Job, parts []store.Part, expected *readback.Expected,
 ) (*spill.Bins, error) {
 	t.Run.Begin("encode", plan.Totals.Elements())
-	wanted := make([]bool, hold.entry.Parts[janus.EdgeStore])
+	wanted := make([]bool, rec.Entry.Parts[janus.EdgeStore])
 	for _, part := range parts {
 		wanted[part.Index] = true
 	}
 	return elements.Encode(ctx, t.Run.Space, elements.Input{
 		Mapping: plan.Mapping, Spool: plan.Spool, Keys: plan.Keys, Edges: plan.Edges,
-		IDs: t.Graph.IDsOf(hold.entry), Resumed: hold.resumed, Expected: expected,
+		IDs: t.Graph.IDsOf(rec.Entry), Resumed: rec.Resumed, Expected: expected,
 	}, wanted)
 }
 
@@ -95,10 +96,10 @@ func remedy(info *store.Info, plan *resolve.Plan, entry *ledger.Job) string {
 
 // sendParts sends one part after another, so that all vertices are there before the first edge.
 func sendParts(
-	ctx context.Context, t step.Target, hold *hold, log *partLog, records *spill.Bins, parts []store.Part,
+	ctx context.Context, t step.Target, options store.SendOptions, log *partLog, records *spill.Bins, parts []store.Part,
 ) (expired elements.Expired, _ error) {
 	t.Run.Begin("write", records.Records())
-	sender, err := t.Graph.Transactions.NewSender(ctx, t.Graph.Info, sendOptions(t, hold))
+	sender, err := t.Graph.Transactions.NewSender(ctx, t.Graph.Info, options)
 	if err != nil {
 		return expired, err
 	}
@@ -112,22 +113,22 @@ func sendParts(
 		}
 		expired.Vertices += sent.Expired.Vertices
 		expired.Edges += sent.Expired.Edges
-		if err := recordSent(ctx, sender, hold, log, ledger.Delivery{Table: part.Table, Index: part.Index, Samples: sent.Samples}); err != nil {
+		if err := recordSent(ctx, sender, log, ledger.Delivery{Table: part.Table, Index: part.Index, Samples: sent.Samples}); err != nil {
 			return expired, err
 		}
 	}
 	return expired, nil
 }
 
-func sendOptions(t step.Target, hold *hold) store.SendOptions {
+func sendOptions(t step.Target, lease *ledger.Lease, resumed bool) store.SendOptions {
 	pace := newPacer(t.Route.Asked.Rate)
 	return store.SendOptions{
-		Requests: 2 * t.Run.Workers, Resumed: hold.resumed,
+		Requests: 2 * t.Run.Workers, Resumed: resumed,
 		Pace: func(ctx context.Context, records int) error {
 			if err := pace.wait(ctx, float64(records)); err != nil {
 				return err
 			}
-			return hold.lease.Hold(ctx)
+			return lease.Hold(ctx)
 		},
 		Sent: func(records int) {
 			t.Run.Space.Done.Add(int64(records))
@@ -137,7 +138,7 @@ func sendOptions(t step.Target, hold *hold) store.SendOptions {
 }
 
 // recordSent records a part once its samples are found.
-func recordSent(ctx context.Context, sender store.Sender, hold *hold, log *partLog, d ledger.Delivery) error {
+func recordSent(ctx context.Context, sender store.Sender, log *partLog, d ledger.Delivery) error {
 	err := sender.Retry(ctx, func() error {
 		found, err := log.countStored(ctx, d)
 		if err == nil && found < len(d.Samples) {
@@ -146,7 +147,7 @@ func recordSent(ctx context.Context, sender store.Sender, hold *hold, log *partL
 		return err
 	})
 	if err != nil {
-		return log.putOff(ctx, hold, err)
+		return log.putOff(ctx, err)
 	}
 	log.addVolume(Volume{Parts: 1})
 	return log.record(ctx, d)

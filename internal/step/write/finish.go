@@ -6,13 +6,14 @@ import (
 
 	"jgload/internal/graph/ledger"
 	"jgload/internal/step"
+	"jgload/internal/step/record"
 	"jgload/internal/step/resolve"
 )
 
 // finish closes the job, unless other shards have parts left. Each records its parts before it looks for the others',
 // so of two that end at once, at least one sees all.
 func finish(
-	ctx context.Context, t step.Target, plan *resolve.Plan, hold *hold, log *partLog, done written, recheck Recheck,
+	ctx context.Context, t step.Target, plan *resolve.Plan, rec record.Job, hold *hold, log *partLog, done written, recheck Recheck,
 ) (shardsLeft []int, _ error) {
 	if t.Shard.HasPeers() && log.unread == "" {
 		left, err := log.shardsLeft(ctx)
@@ -29,22 +30,26 @@ func finish(
 	if err := checkIndexes(ctx, t, plan); err != nil {
 		return nil, err
 	}
-	isUndisturbed := hold.isUndisturbed(ctx)
-	look := lastLook{Target: t, hold: hold, expected: done.expected, unread: string(log.unread), isUndisturbed: isUndisturbed}
-	if err := look.confirm(ctx, plan.Keys.Matches, done.totals.Edges.Created > 0, recheck); err != nil {
+	isUndisturbed := t.Graph.IsUndisturbed(ctx, rec.Mark)
+	look := lastLook{Target: t, job: rec, expected: done.expected, unread: string(log.unread), isUndisturbed: isUndisturbed}
+	err := look.confirm(ctx, plan.Keys.Matches, done.totals.Edges.Created > 0, recheck)
+	if rec.Entry.Outdated { // the recheck has mended it
+		hold.followMending()
+	}
+	if err != nil {
 		return nil, err
 	}
-	if err := fillMixedIndexes(ctx, t, plan, hold.entry, done); err != nil {
+	if err := fillMixedIndexes(ctx, t, plan, rec.Entry, done); err != nil {
 		return nil, err
 	}
 	if isUndisturbed {
 		// Later jobs can trust the ledger for as long as the graph stays as this one leaves it.
-		if mark := t.Graph.EndMark(ctx, hold.mark); mark != "" {
-			hold.entry.EndMark = mark
-			hold.entry.Keys = done.keyList
+		if mark := t.Graph.EndMark(ctx, rec.Mark); mark != "" {
+			rec.Entry.EndMark = mark
+			rec.Entry.Keys = done.keyList
 		}
 	}
-	return nil, t.Graph.EndJob(ctx, hold.entry, ledger.Done, t.Route.Dir)
+	return nil, t.Graph.EndJob(ctx, rec.Entry, ledger.Done, t.Route.Dir)
 }
 
 // checkIndexes keeps a job from ending as a success if an index was added while it wrote, since that may lack its cells.

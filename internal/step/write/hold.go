@@ -17,28 +17,20 @@ import (
 // hold is this process's right to write a job, or one shard of it.
 type hold struct {
 	step.Target
-	entry *ledger.Job
-	// resumed says that an earlier command may have written some of the job.
-	resumed bool
-	mark    string // see record.Job
-	// folder is where this process writes SSTables, if it does.
-	folder string
+	job record.Job
 
 	lease ledger.Lease
 	// check fails once another process has taken over. It is nil until the job is taken.
 	check func(context.Context) error
 }
 
-// take makes the job this process's, or confirms that it still is.
-func (h *hold) take(ctx context.Context, plan *resolve.Plan) error {
+// take makes the job this process's, or confirms that it still is. It removes the SSTables of earlier processes, but for ownDir.
+func (h *hold) take(ctx context.Context, plan *resolve.Plan, ownDir string) error {
 	if h.check != nil {
 		return h.lease.Hold(ctx)
 	}
 	defer h.Shard.EndTurn()
-	if h.Route.Engine != route.SSTable {
-		h.mark = "" // the job's own writes will move it
-	}
-	if !h.Shard.Joins(h.entry) {
+	if !h.Shard.Joins(h.job.Entry) {
 		if err := h.saveAsWriting(ctx, plan); err != nil {
 			return err
 		}
@@ -49,36 +41,36 @@ func (h *hold) take(ctx context.Context, plan *resolve.Plan) error {
 	if h.Shard.HasPeers() {
 		shard = h.Shard.Index
 		var err error
-		h.check, err = l.TakeShard(ctx, h.entry, shard)
+		h.check, err = l.TakeShard(ctx, h.job.Entry, shard)
 		if err != nil {
 			return err
 		}
 	}
 	h.lease.Bind(h.check)
-	folder.RemoveRuns(h.Route.Dir, h.entry.ID, shard, h.folder)
+	folder.RemoveRuns(h.Route.Dir, h.job.Entry.ID, shard, ownDir)
 	return nil
 }
 
 func (h *hold) saveAsWriting(ctx context.Context, plan *resolve.Plan) error {
-	h.entry.Shards = h.Shard.Count
-	h.entry.Engine = string(h.Route.Engine)
-	h.entry.Mark = h.mark
-	record.NoteFolders(h.Target, plan, h.entry)
+	h.job.Entry.Shards = h.Shard.Count
+	h.job.Entry.Engine = string(h.Route.Engine)
+	h.job.Entry.Mark = h.job.Mark
+	record.NoteFolders(h.Target, plan, h.job.Entry)
 	l := h.Graph.Ledger
-	err := l.Save(ctx, h.entry, ledger.Writing)
+	err := l.Save(ctx, h.job.Entry, ledger.Writing)
 	if err != ledger.ErrOvertaken || l.Refresh(ctx) != nil {
 		return err
 	}
-	now := l.Find(h.entry.ID)
+	now := l.Find(h.job.Entry.ID)
 	if !h.Shard.Joins(now) {
 		return err
 	}
-	*h.entry = *now // another shard was first
+	*h.job.Entry = *now // another shard was first
 	return nil
 }
 
-// isUndisturbed reports whether it is certain that no application has written since the job first looked at the graph.
-func (h *hold) isUndisturbed(ctx context.Context) bool { return h.Graph.IsUndisturbed(ctx, h.mark) }
+// followMending holds the job by the ledger as this process has since changed it.
+func (h *hold) followMending() { h.check = h.Graph.Ledger.Holder() }
 
 // explain looks behind a failure. A process that takes over also removes this one's files, and may finish the job,
 // in which case there is no error.
@@ -89,7 +81,7 @@ func (h *hold) explain(ctx context.Context, failure error) error {
 	if h.Graph.Ledger.Refresh(ctx) != nil {
 		return ledger.ErrOvertaken
 	}
-	now := h.Graph.Ledger.Find(h.entry.ID)
+	now := h.Graph.Ledger.Find(h.job.Entry.ID)
 	switch {
 	case now == nil:
 		return ledger.ErrOvertaken
@@ -112,10 +104,10 @@ func (h *hold) isLost(ctx context.Context, failure error) bool {
 
 // takeOutLateWrites is for writes that may have arrived after an undo had looked for the last time.
 func (h *hold) takeOutLateWrites(ctx context.Context) error {
-	id := h.entry.ID
+	id := h.job.Entry.ID
 	h.Run.Notice(fmt.Sprintf("the job %s was undone while this process wrote it, so its last writes are taken out too", id))
 	h.Route.Close()
-	if err := undo.LateCells(ctx, h.Run, h.Graph, h.entry); err != nil {
+	if err := undo.LateCells(ctx, h.Run, h.Graph, h.job.Entry); err != nil {
 		return fmt.Errorf("the job %s was undone, and its last writes may be in the graph; run `jgload jobs undo %[1]s` again: %w", id, err)
 	}
 	return ledger.ErrOvertaken

@@ -5,6 +5,7 @@ import (
 	"os"
 
 	"jgload/internal/graph/folder"
+	"jgload/internal/graph/ledger"
 	"jgload/internal/graph/route"
 	"jgload/internal/step"
 	"jgload/internal/step/resolve"
@@ -14,6 +15,7 @@ import (
 
 // output is where a direct engine sends a job's cells. It is empty for the gremlin engine.
 type output struct {
+	dir   string // where this process writes SSTables, if it does
 	parts store.PartWriter
 	// deleter is under the lease. It is nil if the job has SSTables and no updates.
 	deleter store.Deleter
@@ -24,13 +26,13 @@ type output struct {
 	closers []func()
 }
 
-func openOutput(ctx context.Context, t step.Target, plan *resolve.Plan, hold *hold) (*output, error) {
+func openOutput(ctx context.Context, t step.Target, plan *resolve.Plan, entry *ledger.Job, lease *ledger.Lease) (*output, error) {
 	out := &output{}
 	if t.Route.ByServer() {
 		return out, nil
 	}
 	if t.Route.Engine == route.CQL || plan.Totals.Updates > 0 {
-		writer, closeWriter, err := t.Graph.Leased(ctx, &hold.lease)
+		writer, closeWriter, err := t.Graph.Leased(ctx, lease)
 		if err != nil {
 			return nil, err
 		}
@@ -42,7 +44,7 @@ func openOutput(ctx context.Context, t step.Target, plan *resolve.Plan, hold *ho
 		return out, nil
 	}
 
-	dir, err := t.Route.MakeFolder(hold.entry.ID, t.Shard.Index)
+	dir, err := t.Route.MakeFolder(entry.ID, t.Shard.Index)
 	if err != nil {
 		out.close()
 		return nil, err
@@ -50,10 +52,10 @@ func openOutput(ctx context.Context, t step.Target, plan *resolve.Plan, hold *ho
 	if t.Route.Delivery != route.None {
 		out.closers = append(out.closers, func() { os.RemoveAll(dir) })
 	}
-	hold.folder = dir
-	out.courier = t.Route.Courier(route.Job{Entry: hold.entry, Shard: t.Shard.Index, Lease: &hold.lease, Blobs: plan.Receipts()})
+	out.dir = dir
+	out.courier = t.Route.Courier(route.Job{Entry: entry, Shard: t.Shard.Index, Lease: lease, Blobs: plan.Receipts()})
 	out.files = t.Route.Files(dir, t.Run.Space, out.courier)
-	out.earlier = t.Route.Files(folder.OfJob(t.Route.Dir, hold.entry.ID), t.Run.Space, out.courier)
+	out.earlier = t.Route.Files(folder.OfJob(t.Route.Dir, entry.ID), t.Run.Space, out.courier)
 	out.parts = out.files
 	return out, nil
 }

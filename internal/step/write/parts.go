@@ -17,6 +17,7 @@ import (
 type partLog struct {
 	step.Target
 	entry *ledger.Job
+	mark  string // see record.Job
 
 	mu     sync.Mutex
 	volume Volume
@@ -93,9 +94,9 @@ func (l *partLog) addVolume(more Volume) {
 
 // putOff lets the other parts go on if a part may not read back only because somebody has changed it since. The part is
 // not recorded, and the last look then has the graph mended.
-func (l *partLog) putOff(ctx context.Context, hold *hold, failure error) error {
+func (l *partLog) putOff(ctx context.Context, failure error) error {
 	unread, isUnread := errors.AsType[store.Unread](failure)
-	if !isUnread || hold.isUndisturbed(ctx) {
+	if !isUnread || l.Graph.IsUndisturbed(ctx, l.mark) {
 		return failure
 	}
 	l.mu.Lock()

@@ -8,6 +8,7 @@ import (
 	"context"
 
 	"jgload/internal/graph/ledger"
+	"jgload/internal/graph/route"
 	"jgload/internal/stage/readback"
 	"jgload/internal/step"
 	"jgload/internal/step/record"
@@ -56,10 +57,13 @@ type written struct {
 
 // Run writes a recorded job, or this process's shard of it: as cells, by SSTables or CQL, or as elements, through the server.
 // Whatever a killed process leaves of a part, writing it again is harmless.
-func Run(ctx context.Context, t step.Target, plan *resolve.Plan, recorded record.Job, recheck Recheck) (Outcome, error) {
-	hold := &hold{Target: t, entry: recorded.Entry, resumed: recorded.Entry.Began, mark: recorded.Mark}
-	log := &partLog{Target: t, entry: recorded.Entry}
-	out, err := openOutput(ctx, t, plan, hold)
+func Run(ctx context.Context, t step.Target, plan *resolve.Plan, rec record.Job, recheck Recheck) (Outcome, error) {
+	if t.Route.Engine != route.SSTable {
+		rec.Mark = "" // the job's own writes will move it
+	}
+	hold := &hold{Target: t, job: rec}
+	log := &partLog{Target: t, entry: rec.Entry, mark: rec.Mark}
+	out, err := openOutput(ctx, t, plan, rec.Entry, &hold.lease)
 	if err != nil {
 		return Outcome{}, err
 	}
@@ -67,9 +71,9 @@ func Run(ctx context.Context, t step.Target, plan *resolve.Plan, recorded record
 
 	var done written
 	if t.Route.ByServer() {
-		done, err = writeElements(ctx, t, plan, hold, log)
+		done, err = writeElements(ctx, t, plan, rec, hold, log)
 	} else {
-		done, err = writeCells(ctx, t, plan, hold, log, out)
+		done, err = writeCells(ctx, t, plan, rec, hold, log, out)
 	}
 	if err != nil {
 		return Outcome{Totals: plan.Totals, Volume: log.volume}, hold.explain(ctx, err)
@@ -78,7 +82,7 @@ func Run(ctx context.Context, t step.Target, plan *resolve.Plan, recorded record
 	if done.waitingIn != "" {
 		return outcome, nil
 	}
-	shardsLeft, err := finish(ctx, t, plan, hold, log, done, recheck)
+	shardsLeft, err := finish(ctx, t, plan, rec, hold, log, done, recheck)
 	if err != nil {
 		return outcome, hold.explain(ctx, err)
 	}

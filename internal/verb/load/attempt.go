@@ -94,7 +94,7 @@ func writeRecorded(ctx context.Context, t step.Target, plan *resolve.Plan, id id
 		return result, err
 	}
 	recheck := func(ctx context.Context) error { return way.recheck(ctx, plan, id) }
-	result.Outcome, err = write.Run(ctx, t, plan, record.Job{Entry: id.Entry, Mark: mark}, recheck)
+	result.Outcome, err = write.Run(ctx, t, plan, record.Job{Entry: id.Entry, Mark: mark, Resumed: id.Entry.Began}, recheck)
 	if err == nil {
 		result.State = stateAfter(result.Outcome)
 	}
