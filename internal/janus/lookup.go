@@ -2,6 +2,18 @@ package janus
 
 import "slices"
 
+// TypesByID returns a new map of the keys, the edge labels and their vertex-centric indexes.
+func (c *Catalog) TypesByID() map[uint64]*RelationType {
+	all := map[uint64]*RelationType{}
+	for _, t := range slices.Concat(c.Keys, c.EdgeLabels) {
+		all[t.ID] = t
+		for _, index := range t.Copies {
+			all[index.ID] = index
+		}
+	}
+	return all
+}
+
 // EdgeLabelByID returns nil if the graph has no such label.
 func (c *Catalog) EdgeLabelByID(id uint64) *RelationType {
 	if i := slices.IndexFunc(c.EdgeLabels, func(l *RelationType) bool { return l.ID == id }); i >= 0 {

@@ -12,7 +12,6 @@ package compare
 
 import (
 	"fmt"
-	"slices"
 
 	"jgload/internal/janus"
 	"jgload/internal/store"
@@ -33,19 +32,8 @@ func (g Graph) factBytes() int64 {
 	return g.Rows * perVertex
 }
 
-// types has a catalog's keys, edge labels and vertex-centric indexes by their ids.
+// types is a catalog's TypesByID.
 type types map[uint64]*janus.RelationType
-
-func typesOf(catalog *janus.Catalog) types {
-	all := types{}
-	for _, t := range slices.Concat(catalog.Keys, catalog.EdgeLabels) {
-		all[t.ID] = t
-		for _, index := range t.Copies {
-			all[index.ID] = index
-		}
-	}
-	return all
-}
 
 // name is the id itself if a damaged cell has one that the catalog lacks.
 func (all types) name(id uint64) string {

@@ -10,6 +10,7 @@ import (
 
 	"jgload/internal/janus"
 	"jgload/internal/spill"
+	"jgload/internal/stage/exchange"
 	"jgload/internal/work"
 )
 
@@ -88,10 +89,8 @@ func (f *facts) match(ctx context.Context, judgeFor func(lane int) judge) error 
 		matchers[lane] = &matcher{judge: judgeFor(lane)}
 	}
 	return f.space.Each(ctx, f.bins.Len(), func(_ context.Context, lane, bin int) error {
-		for _, stream := range f.bins.Bin(bin) {
-			for record := range stream.Drain().All {
-				sorters[lane].Add(record)
-			}
+		for record := range exchange.Bin(f.bins, bin).Drain {
+			sorters[lane].Add(record)
 		}
 		for record := range sorters[lane].Sorted {
 			matchers[lane].take(record[8:])

@@ -175,7 +175,7 @@ func (in *Input) Steps() int64 { return int64(in.facts.bins.Len()) }
 func (in *Input) Compare(ctx context.Context) error {
 	mapped := in.opt.Mapping
 	j := &elementJudge{
-		findings: in.findings, catalog: in.catalog, types: typesOf(in.catalog), keySlots: in.keySlots,
+		findings: in.findings, catalog: in.catalog, types: in.catalog.TypesByID(), keySlots: in.keySlots,
 		impliedLabel: mapped.VertexLabels.List[mapped.ImpliedLabel].Name, updatesEdges: in.opt.UpdatesEdges,
 	}
 	return in.facts.match(ctx, func(int) judge { return j })

@@ -54,7 +54,7 @@ const firstBatch, largestBatch = 8, 512
 
 // List yields the differences until yield returns false: first those in the input, in its order. It empties the findings.
 func (f *Findings) List(ctx context.Context, from Sources, yield func(Difference) bool) error {
-	l := &lister{from: from, types: typesOf(from.Catalog), yield: yield, batchSize: firstBatch}
+	l := &lister{from: from, types: from.Catalog.TypesByID(), yield: yield, batchSize: firstBatch}
 	if from.Rejects != nil {
 		err := from.Rejects.Each(ctx, from.Mapping.Files, func(file *mapping.File, record *format.Record, reason string) bool {
 			return l.add(ctx, located(from.Mapping, file, record, finding{kind: Missing, text: reason}))
@@ -209,8 +209,7 @@ func (o opening) of(d Difference) string {
 	return "the key " + keyText(*d.Vertex) + " "
 }
 
-// keyText shows as much of a key as the reason for a bad record does.
-func keyText(n stored.Name) string { return janus.TextUpTo(200, n.Type, n.Value) }
+func keyText(n stored.Name) string { return janus.TextUpTo(rejects.QuotedLength, n.Type, n.Value) }
 
 // prefer names a vertex by the key that the input has for it, if there is one, since a vertex may have several.
 func prefer(inInput, inGraph stored.Name) stored.Name {

@@ -15,7 +15,7 @@ func (s *Scanned) Steps() int64 { return int64(s.structure.bins.Len()) }
 // Compare finds how the graph contradicts itself. It comes before Input.Compare, which gives each fault its line.
 func (s *Scanned) Compare(ctx context.Context) error {
 	var unchecked atomic.Int64
-	all := typesOf(s.catalog)
+	all := s.catalog.TypesByID()
 	err := s.structure.match(ctx, func(lane int) judge {
 		return &structureJudge{
 			faults: s.faults.in(lane), decoder: janus.NewDecoder(s.catalog), types: all,

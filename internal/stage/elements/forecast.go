@@ -39,10 +39,7 @@ type forecast struct {
 // The plan is only for checking. It lacks what depends on values that jgload cannot read.
 func ForecastDeletions(ctx context.Context, space *work.Space, parts *spill.Bins, graph *stored.Graph, catalog *janus.Catalog,
 	plan *erase.Plan) error {
-	types := map[uint64]*janus.RelationType{}
-	for _, t := range slices.Concat(catalog.Keys, catalog.EdgeLabels) {
-		types[t.ID] = t
-	}
+	types := catalog.TypesByID()
 	return space.Each(ctx, parts.Len(), func(ctx context.Context, lane, part int) error {
 		f := &forecast{graph: graph, catalog: catalog, types: types}
 		f.encoder = change.NewEncoder(graph.IDs, change.Output{Delete: func(table janus.Table, key, column []byte) {

@@ -3,7 +3,6 @@ package elements
 import (
 	"context"
 	"encoding/binary"
-	"slices"
 
 	"jgload/internal/janus"
 	"jgload/internal/spill"
@@ -54,8 +53,7 @@ func appendSample(samples []store.Sample, info *store.Info, record []byte) []sto
 		return append(samples, sample)
 	}
 	target := numberAt(record, 1)
-	labels := info.Catalog.EdgeLabels
-	label := labels[slices.IndexFunc(labels, func(l *janus.RelationType) bool { return l.ID == numberAt(record, 2) })]
+	label := info.Catalog.EdgeLabelByID(numberAt(record, 2))
 	if label.TTL > 0 || janus.NamespaceOf(target) == janus.StaticIDs {
 		return samples
 	}

@@ -74,6 +74,22 @@ func (in In) each(open func(*Stream) *spill.Reader, yield func([]byte) bool) {
 	}
 }
 
+// DrainUint64s is Drain for blocks of uint64s.
+func (in In) DrainUint64s(yield func(uint64) bool) {
+	var buffer [256]uint64
+	for _, stream := range in {
+		reader := stream.Drain()
+		defer reader.Close()
+		for batch := reader.Uint64s(buffer[:]); len(batch) > 0; batch = reader.Uint64s(buffer[:]) {
+			for _, n := range batch {
+				if !yield(n) {
+					return
+				}
+			}
+		}
+	}
+}
+
 // Discard frees the blocks.
 func (in In) Discard() {
 	for _, stream := range in {

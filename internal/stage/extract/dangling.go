@@ -7,6 +7,7 @@ import (
 
 	"jgload/internal/archive"
 	"jgload/internal/spill"
+	"jgload/internal/stage/exchange"
 	"jgload/internal/work"
 )
 
@@ -34,23 +35,20 @@ func DropDangling(ctx context.Context, space *work.Space, vertices, edges *Eleme
 	var mu sync.Mutex
 	missing := map[uint64]bool{}
 	err = space.Each(ctx, bins, func(_ context.Context, _, bin int) error {
-		var present []uint64
-		drain(ids.Bin(bin), func(id uint64) { present = append(present, id) })
-		slices.Sort(present)
-		tooMany := false
-		drain(targets.Bin(bin), func(id uint64) {
-			if _, found := slices.BinarySearch(present, id); found || tooMany {
-				return
+		present := slices.Sorted(exchange.Bin(ids, bin).DrainUint64s)
+		for id := range exchange.Bin(targets, bin).DrainUint64s {
+			if _, found := slices.BinarySearch(present, id); found {
+				continue
 			}
 			mu.Lock()
-			defer mu.Unlock()
 			missing[id] = true
 			dropped++
-			tooMany = len(missing) > maxMissing
-		})
-		if tooMany {
-			return work.Refuse("edges lead to more than %d vertices that do not exist, so nothing was exported; "+
-				"stop what writes to the graph, or run `jgload verify` to see them", maxMissing)
+			tooMany := len(missing) > maxMissing
+			mu.Unlock()
+			if tooMany {
+				return work.Refuse("edges lead to more than %d vertices that do not exist, so nothing was exported; "+
+					"stop what writes to the graph, or run `jgload verify` to see them", maxMissing)
+			}
 		}
 		return nil
 	})
@@ -72,15 +70,4 @@ func scatter(ctx context.Context, space *work.Space, e *Elements, lane int, bins
 		to.For(id * golden).AppendUint64(id)
 		return nil
 	})
-}
-
-func drain(streams []*spill.Stream, yield func(uint64)) {
-	for _, stream := range streams {
-		count := stream.Size() / 8
-		in := stream.Drain()
-		for range count {
-			yield(in.Uint64())
-		}
-		in.Close()
-	}
 }

@@ -7,16 +7,12 @@ import (
 
 	"jgload/internal/graph/stored"
 	"jgload/internal/spill"
+	"jgload/internal/stage/exchange"
 	"jgload/internal/work"
 )
 
 // CountIDs is the number of uint64s in some streams.
-func CountIDs(streams []*spill.Stream) (n int64) {
-	for _, stream := range streams {
-		n += stream.Size() / 8
-	}
-	return n
-}
+func CountIDs(streams exchange.In) int64 { return streams.Size() / 8 }
 
 // Dropped drains streams of vertex ids, counting them as progress. It shows those that the graph lacks to found, in
 // batches, and returns their number.
@@ -25,8 +21,6 @@ func Dropped(
 ) (int64, error) {
 	var dropped atomic.Int64
 	err := space.Each(ctx, len(vertices), func(ctx context.Context, _, i int) error {
-		reader := vertices[i].Drain()
-		defer reader.Close()
 		batch := work.Batch[uint64]{Flush: func(ids []uint64) error {
 			space.Done.Add(int64(len(ids)))
 			slices.Sort(ids)
@@ -37,12 +31,9 @@ func Dropped(
 			dropped.Add(int64(len(missing)))
 			return found(ctx, missing)
 		}}
-		var buffer [256]uint64
-		for ids := reader.Uint64s(buffer[:]); len(ids) > 0; ids = reader.Uint64s(buffer[:]) {
-			for _, id := range ids {
-				if err := batch.Add(id); err != nil {
-					return err
-				}
+		for id := range exchange.In(vertices[i : i+1]).DrainUint64s {
+			if err := batch.Add(id); err != nil {
+				return err
 			}
 		}
 		return batch.Finish()

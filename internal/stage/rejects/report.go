@@ -5,10 +5,9 @@ import (
 	"encoding/binary"
 	"fmt"
 	"iter"
-	"strconv"
-	"time"
 
 	"jgload/internal/format"
+	"jgload/internal/janus"
 	"jgload/internal/stage/mapping"
 	"jgload/internal/work"
 	"jgload/schema"
@@ -125,22 +124,12 @@ func endpoint(end *format.Endpoint) string {
 	return fmt.Sprintf("%s, given as %q,", quote(&end.Key), end.Label)
 }
 
+// QuotedLength is how many characters of a key a message shows.
+const QuotedLength = 200
+
 func quote(key *schema.Value) string {
-	switch key.Type {
-	case schema.String:
-		return fmt.Sprintf("%.200q", key.Bytes)
-	case schema.UUID:
-		return fmt.Sprintf("%x-%x-%x-%x-%x", key.Bytes[:4], key.Bytes[4:6], key.Bytes[6:8], key.Bytes[8:10], key.Bytes[10:])
-	case schema.Character:
-		return strconv.QuoteRune(rune(key.Int))
-	case schema.Float, schema.Double:
-		return fmt.Sprint(key.Float)
-	case schema.Geoshape:
-		return fmt.Sprintf("POINT(%v %v)", key.Lon, key.Float)
-	case schema.Date:
-		return time.UnixMilli(key.Int).UTC().Format(time.RFC3339Nano)
-	case schema.Instant:
-		return time.Unix(key.Int, int64(key.Nanos)).UTC().Format(time.RFC3339Nano)
+	if key.Type == schema.Untyped { // the file has changed since it was parsed
+		return `""`
 	}
-	return strconv.FormatInt(key.Int, 10)
+	return janus.TextUpTo(QuotedLength, key.Type, janus.AppendValue(nil, key))
 }
