@@ -7,7 +7,6 @@ import (
 	"jgload/internal/job"
 	"jgload/internal/verb/sync"
 	"jgload/internal/verb/sync/plan"
-	"jgload/internal/verb/sync/status"
 	"jgload/parsers"
 )
 
@@ -91,7 +90,7 @@ func Sync(ctx context.Context, opt SyncOptions) (*SyncResult, error) {
 		options.Sources = append(options.Sources, sync.Source(source))
 	}
 	if opt.Progress != nil {
-		options.Progress = func(p job.Progress, now status.Status) {
+		options.Progress = func(p job.Progress, now sync.Status) {
 			progress := progressOf(p)
 			progress.Totals.Sync = statusOf(now)
 			opt.Progress(progress)
@@ -107,7 +106,7 @@ func Sync(ctx context.Context, opt SyncOptions) (*SyncResult, error) {
 	}, err
 }
 
-func statusOf(s status.Status) SyncStatus {
+func statusOf(s sync.Status) SyncStatus {
 	return SyncStatus{
 		Position: s.Position, Inserts: s.Inserts, Updates: s.Updates, Deletes: s.Deletes, SyncEffect: s.Effect,
 		Rejected: s.Rejected, Skipped: s.Skipped, Detached: s.Detached, Reconnects: s.Reconnects, Behind: s.Behind,

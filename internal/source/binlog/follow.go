@@ -67,7 +67,7 @@ var errLost = errors.New("lost the binlog's connection")
 // IsTransient reports whether the server was away or busy.
 func IsTransient(err error) bool {
 	_, isNet := errors.AsType[*net.OpError](err)
-	return isNet || errors.Is(err, errLost) || errors.Is(err, ErrKeyChanged) ||
+	return isNet || errors.Is(err, errLost) || errors.Is(err, errKeyChanged) ||
 		errors.Is(err, driver.ErrBadConn) || errors.Is(err, sqldriver.ErrInvalidConn) || errors.Is(err, io.ErrUnexpectedEOF) ||
 		hasCode(err, protocol.ER_LOCK_WAIT_TIMEOUT, protocol.ER_LOCK_DEADLOCK, protocol.ER_SERVER_SHUTDOWN,
 			protocol.ER_QUERY_INTERRUPTED, protocol.ER_CON_COUNT_ERROR, protocol.ER_TABLE_DEF_CHANGED)

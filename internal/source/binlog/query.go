@@ -37,6 +37,6 @@ func (s *Source) AwaitVisible(ctx context.Context, c *Change) error {
 	if err := s.session.Exec(ctx, "SET SESSION TRANSACTION ISOLATION LEVEL READ COMMITTED"); err != nil {
 		return s.explain(err)
 	}
-	_, err := s.session.Texts(ctx, c.Table.Select(nil)+" WHERE "+strings.Join(conditions, " AND ")+" LIMIT 1 LOCK IN SHARE MODE", args...)
+	_, err := s.session.Texts(ctx, c.Table.selectAll(nil)+" WHERE "+strings.Join(conditions, " AND ")+" LIMIT 1 LOCK IN SHARE MODE", args...)
 	return s.explain(err)
 }

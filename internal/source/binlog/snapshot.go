@@ -80,7 +80,7 @@ func (s *Source) Snapshot(ctx context.Context) (*View, error) {
 		v.end, err = s.beginAtPosition(ctx, v.session)
 		// Reading a table keeps others from altering or emptying it before its turn.
 		for i := 0; err == nil && i < len(s.Tables); i++ {
-			_, err = v.session.Texts(ctx, s.Tables[i].Select(nil)+" LIMIT 1")
+			_, err = v.session.Texts(ctx, s.Tables[i].selectAll(nil)+" LIMIT 1")
 		}
 		return err
 	})

@@ -22,7 +22,7 @@ func (v *View) Spool(ctx context.Context, t *Table, to io.Writer) (rows int64, e
 		}
 	}
 	rows, err = WriteSpool(to, func(begin func([]mysql.Column) error, add func(mysql.Row) error) error {
-		return v.session.Rows(ctx, t.Select(names), nil, begin, add)
+		return v.session.Rows(ctx, t.selectAll(names), nil, begin, add)
 	})
 	if err != nil {
 		return 0, mysql.Explain("copying "+t.String(), err)

@@ -115,14 +115,14 @@ func describe(ctx context.Context, session *mysql.Session, t *Table) error {
 			return work.Refuse("%s has no column %q, which the job maps; it has %s", t, name, strings.Join(names, ", "))
 		}
 	}
-	return session.Rows(ctx, t.Select(names)+" LIMIT 0", nil, func(columns []mysql.Column) error {
+	return session.Rows(ctx, t.selectAll(names)+" LIMIT 0", nil, func(columns []mysql.Column) error {
 		t.Layout.Columns = columns
 		return nil
 	}, nil)
 }
 
-// Select is the query for some columns of all rows.
-func (t *Table) Select(columns []string) string {
+// selectAll is the query for some columns of all rows.
+func (t *Table) selectAll(columns []string) string {
 	quoted := make([]string, len(columns))
 	for i, name := range columns {
 		quoted[i] = mysql.Quote(name)

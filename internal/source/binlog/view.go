@@ -151,8 +151,8 @@ func keyOf(row mysql.Row, layout *Layout, names []string) string {
 // ErrViewLost says that a view cannot be brought to its End, and that another may.
 var ErrViewLost = errors.New("the tables cannot be read at a known place in the binlog just now")
 
-// ErrKeyChanged says that the tables must be described again.
-var ErrKeyChanged = errors.New("a table's primary key has changed")
+// errKeyChanged says that the tables must be described again.
+var errKeyChanged = errors.New("a table's primary key has changed")
 
 // Note tells the view of the next changes, from where the caller was as it began.
 func (v *View) Note(changes []Change) error {
@@ -170,7 +170,7 @@ func (v *View) Note(changes []Change) error {
 		names := c.Table.Layout.keyNames()
 		isNew := func(name string) bool { return !containsName(names, name) }
 		if key := c.Layout.keyNames(); len(key) != len(names) || slices.ContainsFunc(key, isNew) {
-			return ErrKeyChanged
+			return errKeyChanged
 		}
 		if v.changed[c.Table] == nil {
 			v.changed[c.Table] = map[string]*Change{}
@@ -222,7 +222,7 @@ func (v *View) Find(ctx context.Context, q Query, yield EachRow) (isWhole bool, 
 }
 
 func (q Query) statement() (text string, args []any) {
-	text = q.Table.Select(q.Columns)
+	text = q.Table.selectAll(q.Columns)
 	if q.Column != "" {
 		parameters := slices.Repeat([]string{q.Table.parameter(q.Column)}, len(q.Values))
 		text += " WHERE " + mysql.Quote(q.Column) + " IN (" + strings.Join(parameters, ", ") + ")"

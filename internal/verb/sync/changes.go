@@ -8,7 +8,6 @@ import (
 	"jgload/internal/verb/sync/mirror"
 	"jgload/internal/verb/sync/plan"
 	"jgload/internal/verb/sync/position"
-	"jgload/internal/verb/sync/status"
 )
 
 // statementRows bounds a transaction of the server's, in which statements get slower as it grows.
@@ -19,7 +18,7 @@ type changeWriter struct {
 	mirror *mirror.Mirror
 	tables facts.Tables
 	out    *committer
-	status *status.Tracker
+	status *tracker
 }
 
 // stretch is some changes, and the progress that they make.
@@ -45,7 +44,7 @@ func (w changeWriter) write(ctx context.Context, s stretch) error {
 	if w.mirror.Encoder.ByServer() && len(s.changes) > statementRows {
 		return w.writeInTwo(ctx, s, transactionStart(s.changes, statementRows))
 	}
-	w.status.Update(func(st *status.Status) { st.Behind = s.changes[0].Time })
+	w.status.update(func(st *Status) { st.Behind = s.changes[0].Time })
 	p, err := w.plan(ctx, s)
 	if err != nil {
 		return err
@@ -116,7 +115,7 @@ func transactionStart(changes []binlog.Change, cut int) int {
 }
 
 func (w changeWriter) count(changes []binlog.Change) {
-	w.status.Update(func(s *status.Status) {
+	w.status.update(func(s *Status) {
 		counts := map[binlog.Kind]*int64{binlog.Insert: &s.Inserts, binlog.Update: &s.Updates, binlog.Delete: &s.Deletes}
 		for i := range changes {
 			*counts[changes[i].Kind]++

@@ -10,7 +10,6 @@ import (
 	"jgload/internal/verb/sync/partners"
 	"jgload/internal/verb/sync/plan"
 	"jgload/internal/verb/sync/position"
-	"jgload/internal/verb/sync/status"
 )
 
 // committer takes plans into the ledger, and from there into the graph.
@@ -20,7 +19,7 @@ type committer struct {
 	partners *partners.Set
 	suspects *suspects
 	rejects  rejects
-	status   *status.Tracker
+	status   *tracker
 }
 
 func newCommitter(t task, own *position.Own, applier *plan.Applier, others *partners.Set, s *suspects) *committer {
@@ -47,7 +46,7 @@ func (c *committer) commit(ctx context.Context, p *plan.Plan, next position.Prog
 			return err
 		}
 	}
-	c.status.Update(func(s *status.Status) {
+	c.status.update(func(s *Status) {
 		s.Skipped += p.Skipped
 		s.Detached += p.Detached
 		s.Effect.Add(p.Effect)
@@ -100,7 +99,7 @@ func (c *committer) finishPending(ctx context.Context, mayGiveUp bool) error {
 		if !mayGiveUp || isPassing(err) {
 			return err
 		}
-		c.status.Notice(fmt.Sprintf("the last changes are given up for the new snapshot: %v", err))
+		c.status.notice(fmt.Sprintf("the last changes are given up for the new snapshot: %v", err))
 		c.own.Pending = nil
 	}
 	return c.own.Save(ctx)
@@ -114,9 +113,9 @@ func (c *committer) finishForPartner(ctx context.Context, partner *position.Stor
 func (c *committer) applyOwn(ctx context.Context, again bool) error {
 	return c.apply(ctx, &c.own.Stored, again, func(met plan.Surprises, isUnsure bool) {
 		if met.Detached > 0 {
-			c.status.Once("a vertex has gone with edges that no change had removed; see `detached` in the counts")
+			c.status.once("a vertex has gone with edges that no change had removed; see `detached` in the counts")
 		}
-		c.status.Update(func(s *status.Status) {
+		c.status.update(func(s *Status) {
 			s.Detached += met.Detached
 			s.Edges.Deleted += met.Detached
 			s.Kept += met.Kept

@@ -12,7 +12,6 @@ import (
 	"jgload/internal/source/binlog"
 	"jgload/internal/verb/sync/partners"
 	"jgload/internal/verb/sync/position"
-	"jgload/internal/verb/sync/status"
 )
 
 // PhaseFollow is the phase in which a sync follows the binlog. Its progress is in Totals.Sync.
@@ -25,10 +24,10 @@ var errCaughtUp = errors.New("caught up")
 
 func announceFollowing(t task, own *position.Own, others *partners.Set) {
 	t.run.Notice("following the binlog from " + own.At.String())
-	t.status.Update(func(s *status.Status) { s.Behind = cmp.Or(s.Behind, time.Now()) })
+	t.status.update(func(s *Status) { s.Behind = cmp.Or(s.Behind, time.Now()) })
 	t.run.Begin(PhaseFollow, 0)
 	for _, name := range others.Names() {
-		t.status.Once(fmt.Sprintf("the sync %s names the same vertices, and what it gives stays; "+
+		t.status.once(fmt.Sprintf("the sync %s names the same vertices, and what it gives stays; "+
 			"if this one has taken its place, run it once with --resnapshot --replaces '%[1]s'", name))
 	}
 }
@@ -42,7 +41,7 @@ func follow(ctx context.Context, f *follower) error {
 	var failure error
 	group.Go(func() error {
 		defer pieces.close()
-		failure = f.source.Follow(ctx, from, f.status.Once, func(p binlog.Piece) error { return pieces.put(ctx, p) })
+		failure = f.source.Follow(ctx, from, f.status.once, func(p binlog.Piece) error { return pieces.put(ctx, p) })
 		return nil
 	})
 	group.Go(func() error {
@@ -61,7 +60,7 @@ func follow(ctx context.Context, f *follower) error {
 type follower struct {
 	source        database
 	own           *position.Own
-	status        *status.Tracker
+	status        *tracker
 	untilCaughtUp bool
 	changes       changeWriter
 	turns         *partners.Turns
@@ -157,7 +156,7 @@ func hasReached(source database, at binlog.Checkpoint, target binlog.Position) b
 func (f *follower) afterBatch(ctx context.Context, isIdle bool) (err error) {
 	isLevel := f.hasHeard && hasReached(f.source, f.own.At, f.target)
 	if isLevel && isIdle {
-		f.status.Update(func(s *status.Status) { s.Behind = f.recheck.suspects.since })
+		f.status.update(func(s *Status) { s.Behind = f.recheck.suspects.since })
 	}
 	isDone := false
 	if isLevel && f.untilCaughtUp {

@@ -38,7 +38,7 @@ func openMirror(
 	if err != nil {
 		return nil, nil, err
 	}
-	options := facts.Options{Options: t.Input.Mapping(declared, t.status.Once), CreatesMissing: t.Input.OnMissingVertex.CreatesMissing()}
+	options := facts.Options{Options: t.Input.Mapping(declared, t.status.once), CreatesMissing: t.Input.OnMissingVertex.CreatesMissing()}
 	mapper, err := facts.NewMapper(t.tables.sources, options, t.run.TempDir)
 	if err != nil {
 		return nil, nil, err
@@ -62,13 +62,13 @@ func openMirror(
 		return nil, nil, err
 	}
 	for _, text := range m.Mapping().Warnings() {
-		t.status.Once(text)
+		t.status.once(text)
 	}
 	return m, &plan.Applier{Graph: g, Space: t.run.Space, Script: script, Encoder: encoder}, nil
 }
 
 func newEncoder(ctx context.Context, t task, g *graph.Graph, own *position.Own, claimed *claims.Own) (*plan.Encoder, error) {
-	way := plan.Way{OnlyCells: t.Route.Engine == route.CQL, Notice: t.status.Once}
+	way := plan.Way{OnlyCells: t.Route.Engine == route.CQL, Notice: t.status.once}
 	switch {
 	case !g.IsDirect():
 		way.WhyServer = "the graph is reached through it alone" + g.WhyServer

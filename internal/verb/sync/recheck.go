@@ -9,12 +9,10 @@ import (
 	"jgload/internal/job"
 	"jgload/internal/source/binlog"
 	"jgload/internal/verb/sync/facts"
-	"jgload/internal/verb/sync/mirror"
 	"jgload/internal/verb/sync/partners"
 	"jgload/internal/verb/sync/plan"
 	"jgload/internal/verb/sync/position"
 	"jgload/internal/verb/sync/reconcile"
-	"jgload/internal/verb/sync/status"
 )
 
 const (
@@ -28,7 +26,7 @@ const (
 // runs once the graph has the binlog up to just that view. So no change is made twice, and none is passed over.
 type recheck struct {
 	run    *job.Run
-	status *status.Tracker
+	status *tracker
 	// pauses is false for a run that is to end once it has caught up.
 	pauses   bool
 	source   database
@@ -158,7 +156,7 @@ func (r *recheck) compare(ctx context.Context, view facts.View, allRead func()) 
 	r.suspects.waiting.Add(r.late)
 	terms := reconcile.Terms{
 		Purpose: reconcile.Recheck, Quiet: !r.own.Complete && !r.own.Unreported, OnlyNoted: !taken.Stale,
-		Knowledge: mirror.Knowledge{Complete: r.own.Complete, Stale: r.late.Stale, TakeOver: !r.own.Surveyed},
+		Knowledge: r.comparer.out.knowledge(),
 	}
 	err := r.comparer.compareSuspects(ctx, terms, taken, view, allRead)
 	if !errors.Is(err, reconcile.ErrUntraceable) {
@@ -166,7 +164,7 @@ func (r *recheck) compare(ctx context.Context, view facts.View, allRead func()) 
 	}
 
 	cause := cmp.Or(r.suspects.cause, "a vertex has come or gone, and its edges may be out of date")
-	r.status.Once("comparing all rows with the graph, as " + cause)
+	r.status.once("comparing all rows with the graph, as " + cause)
 	began := time.Now()
 	outcome, err := r.comparer.compareAll(ctx, terms, rowsIn(ctx, view), allRead)
 	if err != nil {

@@ -10,7 +10,6 @@ import (
 	"jgload/internal/step/input"
 	"jgload/internal/verb/sync/facts"
 	"jgload/internal/verb/sync/position"
-	"jgload/internal/verb/sync/status"
 	"jgload/parsers"
 )
 
@@ -19,11 +18,11 @@ type rejects struct {
 	path   string
 	limit  int64 // negative for none
 	own    *position.Own
-	status *status.Tracker
+	status *tracker
 }
 
 // room is how many more bad records this run may pass over, or -1.
-func (r rejects) room() int64 { return max(-1, r.limit-r.status.Now().Rejected) }
+func (r rejects) room() int64 { return max(-1, r.limit-r.status.now().Rejected) }
 
 // add appends to the file, and fails at the first that is too many.
 func (r rejects) add(bad ...facts.Reject) (err error) {
@@ -31,7 +30,7 @@ func (r rejects) add(bad ...facts.Reject) (err error) {
 		return nil
 	}
 	if r.own.DryRun {
-		r.status.Update(func(s *status.Status) { s.Rejected += int64(len(bad)) })
+		r.status.update(func(s *Status) { s.Rejected += int64(len(bad)) })
 		return nil
 	}
 	file, err := input.OpenRejects(r.path, os.O_APPEND)
@@ -39,7 +38,7 @@ func (r rejects) add(bad ...facts.Reject) (err error) {
 		return err
 	}
 	defer func() { err = errors.Join(err, file.Close()) }()
-	r.status.Update(func(s *status.Status) { s.RejectsFile = file.Name() })
+	r.status.update(func(s *Status) { s.RejectsFile = file.Name() })
 	lines := json.NewEncoder(file)
 	lines.SetEscapeHTML(false)
 	for _, reject := range bad {
@@ -50,9 +49,9 @@ func (r rejects) add(bad ...facts.Reject) (err error) {
 			return r.tooMany(reject)
 		}
 		r.own.Complete = false
-		r.status.Update(func(s *status.Status) { s.Rejected++ })
+		r.status.update(func(s *Status) { s.Rejected++ })
 	}
-	r.status.Once("bad records are listed in " + file.Name())
+	r.status.once("bad records are listed in " + file.Name())
 	return nil
 }
 

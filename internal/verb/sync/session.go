@@ -23,10 +23,10 @@ func runSession(ctx context.Context, t task, connect connector, holder *position
 	defer source.Close()
 	for _, key := range source.Cascades() {
 		if key.Child.All {
-			t.status.Once(fmt.Sprintf("the rows of %s that the foreign key %s changes run no statements, as with triggers", key.Child, key.Name))
+			t.status.once(fmt.Sprintf("the rows of %s that the foreign key %s changes run no statements, as with triggers", key.Child, key.Name))
 		}
 	}
-	g, err := t.Graph.Open(ctx, graph.ToWrite, t.status.Once)
+	g, err := t.Graph.Open(ctx, graph.ToWrite, t.status.once)
 	if err != nil {
 		return false, err
 	}
@@ -80,14 +80,12 @@ func keepInStep(ctx context.Context, t task, source database, g *graph.Graph, ho
 		return err
 	}
 	committer := newCommitter(t, own, applier, others, suspects)
-	turns := partners.NewTurns(others, committer.finishForPartner, t.Replaces, t.status.Once)
+	turns := partners.NewTurns(others, committer.finishForPartner, t.Replaces, t.status.once)
 	changes := changeWriter{mirror: m, tables: source, out: committer, status: t.status}
 	comparer := comparer{run: t.run, mirror: m, out: committer}
 
-	begin := starter{
-		task: t, source: source, graph: g, own: own, suspects: suspects, comparer: comparer,
-		succession: succession{task: t, source: source, graph: g, own: own, claims: claimed, partners: others},
-	}
+	successor := succession{task: t, source: source, graph: g, own: own, claims: claimed, partners: others}
+	begin := starter{succession: successor, suspects: suspects, comparer: comparer}
 	snapshot := snapshotLoader{task: t, graph: g, own: own, claims: claimed, changes: changes, comparer: comparer}
 	if err := start(ctx, begin, snapshot, committer, turns); err != nil {
 		return err

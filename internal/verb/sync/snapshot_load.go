@@ -15,7 +15,6 @@ import (
 	"jgload/internal/verb/sync/facts"
 	"jgload/internal/verb/sync/position"
 	"jgload/internal/verb/sync/reconcile"
-	"jgload/internal/verb/sync/status"
 	"jgload/internal/work"
 	"jgload/parsers"
 )
@@ -107,7 +106,7 @@ func (l snapshotLoader) recordLoad(ctx context.Context, snapshot *position.Snaps
 	l.own.Vertices = vertices.Created
 	l.own.LacksEdges = edges.Rejected+edges.Skipped > 0
 	l.own.Complete = vertices.Rejected == 0 && !l.own.LacksEdges
-	l.status.Update(func(s *status.Status) {
+	l.status.update(func(s *Status) {
 		s.Snapshot = result
 		s.RejectsFile = result.RejectsFile
 		s.Rejected += vertices.Rejected + edges.Rejected

@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 
-	"jgload/internal/graph"
 	"jgload/internal/graph/ledger"
 	"jgload/internal/source/binlog"
 	"jgload/internal/verb/sync/partners"
@@ -40,13 +39,9 @@ func start(ctx context.Context, s starter, snapshot snapshotLoader, out *committ
 
 // starter gives a new sync its position, and checks that of an old one.
 type starter struct {
-	task
-	source     database
-	graph      *graph.Graph
-	own        *position.Own
-	suspects   *suspects
-	comparer   comparer
-	succession succession
+	succession
+	suspects *suspects
+	comparer comparer
 }
 
 func (s starter) choose(ctx context.Context) error {
@@ -70,18 +65,18 @@ func (s starter) choose(ctx context.Context) error {
 		return work.Refuse("the sync %s has taken the place of this one, and both would add each edge; give --name %[1]s, "+
 			"or --resnapshot to take the place back", own.ReplacedBy)
 	case s.Start != startSnapshot:
-		s.status.Once(fmt.Sprintf("the sync %s has a position already, so --start is ignored", own.Name))
+		s.status.once(fmt.Sprintf("the sync %s has a position already, so --start is ignored", own.Name))
 	}
 	if err := checkServer(ctx, s.source, s.tables.server.Address(), own, s.suspects); err != nil {
 		return err
 	}
-	return checkGraph(ctx, s.graph, own, s.succession.claims.AreLost)
+	return checkGraph(ctx, s.graph, own, s.claims.AreLost)
 }
 
 // startWithSnapshot copies the tables, and only then stores the position. Unless the copy is to be reconciled, it first surveys
 // the graph, since a load would double what that has of the rows.
 func (s starter) startWithSnapshot(ctx context.Context, reconciles bool) (err error) {
-	if err := s.succession.inherit(ctx); err != nil {
+	if err := s.inherit(ctx); err != nil {
 		return err
 	}
 	var survey *reconcile.Reconciliation
@@ -123,7 +118,7 @@ func (s starter) findOverlap(ctx context.Context, survey *reconcile.Reconciliati
 	defer survey.Close()
 	err := s.comparer.runSurvey(ctx, survey, rowsIn(ctx, view), func() {}, func() bool { return survey.Overlaps })
 	if survey.Overlaps {
-		s.status.Notice("the graph has some of what the tables give, so the snapshot is compared with it, and not loaded in bulk")
+		s.status.notice("the graph has some of what the tables give, so the snapshot is compared with it, and not loaded in bulk")
 	}
 	return survey.Overlaps, err
 }
@@ -142,7 +137,7 @@ func (s starter) startWithout(ctx context.Context) (err error) {
 	if err != nil {
 		return err
 	}
-	if err := s.succession.inherit(ctx); err != nil {
+	if err := s.inherit(ctx); err != nil {
 		return err
 	}
 	// A change says what its row gave. A cascade does not, so that has to be known beforehand.

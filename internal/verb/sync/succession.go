@@ -60,7 +60,7 @@ func (s succession) inherit(ctx context.Context) error {
 		s.claims.BeginAnew()
 	}
 	if s.Replaces != "" && !slices.Contains(s.partners.Names(), s.Replaces) {
-		s.status.Once(fmt.Sprintf("no sync called %s names these vertices, so --replaces has nothing to do", s.Replaces))
+		s.status.once(fmt.Sprintf("no sync called %s names these vertices, so --replaces has nothing to do", s.Replaces))
 	}
 	if err := s.partners.Replace(ctx, func(p *position.Stored) (bool, error) { return s.inheritSync(ctx, p) }); err != nil {
 		return err
@@ -118,7 +118,7 @@ func (s succession) inheritSync(ctx context.Context, partner *position.Stored) (
 			return false, err
 		}
 	}
-	s.status.Once("this sync takes the place of " + partner.Name)
+	s.status.once("this sync takes the place of " + partner.Name)
 	return true, nil
 }
 

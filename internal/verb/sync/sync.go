@@ -22,7 +22,6 @@ import (
 	"jgload/internal/step/input"
 	"jgload/internal/verb/sync/partners"
 	"jgload/internal/verb/sync/position"
-	"jgload/internal/verb/sync/status"
 	"jgload/internal/work"
 	"jgload/parsers"
 	"jgload/schema"
@@ -33,7 +32,7 @@ type Options struct {
 	Graph graph.Opener
 	// Resources has no Progress. That below takes its place.
 	Resources job.Resources
-	Progress  func(job.Progress, status.Status)
+	Progress  func(job.Progress, Status)
 	// Of Input, the inputs and the policies for repeated and existing elements do not apply.
 	Input   input.Options
 	Route   route.Options
@@ -63,7 +62,7 @@ type Source struct {
 type Result struct {
 	Name    string
 	Seconds float64
-	status.Status
+	Status
 }
 
 // task is what a session is asked to do, and whom it tells. It holds nothing that a step finds out.
@@ -71,7 +70,7 @@ type task struct {
 	Options
 	tables *tableSet
 	run    *job.Run
-	status *status.Tracker
+	status *tracker
 }
 
 // Run takes a snapshot of some tables unless the graph has one, and then follows their changes until the context ends,
@@ -87,21 +86,21 @@ func runOn(ctx context.Context, given Options, connect connector) (*Result, erro
 	if err != nil {
 		return nil, err
 	}
-	tracker := &status.Tracker{}
+	status := &tracker{said: map[string]bool{}}
 	if opt.Progress != nil {
-		opt.Resources.Progress = func(p job.Progress) { given.Progress(p, tracker.Now()) }
+		opt.Resources.Progress = func(p job.Progress) { given.Progress(p, status.now()) }
 	}
 	holder := position.NewHolder(opt.Name, tables.names(), func(at binlog.Checkpoint) {
-		tracker.Update(func(s *status.Status) { s.Position = at.String() })
+		status.update(func(s *Status) { s.Position = at.String() })
 	})
 	timing, err := job.Do(ctx, opt.Resources, func(ctx context.Context, run *job.Run) error {
-		tracker.Notice = run.Notice
-		return runSessions(ctx, task{Options: opt, tables: tables, run: run, status: tracker}, connect, holder)
+		status.notice = run.Notice
+		return runSessions(ctx, task{Options: opt, tables: tables, run: run, status: status}, connect, holder)
 	})
 	if !holder.HasHeld && (err != nil || !opt.DryRun) {
 		return nil, err
 	}
-	return &Result{Name: holder.Name, Seconds: timing.Seconds, Status: tracker.Now()}, err
+	return &Result{Name: holder.Name, Seconds: timing.Seconds, Status: status.now()}, err
 }
 
 func (o Options) complete() (_ Options, err error) {
@@ -150,7 +149,7 @@ func runSessions(ctx context.Context, t task, connect connector, holder *positio
 		if oddErrors == triesOfOddErrors {
 			return err
 		}
-		t.status.Update(func(s *status.Status) {
+		t.status.update(func(s *Status) {
 			s.Reconnects++
 			s.Behind = cmp.Or(s.Behind, time.Now())
 		})

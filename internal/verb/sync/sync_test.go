@@ -1,13 +1,17 @@
 package sync
 
 import (
+	"context"
 	"errors"
 	"flag"
 	"fmt"
 	"math/rand/v2"
 	"slices"
 	"testing"
+	"time"
 
+	"jgload/internal/source/binlog"
+	"jgload/internal/source/mysql"
 	"jgload/internal/store/memory"
 	"jgload/internal/verb/sync/plan"
 	"jgload/parsers"
@@ -246,4 +250,31 @@ func TestRandomHistoriesGiveWhatALoadWould(t *testing.T) {
 			})
 		})
 	}
+}
+
+// slowToView takes so long to give a view that the catalog is read again.
+type slowToView struct{ database }
+
+func (d slowToView) Unplaced(ctx context.Context) (view, error) {
+	time.Sleep(time.Minute)
+	return d.database.Unplaced(ctx)
+}
+
+func TestADryRunKeepsTheSchemaThatItAssumes(t *testing.T) {
+	source := users()
+	source.Mapping.Vertices[0].Properties[0].Name = "undeclared"
+	withRig(t, []Source{source}, func(r *rig) {
+		r.run("users 1 ann a@x", "users 2 bob b@x")
+		r.opt.DryRun = true
+		r.opt.Resnapshot = true
+		before := r.graph.Changes()
+		result, err := runOn(r.t.Context(), r.opt, func(ctx context.Context, server mysql.Server, tables []*binlog.Table) (database, error) {
+			d, err := r.connect(ctx, server, tables)
+			return slowToView{d}, err
+		})
+		r.must(err)
+		if result.Vertices.Created != 2 || r.graph.Changes() != before || r.graph.Elements().Catalog.Key("undeclared") != nil {
+			r.t.Errorf("the effect is %+v, after %d changes and the notices %q", result.Effect, r.graph.Changes()-before, r.notices)
+		}
+	})
 }

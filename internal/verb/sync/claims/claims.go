@@ -40,7 +40,7 @@ func Read(ctx context.Context, g *graph.Graph, own *position.Own) (*Own, error) 
 		return nil, err
 	}
 	if last := slices.IndexFunc(stored, func(c ledger.Claim) bool { return c.Name == own.LastClaim }); last >= 0 {
-		isHeld, err := IsHeld(ctx, g, stored[last])
+		isHeld, err := stillHolds(ctx, g, stored[last])
 		if err != nil {
 			return nil, err
 		}
@@ -84,7 +84,7 @@ func (o *Own) Add(ctx context.Context, c ledger.Claim) error {
 
 // AddIfHeld passes over a claim from before the graph was cleared.
 func (o *Own) AddIfHeld(ctx context.Context, c ledger.Claim) error {
-	isHeld, err := IsHeld(ctx, o.graph, c)
+	isHeld, err := stillHolds(ctx, o.graph, c)
 	if err != nil || !isHeld {
 		return err
 	}

@@ -18,8 +18,8 @@ func OfJob(entry *ledger.Job) ledger.Claim {
 	}
 }
 
-// IsHeld is false once the graph has been cleared.
-func IsHeld(ctx context.Context, g *graph.Graph, c ledger.Claim) (bool, error) {
+// stillHolds is false once the graph has been cleared.
+func stillHolds(ctx context.Context, g *graph.Graph, c ledger.Claim) (bool, error) {
 	asJob := &ledger.Job{ID: c.Name, Engine: c.Engine, BlockSize: c.BlockSize, VertexIDs: c.VertexIDs, RelationIDs: c.RelationIDs}
 	return g.HoldsIDs(ctx, asJob)
 }
@@ -67,7 +67,7 @@ func HasEdges(ctx context.Context, g *graph.Graph, other *position.State) (bool,
 	if len(all) == 0 {
 		return false, nil
 	}
-	if isHeld, err := IsHeld(ctx, g, all[len(all)-1]); err != nil || !isHeld {
+	if isHeld, err := stillHolds(ctx, g, all[len(all)-1]); err != nil || !isHeld {
 		return false, err
 	}
 	made := ids.Owned{Layout: g.Info.Settings.IDLayout()}

@@ -1,7 +1,6 @@
 package draft
 
 import (
-	"iter"
 	"slices"
 
 	"jgload/internal/change"
@@ -35,18 +34,10 @@ func (d *Draft) Finish(out *plan.Builder) *plan.Plan {
 	return d.Plan
 }
 
-// IDs yields all vertices that were read, each with its id, or with 0 if it does not exist.
-func (d *Draft) IDs() iter.Seq2[facts.Name, uint64] {
-	return func(yield func(facts.Name, uint64) bool) {
-		for n, v := range d.vertices.byName {
-			var id uint64
-			if v.exists {
-				id = v.id
-			}
-			if !yield(n, id) {
-				return
-			}
-		}
+// EachVertex yields all that were read.
+func (d *Draft) EachVertex(yield func(n facts.Name, id uint64, exists bool)) {
+	for n, v := range d.vertices.byName {
+		yield(n, v.id, v.exists)
 	}
 }
 

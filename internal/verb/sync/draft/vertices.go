@@ -80,7 +80,7 @@ func (s *vertices) lookUp(ctx context.Context, wanted []*vertex) (map[uint64][]*
 		}
 	}
 	candidates := map[uint64][]*vertex{}
-	err := s.Elements.Cells.Read(ctx, janus.GraphIndex, rows, store.Prefixed([]byte{0}), func(row int, c *store.Cell) {
+	err := s.Elements.Cells.Read(ctx, janus.GraphIndex, rows, store.IndexEntries, func(row int, c *store.Cell) {
 		id := janus.IndexedVertex(c.Value)
 		candidates[id] = append(candidates[id], byRow[string(rows[row])]...)
 	})

@@ -72,7 +72,7 @@ func (m *Mirror) Plan(ctx context.Context, b Batch) (*plan.Plan, error) {
 		}
 	}
 	finished := d.Finish(out)
-	m.recent.remember(d.IDs())
+	d.EachVertex(m.recent.remember)
 	return finished, nil
 }
 

@@ -47,7 +47,7 @@ type Mirror struct {
 
 // New creates what the graph's schema lacks, and checks the job.
 func New(ctx context.Context, c Config) (*Mirror, error) {
-	m := &Mirror{Config: c}
+	m := &Mirror{Config: c, recent: recentIDs{}}
 	if c.Encoder.DryRun {
 		m.dryRun = draft.NewDryRun(c.Encoder.IDs.Layout)
 	}

@@ -139,15 +139,15 @@ func (b *Book) Concerns(e Element) bool {
 	return isMarked || b.self.HasMade(e)
 }
 
-// IsOutsiders reports whether the element is from a load or an application, and no sync has taken it over.
-func (b *Book) IsOutsiders(e Element) bool {
+// isOutsiders reports whether the element is from a load or an application, and no sync has taken it over.
+func (b *Book) isOutsiders(e Element) bool {
 	took := func(s *Sync) bool { return b.standing(e, s).took }
 	return !took(b.self) && !slices.ContainsFunc(b.partners, took)
 }
 
 // MayRemove reports whether the element may go once this sync's rows no longer give it. With takeOver, an outsider's may.
 func (b *Book) MayRemove(e Element, takeOver bool) bool {
-	return !b.HeldByPartner(e) && (takeOver || !b.IsOutsiders(e))
+	return !b.HeldByPartner(e) && (takeOver || !b.isOutsiders(e))
 }
 
 // Hold records that this sync's rows give a stored element.

@@ -5,6 +5,7 @@ import (
 	"strconv"
 	"strings"
 
+	"jgload/internal/format/value"
 	"jgload/internal/janus"
 	"jgload/internal/verb/sync/facts"
 	"jgload/parsers"
@@ -60,32 +61,28 @@ func isStar(s *facts.Source, a, b *facts.Role) bool {
 	return true
 }
 
-func isWholeType(t schema.Type) bool {
-	return t == schema.Byte || t == schema.Short || t == schema.Integer || t == schema.Long
-}
-
 // nameOfNumber returns the vertex that a role names where its column has a whole number.
 func nameOfNumber(m *facts.Mapping, r *facts.Role, number string) (facts.Name, error) {
-	value := schema.Value{Type: m.Slots[r.Slot].Type, Bytes: []byte(number)}
-	if value.Type != schema.String {
+	key := schema.Value{Type: m.Slots[r.Slot].Type, Bytes: []byte(number)}
+	if key.Type != schema.String {
 		n, err := strconv.ParseInt(number, 10, 64)
-		if err != nil || !isWholeType(value.Type) {
+		if err != nil || !value.IsInteger(key.Type) {
 			return facts.Name{}, ErrUntraceable
 		}
-		value.Int = n
+		key.Int = n
 	}
-	return facts.Name{Slot: r.Slot, Label: m.KindOf(r).Label, Key: string(janus.AppendValue(nil, &value))}, nil
+	return facts.Name{Slot: r.Slot, Label: m.KindOf(r).Label, Key: string(janus.AppendValue(nil, &key))}, nil
 }
 
 // textOfKey returns the one text that a role's column must have to name a vertex.
 func textOfKey(m *facts.Mapping, r *facts.Role, n facts.Name) (string, error) {
 	table := r.Source.Table
-	value, isExact := janus.ReadValue(m.Slots[n.Slot].Type, []byte(n.Key))
+	key, isExact := janus.ReadValue(m.Slots[n.Slot].Type, []byte(n.Key))
 	switch {
-	case isExact && value.Type == schema.String && (table.IsWhole(r.Column) || table.IsText(r.Column)):
-		return string(value.Bytes), nil
-	case isWholeType(value.Type) && table.IsWhole(r.Column):
-		return strconv.FormatInt(value.Int, 10), nil
+	case isExact && key.Type == schema.String && (table.IsWhole(r.Column) || table.IsText(r.Column)):
+		return string(key.Bytes), nil
+	case value.IsInteger(key.Type) && table.IsWhole(r.Column):
+		return strconv.FormatInt(key.Int, 10), nil
 	}
 	return "", ErrUntraceable
 }

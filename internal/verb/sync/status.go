@@ -1,5 +1,4 @@
-// Package status is what a sync tells its user: its counts, and its notices.
-package status
+package sync
 
 import (
 	"sync"
@@ -29,40 +28,34 @@ type Status struct {
 	RejectsFile string
 }
 
-// Tracker keeps a Status. It is safe for concurrent use.
-type Tracker struct {
-	// Notice tells the user something.
-	Notice func(string)
+// tracker keeps a run's Status, and the notices that it has given. It is safe for concurrent use.
+type tracker struct {
+	notice func(string)
 
 	mu     sync.Mutex
 	status Status
 	said   map[string]bool
 }
 
-// Update changes the status.
-func (t *Tracker) Update(change func(*Status)) {
+func (t *tracker) update(change func(*Status)) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	change(&t.status)
 }
 
-// Now returns the status.
-func (t *Tracker) Now() Status {
+func (t *tracker) now() Status {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	return t.status
 }
 
-// Once is Notice for what each session, or each look at the catalog, would say again.
-func (t *Tracker) Once(text string) {
+// once is notice for what each session, or each look at the catalog, would say again.
+func (t *tracker) once(text string) {
 	t.mu.Lock()
 	wasSaid := t.said[text]
-	if t.said == nil {
-		t.said = map[string]bool{}
-	}
 	t.said[text] = true
 	t.mu.Unlock()
 	if !wasSaid {
-		t.Notice(text)
+		t.notice(text)
 	}
 }
