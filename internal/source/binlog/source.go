@@ -51,7 +51,6 @@ type Source struct {
 // may change when one is moved.
 type Identity struct{ ID, Home string }
 
-// Identity returns the server's.
 func (s *Source) Identity() Identity { return s.identity }
 
 func (s *Source) isMariaDB() bool { return s.flavor == protocol.MariaDBFlavor }

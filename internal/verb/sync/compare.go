@@ -33,12 +33,7 @@ func (c comparer) compareAll(ctx context.Context, terms reconcile.Terms, rows ro
 		return reconcile.Outcome{}, err
 	}
 	defer r.Close()
-	if err := c.addRows(ctx, r, rows); err != nil {
-		return reconcile.Outcome{}, err
-	}
-	allRead()
-	c.run.Begin("reconcile", r.Size())
-	err = c.commitAll(ctx, r, never)
+	err = c.compareRows(ctx, r, "reconcile", rows, allRead, never)
 	return r.Outcome, err
 }
 
@@ -56,7 +51,8 @@ func (c comparer) compareSuspects(ctx context.Context, terms reconcile.Terms, s 
 	return c.commitAll(ctx, r, never)
 }
 
-// beginSurvey returns nil if the graph has nothing that rows could take over. The caller closes the survey.
+// beginSurvey is for rows that take over what outsiders have written of them. It returns nil if the graph has nothing that they
+// could. The caller closes the survey.
 func (c comparer) beginSurvey(ctx context.Context) (*reconcile.Reconciliation, error) {
 	r, found, err := c.scanGraph(ctx, reconcile.Terms{Purpose: reconcile.Survey, Quiet: true})
 	if err != nil {
@@ -67,19 +63,6 @@ func (c comparer) beginSurvey(ctx context.Context) (*reconcile.Reconciliation, e
 		return nil, nil
 	}
 	return r, nil
-}
-
-// runSurvey has the rows take over what outsiders have written of them, until isOver.
-func (c comparer) runSurvey(ctx context.Context, r *reconcile.Reconciliation, rows rowSupply, allRead func(), isOver func() bool) error {
-	if isOver() {
-		return nil
-	}
-	if err := c.addRows(ctx, r, rows); err != nil {
-		return err
-	}
-	allRead()
-	c.run.Begin("survey", r.Size())
-	return c.commitAll(ctx, r, isOver)
 }
 
 // scanGraph begins a reconciliation, and reports whether the graph has any vertex of a mapped kind.
@@ -99,7 +82,13 @@ func (c comparer) scanGraph(ctx context.Context, terms reconcile.Terms) (_ *reco
 	return r, found, nil
 }
 
-func (c comparer) addRows(ctx context.Context, r *reconcile.Reconciliation, rows rowSupply) error {
+// compareRows follows scanGraph. It adds all rows, and commits the plans in a phase of its own, until isOver.
+func (c comparer) compareRows(
+	ctx context.Context, r *reconcile.Reconciliation, phase string, rows rowSupply, allRead func(), isOver func() bool,
+) error {
+	if isOver() {
+		return nil
+	}
 	for _, source := range c.mirror.Mapper.Sources {
 		if source.Mapping == nil {
 			continue
@@ -108,7 +97,9 @@ func (c comparer) addRows(ctx context.Context, r *reconcile.Reconciliation, rows
 			return err
 		}
 	}
-	return nil
+	allRead()
+	c.run.Begin(phase, r.Size())
+	return c.commitAll(ctx, r, isOver)
 }
 
 func never() bool { return false }

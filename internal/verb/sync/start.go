@@ -116,7 +116,7 @@ func (s starter) startWithSnapshot(ctx context.Context, reconciles bool) (err er
 // findOverlap leaves the view open, as the snapshot has to be of the same rows.
 func (s starter) findOverlap(ctx context.Context, survey *reconcile.Reconciliation, view view) (bool, error) {
 	defer survey.Close()
-	err := s.comparer.runSurvey(ctx, survey, rowsIn(ctx, view), func() {}, func() bool { return survey.Overlaps })
+	err := s.comparer.compareRows(ctx, survey, "survey", rowsIn(ctx, view), func() {}, func() bool { return survey.Overlaps })
 	if survey.Overlaps {
 		s.status.notice("the graph has some of what the tables give, so the snapshot is compared with it, and not loaded in bulk")
 	}
@@ -160,7 +160,7 @@ func (s starter) survey(ctx context.Context) error {
 		return err
 	}
 	defer view.Close()
-	return s.comparer.runSurvey(ctx, survey, rowsIn(ctx, view), view.Close, never)
+	return s.comparer.compareRows(ctx, survey, "survey", rowsIn(ctx, view), view.Close, never)
 }
 
 func (s starter) restart(ctx context.Context, from position.Progress) error {

@@ -8,20 +8,12 @@ import (
 	"jgload/internal/verb/sync/plan"
 )
 
-// Status is what a sync has done since it was started.
+// Status is what a sync has done since it was started. loader.SyncStatus describes the fields.
 type Status struct {
-	Position string
-	// These count the rows of the binlog that the graph has acknowledged.
-	Inserts int64
-	Updates int64
-	Deletes int64
-	// Rejected counts the snapshot's bad records too. Skipped edges lacked an end, and Detached ones went with a vertex.
-	Rejected   int64
-	Skipped    int64
-	Detached   int64
-	Reconnects int64
+	Position                                string
+	Inserts, Updates, Deletes               int64
+	Rejected, Skipped, Detached, Reconnects int64
 	plan.Effect
-	// Behind is when the oldest change that the graph may lack was committed. It is zero if there is none.
 	Behind time.Time
 
 	Snapshot    *load.Result // if one was loaded by the bulk engines

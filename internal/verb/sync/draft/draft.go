@@ -73,7 +73,4 @@ func (d *Draft) pairOf(l facts.Link) pairKey {
 	return pairKey{d.config.Mapping.Catalog.EdgeLabel(l.Label), d.vertices.byName[l.From.Name].id, d.vertices.byName[l.To.Name].id}
 }
 
-// takes reports whether a row has a vertex for its own, even if an outsider made it. One that only mentions it does not.
-func (d *Draft) takes(m facts.Mention) bool {
-	return d.config.TakeOver && m.IsTheRow || d.config.Mapping.Owns(m.Name)
-}
+func (d *Draft) takes(m facts.Mention) bool { return d.config.Mapping.Takes(m, d.config.TakeOver) }

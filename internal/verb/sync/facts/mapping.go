@@ -109,6 +109,11 @@ func (m *Mapping) Owns(n Name) bool {
 	return slices.ContainsFunc(m.Roles, func(r *Role) bool { return r.Owns && m.CanName(r, n) })
 }
 
+// Takes reports whether a row has a vertex for its own, even if an outsider made it. One that only mentions it does not.
+func (m *Mapping) Takes(mention Mention, takeOver bool) bool {
+	return takeOver && mention.IsTheRow || m.Owns(mention.Name)
+}
+
 // Creates reports whether rows can bring a vertex about.
 func (m *Mapping) Creates(n Name) bool {
 	return slices.ContainsFunc(m.Roles, func(r *Role) bool { return !r.LookUp && m.CanName(r, n) })

@@ -60,7 +60,6 @@ func (l Link) identity() linkIdentity {
 	return linkIdentity{l.Label, string(l.Packed), l.From.Name, l.To.Name}
 }
 
-// Ends returns From and To.
 func (l Link) Ends() []Mention { return []Mention{l.From, l.To} }
 
 // IsLike reports whether two links have the same label, ends and values.

@@ -94,10 +94,8 @@ func (s *Set) readOwner(ctx context.Context, p *partner) (err error) {
 	return err
 }
 
-// Any reports whether the sync has partners.
 func (s *Set) Any() bool { return len(s.list) > 0 }
 
-// Names returns theirs.
 func (s *Set) Names() (names []string) {
 	for _, p := range s.list {
 		names = append(names, p.Name)

@@ -61,7 +61,6 @@ type Effect struct {
 	Kept int64 `json:"kept"`
 }
 
-// Add adds another's counts.
 func (e *Effect) Add(other Effect) {
 	e.Vertices.add(other.Vertices)
 	e.Edges.add(other.Edges)

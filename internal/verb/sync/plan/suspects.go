@@ -40,12 +40,10 @@ func SuspectsOf(notes []Note, m *facts.Mapping) (s Suspects) {
 	return s
 }
 
-// Any reports whether there are some.
 func (s *Suspects) Any() bool { return s.All || len(s.Names)+len(s.Cascades) > 0 }
 
 func (s *Suspects) addAll() { *s = Suspects{All: true, Stale: true} }
 
-// AddName takes a vertex.
 func (s *Suspects) AddName(n facts.Name) { addTo(s, &s.Names, n) }
 
 func addTo[K comparable](s *Suspects, set *map[K]bool, member K) {
@@ -70,7 +68,6 @@ func (s *Suspects) AddHidden(h binlog.Hidden) {
 	}
 }
 
-// Add takes others.
 func (s *Suspects) Add(other Suspects) {
 	if other.All {
 		s.addAll()

@@ -23,7 +23,6 @@ type Way struct {
 	isProbed bool
 }
 
-// ByServer reports whether plans are for the server.
 func (w *Way) ByServer() bool { return w.WhyServer != "" }
 
 // Choose is called whenever the catalog may have changed.

@@ -114,8 +114,7 @@ func (p *pass) isSettled(e *entry, self *owners.Sync) bool {
 	mapping := p.mirror.Mapping()
 	isOwn := self.HasMade(owners.Element{Vertex: e.id})
 	needsMark := func(m facts.Mention) bool {
-		mayTake := !isOwn && (m.IsTheRow || mapping.Owns(m.Name))
-		return len(m.Packed) > 0 || mayTake || !m.IsLinked
+		return len(m.Packed) > 0 || !isOwn && mapping.Takes(m, true) || !m.IsLinked
 	}
 	if isSurvey {
 		return len(e.Links) == 0 && !slices.ContainsFunc(e.Mentions, needsMark)
