@@ -57,7 +57,9 @@ func (r *Records) fingerprintWith(onExistingVertex rules.Policy) string {
 // NewEntry describes the input for the ledger, as a job that has not been recorded.
 func (r *Records) NewEntry(blockSize uint64) *ledger.Job {
 	now := time.Now().UTC()
-	entry := &ledger.Job{ID: ledger.NewID(now), Created: now, Fingerprint: r.Fingerprint(), BlockSize: blockSize, Watermarks: r.watermarks()}
+	entry := &ledger.Job{
+		ID: ledger.NewID(now), Created: now, Fingerprint: r.Fingerprint(), BlockSize: blockSize, KeepsGaps: true, Watermarks: r.watermarks(),
+	}
 	server, dsnErr := mysql.ParseDSN(r.Options.MySQL)
 	for i, file := range r.Files {
 		summary := r.Spool.Files[i]

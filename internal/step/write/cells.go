@@ -113,7 +113,7 @@ func encodeCells(ctx context.Context, t step.Target, plan *resolve.Plan, rec rec
 	t.Run.Begin("encode", plan.Totals.Elements())
 	in := encode.Input{
 		Mapping: plan.Mapping, Spool: plan.Spool, Keys: plan.Keys, Edges: plan.Edges, Layout: g.Info.Settings.IDLayout(),
-		VertexIDs: entry.VertexIDs, RelationIDs: entry.RelationIDs, Timestamp: entry.Timestamp,
+		VertexIDs: entry.VertexIDs, RelationIDs: entry.RelationIDs, KeepsGaps: entry.KeepsGaps, Timestamp: entry.Timestamp,
 		Graph: g.ElementsBefore(entry), Catalog: g.Info.Catalog, Deletions: cells.deletions, Expected: cells.expected,
 		Resumed:   rec.Resumed,
 		Unchanged: hasUpdates && !rec.Resumed && t.Graph.IsUndisturbed(ctx, rec.Mark),
