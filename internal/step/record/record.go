@@ -94,7 +94,11 @@ func Run(ctx context.Context, t step.Target, plan *resolve.Plan, id identify.Job
 		return nil, err
 	}
 	entry := id.Entry
-	if entry.State == ledger.Planned && (entry.Plan != plan.Digest(t) || !timestampHolds(ctx, t, plan, entry)) {
+	isPlanned := entry.State == ledger.Planned
+	if isPlanned && plan.MayRenumberLists(entry) {
+		t.Run.Notice("an earlier release planned the job " + entry.ID + " with ids that cannot be repeated, so this is a new job")
+		entry = id.Fresh
+	} else if isPlanned && (entry.Plan != plan.Digest(t) || !timestampHolds(ctx, t, plan, entry)) {
 		t.Run.Notice("the graph has changed since the job " + entry.ID + " was planned, so this is a new job")
 		entry = id.Fresh
 	}

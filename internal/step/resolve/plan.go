@@ -70,6 +70,15 @@ func (p *Plan) SharesColumns() bool {
 		slices.ContainsFunc(p.Mapping.EdgeLabels.List, isConstrained)
 }
 
+// MayRenumberLists reports whether writing an entry's cells again could double LIST values, whose ids are in their columns.
+// Without KeepsGaps those ids depend on the workers and the memory that the job first had, which the ledger does not say.
+func (p *Plan) MayRenumberLists(entry *ledger.Job) bool {
+	isMeta := func(s *mapping.Slot) bool { return s.Used() && s.OnProperties }
+	isList := func(s *mapping.Slot) bool { return s.Used() && s.Key != nil && rules.IsList(s.Key) }
+	hasGaps := p.Mapping.Restores() || slices.ContainsFunc(p.Mapping.Slots, isMeta)
+	return !entry.KeepsGaps && !entry.ByServer() && hasGaps && slices.ContainsFunc(p.Mapping.Slots, isList)
+}
+
 // IndexesToFill returns the mixed indexes that the job's engine leaves without its elements.
 func (p *Plan) IndexesToFill(t step.Target) []*janus.Index {
 	if t.Route.ByServer() {

@@ -43,6 +43,9 @@ func Run(ctx context.Context, t step.Target, records *input.Records, id identify
 	case id.IsResumed() && (clashes || plan.Digest(t) != id.Entry.Plan):
 		plan.Discard()
 		return nil, "", step.Outdated{Reason: "the schema, or the vertices and edges that it builds on, have changed"}
+	case id.IsResumed() && plan.MayRenumberLists(id.Entry):
+		plan.Discard()
+		return nil, "", step.Outdated{Reason: "the release that began it gave its LIST values ids that cannot be repeated"}
 	case (clashes || records.Rejects.Doomed()) && isOvertaken(ctx, t):
 		return nil, "", ledger.ErrOvertaken // what is in the way may be half of a job with the same input
 	case clashes:

@@ -135,4 +135,6 @@ func (noServer) SyncScript(_ context.Context, _ *store.Info, lists []store.State
 
 func (noServer) Limit(context.Context) (int, error) { return 0, errNeedsServer }
 
-func (noServer) Apply(context.Context, []byte, store.Fence, bool) (int64, error) { return 0, errNeedsServer }
+func (noServer) Apply(context.Context, []byte, store.Fence, bool) (int64, error) {
+	return 0, errNeedsServer
+}

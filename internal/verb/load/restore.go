@@ -77,7 +77,7 @@ func restore(ctx context.Context, run *job.Run, dir string, manifest *archive.Ma
 	result, entry, err := writeExport(ctx, target, records, restoring(target, manifest, opt.Rescan))
 	if cause, isOutdated := step.AsOutdated(err); isOutdated {
 		return result, graph.RefuseUnfinished("the restore %s cannot be finished, since %s, and an export has no keys by which to tell "+
-			"what the graph lacks; restore into another graph, and here %s", entry.ID, cause, target.Graph.WaysOut(ctx, entry))
+			"what the graph lacks; %s, and then restore into an empty graph", entry.ID, cause, target.Graph.WaysOut(ctx, entry))
 	}
 	return result, err
 }
