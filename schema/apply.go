@@ -12,7 +12,7 @@ import (
 	"strings"
 	"time"
 
-	"jgload/internal/client/retry"
+	"jgload/internal/retry"
 
 	"github.com/cenkalti/backoff/v5"
 

@@ -8,7 +8,7 @@ import (
 	"time"
 
 	"jgload/internal/client/groovy"
-	"jgload/internal/client/retry"
+	"jgload/internal/retry"
 )
 
 const (

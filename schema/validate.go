@@ -15,9 +15,6 @@ const defaultVertexLabel = "vertex"
 // keyTypeNames are the types that a file can give a property key.
 var keyTypeNames = slices.Concat(typeNames[String:], classNames)
 
-// TEMPORARY: Reserved forwards to definitions.IsReserved.
-func Reserved(name string) bool { return definitions.IsReserved(name) }
-
 // validate finds the mistakes that need no graph to be seen.
 func (s *Schema) validate() error {
 	declared := map[identity]bool{}

@@ -9,7 +9,7 @@ import (
 
 	"jgload/internal/cli/settings"
 	"jgload/internal/client/access"
-	"jgload/internal/client/retry"
+	"jgload/internal/retry"
 	"jgload/loader"
 	"jgload/schema"
 )

@@ -253,7 +253,7 @@ func TestSyncRemovesOnlyWhatItGave(t *testing.T) {
 			for _, id := range ids {
 				bare = janus.AppendField(bare, encoding.BigEndian.AppendUint64(nil, uint64(id.(int64))))
 			}
-			key := janus.AppendValue(nil, &schema.Value{Type: schema.String, Bytes: []byte("1")})
+			key := janus.AppendValue(nil, &janus.Value{Type: schema.String, Bytes: []byte("1")})
 			f.storePlan(janus.AppendField(janus.AppendField(bare, []byte("k")), key))
 			f.after("DO 1", second, 0, "User:1", "Audit:a", "Audit:a -knows-> User:1")
 			f.untouched(func() { f.catchUp(0, first) })

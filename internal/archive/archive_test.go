@@ -20,12 +20,12 @@ func header(edges bool) *Header {
 	return h
 }
 
-func value(v schema.Value, meta bool) Value {
+func value(v janus.Value, meta bool) Value {
 	return Value{Key: int(v.Type), Meta: meta, Bare: janus.AppendValue(nil, &v)}
 }
 
 func TestParseRefuses(t *testing.T) {
-	vertex, one := AppendVertex(nil, 8, 1), schema.Value{Type: schema.Long, Int: 1}
+	vertex, one := AppendVertex(nil, 8, 1), janus.Value{Type: schema.Long, Int: 1}
 	with := func(values ...Value) []byte {
 		record := bytes.Clone(vertex)
 		for _, v := range values {
@@ -40,7 +40,7 @@ func TestParseRefuses(t *testing.T) {
 		"an unknown key":                with(Value{Key: 99, Bare: []byte{1}}),
 		"a value that is cut short":     whole[:len(whole)-1],
 		"a value of another type":       with(Value{Key: int(schema.Long), Bare: []byte{1}}),
-		"a meta-property of nothing":    with(value(schema.Value{Type: schema.Byte}, true)),
+		"a meta-property of nothing":    with(value(janus.Value{Type: schema.Byte}, true)),
 		"a use that is not in the head": with(value(one, false), value(one, true)),
 	} {
 		if err := header(false).Parse(&Record{}, record); err == nil {
@@ -53,7 +53,7 @@ func TestParseRefuses(t *testing.T) {
 func FuzzPart(f *testing.F) {
 	for t := schema.String; t <= schema.Geoshape; t++ {
 		for _, text := range []string{"0123456789abcdef", "é😀 and sixteen", strings.Repeat("x", janus.MaxPlainUnits+1)} {
-			if v := (schema.Value{Type: t, Int: 1, Float: -1.5, Bytes: []byte(text)}); t == schema.String || len(text) == 16 {
+			if v := (janus.Value{Type: t, Int: 1, Float: -1.5, Bytes: []byte(text)}); t == schema.String || len(text) == 16 {
 				f.Add(false, janus.AppendField(nil, AppendValue(AppendVertex(nil, 8, 0), value(v, false))))
 				f.Add(true, janus.AppendField(nil, AppendValue(AppendEdge(nil, 5, 1, 8, 16), value(v, false))))
 			}

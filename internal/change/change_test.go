@@ -46,7 +46,7 @@ func someProperties(r *rand.Rand, keys []*janus.RelationType) (properties []janu
 			if key.Cardinality == "LIST" {
 				text = fmt.Sprint(n / 2)
 			}
-			value := janus.AppendValue(nil, &schema.Value{Type: schema.String, Bytes: []byte(text)})
+			value := janus.AppendValue(nil, &janus.Value{Type: schema.String, Bytes: []byte(text)})
 			properties = append(properties, janus.Property{Key: key, Value: value, Relation: uint64(100 + 10*k + n)})
 			if key.Cardinality == "SINGLE" {
 				break
@@ -164,7 +164,7 @@ func TestAddedAndRemovedGoByID(t *testing.T) {
 
 func TestEntriesOfNewElementsCostNoAllocation(t *testing.T) {
 	c := newCatalog(t)
-	value := janus.AppendValue(nil, &schema.Value{Type: schema.String, Bytes: []byte("x")})
+	value := janus.AppendValue(nil, &janus.Value{Type: schema.String, Bytes: []byte("x")})
 	vertex := &janus.Vertex{ID: 256, Properties: []janus.Property{{Key: c.Keys[0], Value: value}, {Key: c.Keys[2], Value: value}}}
 	edge := &janus.Edge{Label: c.EdgeLabels[0], Relation: 7, Out: 256, In: 512, Properties: []janus.Property{{Key: c.Keys[1], Value: value}}}
 	entries := 0

@@ -4,8 +4,8 @@ import (
 	"bytes"
 
 	"jgload/internal/format/value"
+	"jgload/internal/janus"
 	"jgload/parsers"
-	"jgload/schema"
 )
 
 // Chunk is a piece of a file that can be parsed by itself. The zero value is ready to be filled by a file.Reader.
@@ -72,6 +72,6 @@ func bothWays(yield func(*Record)) func(*Record) {
 	}
 }
 
-func sameValue(a, b *schema.Value) bool {
+func sameValue(a, b *janus.Value) bool {
 	return a.Int == b.Int && a.Nanos == b.Nanos && a.Float == b.Float && a.Lon == b.Lon && bytes.Equal(a.Bytes, b.Bytes)
 }

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"jgload/internal/format/value"
+	"jgload/internal/janus"
 	"jgload/schema"
 )
 
@@ -55,7 +56,7 @@ func Buffers[T any](p *Parser) *T {
 func (p *Parser) IsText(part []byte) bool { return p.Valid || ValidText(part, p.transcoded) }
 
 // ParseKey parses a key of the job's id space, which may not be empty.
-func (p *Parser) ParseKey(v *schema.Value, text []byte) error {
+func (p *Parser) ParseKey(v *janus.Value, text []byte) error {
 	if len(text) == 0 {
 		return ErrEmptyKey
 	}

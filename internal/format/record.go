@@ -1,8 +1,8 @@
 package format
 
 import (
+	"jgload/internal/janus"
 	"jgload/parsers"
-	"jgload/schema"
 )
 
 // LoneSource is a record that names a vertex as an edge would, as does an adjacency line that has no targets. Only From is set.
@@ -17,14 +17,14 @@ type Record struct {
 	// and what was expected, but not the file or the line.
 	Err error
 
-	Label      []byte       // empty for the default label
-	Key        schema.Value // of a vertex
-	KeyColumn  KeyColumn    // of a vertex
-	From, To   Endpoint     // of an edge
-	SameFrom   bool         // if set, From equals that of the chunk's previous record, which was a good edge
-	EdgeID     []byte       // the source's own id for an edge, or nil; edges that share one are merged
-	Listed     []int        // of a vertex: those of the columns with Lists whose values came in an array
-	Properties []Property   // a column with several values appears once for each, with no other column of the element between
+	Label      []byte      // empty for the default label
+	Key        janus.Value // of a vertex
+	KeyColumn  KeyColumn   // of a vertex
+	From, To   Endpoint    // of an edge
+	SameFrom   bool        // if set, From equals that of the chunk's previous record, which was a good edge
+	EdgeID     []byte      // the source's own id for an edge, or nil; edges that share one are merged
+	Listed     []int       // of a vertex: those of the columns with Lists whose values came in an array
+	Properties []Property  // a column with several values appears once for each, with no other column of the element between
 }
 
 // KeyColumn is the id space of a key: JobKey, or one more than the index of a Column that has a Key.
@@ -35,7 +35,7 @@ const JobKey KeyColumn = 0
 
 // Endpoint names the vertex at one end of an edge.
 type Endpoint struct {
-	Key       schema.Value
+	Key       janus.Value
 	KeyColumn KeyColumn
 	Label     []byte // the label that the vertex must have; empty for any
 	Creates   bool   // the vertex is created if it is missing, whatever the job's policy
@@ -44,5 +44,5 @@ type Endpoint struct {
 // Property is one value of a record.
 type Property struct {
 	Column int // among the file's
-	Value  schema.Value
+	Value  janus.Value
 }

@@ -18,7 +18,7 @@ func IsBare(t schema.Type, bare []byte) bool {
 
 // ReadValue is the inverse of AppendValue, for bytes that pass IsBare. It is false of a Geoshape that is no point, and
 // of a String that is damaged or has half of a surrogate pair, for which it gives U+FFFD.
-func ReadValue(t schema.Type, bare []byte) (v schema.Value, exact bool) {
+func ReadValue(t schema.Type, bare []byte) (v Value, exact bool) {
 	be := binary.BigEndian
 	v.Type = t
 	exact = true

@@ -42,7 +42,7 @@ func TestDecoderInvertsTheEncoderOfEdges(t *testing.T) {
 }
 
 func TestText(t *testing.T) {
-	for want, v := range map[string]schema.Value{
+	for want, v := range map[string]janus.Value{
 		`"naïve 😀\n"`:          text("naïve 😀\n"),
 		"-7":                   {Type: schema.Integer, Int: -7},
 		"-128":                 {Type: schema.Byte, Int: -128},

@@ -20,10 +20,10 @@ var defaultLayout = janus.Settings{MaxPartitions: 32, TagBits: 4}.IDLayout()
 type property struct {
 	key      string
 	relation uint64
-	value    schema.Value
+	value    janus.Value
 }
 
-func text(s string) schema.Value { return schema.Value{Type: schema.String, Bytes: []byte(s)} }
+func text(s string) janus.Value { return janus.Value{Type: schema.String, Bytes: []byte(s)} }
 
 func unhex(s string) []byte {
 	b, err := hex.DecodeString(s)
@@ -140,7 +140,7 @@ func TestIndexEntries(t *testing.T) {
 
 func TestNoEntryForAnotherLabelOrElementOrAMissingField(t *testing.T) {
 	c := linked(t, "itemByCode", "byAgeCity", "edgeByRef")
-	properties := bind(c, property{"code", 1, text("I1")}, property{"age", 2, schema.Value{Int: 30}}, property{"ref", 3, text("r")})
+	properties := bind(c, property{"code", 1, text("I1")}, property{"age", 2, janus.Value{Int: 30}}, property{"ref", 3, text("r")})
 	wantCells(t, without(janus.EdgeStore, encodeVertex(janus.Vertex{ID: 4240, Label: c.VertexLabel("person"), Properties: properties})))
 }
 

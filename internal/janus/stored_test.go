@@ -4,7 +4,6 @@ import (
 	"math"
 
 	"jgload/internal/janus"
-	"jgload/schema"
 )
 
 // This file holds a schema, and cells that JanusGraph 1.1.0 stored for it, as "table key column value".
@@ -85,23 +84,23 @@ var storedProperties = []struct {
 	column, value string
 }{
 	{"SINGLE String", property{"str", 1029, text("hello")}, "50a0", "a068656c6cef0885"},
-	{"SINGLE Character", property{"chr", 1541, schema.Value{Int: 'é'}}, "50c0", "0000e90c85"},
-	{"SINGLE Boolean", property{"bool", 2053, schema.Value{Int: 1}}, "50e0", "00011085"},
-	{"SINGLE Byte", property{"i8", 2565, schema.Value{Int: -2}}, "5180", "007e1485"},
-	{"SINGLE Short", property{"i16", 3077, schema.Value{Int: 300}}, "51a0", "00812c1885"},
-	{"SINGLE Integer", property{"i32", 3589, schema.Value{Int: -300}}, "51c0", "0004d91c85"},
-	{"SINGLE Long", property{"i64", 4101, schema.Value{Int: -2}}, "51e0", "007ffffffffffffffe2085"},
-	{"SINGLE Float", property{"f32", 4613, schema.Value{Float: 1.5}}, "5280", "003fc000002485"},
-	{"SINGLE Double", property{"f64", 5125, schema.Value{Float: -2.25}}, "52a0", "00c0020000000000002885"},
-	{"SINGLE Date", property{"date", 5637, schema.Value{Int: 1700000000123}}, "52c0", "008000018bcfe5687b2c85"},
-	{"SINGLE Instant", property{"inst", 6149, schema.Value{Int: 1700000000, Nanos: 123456789}}, "52e0", "00800000006553f100755e34aa3085"},
-	{"SINGLE UUID", property{"uuid", 6661, schema.Value{Bytes: unhex("123e4567e89b12d3a456426614174000")}}, "5380", "00123e4567e89b12d3a4564266141740003485"},
-	{"SINGLE Geoshape", property{"geo", 7173, schema.Value{Float: 59.91, Lon: 10.75}}, "53a0", "009201014025800000000000404df47ae147ae143885"},
+	{"SINGLE Character", property{"chr", 1541, janus.Value{Int: 'é'}}, "50c0", "0000e90c85"},
+	{"SINGLE Boolean", property{"bool", 2053, janus.Value{Int: 1}}, "50e0", "00011085"},
+	{"SINGLE Byte", property{"i8", 2565, janus.Value{Int: -2}}, "5180", "007e1485"},
+	{"SINGLE Short", property{"i16", 3077, janus.Value{Int: 300}}, "51a0", "00812c1885"},
+	{"SINGLE Integer", property{"i32", 3589, janus.Value{Int: -300}}, "51c0", "0004d91c85"},
+	{"SINGLE Long", property{"i64", 4101, janus.Value{Int: -2}}, "51e0", "007ffffffffffffffe2085"},
+	{"SINGLE Float", property{"f32", 4613, janus.Value{Float: 1.5}}, "5280", "003fc000002485"},
+	{"SINGLE Double", property{"f64", 5125, janus.Value{Float: -2.25}}, "52a0", "00c0020000000000002885"},
+	{"SINGLE Date", property{"date", 5637, janus.Value{Int: 1700000000123}}, "52c0", "008000018bcfe5687b2c85"},
+	{"SINGLE Instant", property{"inst", 6149, janus.Value{Int: 1700000000, Nanos: 123456789}}, "52e0", "00800000006553f100755e34aa3085"},
+	{"SINGLE UUID", property{"uuid", 6661, janus.Value{Bytes: unhex("123e4567e89b12d3a456426614174000")}}, "5380", "00123e4567e89b12d3a4564266141740003485"},
+	{"SINGLE Geoshape", property{"geo", 7173, janus.Value{Float: 59.91, Lon: 10.75}}, "53a0", "009201014025800000000000404df47ae147ae143885"},
 	{"empty String", property{"str", 1025, text("")}, "50a0", "900881"},
 	{"non-ASCII String with a surrogate pair", property{"str", 1054, text("é€😀")}, "50a0", "c8c3a9e282aceda0bdedb880089e"},
 	{"String holding NUL", property{"str", 2061, text("a\u0000b")}, "50a0", "b8610062108d"},
-	{"smallest Integer", property{"i32", 2049, schema.Value{Int: -2147483648}}, "51c0", "0010000000811081"},
-	{"three-byte column head", property{"k1", 11269, schema.Value{Int: 1}}, "5011c0", "00825885"},
+	{"smallest Integer", property{"i32", 2049, janus.Value{Int: -2147483648}}, "51c0", "0010000000811081"},
+	{"three-byte column head", property{"k1", 11269, janus.Value{Int: 1}}, "5011c0", "00825885"},
 	{"SET property", property{"tags", 4626, text("yy")}, "56e0a079f9", "2492"},
 	{"LIST property", property{"aliases", 6162, text("annie")}, "57a0803012", "a0616e6e69e5"},
 }
@@ -141,8 +140,8 @@ var storedEdges = []struct {
 		"edgestore 6800000000000080 79e1 20e8248d",
 	}},
 	{"signature, String absent", "signed", 12818, 4240, 4232, []property{
-		{"weight", 0, schema.Value{Float: 0.5}},
-		{"since", 0, schema.Value{Int: 3}},
+		{"weight", 0, janus.Value{Float: 0.5}},
+		{"since", 0, janus.Value{Int: 3}},
 	}, []string{
 		"edgestore 9000000000000080 7a80802108806412 003fe0000000000000800b800086",
 		"edgestore 8800000000000080 7a81802110806412 003fe0000000000000800b800086",
@@ -152,8 +151,8 @@ var storedEdges = []struct {
 		"edgestore 8800000000000080 7a81802110806812 ffa0ee",
 	}},
 	{"sort key", "sorted", 13842, 4240, 4232, []property{
-		{"since", 0, schema.Value{Int: 2020}},
-		{"weight", 0, schema.Value{Float: 1.0}},
+		{"since", 0, janus.Value{Int: 2020}},
+		{"weight", 0, janus.Value{Float: 1.0}},
 		{"note", 0, text("hé")},
 	}, []string{
 		"edgestore 9000000000000080 7aa000800007e400006800e90000802108806c12 0ac0003ff0000000000000",
@@ -168,7 +167,7 @@ var storedEdges = []struct {
 		"graphindex 010089a072b2 007c92 7c92219002509520e8",
 	}},
 	{"descending vertex-centric index on a SIMPLE label", "rated", 14866, 4240, 4232, []property{
-		{"weight", 0, schema.Value{Float: 4.5}},
+		{"weight", 0, janus.Value{Float: 4.5}},
 		{"note", 0, text("ok")},
 	}, []string{
 		"edgestore 9000000000000080 7ae0802108 74920a80a06feb0ac0004012000000000000",
@@ -183,17 +182,17 @@ var storedEdges = []struct {
 		"edgestore 6800000000000080 bb8100802110807812 ",
 	}},
 	{"every byte-ordered type, OUT-only index", "typed", 16914, 4240, 4232, []property{
-		{"i64", 0, schema.Value{Int: -2}},
-		{"i8", 0, schema.Value{Int: -2}},
-		{"i16", 0, schema.Value{Int: 300}},
-		{"uuid", 0, schema.Value{Bytes: unhex("123e4567e89b12d3a456426614174000")}},
-		{"bool", 0, schema.Value{Int: 1}},
-		{"date", 0, schema.Value{Int: 1700000000123}},
+		{"i64", 0, janus.Value{Int: -2}},
+		{"i8", 0, janus.Value{Int: -2}},
+		{"i16", 0, janus.Value{Int: 300}},
+		{"uuid", 0, janus.Value{Bytes: unhex("123e4567e89b12d3a456426614174000")}},
+		{"bool", 0, janus.Value{Int: 1}},
+		{"date", 0, janus.Value{Int: 1700000000123}},
 		{"str", 0, text("a😀")},
-		{"chr", 0, schema.Value{Int: 'é'}},
-		{"f32", 0, schema.Value{Float: -1.5}},
-		{"f64", 0, schema.Value{Float: -2.25}},
-		{"i32", 0, schema.Value{Int: -300}},
+		{"chr", 0, janus.Value{Int: 'é'}},
+		{"f32", 0, janus.Value{Float: -1.5}},
+		{"f64", 0, janus.Value{Float: -2.25}},
+		{"i32", 0, janus.Value{Int: -300}},
 	}, []string{
 		"edgestore 9000000000000080 7ba0802108810412 c0b861eda0bdedb88001800000e901c000010280007e02c000812c03800004d903c0007ffffffffffffffe048000bfc0000004c000c0020000000000000580008000018bcfe5687b068000123e4567e89b12d3a456426614174000",
 		"edgestore 8800000000000080 7ba1802110810412 c0b861eda0bdedb88001800000e901c000010280007e02c000812c03800004d903c0007ffffffffffffffe048000bfc0000004c000c0020000000000000580008000018bcfe5687b068000123e4567e89b12d3a456426614174000",
@@ -215,7 +214,7 @@ var storedEntries = []struct {
 		"graphindex 6889a0616e6e406578616d706c652e6f72e7 00 2190",
 	}},
 	{"two-key indexes, both field orders", 4240, []string{"byAgeCity", "byCityAge"}, []property{
-		{"age", 2578, schema.Value{Int: 30}},
+		{"age", 2578, janus.Value{Int: 30}},
 		{"city", 3090, text("Oslo")},
 	}, []string{
 		"graphindex 6a89bca04f736cef 002190 2190",
@@ -232,10 +231,10 @@ var storedEntries = []struct {
 		"graphindex 7089a0f8 0021902092 2190",
 	}},
 	{"index on a LIST key and a SINGLE key", 4240, []string{"byScoreName"}, []property{
-		{"scores", 5138, schema.Value{Int: 7}},
+		{"scores", 5138, janus.Value{Int: 7}},
 		{"name", 1554, text("ann")},
-		{"scores", 5650, schema.Value{Int: 7}},
-		{"scores", 8210, schema.Value{Int: 9}},
+		{"scores", 5650, janus.Value{Int: 7}},
+		{"scores", 8210, janus.Value{Int: 9}},
 	}, []string{
 		"graphindex 72898ea0616eee 00219028920c92 2190",
 		"graphindex 72898ea0616eee 0021902c920c92 2190",
@@ -247,13 +246,13 @@ var storedEntries = []struct {
 	{"inline properties", 4240, []string{"bySku"}, []property{
 		{"sku", 6674, text("S1")},
 		{"name", 1554, text("ann")},
-		{"age", 2578, schema.Value{Int: 30}},
+		{"age", 2578, janus.Value{Int: 30}},
 		{"tags", 4626, text("yy")},
 		{"tags", 4114, text("x")},
 	}, []string{
 		"graphindex 7689a053b1 002190 2190000000080000000253e0a0616eee0c92000000060000000254a000bc1492000000070000000556e0a079f92492000000060000000456e0a0f82092",
 	}},
-	{"index on negative zero", 4104, []string{"byF64"}, []property{{"f64", 2561, schema.Value{Float: math.Copysign(0, -1)}}}, []string{
+	{"index on negative zero", 4104, []string{"byF64"}, []property{{"f64", 2561, janus.Value{Float: math.Copysign(0, -1)}}}, []string{
 		"graphindex 7a898000000000000000 002088 2088",
 	}},
 	{"INSTALLED and DISCARDED are written, DISABLED is not", 4240, []string{"offDiscarded", "offLate", "offDisabled"}, []property{{"off", 7698, text("o")}}, []string{

@@ -7,13 +7,24 @@ import (
 	"jgload/schema"
 )
 
+// Value is one property value. Its Type says which of the other fields hold it.
+type Value struct {
+	Type   schema.Type
+	Stored bool    // Bytes is the value as JanusGraph stores it, and Type is Untyped
+	Nanos  int32   // Instant: 0 to 999,999,999
+	Int    int64   // integers; Boolean: 0 or 1; Character: a UTF-16 unit; Date: epoch milliseconds; Instant: epoch seconds
+	Float  float64 // Float, Double; Geoshape: the latitude of a point
+	Lon    float64 // Geoshape: the longitude
+	Bytes  []byte  // String: valid UTF-8; UUID: 16 bytes
+}
+
 const signBit = 1 << 63
 
 // pointHeader starts a Geoshape that is a point: its length, its version and its kind.
 var pointHeader = []byte{0x92, 0x01, 0x01}
 
 // AppendValue appends the bare form of v: the one in index keys, from which the other forms follow.
-func AppendValue(dst []byte, v *schema.Value) []byte {
+func AppendValue(dst []byte, v *Value) []byte {
 	switch v.Type {
 	case schema.String:
 		return appendString(dst, v.Bytes)

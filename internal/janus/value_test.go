@@ -28,8 +28,8 @@ var keyOfType = map[schema.Type]string{
 	schema.Instant: "inst", schema.UUID: "uuid", schema.Geoshape: "geo",
 }
 
-func drawValue(t *rapid.T, kind schema.Type) schema.Value {
-	v := schema.Value{Type: kind}
+func drawValue(t *rapid.T, kind schema.Type) janus.Value {
+	v := janus.Value{Type: kind}
 	between := func(low, high int64) int64 { return rapid.Int64Range(low, high).Draw(t, "integer") }
 	switch kind {
 	case schema.String:
@@ -75,7 +75,7 @@ func TestSingleValueInvertsAppendValue(t *testing.T) {
 }
 
 // compareAsJava orders values as their compareTo does, but UUIDs by their bytes.
-func compareAsJava(a, b schema.Value) int {
+func compareAsJava(a, b janus.Value) int {
 	if a.Type == schema.String {
 		return slices.Compare(utf16.Encode(bytes.Runes(a.Bytes)), utf16.Encode(bytes.Runes(b.Bytes)))
 	}
@@ -96,7 +96,7 @@ func TestSortKeysSortAsValuesDo(t *testing.T) {
 			if err := c.Link(); err != nil {
 				t.Fatal(err)
 			}
-			column := func(v schema.Value) []byte {
+			column := func(v janus.Value) []byte {
 				return encodeEdge(janus.Edge{Label: c.EdgeLabel("sorted"), Out: 256, In: 512, Properties: bind(c, property{"by", 0, v})})[0].column
 			}
 			t.Run(kind.String()+" "+order, rapid.MakeCheck(func(t *rapid.T) {
@@ -169,7 +169,7 @@ func TestAnEdgesColumnsDoNotDependOnItsProperties(t *testing.T) {
 
 func TestNaNIsJavas(t *testing.T) {
 	for kind, want := range map[schema.Type]string{schema.Float: "7fc00000", schema.Double: "7ff8000000000000"} {
-		if got := janus.AppendValue(nil, &schema.Value{Type: kind, Float: math.NaN()}); !bytes.Equal(got, unhex(want)) {
+		if got := janus.AppendValue(nil, &janus.Value{Type: kind, Float: math.NaN()}); !bytes.Equal(got, unhex(want)) {
 			t.Errorf("the %s NaN is %x, want %s", kind, got, want)
 		}
 	}

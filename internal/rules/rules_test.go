@@ -19,7 +19,7 @@ var keys = map[string]*janus.RelationType{
 }
 
 func bare(text string) []byte {
-	return janus.AppendValue(nil, &schema.Value{Type: schema.String, Bytes: []byte(text)})
+	return janus.AppendValue(nil, &janus.Value{Type: schema.String, Bytes: []byte(text)})
 }
 
 // properties reads "key=value key=value/meta".

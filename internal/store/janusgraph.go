@@ -45,14 +45,14 @@ type Probe struct {
 }
 
 // ProbeValue returns the value that a Probe has for the keys of a type.
-func ProbeValue(t schema.Type) schema.Value {
+func ProbeValue(t schema.Type) janus.Value {
 	value := probeValues[t]
 	value.Type = t
 	return value
 }
 
 // probeValues are those of probe.groovy.
-var probeValues = map[schema.Type]schema.Value{
+var probeValues = map[schema.Type]janus.Value{
 	schema.String:    {Bytes: []byte("aé😀")},
 	schema.Character: {Int: '€'},
 	schema.Boolean:   {Int: 1},

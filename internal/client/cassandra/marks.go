@@ -10,7 +10,7 @@ import (
 
 	"github.com/gocql/gocql"
 
-	"jgload/internal/client/retry"
+	"jgload/internal/retry"
 )
 
 // WriteMark returns a text that stays the same only while nobody writes to a table over CQL, or truncates or recreates

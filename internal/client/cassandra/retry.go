@@ -14,7 +14,7 @@ import (
 	"github.com/gocql/gocql"
 
 	"jgload/internal/client/access"
-	"jgload/internal/client/retry"
+	"jgload/internal/retry"
 )
 
 // Retry runs an idempotent request until it succeeds, fails for good, or has failed for Config.RetryFor.

@@ -24,7 +24,7 @@ import (
 	"github.com/coder/websocket"
 
 	"jgload/internal/client/access"
-	"jgload/internal/client/retry"
+	"jgload/internal/retry"
 )
 
 const (

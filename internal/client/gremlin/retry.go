@@ -9,7 +9,7 @@ import (
 	"slices"
 	"time"
 
-	"jgload/internal/client/retry"
+	"jgload/internal/retry"
 )
 
 const (

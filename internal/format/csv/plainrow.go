@@ -6,6 +6,7 @@ import (
 
 	"jgload/internal/format"
 	"jgload/internal/format/value"
+	"jgload/internal/janus"
 	"jgload/parsers"
 	"jgload/schema"
 )
@@ -27,7 +28,7 @@ func (t *Table) parsePlainRow(p *format.Parser, row []byte) bool {
 		}
 		c := &t.Cells[i]
 		rest := row[at:]
-		var v *schema.Value
+		var v *janus.Value
 		typ := p.KeyTypes[c.Key]
 		switch c.Role {
 		case RoleValue:

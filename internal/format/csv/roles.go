@@ -7,6 +7,7 @@ import (
 
 	"jgload/internal/format"
 	"jgload/internal/format/value"
+	"jgload/internal/janus"
 	"jgload/parsers"
 	"jgload/schema"
 )
@@ -77,7 +78,7 @@ func (t *Table) parseField(p *format.Parser, c *Cell, f Field) error {
 	return nil
 }
 
-func parseKeyField(p *format.Parser, v *schema.Value, text []byte, literal bool) error {
+func parseKeyField(p *format.Parser, v *janus.Value, text []byte, literal bool) error {
 	if literal && p.KeyType == schema.String {
 		return p.ParseValue(v, schema.String, text)
 	}

@@ -10,6 +10,7 @@ import (
 
 	"jgload/internal/archive"
 	"jgload/internal/format"
+	"jgload/internal/janus"
 	"jgload/parsers"
 	"jgload/schema"
 )
@@ -81,7 +82,7 @@ func (g *grammar) Decode(text io.Reader, emit func([]byte) bool) (err error) {
 
 func (g *grammar) Parse(p *format.Parser, text []byte) {
 	var e archive.Record
-	id := func(n uint64) schema.Value { return schema.Value{Type: schema.Long, Int: int64(n)} }
+	id := func(n uint64) janus.Value { return janus.Value{Type: schema.Long, Int: int64(n)} }
 	for in, r := format.Items(text), &p.Record; len(in) > 0; p.Yield(r) {
 		r.Line = int64(in.Number())
 		r.Properties = r.Properties[:0]
@@ -110,7 +111,7 @@ func (g *grammar) Parse(p *format.Parser, text []byte) {
 			if key := &g.header.Keys[v.Key]; p.ColumnTypes[column] != key.Type {
 				r.Err = fmt.Errorf("property %q: found a value of the type %s, expected %s", key.Name, key.Type, p.ColumnTypes[column])
 			}
-			r.Properties = append(r.Properties, format.Property{Column: column, Value: schema.Value{Stored: true, Bytes: v.Bare}})
+			r.Properties = append(r.Properties, format.Property{Column: column, Value: janus.Value{Stored: true, Bytes: v.Bare}})
 		}
 	}
 }

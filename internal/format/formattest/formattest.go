@@ -15,6 +15,7 @@ import (
 	"github.com/klauspost/compress/gzip"
 
 	"jgload/internal/format"
+	"jgload/internal/janus"
 	"jgload/internal/source/file"
 	"jgload/parsers"
 	"jgload/schema"
@@ -42,7 +43,7 @@ func SetTypes(f *file.File, keyType schema.Type) {
 }
 
 // FormatValue describes a value as the records of a Result do.
-func FormatValue(v schema.Value) string {
+func FormatValue(v janus.Value) string {
 	switch v.Type {
 	case schema.String:
 		return fmt.Sprintf("%q", v.Bytes)

@@ -8,6 +8,7 @@ import (
 
 	"jgload/internal/format"
 	"jgload/internal/format/value"
+	"jgload/internal/janus"
 	"jgload/parsers"
 	"jgload/schema"
 )
@@ -125,7 +126,7 @@ func (m *Mapper) mapEdges(p *format.Parser, row *Row, rule *edgeRule) (err error
 }
 
 func (m *Mapper) label(p *format.Parser, row *Row, b *binding, fallback []byte) ([]byte, error) {
-	var v schema.Value
+	var v janus.Value
 	if present, err := m.single(p, row, b, &v, schema.String); err != nil || !present {
 		return fallback, err
 	}
@@ -133,9 +134,9 @@ func (m *Mapper) label(p *format.Parser, row *Row, b *binding, fallback []byte) 
 }
 
 // single reads a key or a label, which is absent if it is empty.
-func (m *Mapper) single(p *format.Parser, row *Row, b *binding, v *schema.Value, t schema.Type) (present bool, err error) {
+func (m *Mapper) single(p *format.Parser, row *Row, b *binding, v *janus.Value, t schema.Type) (present bool, err error) {
 	if b.field < 0 {
-		*v = schema.Value{Bytes: b.constant}
+		*v = janus.Value{Bytes: b.constant}
 	} else {
 		values := row.Field(b.field)
 		if len(values) == 0 {
@@ -154,7 +155,7 @@ func (m *Mapper) single(p *format.Parser, row *Row, b *binding, v *schema.Value,
 
 func (m *Mapper) mapProperties(p *format.Parser, row *Row, bindings []binding) ([]format.Property, error) {
 	start := len(row.properties)
-	add := func(b *binding, v *schema.Value) error {
+	add := func(b *binding, v *janus.Value) error {
 		t := p.ColumnTypes[b.column]
 		if v.Type <= schema.String && len(v.Bytes) == 0 && t != schema.String {
 			return nil
@@ -167,7 +168,7 @@ func (m *Mapper) mapProperties(p *format.Parser, row *Row, bindings []binding) (
 	}
 	for i := range bindings {
 		b := &bindings[i]
-		values := []schema.Value{{Bytes: b.constant}}
+		values := []janus.Value{{Bytes: b.constant}}
 		if b.field >= 0 {
 			values = row.Field(b.field)
 		}
@@ -181,7 +182,7 @@ func (m *Mapper) mapProperties(p *format.Parser, row *Row, bindings []binding) (
 			for part := range bytes.SplitSeq(values[j].Bytes, b.split) {
 				part = value.TrimSpace(part)
 				if len(part) > 0 {
-					if err := add(b, &schema.Value{Bytes: part}); err != nil {
+					if err := add(b, &janus.Value{Bytes: part}); err != nil {
 						return nil, err
 					}
 				}
@@ -191,7 +192,7 @@ func (m *Mapper) mapProperties(p *format.Parser, row *Row, bindings []binding) (
 	return row.properties[start:], nil
 }
 
-func (m *Mapper) convert(p *format.Parser, b *binding, v *schema.Value, t schema.Type) error {
+func (m *Mapper) convert(p *format.Parser, b *binding, v *janus.Value, t schema.Type) error {
 	if v.Type == t || value.IsInteger(v.Type) && value.IsInteger(t) && v.Int >= 0 && v.Int <= value.MaxInteger[t] {
 		v.Type = t
 		return nil
@@ -203,7 +204,7 @@ func (m *Mapper) convert(p *format.Parser, b *binding, v *schema.Value, t schema
 	return nil
 }
 
-func (m *Mapper) fieldError(p *format.Parser, b *binding, v *schema.Value, cause error) error {
+func (m *Mapper) fieldError(p *format.Parser, b *binding, v *janus.Value, cause error) error {
 	if b.field < 0 {
 		return format.NamedError("a constant of the mapping", b.constant, cause)
 	}

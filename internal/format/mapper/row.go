@@ -5,13 +5,14 @@ import (
 
 	"jgload/internal/format"
 	"jgload/internal/format/value"
+	"jgload/internal/janus"
 	"jgload/schema"
 )
 
 // Row is the row that is being mapped. A format resets it, and for each of the mapper's names adds the values and ends the field.
 type Row struct {
 	// values are Untyped if they are text. Those of field i end at ends[i].
-	values []schema.Value
+	values []janus.Value
 	ends   []int
 	arrays []int // the fields whose values came in an array
 
@@ -43,7 +44,7 @@ func (r *Row) Reset() {
 func (r *Row) AddText(text []byte) { r.Add().Bytes = text }
 
 // Add adds a value for the caller to set.
-func (r *Row) Add() *schema.Value {
+func (r *Row) Add() *janus.Value {
 	r.values = slices.Grow(r.values, 1)[:len(r.values)+1]
 	return value.Reset(&r.values[len(r.values)-1], schema.Untyped)
 }
@@ -68,7 +69,7 @@ func (r *Row) listedColumns(bindings []binding) []int {
 }
 
 // Field returns the values of a field that has ended.
-func (r *Row) Field(i int) []schema.Value {
+func (r *Row) Field(i int) []janus.Value {
 	if i == 0 {
 		return r.values[:r.ends[0]]
 	}

@@ -10,6 +10,7 @@ import (
 	"jgload/internal/format"
 	"jgload/internal/format/csv"
 	"jgload/internal/format/value"
+	"jgload/internal/janus"
 	"jgload/parsers"
 	"jgload/schema"
 )
@@ -129,7 +130,7 @@ func (t *table) addValue(p *format.Parser, i int, text []byte) error {
 	return err
 }
 
-func (t *table) parseID(p *format.Parser, fields []csv.Field, v *schema.Value, id *idFields) error {
+func (t *table) parseID(p *format.Parser, fields []csv.Field, v *janus.Value, id *idFields) error {
 	typ := p.KeyTypes[id.key]
 	start := len(p.Scratch)
 	if len(id.fields) == 0 {

@@ -14,6 +14,7 @@ import (
 
 	"jgload/internal/format"
 	"jgload/internal/format/value"
+	"jgload/internal/janus"
 	"jgload/schema"
 )
 
@@ -27,7 +28,7 @@ type leafColumn struct {
 	long     bool // its physical values are bytes, not up to 64 bits
 	typ      schema.Type
 	// read sets a value from its physical form. It returns false for text that is not UTF-8.
-	read func(p *format.Parser, v *schema.Value, bits uint64, long []byte) bool
+	read func(p *format.Parser, v *janus.Value, bits uint64, long []byte) bool
 }
 
 // newLeafColumn takes the logical type as the file has it, since the library drops those that it does not know.
@@ -41,15 +42,15 @@ func newLeafColumn(leaf *parquet.Column, logical meta.LogicalTypeValue) (leafCol
 		}
 		return int64(bits)
 	}
-	as := func(t schema.Type, set func(p *format.Parser, v *schema.Value, bits uint64, long []byte)) {
-		c.typ, c.read = t, func(p *format.Parser, v *schema.Value, bits uint64, long []byte) bool {
+	as := func(t schema.Type, set func(p *format.Parser, v *janus.Value, bits uint64, long []byte)) {
+		c.typ, c.read = t, func(p *format.Parser, v *janus.Value, bits uint64, long []byte) bool {
 			v.Type = t
 			set(p, v, bits, long)
 			return true
 		}
 	}
 	asInteger := func(t schema.Type) {
-		c.typ, c.read = t, func(_ *format.Parser, v *schema.Value, bits uint64, _ []byte) bool {
+		c.typ, c.read = t, func(_ *format.Parser, v *janus.Value, bits uint64, _ []byte) bool {
 			v.Type = t
 			v.Int = signed(bits)
 			if v.Int > value.MaxInteger[t] || v.Int < -value.MaxInteger[t]-1 {
@@ -70,13 +71,13 @@ func newLeafColumn(leaf *parquet.Column, logical meta.LogicalTypeValue) (leafCol
 		case width < 32:
 			asInteger(schema.Short + schema.Type(width/16))
 		default:
-			as(schema.Long, func(p *format.Parser, v *schema.Value, bits uint64, _ []byte) {
+			as(schema.Long, func(p *format.Parser, v *janus.Value, bits uint64, _ []byte) {
 				if kind == parquet.Int32 {
 					bits = uint64(uint32(bits))
 				}
 				v.Int = int64(bits)
 				if v.Int < 0 {
-					*v = schema.Value{Bytes: strconv.AppendUint(nil, bits, 10)}
+					*v = janus.Value{Bytes: strconv.AppendUint(nil, bits, 10)}
 				}
 			})
 		}
@@ -84,15 +85,15 @@ func newLeafColumn(leaf *parquet.Column, logical meta.LogicalTypeValue) (leafCol
 		if t.Scale < 0 || t.Scale > maxDecimalScale {
 			return c, fmt.Errorf("found %v, expected a scale from 0 to %d", t, maxDecimalScale)
 		}
-		as(schema.String, func(_ *format.Parser, v *schema.Value, bits uint64, long []byte) {
+		as(schema.String, func(_ *format.Parser, v *janus.Value, bits uint64, long []byte) {
 			v.Bytes = decimalText(signed(bits), long, c.long, int(t.Scale))
 		})
 	case *meta.DateType:
-		as(schema.Date, func(_ *format.Parser, v *schema.Value, bits uint64, _ []byte) {
+		as(schema.Date, func(_ *format.Parser, v *janus.Value, bits uint64, _ []byte) {
 			v.Int = signed(bits) * 24 * 3600 * 1000
 		})
 	case *meta.TimeType:
-		as(schema.String, func(_ *format.Parser, v *schema.Value, bits uint64, _ []byte) {
+		as(schema.String, func(_ *format.Parser, v *janus.Value, bits uint64, _ []byte) {
 			v.Bytes = sinceEpoch(signed(bits), t.Unit).AppendFormat(nil, "15:04:05.999999999")
 		})
 	case *meta.TimestampType:
@@ -100,7 +101,7 @@ func newLeafColumn(leaf *parquet.Column, logical meta.LogicalTypeValue) (leafCol
 		if _, ok := t.Unit.Value.(*meta.MilliSeconds); ok {
 			typ = schema.Date
 		}
-		as(typ, func(p *format.Parser, v *schema.Value, bits uint64, _ []byte) {
+		as(typ, func(p *format.Parser, v *janus.Value, bits uint64, _ []byte) {
 			at := sinceEpoch(signed(bits), t.Unit)
 			if !t.IsAdjustedToUTC {
 				at = value.InZone(at, p.Zone)
@@ -108,25 +109,25 @@ func newLeafColumn(leaf *parquet.Column, logical meta.LogicalTypeValue) (leafCol
 			value.SetTime(v, typ, at)
 		})
 	case *meta.UUIDType:
-		as(schema.UUID, func(_ *format.Parser, v *schema.Value, _ uint64, long []byte) { v.Bytes = long })
+		as(schema.UUID, func(_ *format.Parser, v *janus.Value, _ uint64, long []byte) { v.Bytes = long })
 	case *meta.NullType:
-		c.read = func(*format.Parser, *schema.Value, uint64, []byte) bool { return true }
+		c.read = func(*format.Parser, *janus.Value, uint64, []byte) bool { return true }
 	case nil, *meta.StringType, *meta.EnumType, *meta.JsonType:
 		switch kind {
 		case parquet.Boolean:
-			as(schema.Boolean, func(_ *format.Parser, v *schema.Value, bits uint64, _ []byte) { v.Int = int64(bits & 1) })
+			as(schema.Boolean, func(_ *format.Parser, v *janus.Value, bits uint64, _ []byte) { v.Int = int64(bits & 1) })
 		case parquet.Int32:
 			asInteger(schema.Integer)
 		case parquet.Int64:
 			asInteger(schema.Long)
 		case parquet.Float:
-			as(schema.Float, func(_ *format.Parser, v *schema.Value, bits uint64, _ []byte) {
+			as(schema.Float, func(_ *format.Parser, v *janus.Value, bits uint64, _ []byte) {
 				v.Float = float64(math.Float32frombits(uint32(bits)))
 			})
 		case parquet.Double:
-			as(schema.Double, func(_ *format.Parser, v *schema.Value, bits uint64, _ []byte) { v.Float = math.Float64frombits(bits) })
+			as(schema.Double, func(_ *format.Parser, v *janus.Value, bits uint64, _ []byte) { v.Float = math.Float64frombits(bits) })
 		case parquet.Int96: // Impala's and Spark's timestamp: nanoseconds of the day, then the Julian day
-			as(schema.Instant, func(_ *format.Parser, v *schema.Value, _ uint64, long []byte) {
+			as(schema.Instant, func(_ *format.Parser, v *janus.Value, _ uint64, long []byte) {
 				const epochDay = 2440588
 				day := int64(int32(binary.LittleEndian.Uint32(long[8:]))) - epochDay
 				value.SetTime(v, schema.Instant, time.Unix(day*24*3600, int64(binary.LittleEndian.Uint64(long))))
@@ -135,7 +136,7 @@ func newLeafColumn(leaf *parquet.Column, logical meta.LogicalTypeValue) (leafCol
 			if logical == nil && leaf.Type().ConvertedType() != nil {
 				return c, fmt.Errorf("found the type %v, which cannot be loaded; cast it to text", leaf.Type())
 			}
-			c.typ, c.read = schema.String, func(_ *format.Parser, v *schema.Value, _ uint64, long []byte) bool {
+			c.typ, c.read = schema.String, func(_ *format.Parser, v *janus.Value, _ uint64, long []byte) bool {
 				v.Type = schema.String
 				v.Bytes = long
 				return utf8.Valid(long)

@@ -5,11 +5,12 @@ import (
 	"strconv"
 	"time"
 
+	"jgload/internal/janus"
 	"jgload/schema"
 )
 
 // Convert changes a value to another type by way of its text, so that what does not fit is refused as in a CSV file.
-func (p *Parser) Convert(v *schema.Value, t schema.Type) error {
+func (p *Parser) Convert(v *janus.Value, t schema.Type) error {
 	switch {
 	case v.Type == schema.Float && t == schema.Double:
 		v.Type = t
@@ -31,7 +32,7 @@ func (p *Parser) Convert(v *schema.Value, t schema.Type) error {
 }
 
 // CheckExact refuses a value that its file has as an integer, and that was rounded when it was parsed as v.
-func CheckExact(v *schema.Value, text []byte) error {
+func CheckExact(v *janus.Value, text []byte) error {
 	if v.Type != schema.Float && v.Type != schema.Double {
 		return nil
 	}
@@ -42,7 +43,7 @@ func CheckExact(v *schema.Value, text []byte) error {
 	return nil
 }
 
-func timeOf(v *schema.Value) time.Time {
+func timeOf(v *janus.Value) time.Time {
 	if v.Type == schema.Date {
 		return time.UnixMilli(v.Int).UTC()
 	}
@@ -50,7 +51,7 @@ func timeOf(v *schema.Value) time.Time {
 }
 
 // TextOf writes a value at the end of scratch, unless it is text already.
-func (p *Parser) TextOf(v *schema.Value) []byte {
+func (p *Parser) TextOf(v *janus.Value) []byte {
 	start := len(p.Scratch)
 	switch v.Type {
 	case schema.Untyped, schema.String:

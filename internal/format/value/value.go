@@ -10,6 +10,7 @@ import (
 	"time"
 	"unicode/utf8"
 
+	"jgload/internal/janus"
 	"jgload/parsers"
 	"jgload/schema"
 )
@@ -58,14 +59,14 @@ type Parser struct {
 }
 
 // Reset clears v in place. A composite literal would be built on the stack and copied, which stalls the hot loops.
-func Reset(v *schema.Value, t schema.Type) *schema.Value {
-	*v = schema.Value{}
+func Reset(v *janus.Value, t schema.Type) *janus.Value {
+	*v = janus.Value{}
 	v.Type = t
 	return v
 }
 
 // ParseValue parses valid text. Its error says what was expected.
-func (p *Parser) ParseValue(v *schema.Value, t schema.Type, text []byte) (err error) {
+func (p *Parser) ParseValue(v *janus.Value, t schema.Type, text []byte) (err error) {
 	Reset(v, t)
 	switch t {
 	case schema.String:
@@ -100,7 +101,7 @@ func (p *Parser) ParseValue(v *schema.Value, t schema.Type, text []byte) (err er
 }
 
 // SetTime makes v a Date or an Instant.
-func SetTime(v *schema.Value, t schema.Type, at time.Time) {
+func SetTime(v *janus.Value, t schema.Type, at time.Time) {
 	Reset(v, t)
 	if t == schema.Date {
 		v.Int = at.UnixMilli()

@@ -7,6 +7,7 @@ import (
 
 	"jgload/internal/format/formattest"
 	"jgload/internal/format/value"
+	"jgload/internal/janus"
 	"jgload/parsers"
 	"jgload/schema"
 )
@@ -18,7 +19,7 @@ func parseText(t testing.TB, typ schema.Type, text string, opt parsers.Options) 
 		t.Fatal(err)
 	}
 	p := value.Parser{Notation: n}
-	var v schema.Value
+	var v janus.Value
 	if err := p.ParseValue(&v, typ, []byte(text)); err != nil {
 		return err.Error()
 	}
@@ -108,7 +109,7 @@ func FuzzValue(f *testing.F) {
 			parseText(t, typ, text, opt)
 		}
 		// The digits beyond the length must not be read.
-		var v schema.Value
+		var v janus.Value
 		err := new(value.Parser).ParseValue(&v, schema.Long, []byte(text + "99999999")[:len(text)])
 		got := v.Int
 		if want, wantErr := strconv.ParseInt(text, 10, 64); (err == nil) != (wantErr == nil) || err == nil && got != want {

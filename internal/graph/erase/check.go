@@ -14,8 +14,8 @@ import (
 
 	"github.com/zeebo/xxh3"
 
-	"jgload/internal/client/retry"
 	"jgload/internal/janus"
+	"jgload/internal/retry"
 	"jgload/internal/spill"
 	"jgload/internal/store"
 )

@@ -9,8 +9,8 @@ import (
 
 	"github.com/zeebo/xxh3"
 
-	"jgload/internal/client/retry"
 	"jgload/internal/janus"
+	"jgload/internal/retry"
 	"jgload/internal/store"
 	"jgload/internal/work"
 )

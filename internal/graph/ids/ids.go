@@ -14,8 +14,8 @@ import (
 	"sort"
 	"time"
 
-	"jgload/internal/client/retry"
 	"jgload/internal/janus"
+	"jgload/internal/retry"
 	"jgload/internal/store"
 )
 

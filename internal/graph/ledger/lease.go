@@ -6,7 +6,7 @@ import (
 	"sync/atomic"
 	"time"
 
-	"jgload/internal/client/retry"
+	"jgload/internal/retry"
 )
 
 const (

@@ -38,7 +38,7 @@ import (
 	"strings"
 	"time"
 
-	"jgload/internal/client/retry"
+	"jgload/internal/retry"
 	"jgload/internal/store"
 	"jgload/internal/work"
 )

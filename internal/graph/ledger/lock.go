@@ -8,7 +8,7 @@ import (
 	"sync"
 	"time"
 
-	"jgload/internal/client/retry"
+	"jgload/internal/retry"
 )
 
 const (

@@ -9,7 +9,7 @@ import (
 	"sync"
 	"time"
 
-	"jgload/internal/client/retry"
+	"jgload/internal/retry"
 	"jgload/internal/store"
 )
 

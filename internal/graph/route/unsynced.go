@@ -8,8 +8,8 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"jgload/internal/client/retry"
 	"jgload/internal/janus"
+	"jgload/internal/retry"
 	"jgload/internal/store"
 )
 

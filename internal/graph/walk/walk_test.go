@@ -27,7 +27,7 @@ func twoPeople(t *testing.T) (*janus.Catalog, []change.Cell) {
 		t.Fatal(err)
 	}
 	named := func(text string) []janus.Property {
-		return []janus.Property{{Key: name, Relation: 3, Value: janus.AppendValue(nil, &schema.Value{Type: schema.String, Bytes: []byte(text)})}}
+		return []janus.Property{{Key: name, Relation: 3, Value: janus.AppendValue(nil, &janus.Value{Type: schema.String, Bytes: []byte(text)})}}
 	}
 	encoder := change.NewEncoder(layout, change.Output{})
 	cells := slices.Concat(

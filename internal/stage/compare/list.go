@@ -101,7 +101,7 @@ func unlocated(m *mapping.Mapping, f finding) pending {
 
 func located(m *mapping.Mapping, file *mapping.File, record *format.Record, f finding) pending {
 	p := pending{finding: f, file: file.Path, line: record.Line}
-	name := func(column format.KeyColumn, key *schema.Value) stored.Name {
+	name := func(column format.KeyColumn, key *janus.Value) stored.Name {
 		if key.Type == schema.Untyped {
 			return stored.Name{}
 		}

@@ -248,7 +248,7 @@ func (m *model) applyEdgeRules() {
 }
 
 func bare(text string) []byte {
-	return janus.AppendValue(nil, &schema.Value{Type: schema.String, Bytes: []byte(text)})
+	return janus.AppendValue(nil, &janus.Value{Type: schema.String, Bytes: []byte(text)})
 }
 
 func nthID(pool ids.Pool, space janus.Namespace, n int) uint64 {

@@ -58,5 +58,5 @@ func (d *dater) value() ([]byte, error) {
 	case d.expires == unknown:
 		return nil, errUnknownTTL
 	}
-	return janus.AppendValue(nil, &schema.Value{Type: schema.Long, Int: d.expires}), nil
+	return janus.AppendValue(nil, &janus.Value{Type: schema.Long, Int: d.expires}), nil
 }

@@ -117,7 +117,7 @@ func (e *equalRows) keyFor(key []byte) []byte {
 			return key
 		}
 		place, content := splitRowKey(key)
-		key = janus.AppendValue(nil, &schema.Value{Type: schema.String, Bytes: slices.Concat(place, []byte("+:"), content)})
+		key = janus.AppendValue(nil, &janus.Value{Type: schema.String, Bytes: slices.Concat(place, []byte("+:"), content)})
 	}
 }
 

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 
+	"jgload/internal/definitions"
 	"jgload/internal/format"
 	"jgload/internal/janus"
 	"jgload/internal/source/file"
@@ -75,7 +76,7 @@ func (b *builder) settleKeys() error {
 				"give all of them a label in the mapping, or load the two in separate commands", s.labelledRecords, name, s.otherRecords)
 		case slot.unknown != nil && s.mustExist:
 			return work.Refuse("the mapping's key: %v", slot.unknown)
-		case slot.Key == nil && (schema.Reserved(name) || b.catalog.EdgeLabel(name) != nil):
+		case slot.Key == nil && (definitions.IsReserved(name) || b.catalog.EdgeLabel(name) != nil):
 			return work.Refuse("%s: JanusGraph does not allow a property key named %q here; choose another", what, name)
 		case slot.Cardinality != schema.Single:
 			return work.Refuse("%s: %q is a %s, and a vertex has one key; choose a SINGLE property", what, name, slot.Cardinality)

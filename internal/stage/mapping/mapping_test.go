@@ -59,9 +59,9 @@ func mustMap(t *testing.T, opt mapping.Options, columns ...format.Column) (*mapp
 
 // pack packs a vertex with values in the first column.
 func pack(m *mapping.Mapping, values ...string) error {
-	record := format.Record{Key: schema.Value{Type: schema.String, Bytes: []byte("k")}}
+	record := format.Record{Key: janus.Value{Type: schema.String, Bytes: []byte("k")}}
 	for _, value := range values {
-		record.Properties = append(record.Properties, format.Property{Value: schema.Value{Type: schema.String, Bytes: []byte(value)}})
+		record.Properties = append(record.Properties, format.Property{Value: janus.Value{Type: schema.String, Bytes: []byte(value)}})
 	}
 	_, err := m.NewPacker().Pack(nil, m.Files[0], &record)
 	return err

@@ -150,7 +150,7 @@ func (m *Merger) AddWithLabels(packed []byte, vertexLabel, recordLabel uint32) e
 	}
 	var all []byte
 	for _, label := range []uint32{vertexLabel, recordLabel} {
-		name := janus.AppendValue(nil, &schema.Value{Type: schema.String, Bytes: []byte(labels[label].Name)})
+		name := janus.AppendValue(nil, &janus.Value{Type: schema.String, Bytes: []byte(labels[label].Name)})
 		all = AppendProperty(all, m.mapping.LabelsSlot, name)
 	}
 	slot.flags |= hasValue

@@ -4,8 +4,8 @@ import (
 	"fmt"
 	"strings"
 
+	"jgload/internal/definitions"
 	"jgload/internal/janus"
-	"jgload/schema"
 )
 
 var forbiddenCharacters = strings.NewReplacer("{", "_", "}", "_", `"`, "_")
@@ -27,7 +27,7 @@ func (n namer) rename(name, kind string, taken func(string) bool) (legal, notice
 	if rest, ok := strings.CutPrefix(legal, "~"); ok {
 		legal = "_" + rest
 	}
-	if schema.Reserved(legal) || taken(legal) {
+	if definitions.IsReserved(legal) || taken(legal) {
 		legal += "_"
 	}
 	if legal != chosen {

@@ -134,7 +134,7 @@ func (p *Packer) packMeta(file *File, properties []format.Property) (count int, 
 	return count, nil
 }
 
-func (p *Packer) append(dst []byte, number int, value *schema.Value) ([]byte, error) {
+func (p *Packer) append(dst []byte, number int, value *janus.Value) ([]byte, error) {
 	slot := p.mapping.Slots[number]
 	if slot.unknown != nil {
 		return dst, slot.unknown
@@ -157,7 +157,7 @@ func (p *Packer) append(dst []byte, number int, value *schema.Value) ([]byte, er
 }
 
 // CheckKey tells whether a key, in its bare form, can be stored.
-func (m *Mapping) CheckKey(slot int, key *schema.Value, bare []byte) error {
+func (m *Mapping) CheckKey(slot int, key *janus.Value, bare []byte) error {
 	if key.Type != schema.String || len(key.Bytes) < 0x40 && bytes.IndexByte(key.Bytes, 0) < 0 {
 		return nil
 	}

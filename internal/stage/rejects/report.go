@@ -127,7 +127,7 @@ func endpoint(end *format.Endpoint) string {
 // QuotedLength is how many characters of a key a message shows.
 const QuotedLength = 200
 
-func quote(key *schema.Value) string {
+func quote(key *janus.Value) string {
 	if key.Type == schema.Untyped { // the file has changed since it was parsed
 		return `""`
 	}

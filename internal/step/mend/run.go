@@ -7,12 +7,12 @@ import (
 	"slices"
 	"time"
 
-	"jgload/internal/client/retry"
 	"jgload/internal/graph"
 	"jgload/internal/graph/erase"
 	"jgload/internal/graph/ledger"
 	"jgload/internal/janus"
 	"jgload/internal/job"
+	"jgload/internal/retry"
 	"jgload/internal/stage/elements"
 	"jgload/internal/stage/shuffle"
 	"jgload/internal/step"

@@ -6,10 +6,10 @@ import (
 	"fmt"
 	"time"
 
-	"jgload/internal/client/retry"
 	"jgload/internal/graph"
 	"jgload/internal/graph/ledger"
 	"jgload/internal/job"
+	"jgload/internal/retry"
 	"jgload/internal/work"
 )
 

@@ -9,7 +9,7 @@ import (
 
 	"jgload/internal/client/gremlin"
 	"jgload/internal/client/groovy"
-	"jgload/internal/client/retry"
+	"jgload/internal/retry"
 	"jgload/internal/store"
 )
 

@@ -197,7 +197,7 @@ func addVertex(g *graphtest.Graph, values map[string]string) *janus.Vertex {
 		ExistsRelation: g.NewID(janus.RelationIDs), LabelRelation: g.NewID(janus.RelationIDs),
 	}
 	for key, text := range values {
-		bare := janus.AppendValue(nil, &schema.Value{Type: schema.String, Bytes: []byte(text)})
+		bare := janus.AppendValue(nil, &janus.Value{Type: schema.String, Bytes: []byte(text)})
 		v.Properties = append(v.Properties, janus.Property{Key: catalog.Key(key), Value: bare, Relation: g.NewID(janus.RelationIDs)})
 	}
 	g.Commit(func(e *change.Encoder) { e.Vertex(change.Vertex{New: v}) })

@@ -13,11 +13,11 @@ import (
 
 	"github.com/cenkalti/backoff/v5"
 
-	"jgload/internal/client/retry"
 	"jgload/internal/graph"
 	"jgload/internal/graph/ledger"
 	"jgload/internal/graph/route"
 	"jgload/internal/job"
+	"jgload/internal/retry"
 	"jgload/internal/source/binlog"
 	"jgload/internal/step/input"
 	"jgload/internal/verb/sync/partners"

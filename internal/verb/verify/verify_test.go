@@ -84,7 +84,7 @@ func (p *people) file(name string, lines ...string) string {
 }
 
 func (p *people) value(key, text string) janus.Property {
-	bare := janus.AppendValue(nil, &schema.Value{Type: schema.String, Bytes: []byte(text)})
+	bare := janus.AppendValue(nil, &janus.Value{Type: schema.String, Bytes: []byte(text)})
 	return janus.Property{Key: p.catalog.Key(key), Value: bare, Relation: p.NewID(janus.RelationIDs)}
 }
 

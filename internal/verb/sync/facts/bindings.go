@@ -23,12 +23,12 @@ type binding struct {
 	bare []byte
 }
 
-func bind(name string, v schema.Value) binding {
+func bind(name string, v janus.Value) binding {
 	return binding{name, v.Type, janus.AppendValue(nil, &v)}
 }
 
 func bindText(name, text string) binding {
-	return bind(name, schema.Value{Type: schema.String, Bytes: []byte(text)})
+	return bind(name, janus.Value{Type: schema.String, Bytes: []byte(text)})
 }
 
 // AppendValue writes a value for the server: its type in 1 byte, its length in 4, and its bare form.
@@ -89,14 +89,14 @@ func (m *Mapper) bindStatements(ctx context.Context, steps []*Step, snapshot boo
 }
 
 func bindEvent(c *binlog.Change, snapshot bool) []binding {
-	isSnapshot := schema.Value{Type: schema.Boolean}
+	isSnapshot := janus.Value{Type: schema.Boolean}
 	if snapshot {
 		isSnapshot.Int = 1
 	}
 	return []binding{
 		bindText("id", eventID(c, snapshot)), bindText("kind", string(c.Kind)),
 		bindText("database", c.Table.Database), bindText("table", c.Table.Name),
-		bind("time", schema.Value{Type: schema.Date, Int: c.Time.UnixMilli()}), bind("snapshot", isSnapshot),
+		bind("time", janus.Value{Type: schema.Date, Int: c.Time.UnixMilli()}), bind("snapshot", isSnapshot),
 	}
 }
 
@@ -129,7 +129,7 @@ func (m *Mapper) bindRows(ctx context.Context, s *Source, columns []mysql.Column
 			i := p.Column - 1
 			value := p.Value
 			if n, err := strconv.ParseInt(string(value.Bytes), 10, 64); err == nil && whole.Properties[p.Column].Type == schema.String {
-				value = schema.Value{Type: schema.Long, Int: n}
+				value = janus.Value{Type: schema.Long, Int: n}
 			}
 			row[i] = bind(columns[i].Name, value)
 		}

@@ -63,7 +63,7 @@ func isStar(s *facts.Source, a, b *facts.Role) bool {
 
 // nameOfNumber returns the vertex that a role names where its column has a whole number.
 func nameOfNumber(m *facts.Mapping, r *facts.Role, number string) (facts.Name, error) {
-	key := schema.Value{Type: m.Slots[r.Slot].Type, Bytes: []byte(number)}
+	key := janus.Value{Type: m.Slots[r.Slot].Type, Bytes: []byte(number)}
 	if key.Type != schema.String {
 		n, err := strconv.ParseInt(number, 10, 64)
 		if err != nil || !value.IsInteger(key.Type) {
