@@ -38,7 +38,7 @@ func stretchOf(batch binlog.Piece) stretch {
 // write commits changes all at once, unless their plan is too large or has too many rejects.
 func (w changeWriter) write(ctx context.Context, s stretch) error {
 	if len(s.changes) == 0 {
-		w.out.own.Progress = s.end
+		w.out.passTo(s.end)
 		return nil
 	}
 	if w.mirror.Encoder.ByServer() && len(s.changes) > statementRows {

@@ -26,7 +26,7 @@ func newCommitter(t task, own *position.Own, applier *plan.Applier, others *part
 	path := cmp.Or(t.Input.RejectsFile, filepath.Join(t.run.Home, "syncs", own.ID, "rejects.jsonl"))
 	return &committer{
 		own: own, applier: applier, partners: others, suspects: s, status: t.status,
-		rejects: rejects{path: path, limit: t.Input.MaxErrors, own: own, status: t.status},
+		rejects: rejects{path: path, limit: t.Input.MaxErrors, dryRun: own.DryRun, onPassOver: own.RejectedRow, status: t.status},
 	}
 }
 
@@ -51,8 +51,7 @@ func (c *committer) commit(ctx context.Context, p *plan.Plan, next position.Prog
 		s.Detached += p.Detached
 		s.Effect.Add(p.Effect)
 	})
-	c.own.Time = c.applier.Encoder.Clock.Last
-	c.own.Marked = c.own.Marked || p.HasMarks
+	c.own.Planned(c.applier.Encoder.Clock.Last, p.HasMarks)
 	for i, part := range p.Parts {
 		progress := c.own.Progress
 		var vertices int64
@@ -67,7 +66,7 @@ func (c *committer) commit(ctx context.Context, p *plan.Plan, next position.Prog
 			return err
 		}
 	}
-	c.own.Progress = next
+	c.own.Reached(next)
 	return nil
 }
 
@@ -76,14 +75,16 @@ func (c *committer) commitInPlace(ctx context.Context, p *plan.Plan) error {
 	return c.commit(ctx, p, c.own.Progress)
 }
 
+// passTo is for progress that needs no plan.
+func (c *committer) passTo(next position.Progress) { c.own.Reached(next) }
+
 // noteGaps records where a plan leaves the graph short of the tables.
 func (c *committer) noteGaps(p *plan.Plan) {
 	if p.LacksEdges {
-		c.own.Complete = false
-		c.own.LacksEdges = true
+		c.own.LeftOutEdges()
 	}
 	if p.Postponed {
-		c.own.Unreported = true
+		c.own.MayHaveMissedRejects()
 		c.suspects.addAll("a row clashes with what a removed one may have left")
 	}
 	c.suspects.add(p.Suspects)
@@ -100,13 +101,17 @@ func (c *committer) finishPending(ctx context.Context, mayGiveUp bool) error {
 			return err
 		}
 		c.status.notice(fmt.Sprintf("the last changes are given up for the new snapshot: %v", err))
-		c.own.Pending = nil
+		c.own.GiveUpPlan()
 	}
 	return c.own.Save(ctx)
 }
 
 func (c *committer) finishForPartner(ctx context.Context, partner *position.Stored) error {
-	return c.apply(ctx, partner, true, func(_ plan.Surprises, isUnsure bool) { partner.Unsure = partner.Unsure || isUnsure })
+	return c.apply(ctx, partner, true, func(_ plan.Surprises, isUnsure bool) {
+		if isUnsure {
+			partner.Suspected()
+		}
+	})
 }
 
 // applyOwn corrects the counts of the plan, which an earlier run has made if it is applied again.

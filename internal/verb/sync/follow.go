@@ -22,8 +22,8 @@ const idleSaveInterval = time.Second
 
 var errCaughtUp = errors.New("caught up")
 
-func announceFollowing(t task, own *position.Own, others *partners.Set) {
-	t.run.Notice("following the binlog from " + own.At.String())
+func announceFollowing(t task, from binlog.Checkpoint, others *partners.Set) {
+	t.run.Notice("following the binlog from " + from.String())
 	t.status.update(func(s *Status) { s.Behind = cmp.Or(s.Behind, time.Now()) })
 	t.run.Begin(PhaseFollow, 0)
 	for _, name := range others.Names() {
@@ -142,7 +142,7 @@ func (f *follower) apply(ctx context.Context, batch binlog.Piece) error {
 
 func (f *follower) write(ctx context.Context, batch binlog.Piece) error {
 	if len(batch.Changes) == 0 {
-		f.own.At = batch.End
+		f.own.PassedTo(batch.End)
 		return nil
 	}
 	return f.turns.IfShared(ctx, func() error { return f.changes.write(ctx, stretchOf(batch)) })

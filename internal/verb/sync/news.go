@@ -49,7 +49,7 @@ func (n *news) read(ctx context.Context) error {
 	if latest != n.own.Loads && n.own.LacksEdges {
 		n.suspects.addAll("a load may have brought vertices that rows have looked up in vain")
 	}
-	n.own.Loads = latest
+	n.own.SawLoad(latest)
 	return nil
 }
 

@@ -82,7 +82,9 @@ func (r *recheck) noteBatch(batch binlog.Piece) error {
 		}
 		r.lastParent = cmp.Or(h.Parent, r.lastParent)
 		r.afterStatement = r.afterStatement || h.Parent == nil
-		r.own.Unreported = r.own.Unreported || h.Converts
+		if h.Converts {
+			r.own.MayHaveMissedRejects()
+		}
 	}
 	r.suspects.add(hidden)
 	if len(batch.Changes) > 0 {
@@ -170,9 +172,7 @@ func (r *recheck) compare(ctx context.Context, view facts.View, allRead func()) 
 	if err != nil {
 		return err
 	}
-	r.own.Complete = !outcome.Lacks
-	r.own.Surveyed = true
-	r.own.LacksEdges = outcome.LacksEdges
+	r.own.ComparedAll(outcome.Lacks, outcome.LacksEdges)
 	if r.pauses {
 		r.notBefore = time.Now().Add(pauseAfterComparing * time.Since(began))
 	}

@@ -9,7 +9,6 @@ import (
 
 	"jgload/internal/step/input"
 	"jgload/internal/verb/sync/facts"
-	"jgload/internal/verb/sync/position"
 	"jgload/parsers"
 )
 
@@ -17,8 +16,10 @@ import (
 type rejects struct {
 	path   string
 	limit  int64 // negative for none
-	own    *position.Own
+	dryRun bool
 	status *tracker
+	// onPassOver is called for each that is within the limit.
+	onPassOver func()
 }
 
 // room is how many more bad records this run may pass over, or -1.
@@ -29,7 +30,7 @@ func (r rejects) add(bad ...facts.Reject) (err error) {
 	if len(bad) == 0 {
 		return nil
 	}
-	if r.own.DryRun {
+	if r.dryRun {
 		r.status.update(func(s *Status) { s.Rejected += int64(len(bad)) })
 		return nil
 	}
@@ -48,7 +49,7 @@ func (r rejects) add(bad ...facts.Reject) (err error) {
 		if r.room() == 0 {
 			return r.tooMany(reject)
 		}
-		r.own.Complete = false
+		r.onPassOver()
 		r.status.update(func(s *Status) { s.Rejected++ })
 	}
 	r.status.once("bad records are listed in " + file.Name())

@@ -15,33 +15,30 @@ import (
 func checkServer(ctx context.Context, source database, address string, own *position.Own, s *suspects) (err error) {
 	var unproven string
 	if own.Server == source.Identity().ID {
-		unproven, err = checkSameServer(ctx, source, own)
+		unproven, err = checkSameServer(ctx, source, own.Home, own.At.Position)
 	} else {
 		unproven, err = checkOtherServer(ctx, source, address, own.At)
 	}
 	if err != nil {
 		return err
 	}
-	own.Server = source.Identity().ID
-	own.Home = source.Identity().Home
+	own.FoundServer(source.Identity())
 	if unproven == "" {
 		return nil
 	}
-	if gtids := own.At.GTID; gtids != "" {
-		own.At.Position = binlog.Position{GTID: gtids, ByGTID: true}
-	}
+	own.LostProof()
 	s.addAll(unproven)
 	return nil
 }
 
 // checkSameServer says why the position is unproven, if it is.
-func checkSameServer(ctx context.Context, source database, own *position.Own) (unproven string, _ error) {
-	isProven, err := source.Prove(ctx, own.At.Position)
+func checkSameServer(ctx context.Context, source database, home string, at binlog.Position) (unproven string, _ error) {
+	isProven, err := source.Prove(ctx, at)
 	if err != nil || isProven {
 		return "", err
 	}
-	if own.Home != "" && own.Home != source.Identity().Home {
-		return "", binlog.OtherBinlog(own.At.Position)
+	if home != "" && home != source.Identity().Home {
+		return "", binlog.OtherBinlog(at)
 	}
 	return "the binlog no longer has the last transaction before the position", nil
 }

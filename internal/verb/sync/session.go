@@ -91,7 +91,7 @@ func keepInStep(ctx context.Context, t task, source database, g *graph.Graph, ho
 		return err
 	}
 
-	announceFollowing(t, own, others)
+	announceFollowing(t, own.At, others)
 	return follow(ctx, &follower{
 		source: source, own: own, status: t.status, untilCaughtUp: t.UntilCaughtUp, changes: changes, turns: turns,
 		recheck: &recheck{

@@ -71,13 +71,13 @@ func copyOf(snapshot *position.Snapshot, source *facts.Source) string {
 	return filepath.Join(snapshot.Dir, job.Digest(source.List)[:16])
 }
 
-func snapshotFolder(run *job.Run, own *position.Own) string {
-	return filepath.Join(run.TempDir, "jgload-sync-"+own.ID)
+func snapshotFolder(run *job.Run, syncID string) string {
+	return filepath.Join(run.TempDir, "jgload-sync-"+syncID)
 }
 
 // removeOldCopies keeps only that of the snapshot which the position has.
 func removeOldCopies(run *job.Run, own *position.Own) {
-	folder := snapshotFolder(run, own)
+	folder := snapshotFolder(run, own.ID)
 	entries, _ := os.ReadDir(folder)
 	for _, entry := range entries {
 		if dir := filepath.Join(folder, entry.Name()); own.Snapshot == nil || dir != own.Snapshot.Dir {
@@ -92,7 +92,7 @@ func copyTables(ctx context.Context, t task, own *position.Own, view view, recon
 	w := waysOf(t.tables.sources, reconciles)
 	snapshot := &position.Snapshot{Taken: time.Now().UTC(), Reconcile: reconciles, Sources: w.digest()}
 	snapshot.ID = ledger.NewID(snapshot.Taken)
-	snapshot.Dir = filepath.Join(snapshotFolder(t.run, own), snapshot.ID)
+	snapshot.Dir = filepath.Join(snapshotFolder(t.run, own.ID), snapshot.ID)
 	removeOldCopies(t.run, own)
 	if err := os.MkdirAll(snapshot.Dir, 0o700); err != nil {
 		return nil, work.Refuse("--temp-dir: %v", err)

@@ -46,14 +46,7 @@ func (l snapshotLoader) load(ctx context.Context) error {
 		if err := l.takeStep(ctx, snapshot, w); err != nil {
 			return err
 		}
-		snapshot.Step++
-		snapshot.Rows = 0
-		own.Snapshot = &snapshot
-		if snapshot.Step > len(w.oneByOne) {
-			own.Snapshot = nil
-		}
-		if err := own.Save(ctx); err != nil {
-			own.Snapshot = &snapshot // keeps its files
+		if err := own.SaveSnapshotStep(ctx, snapshot, len(w.oneByOne)); err != nil {
 			return err
 		}
 	}
@@ -102,10 +95,7 @@ func (l snapshotLoader) loadInBulk(ctx context.Context, snapshot *position.Snaps
 // recordLoad makes what a bulk load has written the sync's.
 func (l snapshotLoader) recordLoad(ctx context.Context, snapshot *position.Snapshot, result *load.Result) error {
 	vertices, edges := result.Totals.Vertices, result.Totals.Edges
-	l.own.Job = result.Job
-	l.own.Vertices = vertices.Created
-	l.own.LacksEdges = edges.Rejected+edges.Skipped > 0
-	l.own.Complete = vertices.Rejected == 0 && !l.own.LacksEdges
+	l.own.LoadedSnapshot(result.Job, vertices.Created, vertices.Rejected != 0, edges.Rejected+edges.Skipped > 0)
 	l.status.update(func(s *Status) {
 		s.Snapshot = result
 		s.RejectsFile = result.RejectsFile
@@ -115,7 +105,7 @@ func (l snapshotLoader) recordLoad(ctx context.Context, snapshot *position.Snaps
 	if err := l.graph.Ledger.Refresh(ctx); err != nil {
 		return err
 	}
-	l.own.Loads = lastLoad(l.graph.Ledger)
+	l.own.SawLoad(lastLoad(l.graph.Ledger))
 	return l.claims.AddJobs(ctx, func(entry *ledger.Job) bool { return entry.ID == result.Job || isJobOf(snapshot, l.tables, entry) })
 }
 

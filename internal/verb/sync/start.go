@@ -165,11 +165,8 @@ func (s starter) survey(ctx context.Context) error {
 
 func (s starter) restart(ctx context.Context, from position.Progress) error {
 	s.suspects.clear()
-	hasSnapshot := from.Snapshot != nil
-	return s.own.Restart(ctx, position.State{
-		Mapping: s.tables.digest, Server: s.source.Identity().ID, Home: s.source.Identity().Home,
-		Complete: hasSnapshot, Surveyed: hasSnapshot, Loads: lastLoad(s.graph.Ledger), Progress: from,
-	}, s.tables.names())
+	beginning := position.Beginning{Mapping: s.tables.digest, Server: s.source.Identity(), Loads: lastLoad(s.graph.Ledger), From: from}
+	return s.own.Restart(ctx, beginning, s.tables.names())
 }
 
 // lastLoad is as position.State.Loads has it.

@@ -21,10 +21,7 @@ func describeToOthers(t task, own *position.Own, reach owners.Reach) {
 	if (hasOtherMapping || isReplaced(own, t.tables)) && !t.Resnapshot {
 		return
 	}
-	own.Reach = reach
-	own.Sources = t.tables.sourceDigests()
-	own.EdgeTables = edgeDigests(t.tables.sources...)
-	own.Statements = own.Statements && own.Pending != nil || t.tables.hasStatements()
+	own.Describe(reach, t.tables.sourceDigests(), edgeDigests(t.tables.sources...), t.tables.hasStatements())
 }
 
 // isReplaced is false for a job without edges, which can run beside the sync that has taken its place.

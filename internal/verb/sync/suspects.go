@@ -20,7 +20,7 @@ type suspects struct {
 func (s *suspects) add(more plan.Suspects) {
 	s.waiting.Add(more)
 	if s.waiting.Any() {
-		s.own.Unsure = true
+		s.own.Suspected()
 		s.since = cmp.Or(s.since, time.Now())
 	}
 }
@@ -33,6 +33,5 @@ func (s *suspects) addAll(cause string) {
 // clear is for a graph that is known to match the tables.
 func (s *suspects) clear() {
 	*s = suspects{own: s.own}
-	s.own.Unsure = false
-	s.own.Unreported = false
+	s.own.ClearedSuspects()
 }

@@ -10,7 +10,6 @@ import (
 	"jgload/internal/graph"
 	"jgload/internal/graph/ledger"
 	"jgload/internal/janus"
-	"jgload/internal/source/binlog"
 	"jgload/internal/verb/sync/claims"
 	"jgload/internal/verb/sync/owners"
 	"jgload/internal/verb/sync/position"
@@ -28,17 +27,11 @@ type upgrade struct {
 // apply returns the sync's claims, which version 1 did not record.
 func (u upgrade) apply(ctx context.Context, hasCascades bool, s *suspects) (*claims.Own, error) {
 	own := u.own
-	own.Maker = own.ID
+	own.Upgrade(lastLoad(u.graph.Ledger))
 	claimed := claims.None(u.graph, own)
 	if !own.HasStart() {
 		return claimed, nil
 	}
-	anchorByFile(&own.At.Position)
-	if own.Pending != nil {
-		anchorByFile(&own.Pending.At.Position)
-	}
-	own.LacksEdges = !own.Complete
-	own.Loads = lastLoad(u.graph.Ledger)
 	others, err := own.Others(ctx)
 	if err != nil {
 		return nil, err
@@ -58,12 +51,6 @@ func (u upgrade) apply(ctx context.Context, hasCascades bool, s *suspects) (*cla
 		return claimed, nil
 	}
 	return claimed, u.presumeClaims(ctx, claimed, others)
-}
-
-func anchorByFile(p *binlog.Position) {
-	if p.Created != 0 {
-		p.Anchor = binlog.Anchor{File: p.File, Created: p.Created}
-	}
 }
 
 // firstSnapshotJob returns nil if the sync has had none. A second snapshot made version 1 forget it, but it follows the

@@ -65,8 +65,7 @@ func (o *Own) Has(name string) bool { return o.names[name] }
 
 // BeginAnew leaves lost claims behind, with the marks that went with them.
 func (o *Own) BeginAnew() {
-	o.position.Maker = ledger.NewID(time.Now())
-	o.position.LastClaim = ""
+	o.position.LostClaims(ledger.NewID(time.Now()))
 	o.AreLost = false
 }
 
@@ -77,7 +76,7 @@ func (o *Own) Add(ctx context.Context, c ledger.Claim) error {
 			return err
 		}
 	}
-	o.position.LastClaim = c.Name
+	o.position.Claimed(c.Name)
 	o.remember(c)
 	return nil
 }

@@ -45,7 +45,7 @@ type partner struct {
 // finds the other.
 func Join(ctx context.Context, g *graph.Graph, self Self) (*Set, error) {
 	own := self.Position
-	own.Partners = nil
+	own.FoundPartners(nil)
 	if err := own.SaveKeepingPlan(ctx); err != nil {
 		return nil, err
 	}
@@ -78,7 +78,7 @@ func Find(ctx context.Context, g *graph.Graph, self Self) (*Set, error) {
 		}
 		s.list = append(s.list, p)
 	}
-	self.Position.Partners = s.Names()
+	self.Position.FoundPartners(s.Names())
 	return s, nil
 }
 
@@ -125,8 +125,7 @@ func (s *Set) Replace(ctx context.Context, inherit func(*position.Stored) (bool,
 		if !isInherited {
 			continue
 		}
-		p.Reach = owners.Reach{}
-		p.ReplacedBy = own.Name
+		p.YieldTo(own.Name)
 		if !own.DryRun {
 			if err := p.Interrupt(ctx, own.Name); err != nil {
 				return err
@@ -134,6 +133,6 @@ func (s *Set) Replace(ctx context.Context, inherit func(*position.Stored) (bool,
 		}
 		s.list = slices.DeleteFunc(s.list, func(other *partner) bool { return other == p })
 	}
-	own.Partners = s.Names()
+	own.FoundPartners(s.Names())
 	return nil
 }

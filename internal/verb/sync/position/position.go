@@ -9,6 +9,7 @@ import (
 	"slices"
 
 	"jgload/internal/graph/ledger"
+	"jgload/internal/source/binlog"
 	"jgload/internal/store"
 	"jgload/internal/work"
 )
@@ -97,13 +98,38 @@ func (o *Own) save(ctx context.Context, plan []byte) error {
 	return nil
 }
 
+// SaveSnapshotStep stores that the graph has one more step of a snapshot. The position has no snapshot after the last step.
+func (o *Own) SaveSnapshotStep(ctx context.Context, snapshot Snapshot, lastStep int) error {
+	snapshot.Step++
+	snapshot.Rows = 0
+	o.Snapshot = &snapshot
+	if snapshot.Step > lastStep {
+		o.Snapshot = nil
+	}
+	if err := o.Save(ctx); err != nil {
+		o.Snapshot = &snapshot // keeps its files
+		return err
+	}
+	return nil
+}
+
+// Beginning is where a sync starts, or starts again. Mapping and Loads are as in State.
+type Beginning struct {
+	Mapping string
+	Server  binlog.Identity
+	Loads   int64
+	From    Progress
+}
+
 // Restart stores a new beginning, for a sync of some tables. It keeps only who the sync is, and what it shares with others.
-func (o *Own) Restart(ctx context.Context, beginning State, tables []string) error {
-	beginning.ID = o.ID
-	beginning.Time = o.Time
-	beginning.Shared = o.Shared
-	beginning.ReplacedBy = ""
-	o.State = beginning
+func (o *Own) Restart(ctx context.Context, b Beginning, tables []string) error {
+	hasSnapshot := b.From.Snapshot != nil
+	o.State = State{
+		ID: o.ID, Time: o.Time, Shared: o.Shared,
+		Mapping: b.Mapping, Complete: hasSnapshot, Surveyed: hasSnapshot, Loads: b.Loads, Progress: b.From,
+	}
+	o.ReplacedBy = ""
+	o.FoundServer(b.Server)
 	if err := o.ledger.ListSync(ctx, o.Name, tables); err != nil {
 		return err
 	}

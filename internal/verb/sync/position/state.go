@@ -1,5 +1,7 @@
 // Package position is what the ledger holds of a sync: how far it has come, and the plan that it is about to apply.
 //
+// Other packages read the fields of a position, and change it only through its methods.
+//
 // Each change of a sync's row compares its head first. So whoever changes the head stops the session that wrote it last: that
 // session's next save fails with ledger.ErrOvertaken, and it can store no further plan.
 package position
@@ -92,10 +94,3 @@ type Pending struct {
 
 // HasStart is false for a sync that has no place in the binlog yet.
 func (s *State) HasStart() bool { return s.Mapping != "" }
-
-// Acknowledge records that the pending plan is in the graph.
-func (s *State) Acknowledge() {
-	s.Vertices += s.Pending.Vertices
-	s.Progress = s.Pending.Progress
-	s.Pending = nil
-}
