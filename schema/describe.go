@@ -117,9 +117,9 @@ func indexItem(index definitions.Index) item {
 // mixedStatus is the status of the field that lags most on the way to use.
 func mixedStatus(fields []definitions.Field) string {
 	if len(fields) == 0 {
-		return enabled
+		return definitions.Enabled
 	}
-	for _, status := range []string{installed, registered, enabled} {
+	for _, status := range []string{definitions.Installed, definitions.Registered, definitions.Enabled} {
 		if slices.ContainsFunc(fields, func(f definitions.Field) bool { return f.Status == status }) {
 			return status
 		}
@@ -131,7 +131,7 @@ func mixedStatus(fields []definitions.Field) string {
 func mixedSettings(fields []definitions.Field) (s Settings, extras []string) {
 	s = Settings{Mappings: map[string]string{}, Parameters: map[string]map[string]json.RawMessage{}}
 	for _, field := range fields {
-		if field.Status == disabled || field.Status == discarded {
+		if field.Status == definitions.Disabled || field.Status == definitions.Discarded {
 			extras = append(extras, fmt.Sprintf("that %q is %s", field.Name, field.Status))
 		}
 		if unlessDefault(field.Mapping) != "" {

@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+
+	"jgload/internal/definitions"
 )
 
 // Dump returns what the graph declares. Whatever a Schema cannot express is described in its Notes.
@@ -31,7 +33,7 @@ func (g *Graph) Dump(ctx context.Context) (*Schema, error) {
 		if len(it.extras) > 0 {
 			s.Notes = append(s.Notes, fmt.Sprintf("Not shown for %v: %s.", it.ref(), strings.Join(it.extras, "; ")))
 		}
-		if it.isIndex() && it.status != enabled {
+		if it.isIndex() && it.status != definitions.Enabled {
 			s.Notes = append(s.Notes, fmt.Sprintf("The %v is %s; `jgload schema apply` enables it.", it.ref(), it.status))
 		}
 	}

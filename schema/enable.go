@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"jgload/internal/client/groovy"
+	"jgload/internal/definitions"
 	"jgload/internal/retry"
 )
 
@@ -90,7 +91,7 @@ func (e *enabler) awaitRegistration(ctx context.Context, waiting []item) error {
 		switch {
 		case err != nil:
 			return err
-		case state.Status != installed && !state.Registering:
+		case state.Status != definitions.Installed && !state.Registering:
 			// A registration still under way would set a finished index back to REGISTERED.
 			waiting = waiting[1:]
 			continue
@@ -144,9 +145,9 @@ func (e *enabler) reindex(ctx context.Context, index item) error {
 			scanned = job.Scanned
 		case watching && job != nil && (job.Failures > 0 || job.Error != ""):
 			return reindexFailure(index, state)
-		case state.Status == enabled:
+		case state.Status == definitions.Enabled:
 			return nil
-		case state.Status != registered:
+		case state.Status != definitions.Registered:
 			return fmt.Errorf("something else made the %v %s while jgload was enabling it", index.ref(), state.Status)
 		case watching && job != nil:
 			action = enableIndex
@@ -169,7 +170,7 @@ func (e *enabler) reindex(ctx context.Context, index item) error {
 func reindexFailure(index item, state indexState) error {
 	cause := cmp.Or(state.Job.Error, fmt.Sprintf("%d failures", state.Job.Failures))
 	remedy := "then run the same command again"
-	if state.Status == enabled {
+	if state.Status == definitions.Enabled {
 		// JanusGraph looks at failed vertices but not at failed commits.
 		remedy = "JanusGraph enabled the index although it is incomplete, so run SchemaAction.REINDEX on it in the Gremlin Console"
 	}

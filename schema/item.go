@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+
+	"jgload/internal/definitions"
 )
 
 const (
@@ -36,16 +38,6 @@ func sectionNumber(kind string) int {
 const (
 	ascending  = "ASC"
 	descending = "DESC"
-)
-
-// The statuses of an index: three on the way to use, and two that mean that somebody is removing it.
-const (
-	installed  = "INSTALLED"
-	registered = "REGISTERED"
-	enabled    = "ENABLED"
-
-	disabled  = "DISABLED"
-	discarded = "DISCARDED"
 )
 
 // item is one definition of any kind, in the words that files and scripts use. Fields of other kinds are empty.
@@ -96,7 +88,7 @@ func (it item) isIndex() bool { return it.Kind == kindIndex || it.isVertexCentri
 
 // retired reports whether it is an index that was disabled or discarded.
 func (it item) retired() bool {
-	return it.isIndex() && it.status != installed && it.status != registered && it.status != enabled
+	return it.isIndex() && it.status != definitions.Installed && it.status != definitions.Registered && it.status != definitions.Enabled
 }
 
 // labelRef names the label or key that an index is limited to.

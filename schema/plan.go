@@ -76,7 +76,7 @@ func (s *Schema) hasSettings() bool {
 }
 
 func compare(want *Schema, live *definitions.All) ([]step, error) {
-	builtIn := item{Kind: kindVertexLabel, Name: defaultVertexLabel}
+	builtIn := item{Kind: kindVertexLabel, Name: definitions.DefaultLabel}
 	existing := map[identity]item{builtIn.inNamespace(): builtIn}
 	known := map[ref]item{}
 	for _, it := range liveItems(live) {
@@ -97,7 +97,7 @@ func compare(want *Schema, live *definitions.All) ([]step, error) {
 			steps = append(steps, step{it, actionCreate, it.needsReindex(created)})
 		case !it.sameAs(have) || have.retired():
 			conflicts = append(conflicts, want.describeConflict(it, have))
-		case it.isIndex() && have.status != enabled:
+		case it.isIndex() && have.status != definitions.Enabled:
 			steps = append(steps, step{it, actionEnable, true})
 		case !lacking.isPlain():
 			steps = append(steps, step{item{Kind: it.Kind, Name: it.Name, Settings: lacking, Exists: true}, actionExtend, false})

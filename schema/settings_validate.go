@@ -47,7 +47,7 @@ func (it item) validateSettings() error {
 		return errors.New("only a mixed index has mappings and parameters; add backend")
 	}
 	for _, c := range it.Connections {
-		if c.From == "" || c.To == "" || c.From == defaultVertexLabel || c.To == defaultVertexLabel {
+		if c.From == "" || c.To == "" || c.From == definitions.DefaultLabel || c.To == definitions.DefaultLabel {
 			return errors.New("a connection needs two vertex labels other than the default, such as {from: person, to: city}")
 		}
 	}

@@ -9,9 +9,6 @@ import (
 	"jgload/internal/yamlfile"
 )
 
-// defaultVertexLabel exists in every graph without being declared.
-const defaultVertexLabel = "vertex"
-
 // keyTypeNames are the types that a file can give a property key.
 var keyTypeNames = slices.Concat(typeNames[String:], classNames)
 
@@ -47,7 +44,7 @@ func (it item) validate() error {
 	switch {
 	case it.isIndex():
 		return it.validateIndex()
-	case it.Kind == kindVertexLabel && it.Name == defaultVertexLabel && it.isPlain():
+	case it.Kind == kindVertexLabel && it.Name == definitions.DefaultLabel && it.isPlain():
 		return nil
 	case it.Kind == kindPropertyKey && !slices.Contains(keyTypeNames, it.Type):
 		return fmt.Errorf("it needs a type: %s", yamlfile.OneOf(keyTypeNames))
@@ -71,7 +68,7 @@ func (it item) validateIndex() error {
 		return errors.New("a mixed index cannot be unique; remove unique or backend")
 	case it.Unique && it.Element != Vertex.String():
 		return errors.New("only an index on vertices can be unique")
-	case it.labelRef() == ref{kindVertexLabel, defaultVertexLabel}:
+	case it.labelRef() == ref{kindVertexLabel, definitions.DefaultLabel}:
 		return errors.New("JanusGraph cannot limit an index to the default label; remove label")
 	}
 	return definitions.CheckIndexName(it.Name)

@@ -29,6 +29,16 @@ type All struct {
 	HasInlineKeys bool     // this version of JanusGraph can copy values into a composite index
 }
 
+// The statuses of an index: three on the way to use, and two that mean that somebody is removing it.
+const (
+	Installed  = "INSTALLED" // not all instances know it yet
+	Registered = "REGISTERED"
+	Enabled    = "ENABLED" // it has entries for all elements
+
+	Disabled  = "DISABLED" // the server writes to an index in every status but this
+	Discarded = "DISCARDED"
+)
+
 // Ref is the id and the name of a definition.
 type Ref struct {
 	ID   uint64

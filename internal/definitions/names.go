@@ -14,6 +14,9 @@ const (
 	reservedCharacters = `{}"` + nameSeparator
 )
 
+// DefaultLabel is the label of a vertex that has none. It exists in every graph without being declared.
+const DefaultLabel = "vertex"
+
 var reservedWords = []string{"key", "label", "vertex", "edge", "element", "property"}
 
 // IsReserved reports whether CheckTypeName refuses a name.

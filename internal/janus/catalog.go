@@ -6,11 +6,12 @@ import (
 	"fmt"
 	"slices"
 
+	"jgload/internal/definitions"
 	"jgload/schema"
 )
 
 // DefaultLabel is the label of a vertex that has none. It has no id and no cell.
-const DefaultLabel = "vertex"
+const DefaultLabel = definitions.DefaultLabel
 
 // Catalog is a graph's schema with the ids and details that decide its bytes. Call NewCatalog or fill the lists, then call Link.
 type Catalog struct {
@@ -86,7 +87,7 @@ type Index struct {
 	FieldIDs []uint64
 	Mixed    bool
 	Card     string // SINGLE if unique; LIST if some field has many values; else SET
-	Status   string
+	Status   string // a mixed index reports none but Installed
 	Inline   []string
 
 	// Of a mixed index: the fields that answer queries, and those that keep a String whole rather than as words.
@@ -112,15 +113,6 @@ func (ix *Index) Covers(on, label string) bool {
 	return ix.On == on && (ix.Only == "" || ix.Only == label)
 }
 
-const (
-	// Enabled is the status of an index that has entries for all elements.
-	Enabled = "ENABLED"
-	// Installed is that of one which not all instances know yet. It is the only status that a mixed index reports.
-	Installed = "INSTALLED"
-	// The server writes to an index in every status but this.
-	disabled = "DISABLED"
-)
-
 // Link resolves the references between the catalog's parts and prepares it for encoding.
 func (c *Catalog) Link() error {
 	c.relationTypes = map[string]*RelationType{}
@@ -144,7 +136,7 @@ func (c *Catalog) Link() error {
 		c.relationTypes[t.Name] = t
 		slices.SortFunc(t.Copies, byID)
 		for i, version := range append([]*RelationType{t}, t.Copies...) {
-			if i > 0 && version.Status == disabled {
+			if i > 0 && version.Status == definitions.Disabled {
 				continue
 			}
 			l, err := newLayout(version, t.TypeName == "", i > 0, keys)
@@ -168,7 +160,7 @@ func (c *Catalog) Link() error {
 			return fmt.Errorf("index %s: %w", ix.Name, err)
 		}
 		ix.Fields = fields
-		if ix.Status == disabled {
+		if ix.Status == definitions.Disabled {
 			continue
 		}
 		ix.prefix = appendUnsigned(nil, ix.ID)

@@ -59,14 +59,14 @@ func newCompositeIndex(defined definitions.Index) *Index {
 func newMixedIndex(defined definitions.Index) *Index {
 	ix := &Index{Name: defined.Name, On: defined.On, Only: defined.Only, Mixed: true}
 	for _, field := range defined.Fields {
-		if field.Status != disabled {
+		if field.Status != definitions.Disabled {
 			ix.FieldIDs = append(ix.FieldIDs, field.ID)
 		}
-		if field.Status == Enabled {
+		if field.Status == definitions.Enabled {
 			ix.EnabledIDs = append(ix.EnabledIDs, field.ID)
 		}
-		if field.Status == Installed {
-			ix.Status = Installed
+		if field.Status == definitions.Installed {
+			ix.Status = definitions.Installed
 		}
 		if keepsWhole(field.Mapping) {
 			ix.WholeIDs = append(ix.WholeIDs, field.ID)

@@ -19,7 +19,7 @@ func TestAMixedIndexSumsUpItsFields(t *testing.T) {
 		{Backend: "search", Fields: fields}, {Backend: "search", Fields: fields[:3]},
 	}})
 	ix := c.Indexes[0]
-	if !ix.Mixed || ix.Status != janus.Installed || !slices.Equal(ix.FieldIDs, []uint64{1, 2, 4}) ||
+	if !ix.Mixed || ix.Status != definitions.Installed || !slices.Equal(ix.FieldIDs, []uint64{1, 2, 4}) ||
 		!slices.Equal(ix.EnabledIDs, []uint64{1, 2}) || !slices.Equal(ix.WholeIDs, []uint64{2, 4}) {
 		t.Errorf("got %+v", ix)
 	}

@@ -1,10 +1,13 @@
 package janus
 
-import "jgload/schema"
+import (
+	"jgload/internal/definitions"
+	"jgload/schema"
+)
 
 // HasCopyAt reports whether a vertex-centric index is enabled, and has cells at the end of an edge at which r is.
 func (t *RelationType) HasCopyAt(r *Relation) bool {
-	return t.Status == Enabled && t.layouts[0].heads[r.end()] != nil
+	return t.Status == definitions.Enabled && t.layouts[0].heads[r.end()] != nil
 }
 
 func (r *Relation) end() int {
@@ -16,8 +19,11 @@ func (r *Relation) end() int {
 
 // CanSort reports whether the encoder covers a bare value as a field of a sort key.
 func CanSort(t schema.Type, bare []byte) bool {
-	return t != schema.Instant && t != schema.Geoshape && (t != schema.String || !IsGzipped(bare))
+	return CanSortType(t) && (t != schema.String || !IsGzipped(bare))
 }
+
+// CanSortType is false for a type of which CanSort takes no value.
+func CanSortType(t schema.Type) bool { return t != schema.Instant && t != schema.Geoshape }
 
 // AppendCopy appends the cell that one end of an edge has in this vertex-centric index, as a Row holds it.
 // It is false if the encoder does not cover the sort key.

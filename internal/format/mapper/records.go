@@ -61,7 +61,7 @@ func (m *Mapper) YieldBad(p *format.Parser, err error) {
 	p.Yield(&p.Record)
 }
 
-var defaultLabel = []byte("vertex")
+var defaultLabel = []byte(janus.DefaultLabel)
 
 func (m *Mapper) mapRow(p *format.Parser, row *Row) (err error) {
 	for i := range m.vertices {

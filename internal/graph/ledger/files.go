@@ -16,6 +16,9 @@ const maxFilesInEntry = 8
 // TablePrefix begins the path of an SQL source.
 const TablePrefix = "mysql://"
 
+// TablePath is the path of an SQL source, as a job lists it among its files.
+func TablePath(database, table string) string { return TablePrefix + database + "/" + table }
+
 // moveFilesOut puts a long list of files into a blob, as gzipped lines of JSON.
 func (l *Ledger) moveFilesOut(ctx context.Context, job *Job) error {
 	if job.FileList != nil || len(job.Files) <= maxFilesInEntry {

@@ -3,6 +3,8 @@ package file
 import (
 	"context"
 
+	"io"
+
 	"jgload/internal/format"
 )
 
@@ -37,6 +39,27 @@ func (f *File) Open(ctx context.Context) (*Reader, error) {
 		r.chunks, r.stop = newItemChunks(size, func(emit func([]byte) bool) error { return decodeStored(grammar, s, emit) })
 	}
 	return r, nil
+}
+
+// EachRecord yields all records in order, on the caller's goroutine.
+func (f *File) EachRecord(ctx context.Context, yield func(*format.Record)) error {
+	reader, err := f.Open(ctx)
+	if err != nil {
+		return err
+	}
+	defer reader.Close()
+	var chunk format.Chunk
+	for ctx.Err() == nil {
+		err := reader.Next(&chunk)
+		if err == io.EOF {
+			return nil
+		}
+		if err != nil {
+			return err
+		}
+		chunk.Parse(yield)
+	}
+	return context.Cause(ctx)
 }
 
 func (f *File) openStream(ctx context.Context) (*stream, error) {

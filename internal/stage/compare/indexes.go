@@ -3,13 +3,14 @@ package compare
 import (
 	"slices"
 
+	"jgload/internal/definitions"
 	"jgload/internal/janus"
 	"jgload/schema"
 )
 
 // checks reports whether an index must have exactly the entries that the elements give.
 func checks(ix *janus.Index) bool {
-	return ix != nil && ix.Status == janus.Enabled &&
+	return ix != nil && ix.Status == definitions.Enabled &&
 		!slices.ContainsFunc(ix.Fields, func(key *janus.RelationType) bool { return key.Type == schema.Untyped })
 }
 

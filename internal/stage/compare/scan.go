@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"maps"
 
+	"jgload/internal/definitions"
 	"jgload/internal/graph/walk"
 	"jgload/internal/janus"
 	"jgload/internal/store"
@@ -163,7 +164,7 @@ func (s *scanner) unreadable(c *store.Cell) {
 }
 
 func (s *scanner) addCopy(r *janus.Relation, c *store.Cell) {
-	if r.Copy.Status == janus.Enabled {
+	if r.Copy.Status == definitions.Enabled {
 		s.census.IndexEntries++
 		source, target := s.walker.Ends(r)
 		s.indexes.addCopy(r, source, target, c.Column, c.Value)

@@ -60,7 +60,7 @@ func obstacleIn(slot *mapping.Slot, updates bool) string {
 		return fmt.Sprintf("the property key %q has the type %s", key.Name, key.TypeName)
 	case key.TTL > 0:
 		return fmt.Sprintf("the property key %q has a TTL", key.Name)
-	case key.SortWidth > 0 && (key.Type == schema.Instant || key.Type == schema.Geoshape):
+	case key.SortWidth > 0 && !janus.CanSortType(key.Type):
 		return fmt.Sprintf("the property key %q is a sort key of type %s", key.Name, key.TypeName)
 	}
 	for _, ix := range key.Indexes {

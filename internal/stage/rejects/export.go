@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"io"
 	"iter"
 	"slices"
 	"strings"
@@ -101,7 +100,7 @@ func nameEnds(ctx context.Context, files []*mapping.File, records []exported) (m
 		if !file.Vertices || len(names) == 0 {
 			continue
 		}
-		err := eachRecord(ctx, file, func(record *format.Record) {
+		err := file.EachRecord(ctx, func(record *format.Record) {
 			if _, isEnd := names[record.Key.Int]; isEnd && record.Err == nil {
 				names[record.Key.Int] = vertexName(file, record)
 			}
@@ -111,26 +110,6 @@ func nameEnds(ctx context.Context, files []*mapping.File, records []exported) (m
 		}
 	}
 	return names, nil
-}
-
-func eachRecord(ctx context.Context, file *mapping.File, yield func(*format.Record)) error {
-	reader, err := file.Open(ctx)
-	if err != nil {
-		return err
-	}
-	defer reader.Close()
-	var chunk format.Chunk
-	for ctx.Err() == nil {
-		err := reader.Next(&chunk)
-		if err == io.EOF {
-			return nil
-		}
-		if err != nil {
-			return err
-		}
-		chunk.Parse(yield)
-	}
-	return context.Cause(ctx)
 }
 
 // vertexName gives a vertex's label and a few values: those that an index finds it by, if it has any, since its key is among them.

@@ -43,7 +43,7 @@ func newTable(server mysql.Server, in *parsers.Input) (*table, error) {
 	if err := in.Mapping.Validate(); err != nil {
 		return nil, work.Refuse("an SQL source: %v", err)
 	}
-	in.Path = ledger.TablePrefix + server.Database() + "/" + cmp.Or(in.SQL.Table, "query-"+job.Digest(in.SQL.Query)[:6])
+	in.Path = ledger.TablePath(server.Database(), cmp.Or(in.SQL.Table, "query-"+job.Digest(in.SQL.Query)[:6]))
 	return &table{
 		Source: mysql.Source{SQL: *in.SQL, Name: in.Path, Columns: in.Mapping.UsedColumns()},
 		input:  in,

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"time"
 
+	"jgload/internal/definitions"
 	"jgload/internal/graph"
 	"jgload/internal/graph/erase"
 	"jgload/internal/graph/ledger"
@@ -186,7 +187,7 @@ func refillMixedIndexes(ctx context.Context, run *job.Run, g *graph.Graph, entry
 	for _, key := range g.KeysNamed(entry.Properties) {
 		for _, ix := range key.Indexes {
 			// Whoever has just made an index must still fill it, and cannot have begun.
-			if !ix.Mixed || ix.Status == janus.Installed || slices.Contains(passed, ix.Name) {
+			if !ix.Mixed || ix.Status == definitions.Installed || slices.Contains(passed, ix.Name) {
 				continue
 			}
 			if _, err := g.FillMixedIndex(ctx, run, ix, entry.Vertices.Created); err != nil {

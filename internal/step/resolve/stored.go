@@ -5,6 +5,7 @@ import (
 	"errors"
 	"slices"
 
+	"jgload/internal/definitions"
 	"jgload/internal/format"
 	"jgload/internal/graph"
 	"jgload/internal/graph/ledger"
@@ -91,7 +92,7 @@ func findStored(ctx context.Context, t step.Target, records *input.Records, id i
 
 func hasIndex(slot *mapping.Slot) bool {
 	indexes := slot.KeyIndexes()
-	return indexes != nil && !slices.ContainsFunc(indexes, func(ix *janus.Index) bool { return ix.Status != janus.Enabled })
+	return indexes != nil && !slices.ContainsFunc(indexes, func(ix *janus.Index) bool { return ix.Status != definitions.Enabled })
 }
 
 // validKeyLists returns the lists of the last job that wrote, if they are of the property and the graph has not changed since.

@@ -161,7 +161,7 @@ func (e *extension) keys(names []string) (refs []definitions.Ref) {
 
 func (e *extension) layout(ref definitions.Ref, direction schema.Direction, settings schema.Settings) definitions.Layout {
 	l := definitions.Layout{
-		Ref: ref, Status: janus.Enabled, Direction: direction.String(),
+		Ref: ref, Status: definitions.Enabled, Direction: direction.String(),
 		SortKey: e.keys(settings.SortKey), SortOrder: "ASC", Signature: e.keys(settings.Signature),
 	}
 	if settings.SortDescending {
@@ -222,7 +222,7 @@ func (e *extension) addIndex(index schema.Index) {
 	}
 	defined := definitions.Index{
 		Ref: e.create("index", index.Name, indexBits), On: strings.ToUpper(index.Element.String()), Only: index.Label,
-		Status: janus.Enabled, Cardinality: schema.Set.String(), InlineKeys: index.Settings.InlineKeys,
+		Status: definitions.Enabled, Cardinality: schema.Set.String(), InlineKeys: index.Settings.InlineKeys,
 	}
 	hasNewKey := false
 	for _, name := range index.Keys {

@@ -48,7 +48,7 @@ func (t *tableSet) add(given Source) error {
 		return err
 	}
 	source := &facts.Source{
-		Name: ledger.TablePrefix + table.Database + "/" + table.Name, Table: table, List: table.String(),
+		Name: ledger.TablePath(table.Database, table.Name), Table: table, List: table.String(),
 		Mapping: given.Mapping, Options: given.Parse, Statements: map[binlog.Kind][]string{},
 	}
 	for slices.ContainsFunc(t.sources, func(other *facts.Source) bool { return other.List == source.List }) {
@@ -135,7 +135,7 @@ func edgeDigests(sources ...*facts.Source) (digests []string) {
 // sourcesOf returns those whose table a job has read as one of its files.
 func (t *tableSet) sourcesOf(f ledger.File) []*facts.Source {
 	return slices.DeleteFunc(slices.Clone(t.sources), func(s *facts.Source) bool {
-		return f.Path != s.Name && f.Path != ledger.TablePrefix+t.server.Database()+"/"+s.Table.String()
+		return f.Path != s.Name && f.Path != ledger.TablePath(t.server.Database(), s.Table.String())
 	})
 }
 

@@ -119,7 +119,7 @@ func (m *Mapper) bindRows(ctx context.Context, s *Source, columns []mysql.Column
 	}
 	bound := make([][]binding, len(rows))
 	var bad error
-	err = eachRecord(ctx, copied, func(record *format.Record) {
+	err = copied.EachRecord(ctx, func(record *format.Record) {
 		if record.Err != nil {
 			bad = fmt.Errorf("%s: a row cannot be given to statements: %w", s.Name, record.Err)
 			return

@@ -87,8 +87,8 @@ func (m *Mapper) mapRows(ctx context.Context, s *Source, rows []*Row) error {
 		mapping: m.Mapping, source: s, packer: m.Mapping.NewPacker(),
 		vertexLabels: m.Mapping.VertexLabels.NewCache(), edgeLabels: m.Mapping.EdgeLabels.NewCache(),
 	}
-	return eachRecord(ctx, copied, func(record *format.Record) {
-		row := rows[record.Line-1]
+	return copied.EachRecord(ctx, func(record *format.Record) {
+		row := rows[record.Line-1] // Line is the row, from 1
 		if err := c.add(row, record); err != nil {
 			row.Bad = append(row.Bad, err)
 		}

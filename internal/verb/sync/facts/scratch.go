@@ -5,7 +5,6 @@ import (
 	"io"
 	"os"
 
-	"jgload/internal/format"
 	"jgload/internal/source/file"
 	"jgload/internal/source/mysql"
 	"jgload/internal/work"
@@ -58,24 +57,4 @@ func (s *scratch) inspect(
 		return nil, err
 	}
 	return files[0], nil
-}
-
-// eachRecord yields the records of a file. A record's Line is its row, from 1.
-func eachRecord(ctx context.Context, file *file.File, yield func(*format.Record)) error {
-	reader, err := file.Open(ctx)
-	if err != nil {
-		return err
-	}
-	defer reader.Close()
-	var chunk format.Chunk
-	for {
-		err := reader.Next(&chunk)
-		if err == io.EOF {
-			return nil
-		}
-		if err != nil {
-			return err
-		}
-		chunk.Parse(yield)
-	}
 }
