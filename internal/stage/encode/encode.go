@@ -62,6 +62,11 @@ func Run(ctx context.Context, space *work.Space, in Input, rows *shuffle.Shuffle
 	if err != nil {
 		return err
 	}
+	for _, out := range outputs {
+		if out.keys != nil {
+			out.keys.finishBlock()
+		}
+	}
 	err = space.Each(ctx, len(in.Edges.Parts), func(ctx context.Context, worker, part int) error {
 		Edges(ctx, space, plan, in.Edges.Parts[part], outputs[worker])
 		return nil
@@ -76,7 +81,7 @@ func Run(ctx context.Context, space *work.Space, in Input, rows *shuffle.Shuffle
 
 func (in Input) plan(rows *shuffle.Shuffle) *Plan {
 	return &Plan{
-		Mapping: in.Mapping, Layout: in.Layout, Wanted: rows.Filter(), KeyProperty: in.KeyProperty,
+		Mapping: in.Mapping, Layout: in.Layout, Wanted: rows.Filter(),
 		VertexIDs: in.VertexIDs.Numbering(in.Layout, janus.VertexIDs), RelationIDs: in.RelationIDs.Numbering(in.Layout, janus.RelationIDs),
 		EdgeNumbers: in.Spool.EdgeNumbers, EdgeRecords: uint64(in.Spool.EdgeRecords), KeepsGaps: in.KeepsGaps,
 		Graph: in.Graph, Catalog: in.Catalog, Timestamp: in.Timestamp, Now: in.Now, Resumed: in.Resumed, Unchanged: in.Unchanged,
@@ -92,7 +97,7 @@ func (in Input) output(worker int, rows *shuffle.Shuffle) Output {
 		out.Expected = in.Expected.Writer(worker)
 	}
 	if in.KeyBlocks != nil {
-		out.KeyBlocks = in.KeyBlocks[worker]
+		out.keys = &keyList{key: in.KeyProperty, out: in.KeyBlocks[worker]}
 	}
 	return out
 }

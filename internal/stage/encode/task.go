@@ -26,7 +26,6 @@ type Plan struct {
 	EdgeNumbers            scan.EdgeNumbers
 	EdgeRecords            uint64
 	KeepsGaps              bool
-	KeyProperty            *janus.RelationType
 	// Wanted is set if only some parts are written, as by a shard or a resumed job. It tells the rows that are in them.
 	Wanted func(table janus.Table, key []byte) bool
 
@@ -44,8 +43,8 @@ type Output struct {
 	Delete   func(table janus.Table, d store.Deletion)
 	Expected *readback.Writer
 	// These may be nil. See Input.
-	KeyBlocks *exchange.Stream
-	Observe   func(on, label string, properties []janus.Property)
+	keys    *keyList
+	Observe func(on, label string, properties []janus.Property)
 }
 
 // newRowKeyBuffer takes a whole cache line, so that it shares none with that of another worker.
@@ -71,13 +70,10 @@ func Vertices(ctx context.Context, space *work.Space, plan *Plan, bin keymap.Bin
 		defer space.Done.Add(int64(len(updates)))
 		return updater.updateVertices(ctx, updates)
 	}}
-	keys := keyList{key: plan.KeyProperty, out: out.KeyBlocks}
 	rowKey := newRowKeyBuffer()
 	var created int64
-	var closedGaps uint64
 	var v janus.Vertex
 	for in := range bin.Drain(plan.EdgeRecords) {
-		in.FirstRelation -= closedGaps
 		if in.Stored != 0 {
 			properties := plan.Mapping.Unpack(nil, slices.Clone(in.Properties))
 			in.GiveIDs(plan.RelationIDs, properties)
@@ -90,10 +86,10 @@ func Vertices(ctx context.Context, space *work.Space, plan *Plan, bin keymap.Bin
 		v.ID = plan.VertexIDs.ID(in.Number)
 		v.Label = label.Vertex
 		v.ExistsRelation, v.LabelRelation = in.OwnIDs(plan.RelationIDs)
-		v.Properties = plan.Mapping.Unpack(v.Properties[:0], in.Properties)
-		unused := in.GiveIDs(plan.RelationIDs, v.Properties)
+		v.Properties = in.Unpack(plan.Mapping, v.Properties)
+		in.GiveIDs(plan.RelationIDs, v.Properties)
 		if !plan.KeepsGaps {
-			closedGaps += unused
+			in.CloseGap(v.Properties)
 		}
 		created++
 		if plan.Wanted != nil && plan.skips(rowKey, v.ID) {
@@ -101,19 +97,19 @@ func Vertices(ctx context.Context, space *work.Space, plan *Plan, bin keymap.Bin
 		} else {
 			encoder.Vertex(&v)
 		}
-		if out.KeyBlocks != nil {
-			keys.add(&v)
+		if out.keys != nil {
+			out.keys.add(&v)
 		}
 		if out.Observe != nil {
 			out.Observe(janus.OnVertex, label.Name, v.Properties)
 		}
 	}
-	keys.finishBlock()
 	space.Done.Add(created)
 	return updates.Finish()
 }
 
-// keyList writes the blocks of the ledger's list of new vertices by one key.
+// keyList writes the blocks of the ledger's list of new vertices by one key. One serves all tasks of a worker, since
+// a new block for each would keep the garbage collector running.
 type keyList struct {
 	key   *janus.RelationType
 	out   *exchange.Stream

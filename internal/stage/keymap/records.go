@@ -44,7 +44,7 @@ type Numbered struct {
 	Vertex
 	Number        uint64 // of a new vertex
 	FirstRelation uint64
-	count         uint64 // of relation numbers
+	count         uint64 // of relation numbers; 0 until they are counted
 }
 
 // relations is how many numbers are set aside for the vertex. It leaves one unused for each packed property that gets no
@@ -55,14 +55,17 @@ func (v Vertex) relations() uint64 {
 
 // Drain yields the bin's vertices and frees them. A job's relation numbers go first to its edge records, in the order of
 // the input, and then to its vertices.
-func (b Bin) Drain(edgeRecords uint64) iter.Seq[Numbered] {
-	return func(yield func(Numbered) bool) {
+func (b Bin) Drain(edgeRecords uint64) iter.Seq[*Numbered] {
+	return func(yield func(*Numbered) bool) {
 		v := Numbered{Number: b.FirstVertex, FirstRelation: edgeRecords + b.FirstRelation}
 		for record := range b.Records.Drain().All {
 			v.Vertex = ParseVertex(record)
-			v.count = v.relations()
-			if !yield(v) {
+			v.count = 0
+			if !yield(&v) {
 				return
+			}
+			if v.count == 0 {
+				v.count = v.relations()
 			}
 			v.FirstRelation += v.count
 			if v.Stored == 0 {
@@ -77,12 +80,23 @@ func (v *Numbered) OwnIDs(relations *ids.Numbering) (exists, label uint64) {
 	return relations.ID(v.FirstRelation), relations.ID(v.FirstRelation + 1)
 }
 
-// GiveIDs sets those of the vertex's unpacked properties, and returns how many of its numbers are left unused.
-func (v *Numbered) GiveIDs(relations *ids.Numbering, properties []janus.Property) (unused uint64) {
+// Unpack puts the vertex's properties in dst's place.
+func (v *Numbered) Unpack(m *mapping.Mapping, dst []janus.Property) []janus.Property {
+	dst, packed := m.UnpackAndCount(dst[:0], v.Properties)
+	v.count = ownRelations + uint64(packed)
+	return dst
+}
+
+// GiveIDs sets those of the vertex's unpacked properties.
+func (v *Numbered) GiveIDs(relations *ids.Numbering, properties []janus.Property) {
 	for i := range properties {
 		properties[i].Relation = relations.ID(v.FirstRelation + ownRelations + uint64(i))
 	}
-	return v.count - ownRelations - uint64(len(properties))
+}
+
+// CloseGap gives the numbers that an unpacked vertex leaves unused to the bin's next vertices.
+func (v *Numbered) CloseGap(properties []janus.Property) {
+	v.count = ownRelations + uint64(len(properties))
 }
 
 // AddStored writes a vertex, with its key in one slot, for Input.Stored. It returns the buffer for the next call.
