@@ -79,8 +79,10 @@ func (h testHome) listeningPorts() (ports []int) {
 	}
 	proc, err := procfs.NewDefaultFS()
 	must(h.t, err)
+	//lint:ignore SA1019 Netlink is only faster, and a test has few sockets.
 	sockets, err := proc.NetTCP()
 	must(h.t, err)
+	//lint:ignore SA1019 As above.
 	sockets6, _ := proc.NetTCP6() // absent without IPv6
 	for _, socket := range append(sockets, sockets6...) {
 		const listening = 0x0a
