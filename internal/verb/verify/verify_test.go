@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -348,7 +349,7 @@ func TestADifferenceHasTheKeysAndIDsOfItsElement(t *testing.T) {
 type countingGraph struct {
 	graph.Opener
 	store.Reader
-	rows int
+	rows atomic.Int64
 }
 
 func (c *countingGraph) Open(ctx context.Context, purpose graph.Purpose, notice func(string)) (*graph.Graph, error) {
@@ -361,7 +362,7 @@ func (c *countingGraph) Open(ctx context.Context, purpose graph.Purpose, notice 
 }
 
 func (c *countingGraph) Read(ctx context.Context, table janus.Table, rows [][]byte, slice store.Slice, yield func(int, *store.Cell)) error {
-	c.rows += len(rows)
+	c.rows.Add(int64(len(rows)))
 	return c.Reader.Read(ctx, table, rows, slice, yield)
 }
 
@@ -369,8 +370,8 @@ func TestKeysAreReadOnlyForWhatIsListed(t *testing.T) {
 	withPeople(t, func(t *testing.T, p *people) {
 		counting := &countingGraph{Opener: p.Graph}
 		p.verify(verify.Options{Graph: counting, Input: p.input})
-		if counting.rows > 0 {
-			t.Errorf("%d rows of a clean graph were read by key", counting.rows)
+		if counting.rows.Load() > 0 {
+			t.Errorf("%d rows of a clean graph were read by key", counting.rows.Load())
 		}
 		const extra = 1500
 		var want []string
@@ -383,8 +384,8 @@ func TestKeysAreReadOnlyForWhatIsListed(t *testing.T) {
 			listed++
 			return listed < 3
 		}})
-		if result.Differences != extra || listed != 3 || counting.rows > 20 {
-			t.Errorf("%d rows were read to list %d of %d differences", counting.rows, listed, result.Differences)
+		if result.Differences != extra || listed != 3 || counting.rows.Load() > 20 {
+			t.Errorf("%d rows were read to list %d of %d differences", counting.rows.Load(), listed, result.Differences)
 		}
 		p.finds(p.input, want...)
 	})
