@@ -53,7 +53,7 @@ type Job struct {
 	BlockSize   uint64   `json:"block_size"`
 	VertexIDs   ids.Pool `json:"vertex_ids"`
 	RelationIDs ids.Pool `json:"relation_ids"`
-	// KeepsGaps is encode.Input.KeepsGaps. It is false only for a job that an earlier release began.
+	// KeepsGaps is encode.Job.KeepsGaps. It is false only for a job that an earlier release began.
 	KeepsGaps bool `json:"keeps_gaps,omitempty"`
 	// StaticIDs and PartitionedIDs are for vertices with such labels.
 	StaticIDs      ids.Pool `json:"static_ids,omitempty"`

@@ -21,14 +21,10 @@ import (
 	"jgload/internal/work"
 )
 
-// Input is a job's checked records, and the ids for them.
-type Input struct {
-	Mapping                *mapping.Mapping // bound to the graph's catalog
-	Spool                  *scan.Spool
-	Keys                   *keymap.Map
-	Edges                  *edges.Set
-	Layout                 janus.IDLayout
-	VertexIDs, RelationIDs ids.Pool
+// Job is what the cells depend on, beside the records and their ids.
+type Job struct {
+	Mapping *mapping.Mapping // bound to the graph's catalog
+	Layout  janus.IDLayout
 	// KeepsGaps leaves unused the relation numbers that a vertex does not need. Without it they go to the bin's next vertices,
 	// whose ids then depend on the number of bins, and so on the workers. A job must go on as it began.
 	KeepsGaps bool
@@ -39,6 +35,16 @@ type Input struct {
 	Now       func() int64 // the latest timestamp that a writer with a good clock can have used
 	Resumed   bool         // an earlier command may have written some of the cells
 	Unchanged bool         // nobody has written between the matching of the elements and Timestamp
+}
+
+// Input is a job's checked records, and the ids for them.
+type Input struct {
+	Job
+	Spool                  *scan.Spool
+	Keys                   *keymap.Map
+	Edges                  *edges.Set
+	VertexIDs, RelationIDs ids.Pool
+	// These are for updates.
 	Deletions *erase.Plan
 	Expected  *readback.Expected
 	// Observe, if set, sees each new element. It is called concurrently.
@@ -81,10 +87,12 @@ func Run(ctx context.Context, space *work.Space, in Input, rows *shuffle.Shuffle
 
 func (in Input) plan(rows *shuffle.Shuffle) *Plan {
 	return &Plan{
-		Mapping: in.Mapping, Layout: in.Layout, Wanted: rows.Filter(),
-		VertexIDs: in.VertexIDs.Numbering(in.Layout, janus.VertexIDs), RelationIDs: in.RelationIDs.Numbering(in.Layout, janus.RelationIDs),
-		EdgeNumbers: in.Spool.EdgeNumbers, EdgeRecords: uint64(in.Spool.EdgeRecords), KeepsGaps: in.KeepsGaps,
-		Graph: in.Graph, Catalog: in.Catalog, Timestamp: in.Timestamp, Now: in.Now, Resumed: in.Resumed, Unchanged: in.Unchanged,
+		Job:         in.Job,
+		VertexIDs:   in.VertexIDs.Numbering(in.Layout, janus.VertexIDs),
+		RelationIDs: in.RelationIDs.Numbering(in.Layout, janus.RelationIDs),
+		EdgeNumbers: in.Spool.EdgeNumbers,
+		EdgeRecords: uint64(in.Spool.EdgeRecords),
+		Wanted:      rows.Filter(),
 	}
 }
 

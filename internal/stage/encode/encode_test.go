@@ -141,7 +141,8 @@ func (s *scenario) run(ctx context.Context, t *testing.T, r resources, dir strin
 	if s.infers {
 		catalog = s.catalog(t, withoutInferableLabels)
 	}
-	in := encode.Input{Mapping: s.mapping(t, catalog, r.chunkSize), Layout: layout, VertexIDs: vertexPool, RelationIDs: relationPool}
+	job := encode.Job{Mapping: s.mapping(t, catalog, r.chunkSize), Layout: layout}
+	in := encode.Input{Job: job, VertexIDs: vertexPool, RelationIDs: relationPool}
 	parts := r.parts
 	if parts == nil {
 		parts = []store.Part{{Table: janus.EdgeStore, Of: 1}, {Table: janus.GraphIndex, Of: 1}}

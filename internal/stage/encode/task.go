@@ -18,22 +18,14 @@ import (
 	"jgload/internal/work"
 )
 
-// Plan is what all tasks read, and none changes. The fields that Input has too are described there.
+// Plan is what all tasks read, and none changes.
 type Plan struct {
-	Mapping                *mapping.Mapping
-	Layout                 janus.IDLayout
+	Job
 	VertexIDs, RelationIDs *ids.Numbering
 	EdgeNumbers            scan.EdgeNumbers
 	EdgeRecords            uint64
-	KeepsGaps              bool
 	// Wanted is set if only some parts are written, as by a shard or a resumed job. It tells the rows that are in them.
 	Wanted func(table janus.Table, key []byte) bool
-
-	Graph              *stored.Graph
-	Catalog            *janus.Catalog
-	Timestamp          int64
-	Now                func() int64
-	Resumed, Unchanged bool
 }
 
 // Output is where a task writes. All of it may be shared with the worker's other tasks.

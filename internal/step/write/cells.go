@@ -112,12 +112,14 @@ func encodeCells(ctx context.Context, t step.Target, plan *resolve.Plan, rec rec
 	}
 	t.Run.Begin("encode", plan.Totals.Elements())
 	in := encode.Input{
-		Mapping: plan.Mapping, Spool: plan.Spool, Keys: plan.Keys, Edges: plan.Edges, Layout: g.Info.Settings.IDLayout(),
-		VertexIDs: entry.VertexIDs, RelationIDs: entry.RelationIDs, KeepsGaps: entry.KeepsGaps, Timestamp: entry.Timestamp,
-		Graph: g.ElementsBefore(entry), Catalog: g.Info.Catalog, Deletions: cells.deletions, Expected: cells.expected,
-		Resumed:   rec.Resumed,
-		Unchanged: hasUpdates && !rec.Resumed && t.Graph.IsUndisturbed(ctx, rec.Mark),
-		Now:       func() int64 { return g.Info.Settings.Time(time.Now().Add(time.Second)) },
+		Job: encode.Job{
+			Mapping: plan.Mapping, Layout: g.Info.Settings.IDLayout(), KeepsGaps: entry.KeepsGaps,
+			Graph: g.ElementsBefore(entry), Catalog: g.Info.Catalog, Timestamp: entry.Timestamp, Resumed: rec.Resumed,
+			Unchanged: hasUpdates && !rec.Resumed && t.Graph.IsUndisturbed(ctx, rec.Mark),
+			Now:       func() int64 { return g.Info.Settings.Time(time.Now().Add(time.Second)) },
+		},
+		Spool: plan.Spool, Keys: plan.Keys, Edges: plan.Edges, VertexIDs: entry.VertexIDs, RelationIDs: entry.RelationIDs,
+		Deletions: cells.deletions, Expected: cells.expected,
 	}
 	if !cells.documents.isEmpty() {
 		in.Observe = cells.documents.count
