@@ -8,6 +8,7 @@ import (
 	"jgload/internal/graph/ids"
 	"jgload/internal/graph/ledger"
 	"jgload/internal/janus"
+	"jgload/internal/store"
 )
 
 // ClaimerPrefix begins the name under which ids are claimed.
@@ -15,14 +16,6 @@ const ClaimerPrefix = "jgload-"
 
 func (g *Graph) authority(name string) *ids.Authority {
 	return &ids.Authority{Table: g.Claims, Settings: g.Info.Settings, Claimer: ClaimerPrefix + name}
-}
-
-// extendIDs claims blocks under a name, until a pool holds at least so many ids.
-func (g *Graph) extendIDs(ctx context.Context, name string, space janus.Namespace, pool ids.Pool, need uint64) (ids.Pool, error) {
-	if !g.IsDirect() || space == janus.StaticIDs || space == janus.PartitionedIDs {
-		return ids.ExtendThrough(ctx, g.Blocks, g.Info.Settings.IDLayout(), space, pool, need)
-	}
-	return g.authority(name).Extend(ctx, space, pool, need)
 }
 
 // IDsByClaimer returns all blocks that have been won in a namespace, under the names of their winners. The server tells of none.
@@ -42,17 +35,40 @@ func (g *Graph) IDsOf(entry *ledger.Job) ids.Owned {
 	return owned
 }
 
-// ClaimIDs extends a job's pools to at least so many ids. It is safe beside the methods that only read.
-func (g *Graph) ClaimIDs(ctx context.Context, entry *ledger.Job, needs [janus.Namespaces]uint64) error {
+// Claimer claims the ids of one job. It keeps the settings that it needs, so it may work while the catalog is read again.
+type Claimer struct {
+	entry     *ledger.Job
+	layout    janus.IDLayout
+	server    store.BlockSource
+	authority *ids.Authority // nil if the graph is reached through its server alone
+}
+
+// ClaimerOf returns the Claimer of a job.
+func (g *Graph) ClaimerOf(entry *ledger.Job) Claimer {
+	c := Claimer{entry: entry, layout: g.Info.Settings.IDLayout(), server: g.Blocks}
+	if g.IsDirect() {
+		c.authority = g.authority(entry.ID)
+	}
+	return c
+}
+
+// Claim extends the job's pools to at least so many ids.
+func (c Claimer) Claim(ctx context.Context, needs [janus.Namespaces]uint64) error {
 	group, ctx := errgroup.WithContext(ctx)
-	for i, pool := range entry.Pools() {
-		space := janus.Namespace(i)
+	for i, pool := range c.entry.Pools() {
 		group.Go(func() (err error) {
-			*pool, err = g.extendIDs(ctx, entry.ID, space, *pool, needs[i])
+			*pool, err = c.extend(ctx, janus.Namespace(i), *pool, needs[i])
 			return err
 		})
 	}
 	return group.Wait()
+}
+
+func (c Claimer) extend(ctx context.Context, space janus.Namespace, pool ids.Pool, need uint64) (ids.Pool, error) {
+	if c.authority == nil || space == janus.StaticIDs || space == janus.PartitionedIDs {
+		return ids.ExtendThrough(ctx, c.server, c.layout, space, pool, need)
+	}
+	return c.authority.Extend(ctx, space, pool, need)
 }
 
 // HoldsIDs is false once a job's claims are gone, as when the graph has been cleared: its ids may be another's by then.

@@ -21,7 +21,7 @@ func enter(ctx context.Context, t step.Target, plan *resolve.Plan, entry *ledger
 	if err := plan.RefuseOverlap(g.Ledger); err != nil {
 		return err
 	}
-	if err := g.ClaimIDs(ctx, entry, idsNeeded(plan)); err != nil {
+	if err := g.ClaimerOf(entry).Claim(ctx, idsNeeded(plan)); err != nil {
 		return err
 	}
 	if t.Route.Delivery == route.None && plan.SharesColumns() {

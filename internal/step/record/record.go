@@ -8,6 +8,7 @@ import (
 	"jgload/internal/graph/ledger"
 	"jgload/internal/janus"
 	"jgload/internal/job"
+	"jgload/internal/stage/keymap"
 	"jgload/internal/step"
 	"jgload/internal/step/identify"
 	"jgload/internal/step/input"
@@ -33,10 +34,10 @@ func ClaimEarly(ctx context.Context, t step.Target, records *input.Records, id i
 	spool := records.Spool
 	needs := [janus.Namespaces]uint64{
 		janus.VertexIDs:   uint64(spool.VertexRecords),
-		janus.RelationIDs: uint64(spool.EdgeRecords + 2*spool.VertexRecords + spool.VertexProperties),
+		janus.RelationIDs: uint64(spool.EdgeRecords + keymap.OwnRelations*spool.VertexRecords + spool.VertexProperties),
 	}
-	g := *t.Graph // Prepare replaces the Info of the original
-	return t.Run.Go(func() error { return g.ClaimIDs(ctx, id.Entry, needs) })
+	claimer := t.Graph.ClaimerOf(id.Entry)
+	return t.Run.Go(func() error { return claimer.Claim(ctx, needs) })
 }
 
 // Prepare checks the disk, and gives the graph the schema that the plan needs. It returns the write mark as that leaves it.
@@ -94,12 +95,8 @@ func Run(ctx context.Context, t step.Target, plan *resolve.Plan, id identify.Job
 		return nil, err
 	}
 	entry := id.Entry
-	isPlanned := entry.State == ledger.Planned
-	if isPlanned && plan.MayRenumberLists(entry) {
-		t.Run.Notice("an earlier release planned the job " + entry.ID + " with ids that cannot be repeated, so this is a new job")
-		entry = id.Fresh
-	} else if isPlanned && (entry.Plan != plan.Digest(t) || !timestampHolds(ctx, t, plan, entry)) {
-		t.Run.Notice("the graph has changed since the job " + entry.ID + " was planned, so this is a new job")
+	if reason := whyStale(ctx, t, plan, entry); reason != "" {
+		t.Run.Notice(reason + ", so this is a new job")
 		entry = id.Fresh
 	}
 	if entry.State == "" {
@@ -108,6 +105,19 @@ func Run(ctx context.Context, t step.Target, plan *resolve.Plan, id identify.Job
 		}
 	}
 	return entry, plan.KeepCopies(entry)
+}
+
+// whyStale says why a job that is only planned can no longer be written under its entry, or returns "".
+func whyStale(ctx context.Context, t step.Target, plan *resolve.Plan, entry *ledger.Job) string {
+	switch {
+	case entry.State != ledger.Planned:
+		return ""
+	case plan.MayRenumberLists(entry):
+		return "an earlier release planned the job " + entry.ID + " with ids that cannot be repeated"
+	case entry.Plan != plan.Digest(t) || !timestampHolds(ctx, t, plan, entry):
+		return "the graph has changed since the job " + entry.ID + " was planned"
+	}
+	return ""
 }
 
 // timestampHolds reports whether a planned job's cells can still be seen. Had somebody since written and deleted one of

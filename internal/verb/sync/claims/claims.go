@@ -120,7 +120,7 @@ func (o *Own) Claim(ctx context.Context, vertices, relations uint64) (ledger.Cla
 // fill gives a dry run ids that no graph reaches.
 func (o *Own) fill(ctx context.Context, entry *ledger.Job, needs [janus.Namespaces]uint64) error {
 	if !o.position.DryRun {
-		return o.graph.ClaimIDs(ctx, entry, needs)
+		return o.graph.ClaimerOf(entry).Claim(ctx, needs)
 	}
 	layout := o.graph.Info.Settings.IDLayout()
 	for space, pool := range entry.Pools() {
