@@ -127,8 +127,8 @@ func (c *Cassandra) Addresses() (addresses []string) {
 func (c *Cassandra) GraphSettings(more ...string) []string {
 	settings := []string{"storage.hostname=" + strings.Join(c.Addresses(), ","), fmt.Sprint("storage.port=", c.Port)}
 	if len(c.Nodes) > 1 {
-		// Without a pause, JanusGraph uses a table that it has just created on a node that has not heard of it.
-		settings = append(settings, "storage.cql.init-wait-time=2000")
+		// Only then does the driver wait for all nodes to hear of a new keyspace or table, before JanusGraph uses it.
+		settings = append(settings, "storage.cql.metadata-schema-enabled=true")
 	}
 	return append(settings, more...)
 }
