@@ -2,6 +2,10 @@ package load_test
 
 import (
 	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
 	"testing"
 
 	"jgload/internal/graph"
@@ -12,6 +16,7 @@ import (
 	"jgload/internal/store/memory"
 	"jgload/internal/testing/graphtest"
 	"jgload/internal/verb/load"
+	"jgload/parsers"
 )
 
 // update changes an indexed and a unique value, and a stored edge, and adds a vertex and an edge.
@@ -128,5 +133,34 @@ func TestShardsWriteOneGraph(t *testing.T) {
 			t.Errorf("the last shard is %s", last.State)
 		}
 		g.Holds(t, "uid", updated...)
+	})
+}
+
+// The id of a LIST value is in its column, and a meta-property leaves a number unused.
+func TestAJobWithMetaPropertiesResumesWithOtherWorkers(t *testing.T) {
+	var lines strings.Builder
+	for i := range 40 {
+		const line = `{"id":"v%d","label":"Person","properties":{"visits":[{"value":1,"properties":{"at":"x"}},{"value":2}]}}`
+		fmt.Fprintf(&lines, line+"\n", i)
+	}
+	path := filepath.Join(t.TempDir(), "graph.json")
+	if err := os.WriteFile(path, []byte(lines.String()), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	with := func(workers int, g *graphtest.Graph) load.Options {
+		opt := options(t, g)
+		opt.Input.Inputs = []parsers.Input{{Path: path}}
+		opt.Resources.Workers = workers
+		return opt
+	}
+	graphtest.Run(t, func(t *testing.T, whole *graphtest.Graph) {
+		mustLoad(t, with(1, whole))
+		g := graphtest.New(t)
+		g.InterruptAfter(whole.Changes() / 2)
+		if _, err := load.Run(t.Context(), with(1, g)); err == nil {
+			t.Fatal("the load was not interrupted")
+		}
+		mustLoad(t, with(4, g))
+		g.Holds(t, "uid", whole.Elements().Lines("uid")...)
 	})
 }
