@@ -43,17 +43,14 @@ type History struct {
 }
 
 // Open reads the schema file, copies what can be read only once, and reads the heads of all files.
+// The options are those that Complete returned.
 func Open(ctx context.Context, run *job.Run, opt Options, history History) (*Input, error) {
-	opt, err := opt.Complete()
+	declared, err := opt.ReadSchema()
 	if err != nil {
 		return nil, err
 	}
-	in := &Input{Options: opt, copies: &copies{run: run, history: history}}
+	in := &Input{Options: opt, Declared: declared, copies: &copies{run: run, history: history}}
 	run.AtEnd(in.copies.close)
-	in.Declared, err = opt.ReadSchema()
-	if err != nil {
-		return nil, err
-	}
 	inputs, err := in.copyTables(ctx, run, history)
 	if err != nil {
 		return nil, err

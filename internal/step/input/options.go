@@ -57,7 +57,7 @@ func (p Policies) check() error {
 	return err
 }
 
-// Complete fills in the defaults and checks the result.
+// Complete fills in the defaults and checks the result. Each verb begins with it.
 func (o Options) Complete() (Options, error) {
 	o.Key = cmp.Or(o.Key, DefaultKey)
 	o.VertexLabel = cmp.Or(o.VertexLabel, janus.DefaultLabel)

@@ -11,6 +11,7 @@ import (
 	"jgload/internal/graph"
 	"jgload/internal/graph/route"
 	"jgload/internal/job"
+	"jgload/internal/step"
 	"jgload/internal/step/identify"
 	"jgload/internal/step/input"
 )
@@ -33,18 +34,27 @@ func Run(ctx context.Context, opt Options) (*Result, error) {
 	if len(opt.Input.Inputs) == 0 {
 		return nil, input.ErrNone
 	}
+	var err error
+	opt.Input, err = opt.Input.Complete()
+	if err != nil {
+		return nil, err
+	}
+	shard, err := step.NewShard(opt.Shard, opt.Shards)
+	if err != nil {
+		return nil, err
+	}
 	if opt.ReportFile != "" {
-		return runAndReport(ctx, opt)
+		return runAndReport(ctx, opt, shard)
 	}
 	result, err := do(ctx, opt.Resources, func(ctx context.Context, run *job.Run) (Result, error) {
-		return load(ctx, run, opt, nil)
+		return load(ctx, run, opt, shard, nil)
 	})
 	return result.unlessFailed(err)
 }
 
 // load lists the verb's steps. After an error, the result says how far it came.
-func load(ctx context.Context, run *job.Run, opt Options, report *findings) (Result, error) {
-	target, err := newTarget(run, opt)
+func load(ctx context.Context, run *job.Run, opt Options, shard *step.Shard, report *findings) (Result, error) {
+	target, err := newTarget(run, opt, shard)
 	if err != nil {
 		return Result{}, err
 	}

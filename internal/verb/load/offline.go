@@ -28,6 +28,10 @@ func Infer(ctx context.Context, resources job.Resources, opt input.Options) (inf
 	if opt.OnMissingVertex != rules.Create {
 		opt.OnMissingVertex = rules.Skip // the vertices may be in another job
 	}
+	opt, err = opt.Complete()
+	if err != nil {
+		return nil, err
+	}
 	_, err = job.Do(ctx, resources, func(ctx context.Context, run *job.Run) (err error) {
 		inferred, err = infer(ctx, run, opt)
 		return err

@@ -16,11 +16,7 @@ import (
 )
 
 // newTarget leaves the graph to be opened.
-func newTarget(run *job.Run, opt Options) (step.Target, error) {
-	shard, err := step.NewShard(opt.Shard, opt.Shards)
-	if err != nil {
-		return step.Target{}, err
-	}
+func newTarget(run *job.Run, opt Options, shard *step.Shard) (step.Target, error) {
 	way, err := route.New(run, opt.Route)
 	return step.Target{Run: run, Route: way, Shard: shard, DryRun: opt.DryRun}, err
 }

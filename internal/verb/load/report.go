@@ -22,8 +22,8 @@ import (
 var reportStart = regexp.MustCompile(`^<!DOCTYPE html>\n(?s:.{0,1000})<title>jgload: `)
 
 // runAndReport is Run with a report, which is written however the job ends.
-func runAndReport(ctx context.Context, opt Options) (*Result, error) {
-	if err := checkForReport(opt); err != nil {
+func runAndReport(ctx context.Context, opt Options, shard *step.Shard) (*Result, error) {
+	if err := checkReportFile(opt); err != nil {
 		return nil, err
 	}
 	page := &report.Page{Began: time.Now(), Graph: opt.GraphName}
@@ -37,7 +37,7 @@ func runAndReport(ctx context.Context, opt Options) (*Result, error) {
 	var found *findings
 	result, err := do(ctx, resources, func(ctx context.Context, run *job.Run) (Result, error) {
 		found = &findings{}
-		return load(ctx, run, opt, found)
+		return load(ctx, run, opt, shard, found)
 	})
 	if found == nil {
 		return nil, err
@@ -64,8 +64,8 @@ func writePage(page *report.Page, path string) error {
 	return private.Write(path, html.Bytes())
 }
 
-// checkForReport refuses wrong options, which deserve no report. It tries the path now, rather than after hours of loading.
-func checkForReport(opt Options) error {
+// checkReportFile tries the path now, rather than after hours of loading.
+func checkReportFile(opt Options) error {
 	path := opt.ReportFile
 	if err := tryToWrite(path); err != nil {
 		return work.Refuse("--report: %v; choose a file in a folder that you can write to", err)
@@ -73,9 +73,7 @@ func checkForReport(opt Options) error {
 	if opt.Input.RejectsFile != "" && isSamePath(opt.Input.RejectsFile, path) {
 		return work.Refuse("--rejects and --report both name %s", path)
 	}
-	_, badInput := opt.Input.Complete()
-	_, badShard := step.NewShard(opt.Shard, opt.Shards)
-	return errors.Join(badInput, badShard, private.RefuseOverwrite("--report", path, reportStart))
+	return private.RefuseOverwrite("--report", path, reportStart)
 }
 
 // tryToWrite leaves the path as it was.

@@ -47,7 +47,11 @@ func restore(ctx context.Context, run *job.Run, dir string, manifest *archive.Ma
 	if err != nil {
 		return Result{}, err
 	}
-	target, err := newTarget(run, opt)
+	shard, err := step.NewShard(opt.Shard, opt.Shards)
+	if err != nil {
+		return Result{}, err
+	}
+	target, err := newTarget(run, opt, shard)
 	if err != nil {
 		return Result{}, err
 	}

@@ -33,6 +33,11 @@ type Result struct {
 // Run reads a whole graph, and compares it with itself and with the input, if there is any.
 func Run(ctx context.Context, opt Options) (*Result, error) {
 	opt.Input.RejectsFile = ""
+	var err error
+	opt.Input, err = opt.Input.Complete()
+	if err != nil {
+		return nil, err
+	}
 	var result Result
 	timing, err := job.Do(ctx, opt.Resources, func(ctx context.Context, run *job.Run) (err error) {
 		result, err = verify(ctx, run, opt)
