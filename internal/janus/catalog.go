@@ -113,6 +113,14 @@ func (ix *Index) Covers(on, label string) bool {
 	return ix.On == on && (ix.Only == "" || ix.Only == label)
 }
 
+// FieldNames returns those of the index's Fields.
+func (ix *Index) FieldNames() (names []string) {
+	for _, key := range ix.Fields {
+		names = append(names, key.Name)
+	}
+	return names
+}
+
 // Link resolves the references between the catalog's parts and prepares it for encoding.
 func (c *Catalog) Link() error {
 	c.relationTypes = map[string]*RelationType{}

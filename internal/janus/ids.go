@@ -43,6 +43,18 @@ func (l IDLayout) ID(space Namespace, counter uint64) uint64 {
 	return id<<3 | vertexSuffixes[space%Namespaces]
 }
 
+// Split is the inverse of ID, for an id of any claimer and partition.
+func (l IDLayout) Split(space Namespace, id uint64) (counter, tag, partition uint64) {
+	if space != RelationIDs {
+		id >>= 3
+	}
+	count := id >> l.PartitionBits
+	return count >> l.TagBits, count & (1<<l.TagBits - 1), id & (1<<l.PartitionBits - 1)
+}
+
+// CountOf is the number from which JanusGraph builds a vertex's id: its counter with its tag.
+func (l IDLayout) CountOf(vertex uint64) uint64 { return vertex >> (3 + l.PartitionBits) }
+
 // CounterLimit is the bound below which every block must end.
 func (l IDLayout) CounterLimit(space Namespace) uint64 {
 	if space != RelationIDs {
@@ -54,7 +66,7 @@ func (l IDLayout) CounterLimit(space Namespace) uint64 {
 // AppendRowKey appends the edgestore key of a vertex: its id with the partition moved to the top.
 func (l IDLayout) AppendRowKey(dst []byte, vertex uint64) []byte {
 	partition := vertex >> 3 & (1<<l.PartitionBits - 1)
-	return binary.BigEndian.AppendUint64(dst, partition<<(64-l.PartitionBits)|vertex>>(3+l.PartitionBits)<<3|vertex&7)
+	return binary.BigEndian.AppendUint64(dst, partition<<(64-l.PartitionBits)|l.CountOf(vertex)<<3|vertex&7)
 }
 
 // VertexOf is the inverse of AppendRowKey. It is false for the rows that hold the schema.
@@ -68,10 +80,10 @@ func (l IDLayout) VertexOf(rowKey []byte) (uint64, bool) {
 }
 
 // IsOrdinary reports whether a vertex has a label that is neither static nor partitioned.
-func IsOrdinary(vertex uint64) bool { return vertex&7 == 0 }
+func IsOrdinary(vertex uint64) bool { return vertex&7 == vertexSuffixes[VertexIDs] }
 
 // IsPartitioned reports whether a vertex is spread over several rows, of which only one says that it exists.
-func IsPartitioned(vertex uint64) bool { return vertex&7 == 2 }
+func IsPartitioned(vertex uint64) bool { return vertex&7 == vertexSuffixes[PartitionedIDs] }
 
 // Pieces returns the ids under which a vertex has rows: its own, or for a partitioned vertex one in each partition.
 func (l IDLayout) Pieces(vertex uint64) []uint64 {

@@ -43,6 +43,12 @@ func (e *IndexEntries) combine(ix *Index, properties []Property, yield func(*Ind
 	}
 }
 
+// HasDocument reports whether a mixed index has a document for an element, as far as some of its fields show.
+func (ix *Index) HasDocument(on, label string, properties []Property, fieldIDs []uint64) bool {
+	isIndexed := func(p Property) bool { return slices.Contains(fieldIDs, p.Key.ID) }
+	return ix.Covers(on, label) && slices.ContainsFunc(properties, isIndexed)
+}
+
 // RowKey is the row that holds the entries of a one-field index for a bare value.
 func (ix *Index) RowKey(value []byte) []byte { return slices.Concat(ix.prefix, value) }
 

@@ -32,13 +32,36 @@ type layout struct {
 	signature  []*RelationType
 }
 
-var arities = map[string][2]arity{
-	"SINGLE":   {one},
-	"SET":      {onePerPeer},
-	"SIMPLE":   {onePerPeer, onePerPeer},
-	"MANY2ONE": {one, onePerPeer},
-	"ONE2MANY": {onePerPeer, one},
-	"ONE2ONE":  {one, one},
+// aritiesOf takes a key's cardinality or a label's multiplicity.
+func aritiesOf(name string) [2]arity {
+	switch name {
+	case "SINGLE":
+		return [2]arity{one}
+	case "SET":
+		return [2]arity{onePerPeer}
+	case "SIMPLE":
+		return [2]arity{onePerPeer, onePerPeer}
+	case "MANY2ONE":
+		return [2]arity{one, onePerPeer}
+	case "ONE2MANY":
+		return [2]arity{onePerPeer, one}
+	case "ONE2ONE":
+		return [2]arity{one, one}
+	}
+	return [2]arity{many, many}
+}
+
+// HasRoomForOne reports whether a label's cells have room for only one edge at an end of a vertex. With schema.Both, it
+// reports whether they have room for many there, but for only one between two vertices.
+func (t *RelationType) HasRoomForOne(end schema.Direction) bool {
+	arities := aritiesOf(t.Multiplicity)
+	switch end {
+	case schema.Out:
+		return arities[out] == one
+	case schema.In:
+		return arities[in] == one
+	}
+	return arities == [2]arity{onePerPeer, onePerPeer}
 }
 
 func newLayout(t *RelationType, edge, isCopy bool, keys keysByID) (l layout, err error) {
@@ -57,9 +80,9 @@ func newLayout(t *RelationType, edge, isCopy bool, keys keysByID) (l layout, err
 	switch {
 	case isCopy:
 	case edge:
-		l.arity = arities[t.Multiplicity]
+		l.arity = aritiesOf(t.Multiplicity)
 	default:
-		l.arity = arities[t.Cardinality]
+		l.arity = aritiesOf(t.Cardinality)
 	}
 	if t.Direction != "IN" {
 		l.heads[out] = head(t.ID, edge, isCopy, false)

@@ -1,6 +1,10 @@
 package janus
 
-import "slices"
+import (
+	"slices"
+
+	"jgload/schema"
+)
 
 // TypesByID returns a new map of the keys, the edge labels and their vertex-centric indexes.
 func (c *Catalog) TypesByID() map[uint64]*RelationType {
@@ -26,15 +30,12 @@ func (c *Catalog) EdgeLabelByID(id uint64) *RelationType {
 func (c *Catalog) IndexedWith(keys []*RelationType) []*RelationType {
 	all := slices.Clone(keys)
 	for _, ix := range c.Indexes {
-		if ix.Mixed || len(ix.Fields)+len(ix.Inline) == 1 {
+		if ix.Mixed || len(ix.Fields)+len(ix.Inline) == 1 || !slices.ContainsFunc(keys, ix.Holds) {
 			continue
 		}
 		members := slices.Clone(ix.Fields)
 		for _, name := range ix.Inline {
 			members = append(members, c.Key(name))
-		}
-		if !slices.ContainsFunc(members, func(key *RelationType) bool { return slices.Contains(keys, key) }) {
-			continue
 		}
 		for _, key := range members {
 			if key != nil && !slices.Contains(all, key) {
@@ -43,6 +44,20 @@ func (c *Catalog) IndexedWith(keys []*RelationType) []*RelationType {
 		}
 	}
 	return all
+}
+
+// IsOpaque reports whether only the server can rewrite a key's stored values, for want of their bytes or of their time to live.
+func (t *RelationType) IsOpaque() bool { return t.Type == schema.Untyped || t.TTL > 0 }
+
+// Holds reports whether the index's entries have values of a key, in a field or inline.
+func (ix *Index) Holds(key *RelationType) bool {
+	return slices.Contains(ix.Fields, key) || slices.Contains(ix.Inline, key.Name)
+}
+
+// CanDerive reports whether a composite index's entries follow from what jgload can read of a stored element.
+func (c *Catalog) CanDerive(ix *Index) bool {
+	isOpaque := func(name string) bool { return c.Key(name) == nil || c.Key(name).IsOpaque() }
+	return !slices.ContainsFunc(ix.Fields, (*RelationType).IsOpaque) && !slices.ContainsFunc(ix.Inline, isOpaque)
 }
 
 // HasTTL reports whether any of the graph's elements or values expire.

@@ -20,20 +20,7 @@ var Limits = [...]Limit{OnePerPair, OnePerSource, OnePerTarget}
 
 // Applies reports whether the edges of a label have the limit. A label that is yet to be inferred is nil, and has none.
 func (l Limit) Applies(label *janus.RelationType) bool {
-	if label == nil {
-		return false
-	}
-	switch label.Multiplicity {
-	case "SIMPLE":
-		return l == OnePerPair
-	case "MANY2ONE":
-		return l == OnePerSource
-	case "ONE2MANY":
-		return l == OnePerTarget
-	case "ONE2ONE":
-		return l != OnePerPair
-	}
-	return false
+	return label != nil && label.HasRoomForOne(l.End())
 }
 
 // IsLimited reports whether any limit applies to a label, which may be nil.

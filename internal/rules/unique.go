@@ -44,11 +44,8 @@ func IsTaken(holder, vertex uint64) bool { return holder != 0 && holder != verte
 
 // SharedValue is for the key of a vertex that would take a row which another holds.
 func SharedValue(ix *janus.Index, holder string) Violation {
-	var fields []string
-	for _, key := range ix.Fields {
-		fields = append(fields, key.Name)
-	}
-	return violation("belongs to a vertex with the same %q as %s; expected a new value in the unique index %q", fields, holder, ix.Name)
+	const format = "belongs to a vertex with the same %q as %s; expected a new value in the unique index %q"
+	return violation(format, ix.FieldNames(), holder, ix.Name)
 }
 
 // SharedInExport is SharedValue for a vertex of an export, where the other has no line by which to name it.

@@ -29,8 +29,15 @@ func Unmergeable(earlier string, cause error) Violation {
 	return violation("cannot be merged with %s: %v", earlier, cause)
 }
 
-// IsStatic reports whether a vertex has a static label. JanusGraph lets such a vertex change only as it is created.
-func IsStatic(vertex uint64) bool { return janus.NamespaceOf(vertex) == janus.StaticIDs }
+// AmbiguousVertex is for a record that could mean any of several stored vertices.
+const AmbiguousVertex Violation = "matches several vertices of the graph, and the label does not choose one of them"
+
+// IsWritable reports whether stored vertices with the ids of a pool can take values and edges. JanusGraph lets one with a
+// static label change only as it is created.
+func IsWritable(pool janus.Namespace) bool { return pool != janus.StaticIDs }
+
+// IsStatic reports whether a stored vertex is not writable.
+func IsStatic(vertex uint64) bool { return !IsWritable(janus.NamespaceOf(vertex)) }
 
 // The violations of a static label: by a vertex's values, and by an end of an edge.
 const (
@@ -57,7 +64,7 @@ func ExistingVertex(policy Policy, m Match) Violation {
 	case policy == Reject && !m.Ours:
 		return "is in the graph already; expected a new one, or --on-existing-vertex keep or update"
 	case m.Ambiguous:
-		return "matches several vertices of the graph, and the label does not choose one of them"
+		return AmbiguousVertex
 	case policy == Update && m.HasValues && m.Static && !m.Ours:
 		return StaticVertex
 	case otherLabel && (policy == Check || policy == Update && m.Label != m.Implied):

@@ -13,29 +13,23 @@ type Owned struct {
 }
 
 // HasVertex reports whether the job creates the vertex.
-func (o *Owned) HasVertex(id uint64) bool {
-	space := janus.NamespaceOf(id)
-	if space == janus.PartitionedIDs { // its partition follows from its count
-		return o.has(space, id>>(3+o.Layout.PartitionBits)<<o.Layout.PartitionBits|o.Layout.Partition)
-	}
-	return o.has(space, id>>3)
-}
+func (o *Owned) HasVertex(id uint64) bool { return o.has(janus.NamespaceOf(id), id) }
 
 // HasRelation reports whether the job creates the edge or the property.
 func (o *Owned) HasRelation(id uint64) bool { return o.has(janus.RelationIDs, id) }
 
-func (o *Owned) has(space janus.Namespace, unpadded uint64) bool {
-	_, found := o.number(space, unpadded)
+func (o *Owned) has(space janus.Namespace, id uint64) bool {
+	_, found := o.number(space, id)
 	return found
 }
 
 // number is the inverse of Numbering.ID.
-func (o *Owned) number(space janus.Namespace, unpadded uint64) (uint64, bool) {
-	counter := unpadded >> (o.Layout.PartitionBits + o.Layout.TagBits)
+func (o *Owned) number(space janus.Namespace, id uint64) (uint64, bool) {
+	counter, at := locate(o.Layout, space, id)
 	var before uint64
 	for _, run := range o.Pools[space] {
 		offset := counter - run.Start
-		if offset < run.Count && run.id(o.Layout, janus.RelationIDs, offset) == unpadded {
+		if offset < run.Count && run.strand(space) == at {
 			return before + offset, true
 		}
 		before += run.Count

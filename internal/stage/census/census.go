@@ -59,7 +59,10 @@ func (c *Census) Take(ctx context.Context, m *mapping.Mapping, keys *keymap.Map,
 	// Two sets of these are open at once, beside a tally's.
 	bins := min(work.PowerOfTwo(max(keys.Touched/verticesPerBin, int64(c.space.Workers))), c.space.MaxBins/4)
 	vertices, departures := c.space.NewBins(c.space.Workers, bins), c.space.NewBins(c.space.Workers, bins)
-	values := newIndexValues(c.space, m, int64(keys.Vertices), set.Counts.Created)
+	values, err := newIndexValues(c.space, m, int64(keys.Vertices), set.Counts.Created)
+	if err != nil {
+		return nil, err
+	}
 	if err := c.scatterVertices(ctx, keys, vertices, values); err != nil {
 		return nil, err
 	}

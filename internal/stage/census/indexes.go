@@ -14,24 +14,34 @@ import (
 
 const listedValues = 5
 
-// index is a composite index in terms of slots, since an inferred one is not yet in any catalog.
-type index struct {
-	janus.Index // only its name and what it covers
-	slots       []int
-}
-
 // indexValues counts the entries that new elements add to each row of each composite index.
 // A subject is the index's number, and then each value as a field.
 type indexValues struct {
-	mapping  *mapping.Mapping
-	indexes  []index
-	tally    *tally
-	subjects [][]byte // of each worker
+	mapping *mapping.Mapping
+	// keys and indexes stand in for the graph's, which lacks the inferred ones. A key's id is its slot, and an index's
+	// its number.
+	keys    []*janus.RelationType
+	indexes []*janus.Index
+	tally   *tally
+	buffers []indexBuffers // of each worker
 }
 
-func newIndexValues(space *work.Space, m *mapping.Mapping, vertices, edges int64) *indexValues {
+type indexBuffers struct {
+	entries    janus.IndexEntries
+	properties []janus.Property
+	subject    []byte
+}
+
+func newIndexValues(space *work.Space, m *mapping.Mapping, vertices, edges int64) (*indexValues, error) {
 	const bytesPerEntry = 40
-	v := &indexValues{mapping: m, indexes: indexesOf(m), subjects: make([][]byte, space.Workers)}
+	v := &indexValues{mapping: m, indexes: indexesOf(m), buffers: make([]indexBuffers, space.Workers)}
+	for i, slot := range m.Slots {
+		v.keys = append(v.keys, &janus.RelationType{ID: uint64(i), Name: slot.Name, TypeName: slot.Type.String()})
+	}
+	standIns := janus.Catalog{Keys: v.keys, Indexes: slices.Clone(v.indexes)}
+	if err := standIns.Link(); err != nil {
+		return nil, err
+	}
 	var entries int64
 	for _, ix := range v.indexes {
 		if ix.On == janus.OnVertex {
@@ -41,35 +51,36 @@ func newIndexValues(space *work.Space, m *mapping.Mapping, vertices, edges int64
 		}
 	}
 	v.tally = newTally(space, entries*bytesPerEntry)
-	return v
+	return v, nil
 }
 
-// indexesOf returns the indexes for all of whose fields the input has a column.
-func indexesOf(m *mapping.Mapping) (indexes []index) {
-	slotOf := func(name string) int {
-		return slices.IndexFunc(m.Slots, func(s *mapping.Slot) bool { return s.Name == name })
+// indexesOf returns stand-ins for the indexes for all of whose fields the input has a column.
+func indexesOf(m *mapping.Mapping) (indexes []*janus.Index) {
+	add := func(name, on, only string, fields []string) {
+		ix := &janus.Index{ID: uint64(len(indexes)), Name: name, On: on, Only: only}
+		for _, field := range fields {
+			slot := slices.IndexFunc(m.Slots, func(s *mapping.Slot) bool { return s.Name == field })
+			if slot < 0 {
+				return
+			}
+			ix.FieldIDs = append(ix.FieldIDs, uint64(slot))
+		}
+		indexes = append(indexes, ix)
 	}
 	for _, slot := range m.Slots {
 		if slot.Key == nil {
 			continue
 		}
 		for _, ix := range slot.Key.Indexes {
-			if ix.Mixed || ix.Fields[0] != slot.Key {
-				continue
-			}
-			var slots []int
-			for _, key := range ix.Fields {
-				slots = append(slots, slotOf(key.Name))
-			}
-			if !slices.Contains(slots, -1) {
-				indexes = append(indexes, index{*ix, slots})
+			if !ix.Mixed && ix.Fields[0] == slot.Key {
+				add(ix.Name, ix.On, ix.Only, ix.FieldNames())
 			}
 		}
 	}
 	// The job fails by itself if its schema cannot be inferred.
 	if inferred, _ := m.Inferred(); inferred != nil {
 		for _, ix := range inferred.Indexes {
-			indexes = append(indexes, index{janus.Index{Name: ix.Name, On: janus.OnVertex}, []int{slotOf(ix.Keys[0])}})
+			add(ix.Name, janus.OnVertex, "", ix.Keys)
 		}
 	}
 	return indexes
@@ -86,27 +97,20 @@ func (v *indexValues) addEdge(worker int, label uint32, packed []byte) {
 }
 
 func (v *indexValues) add(worker int, on, label string, packed []byte) {
-	for i := range v.indexes {
-		if ix := &v.indexes[i]; ix.Covers(on, label) {
-			v.subjects[worker] = v.combine(worker, binary.AppendUvarint(v.subjects[worker][:0], uint64(i)), ix.slots, packed)
+	b := &v.buffers[worker]
+	b.properties = b.properties[:0]
+	for len(packed) > 0 {
+		slot, value, rest := mapping.NextProperty(packed)
+		b.properties = append(b.properties, janus.Property{Key: v.keys[slot], Value: value})
+		packed = rest
+	}
+	b.entries.Each(on, label, b.properties, func(ix *janus.Index, _ []byte, fields []*janus.Property) {
+		b.subject = binary.AppendUvarint(b.subject[:0], ix.ID)
+		for _, p := range fields {
+			b.subject = janus.AppendField(b.subject, p.Value)
 		}
-	}
-}
-
-// combine counts one entry for each combination of values, as JanusGraph makes them. It returns the subject's buffer.
-func (v *indexValues) combine(worker int, subject []byte, slots []int, packed []byte) []byte {
-	if len(slots) == 0 {
-		v.tally.add(worker, subject, 1)
-		return subject
-	}
-	for rest, chosen := packed, len(subject); len(rest) > 0; {
-		slot, value, next := mapping.NextProperty(rest)
-		rest = next
-		if slot == slots[0] {
-			subject = v.combine(worker, janus.AppendField(subject[:chosen], value), slots[1:], packed)
-		}
-	}
-	return subject
+		v.tally.add(worker, b.subject, 1)
+	})
 }
 
 // mostShared returns the indexes that get entries, the one with the largest row first.
@@ -126,15 +130,13 @@ func (v *indexValues) mostShared(ctx context.Context) ([]report.Index, error) {
 			found[i].Heavy++
 		}
 		if count > 1 && shared[i].mayTake(count) {
-			shared[i].add(report.Value{Text: v.text(v.indexes[i].slots, subject[size:]), Entries: count})
+			shared[i].add(report.Value{Text: v.text(v.indexes[i].FieldIDs, subject[size:]), Entries: count})
 		}
 	})
 	for i, ix := range v.indexes {
 		found[i].Name = ix.Name
 		found[i].Shared = shared[i].list
-		for _, slot := range ix.slots {
-			found[i].Keys = append(found[i].Keys, v.mapping.Slots[slot].Name)
-		}
+		found[i].Keys = ix.FieldNames()
 	}
 	found = slices.DeleteFunc(found, func(ix report.Index) bool { return ix.Entries == 0 })
 	slices.SortFunc(found, func(a, b report.Index) int {
@@ -143,7 +145,7 @@ func (v *indexValues) mostShared(ctx context.Context) ([]report.Index, error) {
 	return found, err
 }
 
-func (v *indexValues) text(slots []int, values []byte) (text string) {
+func (v *indexValues) text(slots []uint64, values []byte) (text string) {
 	for i, slot := range slots {
 		if i > 0 {
 			text += ", "

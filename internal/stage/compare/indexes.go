@@ -95,8 +95,7 @@ func (x *indexFacts) stateCopy(by side, r *janus.Relation, index *janus.Relation
 // The payload is a subject of the element's ids.
 func (x *indexFacts) wantDocuments(on, label string, document uint64, properties []janus.Property, ids ...uint64) {
 	for i, ix := range x.mixedIndexes {
-		isIndexed := func(p janus.Property) bool { return slices.Contains(ix.EnabledIDs, p.Key.ID) }
-		if ix.Covers(on, label) && slices.ContainsFunc(properties, isIndexed) {
+		if ix.HasDocument(on, label, properties, ix.EnabledIDs) {
 			ix.wanted.Add(1)
 			x.subject = appendSubject(x.subject[:0], documentSubject, uint64(i), document)
 			x.content = appendSubject(x.content[:0], halfSubject, ids...)

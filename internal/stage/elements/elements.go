@@ -167,7 +167,7 @@ func (e *encoder) updateEdge(u edges.Update) error {
 func (e *encoder) newVertex(space janus.Namespace, number uint64) uint64 {
 	id := e.numberings[space].ID(number)
 	if space == janus.PartitionedIDs {
-		return -(id >> (3 + e.IDs.Layout.PartitionBits))
+		return -e.IDs.Layout.CountOf(id)
 	}
 	return id
 }

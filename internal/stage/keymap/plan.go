@@ -100,6 +100,6 @@ func (p *Plan) isOurs(v *vertex) bool { return v.ref != Ambiguous && p.earlier.H
 // isSought tells whether the key's indexes would find a vertex with the label. A scan must find no more than they.
 func (p *Plan) isSought(slot int, labelID uint64) bool {
 	indexes := p.keyIndexes[slot]
-	return indexes == nil || indexes[0].Only == "" ||
-		slices.ContainsFunc(indexes, func(ix *janus.Index) bool { return ix.Only == p.labelName(p.labelsByID[labelID]) })
+	covers := func(ix *janus.Index) bool { return ix.Covers(janus.OnVertex, p.labelName(p.labelsByID[labelID])) }
+	return indexes == nil || slices.ContainsFunc(indexes, covers)
 }

@@ -1,6 +1,9 @@
 package keymap
 
-import "jgload/internal/janus"
+import (
+	"jgload/internal/janus"
+	"jgload/internal/rules"
+)
 
 // Ref is the answer to a mention: a stored vertex's id, whose low three bits are zero, or one of the kinds below with a
 // number above them. The top bit marks a partitioned vertex.
@@ -41,18 +44,21 @@ func (r Ref) IsVertex() bool { return r.Kind() <= New }
 
 // ID is that of a stored vertex.
 func (r Ref) ID() uint64 {
-	if r.Kind() == Unwritable {
+	switch {
+	case r.Kind() == Unwritable:
 		return janus.InNamespace(uint64(r), janus.StaticIDs)
+	case r.IsPartitioned():
+		return janus.InNamespace(uint64(r&^partitioned), janus.PartitionedIDs)
 	}
-	return uint64(r&^partitioned | r>>63<<1)
+	return uint64(r)
 }
 
 // in adapts the Ref of a vertex to the kind of its label.
 func (r Ref) in(space janus.Namespace) Ref {
-	switch space {
-	case janus.StaticIDs:
+	switch {
+	case !rules.IsWritable(space):
 		return newRef(Unwritable, r.Number())
-	case janus.PartitionedIDs:
+	case space == janus.PartitionedIDs:
 		return r | partitioned
 	}
 	return r

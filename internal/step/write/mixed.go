@@ -3,7 +3,6 @@ package write
 import (
 	"context"
 	"fmt"
-	"slices"
 	"sync/atomic"
 
 	"jgload/internal/graph/ledger"
@@ -26,8 +25,7 @@ func (c *documentCount) isEmpty() bool { return len(c.indexes) == 0 }
 
 func (c *documentCount) count(on, label string, properties []janus.Property) {
 	for i, ix := range c.indexes {
-		isField := func(p janus.Property) bool { return slices.Contains(ix.Fields, p.Key) }
-		if ix.Covers(on, label) && slices.ContainsFunc(properties, isField) {
+		if ix.HasDocument(on, label, properties, ix.FieldIDs) {
 			c.covered[i].Add(1)
 		}
 	}
