@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 
+	"jgload/internal/definitions"
 	"jgload/internal/janus"
 	"jgload/internal/stage/mapping"
 	"jgload/schema"
@@ -38,7 +39,7 @@ func Obstacle(m *mapping.Mapping, catalog *janus.Catalog, reindexes, partitioned
 	}
 	for _, slot := range m.Slots {
 		if slot.Key != nil && slot.Used() {
-			if obstacle := obstacleIn(slot, updates); obstacle != "" {
+			if obstacle := obstacleIn(slot, catalog, updates); obstacle != "" {
 				return obstacle
 			}
 		}
@@ -50,13 +51,12 @@ func Obstacle(m *mapping.Mapping, catalog *janus.Catalog, reindexes, partitioned
 	return ""
 }
 
-func obstacleIn(slot *mapping.Slot, updates bool) string {
+func obstacleIn(slot *mapping.Slot, catalog *janus.Catalog, updates bool) string {
 	key := slot.Key
-	isOpaque := func(key *janus.RelationType) bool { return key.Type == schema.Untyped }
 	switch {
 	case key == janus.ExpiryKey:
 		return "the export has elements or properties with a TTL"
-	case isOpaque(key):
+	case key.Type == schema.Untyped:
 		return fmt.Sprintf("the property key %q has the type %s", key.Name, key.TypeName)
 	case key.TTL > 0:
 		return fmt.Sprintf("the property key %q has a TTL", key.Name)
@@ -67,14 +67,11 @@ func obstacleIn(slot *mapping.Slot, updates bool) string {
 		if ix.On != janus.OnVertex && ix.On != janus.OnEdge && slot.OnProperties {
 			return fmt.Sprintf("the index %q covers the meta-property %q", ix.Name, key.Name)
 		}
-		if !updates || ix.Mixed {
-			continue
-		}
-		if slices.ContainsFunc(ix.Fields, isOpaque) {
-			return fmt.Sprintf("the index %q joins %q with a key whose values jgload cannot read", ix.Name, key.Name)
-		}
-		if slices.ContainsFunc(ix.Fields, func(other *janus.RelationType) bool { return other.TTL > 0 }) {
-			return fmt.Sprintf("the index %q joins %q with a key that has a TTL", ix.Name, key.Name)
+	}
+	for _, ix := range catalog.Indexes {
+		isRewritten := updates && !ix.Mixed && ix.Status != definitions.Disabled && ix.Holds(key)
+		if isRewritten && !catalog.CanDerive(ix) {
+			return fmt.Sprintf("the index %q joins %q with a key that has a TTL, or whose values jgload cannot read", ix.Name, key.Name)
 		}
 	}
 	return ""

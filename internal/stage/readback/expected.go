@@ -14,7 +14,6 @@ import (
 	"jgload/internal/rules"
 	"jgload/internal/stage/exchange"
 	"jgload/internal/work"
-	"jgload/schema"
 )
 
 // Expected is what updated elements must hold once a job has written. An update reads and then writes with no lock, so
@@ -85,7 +84,7 @@ func (w *Writer) Edge(q stored.EdgeQuery, keys []*janus.RelationType, properties
 		if q.Label != nil || len(key.Indexes) > 0 {
 			w.indexed = true
 		}
-		if key.Type != schema.Untyped && key.TTL == 0 { // others cannot be read, or go by themselves
+		if !key.IsOpaque() {
 			keyIDs = append(keyIDs, key.ID)
 		}
 	}

@@ -124,10 +124,7 @@ func (m *mender) isDerived(c change.Cell) bool {
 		r, err := m.decoder.Relation(c.Column, c.Value)
 		return err == nil && r.Copy != nil
 	}
-	ix := m.indexOf(c)
-	return !slices.ContainsFunc(ix.Fields, isOpaque) && !slices.ContainsFunc(ix.Inline, func(name string) bool {
-		return m.Catalog.Key(name) == nil || isOpaque(m.Catalog.Key(name))
-	})
+	return m.Catalog.CanDerive(m.indexOf(c))
 }
 
 func (m *mender) indexOf(entry change.Cell) *janus.Index {

@@ -7,12 +7,9 @@ import (
 
 	"jgload/internal/change"
 	"jgload/internal/janus"
+	"jgload/internal/rules"
 	"jgload/internal/store"
-	"jgload/schema"
 )
-
-// isOpaque reports whether jgload cannot write a key's index entries, for want of its values' bytes or of their time to live.
-func isOpaque(key *janus.RelationType) bool { return key.Type == schema.Untyped || key.TTL > 0 }
 
 func (m *mender) mendVertex(id uint64, cells []cell) {
 	isBuiltOn := slices.ContainsFunc(cells, func(c cell) bool { return len(c.Key) == 0 })
@@ -54,7 +51,7 @@ func (m *mender) mendVertex(id uint64, cells []cell) {
 		}
 		m.ask(janus.GraphIndex, c.Key, func(entries []store.Cell) {
 			switch {
-			case len(entries) == 0 || janus.IndexedVertex(entries[0].Value) == id:
+			case len(entries) == 0 || !rules.IsTaken(janus.IndexedVertex(entries[0].Value), id):
 				m.write(c)
 			case isSpare:
 				withdraw()
@@ -94,10 +91,7 @@ func (m *mender) followsFromJob(c change.Cell) bool {
 	if c.Table != janus.GraphIndex {
 		return false
 	}
-	ix := m.indexOf(c)
-	return slices.ContainsFunc(m.Properties, func(key *janus.RelationType) bool {
-		return slices.Contains(ix.Fields, key) || slices.Contains(ix.Inline, key.Name)
-	})
+	return slices.ContainsFunc(m.Properties, m.indexOf(c).Holds)
 }
 
 // decodeVertex leaves out the values of opaque keys. A vertex with any other that cannot be read is not readable.
@@ -109,7 +103,7 @@ func (m *mender) decodeVertex(id uint64, cells []cell) (v janus.Vertex, isReadab
 		}
 		r, err := m.decoder.Relation(c.Column, c.Value)
 		switch {
-		case err != nil && r.Type != nil && !isOpaque(r.Type):
+		case err != nil && r.Type != nil && !r.Type.IsOpaque():
 			return v, false
 		case err != nil || r.Copy != nil:
 		case r.Kind == janus.LabelCell:

@@ -3,9 +3,12 @@ package load_test
 import (
 	"errors"
 	"os"
+	"slices"
 	"strings"
 	"testing"
+	"time"
 
+	"jgload/internal/graph/route"
 	"jgload/internal/job"
 	"jgload/internal/rules"
 	"jgload/internal/step/input"
@@ -13,6 +16,7 @@ import (
 	"jgload/internal/verb/load"
 	"jgload/internal/work"
 	"jgload/parsers"
+	"jgload/schema"
 )
 
 func TestEachRecordEndsInOneOutcome(t *testing.T) {
@@ -155,4 +159,24 @@ func TestInferNamesTheFirstRecordIfAllAreBad(t *testing.T) {
 	_, err := load.Infer(t.Context(), graphtest.New(t).Resources(), opt)
 	wantError(t, err, "0.csv:2: ")
 	wantError(t, err, `"old"`)
+}
+
+func TestOnlyTheServerRewritesAnEntryWithAnInlineValueThatExpires(t *testing.T) {
+	expiring := *peopleSchema
+	token := schema.PropertyKey{Name: "token", Type: schema.String, Settings: schema.Settings{TTL: time.Hour}}
+	expiring.PropertyKeys = append(slices.Clone(peopleSchema.PropertyKeys), token)
+	both := schema.Index{Name: "both", Keys: []string{"email"}, Settings: schema.Settings{InlineKeys: []string{"age", "token"}}}
+	expiring.Indexes = []schema.Index{peopleSchema.Indexes[0], both}
+	for _, file := range []string{"uid:ID,email,:LABEL\nann,new@x,Person\n", "uid:ID,age:int,:LABEL\nann,31,Person\n"} {
+		graphtest.Run(t, func(t *testing.T, g *graphtest.Graph) {
+			g.Declare(&expiring)
+			mustLoad(t, options(t, g, storedFiles...))
+			opt := options(t, g, file)
+			opt.Input.OnExistingVertex = rules.Update
+			opt.Route.Engine = route.CQL
+			_, err := load.Run(t.Context(), opt)
+			wantError(t, err, `the index "both" joins`)
+			g.Holds(t, "uid", ann, bob, annKnows)
+		})
+	}
 }
