@@ -40,10 +40,6 @@ func (in *Increment) mayDouble() bool {
 	return len(in.EdgeColumns) > 0 && in.OnExistingEdge == rules.Add
 }
 
-func (in *Increment) merges() bool {
-	return in.OnExistingEdge == rules.Keep || in.OnExistingEdge == rules.Update
-}
-
 // Taken is the outcome of CopyNew.
 type Taken struct {
 	Copied
@@ -196,7 +192,7 @@ func (v *rowSorter) sort(row Row, r receipt) error {
 	}
 
 	v.taken.Rows++
-	if len(v.primaryKey) > 0 && len(v.EdgeColumns) > 0 && !v.merges() && v.old.hasEdges(r) {
+	if len(v.primaryKey) > 0 && len(v.EdgeColumns) > 0 && !v.OnExistingEdge.MergesEdges() && v.old.hasEdges(r) {
 		v.taken.Updated++
 		return v.updated.Add(row)
 	}

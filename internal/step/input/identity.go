@@ -25,7 +25,7 @@ func (r *Records) Fingerprint() string {
 
 // IsInputOf reports whether another job differs from this one at most in its policy for stored vertices.
 func (r *Records) IsInputOf(other *ledger.Job) bool {
-	return slices.ContainsFunc([]rules.Policy{rules.Keep, rules.Update, rules.Reject}, func(policy rules.Policy) bool {
+	return slices.ContainsFunc(existingVertexPolicies, func(policy rules.Policy) bool {
 		return r.fingerprintWith(policy) == other.Fingerprint
 	})
 }

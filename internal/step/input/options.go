@@ -44,14 +44,16 @@ type Policies struct {
 	EdgeKey                                                              string
 }
 
+var existingVertexPolicies = []rules.Policy{rules.Keep, rules.Update, rules.Reject}
+
 func (p Policies) check() error {
 	err := cmp.Or(
 		job.CheckChoice("--on-missing-vertex", p.OnMissingVertex, rules.Reject, rules.Skip, rules.Create),
 		job.CheckChoice("--on-duplicate-vertex", p.OnDuplicateVertex, rules.Reject, rules.First, rules.Merge),
-		job.CheckChoice("--on-existing-vertex", p.OnExistingVertex, rules.Keep, rules.Update, rules.Reject),
+		job.CheckChoice("--on-existing-vertex", p.OnExistingVertex, existingVertexPolicies...),
 		job.CheckChoice("--on-existing-edge", p.OnExistingEdge, rules.Add, rules.Keep, rules.Update),
 	)
-	if err == nil && p.EdgeKey != "" && p.OnExistingEdge != rules.Keep && p.OnExistingEdge != rules.Update {
+	if err == nil && p.EdgeKey != "" && !p.OnExistingEdge.MergesEdges() {
 		return work.Refuse("--edge-key is for --on-existing-edge keep or update; give one of them")
 	}
 	return err

@@ -7,7 +7,6 @@ import (
 
 	"jgload/internal/janus"
 	"jgload/internal/job"
-	"jgload/internal/rules"
 	"jgload/internal/stage/mapping"
 	"jgload/internal/stage/rejects"
 	"jgload/internal/stage/scan"
@@ -65,7 +64,7 @@ func (in *Input) Read(ctx context.Context, run *job.Run, how Reading) (*Records,
 		size += file.Size
 	}
 	run.BeginBytes("read", size)
-	spool, err := scan.Run(ctx, run.Space, mapped, log, in.Options.OnMissingVertex == rules.Create)
+	spool, err := scan.Run(ctx, run.Space, mapped, log, in.Options.OnMissingVertex.CreatesMissing())
 	if err != nil {
 		return nil, err
 	}

@@ -25,7 +25,7 @@ func Infer(ctx context.Context, resources job.Resources, opt input.Options) (inf
 	opt.SchemaFile = ""
 	opt.NoInfer = false
 	opt.RejectsFile = ""
-	if opt.OnMissingVertex != rules.Create {
+	if !opt.OnMissingVertex.CreatesMissing() {
 		opt.OnMissingVertex = rules.Skip // the vertices may be in another job
 	}
 	opt, err = opt.Complete()
