@@ -13,8 +13,8 @@ import (
 
 // Jobs says which cells the jobs in the ledger wrote. What the others wrote is not extra.
 type Jobs struct {
-	// Own has the ids of the job which loaded the input.
-	Own ids.Owned
+	// Own has the ids of the jobs which loaded the input.
+	Own ids.Earlier
 	// Timestamps has those of the other jobs.
 	Timestamps map[int64]bool
 	// IDs has the ids of the other jobs whose cells may have another time: the server's, or an update's.

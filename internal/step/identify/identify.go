@@ -29,8 +29,10 @@ func (j Job) IsResumed() bool { return j.Entry.State == ledger.Writing }
 
 // Earlier is the other jobs that have written the input. It says which elements to look for, and never that they are there.
 type Earlier struct {
+	Jobs []*ledger.Job
+	// These leave out a job whose ids have gone with a clearing of the graph.
 	Last *ledger.Job // or nil
-	IDs  ids.Earlier // of all of them
+	IDs  ids.Earlier
 }
 
 // Unfinished reports whether the last job that wrote the input did not see it through.
@@ -92,8 +94,16 @@ func wroteAll(done *ledger.Job) bool {
 	return !done.PassedOver && done.Vertices.Rejected+done.Edges.Rejected == 0
 }
 
-// withEarlier looks for the other jobs that had an entry's input.
 func withEarlier(ctx context.Context, g *graph.Graph, entry, fresh *ledger.Job) (Job, error) {
+	earlier, err := FindEarlier(ctx, g, entry)
+	if err != nil {
+		return Job{}, err
+	}
+	return Job{Entry: entry, Fresh: fresh, Earlier: earlier}, nil
+}
+
+// FindEarlier looks for the other jobs that had an entry's input.
+func FindEarlier(ctx context.Context, g *graph.Graph, entry *ledger.Job) (Earlier, error) {
 	var earlier Earlier
 	isContinued := map[string]bool{entry.Continues: true}
 	for _, other := range slices.Backward(g.Ledger.Jobs) {
@@ -102,9 +112,10 @@ func withEarlier(ctx context.Context, g *graph.Graph, entry, fresh *ledger.Job) 
 			continue
 		}
 		isContinued[other.Continues] = true
+		earlier.Jobs = append(earlier.Jobs, other)
 		held, err := g.HoldsIDs(ctx, other)
 		if err != nil {
-			return Job{}, err
+			return Earlier{}, err
 		}
 		if held {
 			earlier.IDs = append(earlier.IDs, g.IDsOf(other))
@@ -113,5 +124,5 @@ func withEarlier(ctx context.Context, g *graph.Graph, entry, fresh *ledger.Job) 
 			earlier.Last = other
 		}
 	}
-	return Job{Entry: entry, Fresh: fresh, Earlier: earlier}, nil
+	return earlier, nil
 }

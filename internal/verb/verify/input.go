@@ -2,6 +2,7 @@ package verify
 
 import (
 	"context"
+	"slices"
 
 	"jgload/internal/graph"
 	"jgload/internal/graph/ledger"
@@ -37,43 +38,44 @@ func readInput(ctx context.Context, run *job.Run, g *graph.Graph, in *input.Inpu
 type expected struct {
 	records  *input.Records
 	elements *compare.Input
-	own      *ledger.Job // the job that loaded the input, if any
+	own      *ledger.Job // the last job that loaded the input, if any
 	// storedKeys takes the graph's vertices from the scan to the join with the records.
 	storedKeys *spill.Bins
 }
 
 // expect prepares for the scan. The records may be nil.
-func expect(run *job.Run, g *graph.Graph, target compare.Graph, records *input.Records, findings *compare.Findings) expected {
+func expect(
+	ctx context.Context, run *job.Run, g *graph.Graph, target compare.Graph, records *input.Records, findings *compare.Findings,
+) (expected, error) {
 	if records == nil {
-		return expected{}
+		return expected{}, nil
 	}
-	jobs, own := account(g, records.Fingerprint())
+	own, err := identify.FindEarlier(ctx, g, records.NewEntry(g.Info.Settings.BlockSize))
+	if err != nil {
+		return expected{}, err
+	}
 	storedKeys := run.Space.NewBins(run.Space.Workers, records.Spool.Vertices.Len())
 	elements := compare.NewInput(run.Space, target, findings, compare.InputOptions{
-		Mapping: records.Mapping, Jobs: jobs, StoredKeys: storedKeys,
+		Mapping: records.Mapping, Jobs: account(g, own), StoredKeys: storedKeys,
 		EdgeKey: target.Catalog.Key(records.Options.EdgeKey), UpdatesEdges: records.Options.OnExistingEdge == rules.Update,
 	})
-	return expected{records: records, elements: elements, own: own, storedKeys: storedKeys}
+	return expected{records: records, elements: elements, own: own.Last, storedKeys: storedKeys}, nil
 }
 
-// account tells the job that loaded an input from the others, which may have written what the input lacks.
-func account(g *graph.Graph, fingerprint string) (jobs compare.Jobs, own *ledger.Job) {
-	jobs.Timestamps = map[int64]bool{}
+// account tells the jobs that loaded an input from the others, which may have written what the input lacks.
+func account(g *graph.Graph, own identify.Earlier) compare.Jobs {
+	jobs := compare.Jobs{Own: own.IDs, Timestamps: map[int64]bool{}}
 	wasUpdated := g.Ledger.Latest(func(e *ledger.Job) bool { return e.Updates > 0 }) != nil
 	for _, entry := range g.Ledger.Jobs {
-		switch {
-		case !entry.Stands():
-		case entry.Fingerprint == fingerprint:
-			own = entry
-			jobs.Own = g.IDsOf(entry)
-		default:
-			jobs.Timestamps[entry.Timestamp] = true
-			if entry.ByServer() || wasUpdated {
-				jobs.IDs = append(jobs.IDs, g.IDsOf(entry))
-			}
+		if !entry.Stands() || slices.Contains(own.Jobs, entry) {
+			continue
+		}
+		jobs.Timestamps[entry.Timestamp] = true
+		if entry.ByServer() || wasUpdated {
+			jobs.IDs = append(jobs.IDs, g.IDsOf(entry))
 		}
 	}
-	return jobs, own
+	return jobs
 }
 
 // isUnloadable reports whether a load would have stopped at so many bad records. The graph may then have lost what they name.

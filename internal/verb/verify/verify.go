@@ -73,7 +73,10 @@ func verify(ctx context.Context, run *job.Run, opt Options) (Result, error) {
 	if err != nil {
 		return Result{}, err
 	}
-	want := expect(run, g, target, records, findings)
+	want, err := expect(ctx, run, g, target, records, findings)
+	if err != nil {
+		return Result{}, err
+	}
 	scanned, err := scan(ctx, run, g, target, want.elements, findings)
 	if err != nil {
 		return Result{}, err
