@@ -57,6 +57,9 @@ func keepInStep(ctx context.Context, t task, source database, g *graph.Graph, ho
 		return err
 	}
 	defer unlock()
+	if own.HasRestarted() {
+		t.Resnapshot = false
+	}
 	if err := g.Ledger.Refresh(ctx); err != nil {
 		return err
 	}

@@ -133,7 +133,7 @@ func (s starter) startWithout(ctx context.Context) (err error) {
 	if err != nil {
 		return err
 	}
-	at, err = s.source.Anchored(ctx, at)
+	at, err = s.source.Anchored(ctx, s.own.FirstStart(at))
 	if err != nil {
 		return err
 	}

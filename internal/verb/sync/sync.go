@@ -135,9 +135,6 @@ func runSessions(ctx context.Context, t task, connect connector, holder *positio
 		if err == nil || ctx.Err() != nil || !holder.HasHeld || isFinal(err) {
 			return err
 		}
-		if holder.HasRestarted {
-			t.Resnapshot = false
-		}
 		if holder.HasAdvanced {
 			holder.HasAdvanced = false
 			oddErrors = 0

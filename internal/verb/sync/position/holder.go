@@ -21,8 +21,8 @@ var ErrLockLingers = errors.New("MySQL still has the lock of this sync's last co
 type Holder struct {
 	// Name is empty until the first session has found it, unless the user gave one.
 	Name string
-	// HasHeld says that some session has had the position, and HasRestarted that one has stored a new beginning.
-	HasHeld, HasRestarted bool
+	// HasHeld says that some session has had the position.
+	HasHeld bool
 	// HasAdvanced says that one has got work done. Its reader resets it.
 	HasAdvanced bool
 
@@ -32,6 +32,10 @@ type Holder struct {
 	saves  int
 	// formerOwner had the position before, and has it again if a crash of Cassandra takes the last writes back.
 	formerOwner string
+	// restartSerial is that of the head with which this run stored a new beginning, or 0 if it has not, or a crash took that back.
+	restartSerial int
+	// firstStart is where this run first began with no snapshot.
+	firstStart *binlog.Position
 }
 
 // NewHolder is for a sync of some tables, whose name may be empty. It tells of each place in the binlog that it stores.
@@ -70,6 +74,9 @@ func (h *Holder) Take(ctx context.Context, l *ledger.Ledger, lock Lock) (_ *Own,
 	}
 	if !h.HasHeld {
 		h.formerOwner = own.Owner
+	}
+	if own.Owner != h.id || own.Serial < h.restartSerial {
+		h.restartSerial = 0
 	}
 	return own, unlock, nil
 }

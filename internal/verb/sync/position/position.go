@@ -136,8 +136,20 @@ func (o *Own) Restart(ctx context.Context, b Beginning, tables []string) error {
 	if err := o.Save(ctx); err != nil {
 		return err
 	}
-	o.holder.HasRestarted = true
+	o.holder.restartSerial = o.Serial
 	return nil
+}
+
+// HasRestarted reports whether the position is from a Restart of this run.
+func (o *Own) HasRestarted() bool { return o.holder.restartSerial > 0 }
+
+// FirstStart returns the first place that this run has offered. The end of the binlog moves on, so if a crash takes the
+// beginning back, a later one would skip changes.
+func (o *Own) FirstStart(offered binlog.Position) binlog.Position {
+	if o.holder.firstStart == nil {
+		o.holder.firstStart = &offered
+	}
+	return *o.holder.firstStart
 }
 
 // NoteAdvance records that the session has got some work done.
