@@ -76,12 +76,16 @@ type rig struct {
 func withRig(t *testing.T, sources []Source, test func(*rig)) {
 	graphtest.Run(t, func(t *testing.T, g *graphtest.Graph) {
 		g.Declare(shopSchema)
-		r := &rig{t: t, shop: newShop(), graph: g}
-		r.opt = Options{Graph: g, Resources: g.Resources(), Sources: sources, UntilCaughtUp: true}
-		r.opt.Resources.Notice = func(text string) { r.notices = append(r.notices, text) }
-		r.opt.Input = input.Options{MySQL: "sync@tcp(db)/shop", Policies: input.Policies{OnMissingVertex: rules.Skip}}
-		test(r)
+		test(newRig(t, g, sources))
 	})
+}
+
+func newRig(t *testing.T, g *graphtest.Graph, sources []Source) *rig {
+	r := &rig{t: t, shop: newShop(), graph: g}
+	r.opt = Options{Graph: g, Resources: g.Resources(), Sources: sources, UntilCaughtUp: true}
+	r.opt.Resources.Notice = func(text string) { r.notices = append(r.notices, text) }
+	r.opt.Input = input.Options{MySQL: "sync@tcp(db)/shop", Policies: input.Policies{OnMissingVertex: rules.Skip}}
+	return r
 }
 
 func (r *rig) must(err error) {

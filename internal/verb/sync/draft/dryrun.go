@@ -39,7 +39,7 @@ func (r *DryRun) hasRemoved(vertex uint64) bool {
 // assumeCreated acts as if earlier drafts had created those of some vertices that rows can.
 func (d *Draft) assumeCreated(names []facts.Name) {
 	for _, n := range names {
-		if v := d.vertices.byName[n]; !v.exists && !v.wasRemoved && d.config.Mapping.Creates(n) {
+		if v := d.vertices.byName[n]; !v.exists && !v.wasRemoved && !v.isAmbiguous && d.config.Mapping.Creates(n) {
 			v.state = storedState(d.config.IDs.Next(janus.VertexIDs), nil)
 		}
 	}

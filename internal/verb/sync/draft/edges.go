@@ -191,14 +191,11 @@ func (s *edges) takeOffer(p *pair, label *janus.RelationType, signature string) 
 
 // check returns the violation, if the graph cannot take one more edge.
 func (s *edges) check(l facts.Link, key pairKey) error {
-	isStatic := func(end facts.Name) error {
-		return rules.StaticEnd.By(fmt.Sprintf("the edge %q needs the vertex %s, which", l.Label, s.Mapping.Show(end)))
-	}
 	if rules.IsStatic(key.from) {
-		return isStatic(l.From.Name)
+		return rules.StaticEnd.By(s.endOf(l, l.From.Name))
 	}
 	if rules.IsStatic(key.to) {
-		return isStatic(l.To.Name)
+		return rules.StaticEnd.By(s.endOf(l, l.To.Name))
 	}
 	for _, limit := range rules.Limits {
 		if limit.Applies(key.label) && s.isReached(limit, key) {

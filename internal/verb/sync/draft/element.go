@@ -2,6 +2,7 @@ package draft
 
 import (
 	"cmp"
+	"slices"
 
 	"jgload/internal/change"
 	"jgload/internal/janus"
@@ -42,11 +43,12 @@ type vertex struct {
 	// standing has the SINGLE values that stay, though other rows give others.
 	standing map[*janus.RelationType][]byte
 
-	isNew      bool // the graph did not have it when it was read
-	isUnnamed  bool // no row names it any more
-	isTaken    bool // its last row had it for its own, even if an outsider made it
-	withEdges  bool // it goes with whatever edges it has
-	wasRemoved bool // by an earlier flush, or earlier in a dry run
+	isNew       bool // the graph did not have it when it was read
+	isAmbiguous bool // the graph has several, so it counts as none, and takes nothing
+	isUnnamed   bool // no row names it any more
+	isTaken     bool // its last row had it for its own, even if an outsider made it
+	withEdges   bool // it goes with whatever edges it has
+	wasRemoved  bool // by an earlier flush, or earlier in a dry run
 }
 
 type keyValue struct {
@@ -60,6 +62,12 @@ func keyValueOf(p janus.Property) keyValue {
 
 func (v *vertex) keyProperty() janus.Property {
 	return janus.Property{Key: v.key, Value: []byte(v.name.Key)}
+}
+
+// isMeantBy reports whether the vertex's name fits a stored one.
+func (v *vertex) isMeantBy(label string, values []janus.Property) bool {
+	isKey := func(p janus.Property) bool { return p.Key == v.key && string(p.Value) == v.name.Key }
+	return (v.name.Label == "" || v.name.Label == label) && slices.ContainsFunc(values, isKey)
 }
 
 func (v *vertex) labelName() string {

@@ -123,8 +123,11 @@ func (d *Draft) giveLink(ctx context.Context, l facts.Link, answers facts.Questi
 		if v.exists {
 			continue
 		}
+		if v.isAmbiguous {
+			return rules.AmbiguousEnd.By(d.config.endOf(l, end.Name))
+		}
 		if isToCome := answers.IsNamed(end.Name) && end.Role.LookUp; !isToCome {
-			reason := fmt.Errorf("the edge %q needs the vertex %s, which %s", l.Label, m.Show(end.Name), rules.MissingEnd("the tables"))
+			reason := fmt.Errorf("%s %s", d.config.endOf(l, end.Name), rules.MissingEnd("the tables"))
 			isPartners := !m.Creates(end.Name) && d.config.Owners.PartnerCreates(v.kind())
 			return missingEnd{reason, answers.IsUnwanted(end.Name) || isPartners}
 		}
@@ -133,6 +136,11 @@ func (d *Draft) giveLink(ctx context.Context, l facts.Link, answers facts.Questi
 		}
 	}
 	return d.edges.link(l, d.pairOf(l))
+}
+
+// endOf is the subject of a violation by an end of an edge.
+func (c *Config) endOf(l facts.Link, end facts.Name) string {
+	return fmt.Sprintf("the edge %q needs the vertex %s, which", l.Label, c.Mapping.Show(end))
 }
 
 // Leniency is what does not count as a bad record.

@@ -75,6 +75,22 @@ func (d *Draft) NeedsRemoved(row *facts.Row) bool {
 	return len(d.edges.goneVertices) > 0 && (slices.ContainsFunc(row.Mentions, wasRemoved) || slices.ContainsFunc(row.LookUps(), wasRemoved))
 }
 
+// Ambiguities returns why what a step's row gave before cannot be taken back: the graph has several vertices that it
+// could be on. It leaves to Give those that the row still names.
+func (d *Draft) Ambiguities(s *facts.Step) (reasons []error) {
+	if !d.vertices.hasAmbiguous {
+		return nil
+	}
+	for _, m := range slices.Concat(s.Before.Mentions, s.Before.LookUps()) {
+		isSame := func(other facts.Mention) bool { return other.Name == m.Name }
+		v := d.vertices.byName[m.Name]
+		if v.isAmbiguous && !s.After.Names(m.Name) && !slices.ContainsFunc(s.After.LookUps(), isSame) {
+			reasons = append(reasons, d.vertices.ambiguity(v))
+		}
+	}
+	return reasons
+}
+
 // Withdraw takes back what a step's row gave before, and does not give now.
 func (d *Draft) Withdraw(ctx context.Context, s *facts.Step, answers facts.Questions) error {
 	for _, l := range s.Before.Links {

@@ -9,6 +9,7 @@ import (
 	"jgload/internal/janus"
 	"jgload/internal/store"
 	"jgload/internal/verb/sync/facts"
+	"jgload/internal/verb/sync/owners"
 )
 
 // vertices is those of a draft, with their values.
@@ -21,7 +22,8 @@ type vertices struct {
 	changed []*vertex // since the last flush
 	newest  int64     // the latest time of a cell that was read
 	// hasReused says that rows were found to give stored LIST values. A load would add those again.
-	hasReused bool
+	hasReused    bool
+	hasAmbiguous bool
 }
 
 func newVertices(config *Config, marks *marks) *vertices {
@@ -30,7 +32,7 @@ func newVertices(config *Config, marks *marks) *vertices {
 }
 
 // read reads the graph's cells, past the server's cache. It trusts a likely id or an index entry only if the vertex has
-// the key. Of several such, it takes the first.
+// the key.
 func (s *vertices) read(ctx context.Context, names []facts.Name) error {
 	var wanted []*vertex
 	var likely lists[uint64, *vertex]
@@ -82,7 +84,11 @@ func (s *vertices) lookUp(ctx context.Context, wanted []*vertex) (map[uint64][]*
 	candidates := map[uint64][]*vertex{}
 	err := s.Elements.Cells.Read(ctx, janus.GraphIndex, rows, store.IndexEntries, func(row int, c *store.Cell) {
 		id := janus.IndexedVertex(c.Value)
-		candidates[id] = append(candidates[id], byRow[string(rows[row])]...)
+		for _, v := range byRow[string(rows[row])] {
+			if !slices.Contains(candidates[id], v) { // a LIST key has an entry for each value
+				candidates[id] = append(candidates[id], v)
+			}
+		}
 	})
 	return candidates, err
 }
@@ -94,34 +100,71 @@ func (s *vertices) readCandidates(ctx context.Context, candidates map[uint64][]*
 	if err != nil {
 		return err
 	}
+	var matches lists[*vertex, match]
 	for i, id := range ids {
-		s.addStored(id, found[i], candidates[id])
+		label := s.Mapping.LabelName(found[i].LabelID)
+		s.newest = max(s.newest, found[i].Newest)
+		s.unique.assign(label, found[i].Properties, id)
+		for _, v := range candidates[id] {
+			switch {
+			case !v.isMeantBy(label, found[i].Properties):
+			case s.DryRun.hasRemoved(id):
+				v.wasRemoved = true
+			default:
+				matches.push(v, match{id, &found[i]})
+			}
+		}
 	}
-	if s.OnlyEdges {
-		return nil
+	if !s.OnlyEdges {
+		if err := s.marks.readOfVertices(ctx, ids); err != nil {
+			return err
+		}
 	}
-	return s.marks.readOfVertices(ctx, ids)
+	for v, all := range matches {
+		if err := s.choose(ctx, v, all); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
-func (s *vertices) addStored(id uint64, found stored.Values, wanted []*vertex) {
-	label := s.Mapping.LabelName(found.LabelID)
-	s.newest = max(s.newest, found.Newest)
-	s.unique.assign(label, found.Properties, id)
-	for _, v := range wanted {
-		isKey := func(p janus.Property) bool { return p.Key == v.key && string(p.Value) == v.name.Key }
-		if v.exists || v.name.Label != "" && v.name.Label != label || !slices.ContainsFunc(found.Properties, isKey) {
-			continue
+// match is a stored vertex that has the key and the label of a wanted one.
+type match struct {
+	id uint64
+	*stored.Values
+}
+
+// choose ties a vertex to its match. Of several, its rows mean the one that they have given to, if there is just one such.
+func (s *vertices) choose(ctx context.Context, v *vertex, matches []match) error {
+	if len(matches) > 1 {
+		var ids []uint64
+		for _, m := range matches {
+			ids = append(ids, m.id)
 		}
-		if s.DryRun.hasRemoved(id) {
-			v.wasRemoved = true
-			continue
+		if err := s.marks.readOfVertices(ctx, ids); err != nil {
+			return err
 		}
-		v.state = storedState(id, found.Properties)
-		v.label = s.Mapping.Catalog.VertexLabelByID(found.LabelID)
-		v.isNew = false
-		v.hasUnread = len(found.Unread) > 0
-		v.newest = found.Newest
+		matches = slices.DeleteFunc(matches, func(m match) bool { return !s.hasGivenTo(m) })
 	}
+	if len(matches) != 1 {
+		v.isAmbiguous = true
+		s.hasAmbiguous = true
+		return nil
+	}
+	found := matches[0]
+	v.state = storedState(found.id, found.Properties)
+	v.label = s.Mapping.Catalog.VertexLabelByID(found.LabelID)
+	v.isNew = false
+	v.hasUnread = len(found.Unread) > 0
+	v.newest = found.Newest
+	return nil
+}
+
+func (s *vertices) hasGivenTo(m match) bool {
+	isGiven := func(p janus.Property) bool {
+		return s.marks.Concerns(owners.Element{Vertex: m.id, Relation: p.Relation})
+	}
+	return s.marks.Concerns(owners.Element{Vertex: m.id}) || slices.ContainsFunc(m.Properties, isGiven)
 }
 
 // readUnique reads the rows of unique indexes that some mentions are about to take.

@@ -108,11 +108,11 @@ func (p *pass) settle(ctx context.Context, entries []*entry, isLastTry bool) err
 // isSettled reports whether an entry asks for nothing that the scan has not shown, so that its vertex need not be read.
 func (p *pass) isSettled(e *entry, self *owners.Sync) bool {
 	isSurvey := p.terms.Purpose == Survey
-	if e.id == 0 {
-		return isSurvey
+	if e.id() == 0 {
+		return isSurvey && len(e.stored) == 0
 	}
 	mapping := p.mirror.Mapping()
-	isOwn := self.HasMade(owners.Element{Vertex: e.id})
+	isOwn := self.HasMade(owners.Element{Vertex: e.id()})
 	needsMark := func(m facts.Mention) bool {
 		return len(m.Packed) > 0 || !isOwn && mapping.Takes(m, true) || !m.IsLinked
 	}

@@ -29,7 +29,7 @@ func (p *planner) plan(ctx context.Context, entries []*entry, group owners.Group
 	scanned := make(map[facts.Name]uint64, len(entries))
 	for i, e := range entries {
 		names[i] = e.name
-		scanned[e.name] = e.id
+		scanned[e.name] = e.id()
 	}
 	d := p.mirror.NewDraft(draft.Terms{
 		Owners: group, TakeOver: p.terms.TakeOver, OnlyEdges: p.number == edgePass, TellsOfOrphans: !p.terms.OnlyNoted,

@@ -88,16 +88,25 @@ func nextName(record []byte) (facts.Name, []byte) {
 // entry is the records of one vertex in one pass: what all rows together give it.
 type entry struct {
 	name facts.Name
-	id   uint64 // if a scan has found it
+	// stored has the ids of up to two vertices that a scan has found under the name.
+	stored []uint64
 	facts.Row
 	incoming []facts.Link
+}
+
+// id is 0 unless a scan has found just one vertex.
+func (e *entry) id() uint64 {
+	if len(e.stored) != 1 {
+		return 0
+	}
+	return e.stored[0]
 }
 
 func (e *entry) add(kind byte, rest []byte) {
 	switch kind {
 	case isStored:
-		if e.id == 0 && len(rest) > 0 {
-			e.id = binary.BigEndian.Uint64(rest)
+		if len(rest) > 0 && len(e.stored) < 2 {
+			e.stored = append(e.stored, binary.BigEndian.Uint64(rest))
 		}
 	case isMention:
 		m := facts.Mention{Name: e.name, IsLinked: rest[0]&linkedFlag != 0, IsTheRow: rest[0]&rowFlag != 0, Packed: rest[1:]}

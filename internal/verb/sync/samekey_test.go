@@ -1,0 +1,101 @@
+package sync
+
+import (
+	"errors"
+	"slices"
+	"strings"
+	"testing"
+
+	"jgload/internal/change"
+	"jgload/internal/janus"
+	"jgload/internal/testing/graphtest"
+	"jgload/parsers"
+	"jgload/schema"
+)
+
+// withSharedKeys is withRig for a graph whose key index is not unique.
+func withSharedKeys(t *testing.T, test func(*rig)) {
+	loose := *shopSchema
+	loose.Indexes = []schema.Index{{Name: "byUID", Keys: []string{"uid"}}}
+	graphtest.Run(t, func(t *testing.T, g *graphtest.Graph) {
+		g.Declare(&loose)
+		test(newRig(t, g, []Source{users(), orders(false)}))
+	})
+}
+
+// addUser adds a vertex as an application would.
+func (r *rig) addUser(id uint64, uid int64) *janus.Vertex {
+	catalog := r.graph.Catalog()
+	newRelation := func() uint64 { return r.graph.NewID(janus.RelationIDs) }
+	value := janus.AppendValue(nil, &janus.Value{Type: schema.Long, Int: uid})
+	key := janus.Property{Key: catalog.Key("uid"), Relation: newRelation(), Value: value}
+	v := &janus.Vertex{
+		ID: id, Label: catalog.VertexLabel("User"), ExistsRelation: newRelation(), LabelRelation: newRelation(), Properties: []janus.Property{key},
+	}
+	r.graph.Commit(func(e *change.Encoder) { e.Vertex(change.Vertex{New: v}) })
+	return v
+}
+
+func (r *rig) wantLines(want ...string) {
+	r.t.Helper()
+	slices.Sort(want)
+	if got := r.graph.Elements().Lines("uid"); !slices.Equal(got, want) {
+		r.t.Fatalf("the graph has %q, want %q", got, want)
+	}
+}
+
+func (r *rig) wantAmbiguity() {
+	r.t.Helper()
+	if _, err := r.try(); !errors.As(err, new(*parsers.Error)) || !strings.Contains(err.Error(), "matches several vertices") {
+		r.t.Fatalf("the sync gives %v", err)
+	}
+}
+
+func TestASyncKeepsToItsOwnVertexBesideAnotherWithTheKey(t *testing.T) {
+	withSharedKeys(t, func(r *rig) {
+		lowerID := r.graph.NewID(janus.VertexIDs)
+		r.run("users 1 ann -")
+		r.sync()
+		r.addUser(lowerID, 1)
+
+		r.run("users 1 anna -")
+		r.sync()
+		r.wantLines(`User name="anna" uid=1`, "User uid=1")
+		r.runUnlogged("users 1 anne -")
+		r.sync(resnapshot)
+		r.wantLines(`User name="anne" uid=1`, "User uid=1")
+		r.run("users 1")
+		r.sync()
+		r.wantLines("User uid=1")
+	})
+}
+
+func TestARowIsBadIfItsKeyFitsSeveralVerticesOfOthers(t *testing.T) {
+	for _, row := range []string{"users 1 ann -", "orders 11 1 21 red 5"} {
+		withSharedKeys(t, func(r *rig) {
+			r.sync()
+			r.addUser(r.graph.NewID(janus.VertexIDs), 1)
+			r.addUser(r.graph.NewID(janus.VertexIDs), 1)
+			r.run(row)
+			r.wantAmbiguity()
+			r.wantLines("User uid=1", "User uid=1")
+		})
+	}
+}
+
+func TestADeleteWaitsUntilTheEndOfItsEdgeIsClear(t *testing.T) {
+	withSharedKeys(t, func(r *rig) {
+		lowerID := r.graph.NewID(janus.VertexIDs)
+		r.sync()
+		r.addUser(r.graph.NewID(janus.VertexIDs), 1)
+		r.run("orders 11 1 21 red 5")
+		r.sync()
+		second := r.addUser(lowerID, 1)
+		r.run("orders 11")
+		r.wantAmbiguity()
+
+		r.graph.Commit(func(e *change.Encoder) { e.Vertex(change.Vertex{Old: second}) })
+		r.sync()
+		r.wantLines("User uid=1")
+	})
+}
