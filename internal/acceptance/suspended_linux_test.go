@@ -73,6 +73,7 @@ func TestASuspendedLoadThatLostItsJob(t *testing.T) {
 		g.run(0, "jobs", "abandon", "last")
 		before := g.rawTables().dump()
 		load.wakesToFindItsJobGone()
+		load.says("run `jgload jobs abandon")
 		sameLines(g.t, "the graph", before, g.rawTables().dump())
 		g.undo("last")
 		g.holds(stored...)

@@ -36,17 +36,18 @@ func (h *hold) take(ctx context.Context, plan *resolve.Plan, ownDir string) erro
 		}
 	}
 	l := h.Graph.Ledger
-	h.check = l.Holder()
+	check := l.Holder()
 	shard := -1
 	if h.Shard.HasPeers() {
 		shard = h.Shard.Index
 		var err error
-		h.check, err = l.TakeShard(ctx, h.job.Entry, shard)
+		check, err = l.TakeShard(ctx, h.job.Entry, shard)
 		if err != nil {
 			return err
 		}
 	}
-	h.lease.Bind(h.check)
+	h.check = check
+	h.lease.Bind(check)
 	folder.RemoveRuns(h.Route.Dir, h.job.Entry.ID, shard, ownDir)
 	return nil
 }
@@ -72,27 +73,34 @@ func (h *hold) saveAsWriting(ctx context.Context, plan *resolve.Plan) error {
 // followMending holds the job by the ledger as this process has since changed it.
 func (h *hold) followMending() { h.check = h.Graph.Ledger.Holder() }
 
+const lateForMending = "the last writes of this process may have come after the graph was mended"
+
 // explain looks behind a failure. A process that takes over also removes this one's files, and may finish the job,
 // in which case there is no error.
 func (h *hold) explain(ctx context.Context, failure error) error {
-	if _, isOutdated := step.AsOutdated(failure); isOutdated || !h.isLost(ctx, failure) {
+	if !h.isLost(ctx, failure) {
 		return failure
 	}
-	if h.Graph.Ledger.Refresh(ctx) != nil {
-		return ledger.ErrOvertaken
+	var now *ledger.Job
+	if h.Graph.Ledger.Refresh(ctx) == nil {
+		now = h.Graph.Ledger.Find(h.job.Entry.ID)
 	}
-	now := h.Graph.Ledger.Find(h.job.Entry.ID)
+	// Otherwise the other process has waited for all that this one sent.
+	mayBeLate := now != nil && (h.Route.Engine == route.SSTable || h.lease.Lapsed())
+	_, isOutdated := step.AsOutdated(failure)
 	switch {
-	case now == nil:
-		return ledger.ErrOvertaken
-	case now.State == ledger.Done:
+	case mayBeLate && (now.State == ledger.Undoing || now.State == ledger.Undone):
+		return h.takeOutLateWrites(ctx)
+	case isOutdated:
+		return failure
+	case now != nil && now.State == ledger.Done:
 		return nil
-	case now.State != ledger.Undoing && now.State != ledger.Undone:
-		return ledger.ErrOvertaken
-	case h.Route.Engine != route.SSTable && !h.lease.Lapsed():
-		return ledger.ErrOvertaken // the undo has waited for all that this process sent
+	case mayBeLate && now.State == ledger.Abandoned:
+		return fmt.Errorf("%w; %s, so run `jgload jobs abandon %s` again", ledger.ErrOvertaken, lateForMending, now.ID)
+	case mayBeLate && now.Outdated:
+		return fmt.Errorf("%w; %s, so check it with `jgload verify`", ledger.ErrOvertaken, lateForMending)
 	}
-	return h.takeOutLateWrites(ctx)
+	return ledger.ErrOvertaken
 }
 
 func (h *hold) isLost(ctx context.Context, failure error) bool {
