@@ -108,6 +108,9 @@ const (
 // Unique reports whether the index allows one vertex per value.
 func (ix *Index) Unique() bool { return ix.Card == "SINGLE" }
 
+// IsMaintained reports whether writes give the index entries.
+func (ix *Index) IsMaintained() bool { return ix.Status != definitions.Disabled }
+
 // Covers reports whether elements of this kind and label get entries.
 func (ix *Index) Covers(on, label string) bool {
 	return ix.On == on && (ix.Only == "" || ix.Only == label)
@@ -168,7 +171,7 @@ func (c *Catalog) Link() error {
 			return fmt.Errorf("index %s: %w", ix.Name, err)
 		}
 		ix.Fields = fields
-		if ix.Status == definitions.Disabled {
+		if !ix.IsMaintained() {
 			continue
 		}
 		ix.prefix = appendUnsigned(nil, ix.ID)

@@ -17,6 +17,9 @@ const (
 	Namespaces               = 4
 )
 
+// OwnRelations is the relation ids that a vertex takes beside its values: one says that it exists, and one what its label is.
+const OwnRelations = 2
+
 // vertexSuffixes are the low three bits of the ids in each pool of vertices.
 var vertexSuffixes = [Namespaces]uint64{StaticIDs: 4, PartitionedIDs: 2}
 
@@ -48,9 +51,17 @@ func (l IDLayout) Split(space Namespace, id uint64) (counter, tag, partition uin
 	if space != RelationIDs {
 		id >>= 3
 	}
-	count := id >> l.PartitionBits
-	return count >> l.TagBits, count & (1<<l.TagBits - 1), id & (1<<l.PartitionBits - 1)
+	counter, tag = l.SplitCount(id >> l.PartitionBits)
+	return counter, tag, id & (1<<l.PartitionBits - 1)
 }
+
+// SplitCount takes a number as JanusGraph's own blocks have it.
+func (l IDLayout) SplitCount(count uint64) (counter, tag uint64) {
+	return count >> l.TagBits, count & (1<<l.TagBits - 1)
+}
+
+// CounterShift is the place of the counter's lowest bit in a vertex's id.
+func (l IDLayout) CounterShift() uint { return 3 + l.PartitionBits + l.TagBits }
 
 // CountOf is the number from which JanusGraph builds a vertex's id: its counter with its tag.
 func (l IDLayout) CountOf(vertex uint64) uint64 { return vertex >> (3 + l.PartitionBits) }

@@ -69,24 +69,19 @@ func AppendValue(dst []byte, p janus.Property) []byte {
 // the old values that must not be replaced.
 func VertexValues(old, input []janus.Property, stands func(i int) bool) (final, added []janus.Property) {
 	places := map[*janus.RelationType]int{} // of one value of each key
-	members := map[string]bool{}            // of the SETs
 	for i, p := range old {
 		places[p.Key] = i
-		if CardinalityOf(p.Key) == schema.Set {
-			members[string(AppendValue(nil, p))] = true
-		}
 	}
+	isCompared := map[*janus.RelationType]bool{}
+	for _, p := range input {
+		isCompared[p.Key] = !IsList(p.Key) // which may be long, and gains a value whatever it has
+	}
+	held := NewHeld(old, nil, func(p janus.Property) bool { return isCompared[p.Key] })
 	replaced := map[int]bool{}
 	for _, p := range input {
-		cardinality := CardinalityOf(p.Key)
 		place, hasAny := places[p.Key]
-		hasSame := false
-		if hasAny && cardinality == schema.Set {
-			hasSame = members[string(AppendValue(nil, p))]
-		} else if hasAny && cardinality == schema.Single {
-			hasSame = leavesAsItIs(p, old[place])
-		}
-		switch EffectOf(cardinality, hasAny, hasSame) {
+		comparison, _ := held.Take(p)
+		switch EffectOf(CardinalityOf(p.Key), hasAny, comparison == Same) {
 		case Adds:
 			added = append(added, p)
 		case Replaces:
@@ -102,11 +97,6 @@ func VertexValues(old, input []janus.Property, stands func(i int) bool) (final, 
 		}
 	}
 	return append(final, added...), added
-}
-
-// leavesAsItIs is SameValue, and true only if the input has the stored meta-properties or none.
-func leavesAsItIs(input, stored janus.Property) bool {
-	return SameValue(input, stored) && (input.Meta == nil || slices.EqualFunc(input.Meta.List(), stored.Meta.List(), SameValue))
 }
 
 // EdgeValues returns a stored edge's properties once it has taken the input's, and whether any has changed.

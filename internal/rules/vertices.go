@@ -2,6 +2,7 @@ package rules
 
 import (
 	"fmt"
+	"slices"
 
 	"jgload/internal/janus"
 )
@@ -27,6 +28,19 @@ func RepeatedKey(earlier string) Violation {
 // Unmergeable is for a record that contradicts an earlier one of the same element.
 func Unmergeable(earlier string, cause error) Violation {
 	return violation("cannot be merged with %s: %v", earlier, cause)
+}
+
+// ChooseVertex returns which of the stored vertices with its key a record means: the only one, or else the only one with
+// the record's label.
+func ChooseVertex[Vertex any](stored []Vertex, hasLabel func(Vertex) bool) (meant Vertex, isClear bool) {
+	if len(stored) == 1 {
+		return stored[0], true
+	}
+	first := slices.IndexFunc(stored, hasLabel)
+	if first < 0 || slices.ContainsFunc(stored[first+1:], hasLabel) {
+		return meant, false
+	}
+	return stored[first], true
 }
 
 // AmbiguousVertex is for a record that could mean any of several stored vertices.

@@ -28,10 +28,8 @@ func ExtendThrough(
 		if err != nil {
 			return nil, err
 		}
-		run := Run{
-			Start: block.First >> layout.TagBits, Count: block.Size,
-			TagChange: block.First&(1<<layout.TagBits-1) ^ layout.Tag, PartitionChange: block.Partition ^ layout.Partition,
-		}
+		counter, tag := layout.SplitCount(block.First)
+		run := Run{Start: counter, Count: block.Size, TagChange: tag ^ layout.Tag, PartitionChange: block.Partition ^ layout.Partition}
 		if last := len(pool) - 1; last >= 0 && run.follows(pool[last]) {
 			pool[last].Count += run.Count
 		} else {

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"slices"
 
-	"jgload/internal/definitions"
 	"jgload/internal/janus"
 	"jgload/internal/stage/mapping"
 	"jgload/schema"
@@ -69,7 +68,7 @@ func obstacleIn(slot *mapping.Slot, catalog *janus.Catalog, updates bool) string
 		}
 	}
 	for _, ix := range catalog.Indexes {
-		isRewritten := updates && !ix.Mixed && ix.Status != definitions.Disabled && ix.Holds(key)
+		isRewritten := updates && !ix.Mixed && ix.IsMaintained() && ix.Holds(key)
 		if isRewritten && !catalog.CanDerive(ix) {
 			return fmt.Sprintf("the index %q joins %q with a key that has a TTL, or whose values jgload cannot read", ix.Name, key.Name)
 		}

@@ -2,6 +2,7 @@ package keymap
 
 import (
 	"context"
+	"slices"
 
 	"jgload/internal/graph/stored"
 	"jgload/internal/janus"
@@ -13,10 +14,10 @@ import (
 func (s *settler) settleExisting(e *entry, record, match *vertex) *vertex {
 	p := s.plan
 	record.origin = dropped
-	for v := range s.table.each(e) {
-		if match == nil && v.origin == inGraph && v.label == record.label {
-			match = v
-		}
+	if match == nil {
+		isNew := func(v *vertex) bool { return v.origin != inGraph }
+		stored := slices.DeleteFunc(slices.Collect(s.table.each(e)), isNew)
+		match, _ = rules.ChooseVertex(stored, func(v *vertex) bool { return v.label == record.label })
 	}
 	facts := rules.Match{
 		Label: p.labelName(record.label), Implied: p.labelName(p.mapping.ImpliedLabel), HasValues: s.table.valuesOf(record) != nil,

@@ -36,9 +36,6 @@ func (v Vertex) appendTo(dst []byte) []byte {
 	return append(binary.BigEndian.AppendUint64(dst, uint64(v.Stored)), v.Properties...)
 }
 
-// OwnRelations say that a vertex exists, and what its label is.
-const OwnRelations = 2
-
 // Numbered is a Vertex with the job's numbers, from which its ids follow.
 type Numbered struct {
 	Vertex
@@ -50,7 +47,7 @@ type Numbered struct {
 // relations is how many numbers are set aside for the vertex. It leaves one unused for each packed property that gets no
 // id: the meta-properties of a value, and an export's key.
 func (v Vertex) relations() uint64 {
-	return OwnRelations + uint64(mapping.CountProperties(v.Properties))
+	return janus.OwnRelations + uint64(mapping.CountProperties(v.Properties))
 }
 
 // Drain yields the bin's vertices and frees them. A job's relation numbers go first to its edge records, in the order of
@@ -83,20 +80,20 @@ func (v *Numbered) OwnIDs(relations *ids.Numbering) (exists, label uint64) {
 // Unpack puts the vertex's properties in dst's place.
 func (v *Numbered) Unpack(m *mapping.Mapping, dst []janus.Property) []janus.Property {
 	dst, packed := m.UnpackAndCount(dst[:0], v.Properties)
-	v.count = OwnRelations + uint64(packed)
+	v.count = janus.OwnRelations + uint64(packed)
 	return dst
 }
 
 // GiveIDs sets those of the vertex's unpacked properties.
 func (v *Numbered) GiveIDs(relations *ids.Numbering, properties []janus.Property) {
 	for i := range properties {
-		properties[i].Relation = relations.ID(v.FirstRelation + OwnRelations + uint64(i))
+		properties[i].Relation = relations.ID(v.FirstRelation + janus.OwnRelations + uint64(i))
 	}
 }
 
 // CloseGap gives the numbers that an unpacked vertex leaves unused to the bin's next vertices.
 func (v *Numbered) CloseGap(properties []janus.Property) {
-	v.count = OwnRelations + uint64(len(properties))
+	v.count = janus.OwnRelations + uint64(len(properties))
 }
 
 // AddStored writes a vertex, with its key in one slot, for Input.Stored. It returns the buffer for the next call.

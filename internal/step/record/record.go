@@ -8,7 +8,6 @@ import (
 	"jgload/internal/graph/ledger"
 	"jgload/internal/janus"
 	"jgload/internal/job"
-	"jgload/internal/stage/keymap"
 	"jgload/internal/step"
 	"jgload/internal/step/identify"
 	"jgload/internal/step/input"
@@ -34,7 +33,7 @@ func ClaimEarly(ctx context.Context, t step.Target, records *input.Records, id i
 	spool := records.Spool
 	needs := [janus.Namespaces]uint64{
 		janus.VertexIDs:   uint64(spool.VertexRecords),
-		janus.RelationIDs: uint64(spool.EdgeRecords + keymap.OwnRelations*spool.VertexRecords + spool.VertexProperties),
+		janus.RelationIDs: uint64(spool.EdgeRecords + janus.OwnRelations*spool.VertexRecords + spool.VertexProperties),
 	}
 	claimer := t.Graph.ClaimerOf(id.Entry)
 	return t.Run.Go(func() error { return claimer.Claim(ctx, needs) })

@@ -14,8 +14,7 @@ type DryRun struct {
 
 // NewDryRun is for a graph whose ids have a layout.
 func NewDryRun(layout janus.IDLayout) *DryRun {
-	const namespaceBits = 3
-	return &DryRun{removed: map[uint64]uint64{}, counterShift: namespaceBits + layout.PartitionBits + layout.TagBits}
+	return &DryRun{removed: map[uint64]uint64{}, counterShift: layout.CounterShift()}
 }
 
 func (r *DryRun) placeOf(vertex uint64) (word, bit uint64) {
@@ -39,7 +38,7 @@ func (r *DryRun) hasRemoved(vertex uint64) bool {
 // assumeCreated acts as if earlier drafts had created those of some vertices that rows can.
 func (d *Draft) assumeCreated(names []facts.Name) {
 	for _, n := range names {
-		if v := d.vertices.byName[n]; !v.exists && !v.wasRemoved && !v.isAmbiguous && d.config.Mapping.Creates(n) {
+		if v := d.vertices.byName[n]; !v.exists && !v.wasRemoved && d.config.Mapping.Creates(n) {
 			v.state = storedState(d.config.IDs.Next(janus.VertexIDs), nil)
 		}
 	}

@@ -24,8 +24,8 @@ type pool struct {
 	next, size uint64
 }
 
-// RelationsOfAVertex is the ids that a new vertex takes without any values: that it exists, its label and its key.
-const RelationsOfAVertex = 3
+// RelationsOfAVertex is the ids that a new vertex takes without any values: its own, and one for its key.
+const RelationsOfAVertex = janus.OwnRelations + 1
 
 // Reserve makes sure of so many ids.
 func (s *IDs) Reserve(ctx context.Context, vertices, relations int) error {
