@@ -9,7 +9,7 @@ import (
 	"jgload/internal/change"
 	"jgload/internal/janus"
 	"jgload/internal/testing/graphtest"
-	"jgload/parsers"
+	"jgload/internal/work"
 	"jgload/schema"
 )
 
@@ -19,7 +19,9 @@ func withSharedKeys(t *testing.T, test func(*rig)) {
 	loose.Indexes = []schema.Index{{Name: "byUID", Keys: []string{"uid"}}}
 	graphtest.Run(t, func(t *testing.T, g *graphtest.Graph) {
 		g.Declare(&loose)
-		test(newRig(t, g, []Source{users(), orders(false)}))
+		r := newRig(t, g, []Source{users(), orders(false)})
+		r.opt.Input.MaxErrors = -1
+		test(r)
 	})
 }
 
@@ -44,9 +46,9 @@ func (r *rig) wantLines(want ...string) {
 	}
 }
 
-func (r *rig) wantAmbiguity() {
+func (r *rig) wantAmbiguity(changes ...func(*Options)) {
 	r.t.Helper()
-	if _, err := r.try(); !errors.As(err, new(*parsers.Error)) || !strings.Contains(err.Error(), "matches several vertices") {
+	if _, err := r.try(changes...); !errors.As(err, new(*work.Refusal)) || !strings.Contains(err.Error(), "matches several vertices") {
 		r.t.Fatalf("the sync gives %v", err)
 	}
 }
@@ -70,7 +72,7 @@ func TestASyncKeepsToItsOwnVertexBesideAnotherWithTheKey(t *testing.T) {
 	})
 }
 
-func TestARowIsBadIfItsKeyFitsSeveralVerticesOfOthers(t *testing.T) {
+func TestASyncStopsAtAKeyThatFitsSeveralVerticesOfOthers(t *testing.T) {
 	for _, row := range []string{"users 1 ann -", "orders 11 1 21 red 5"} {
 		withSharedKeys(t, func(r *rig) {
 			r.sync()
@@ -79,6 +81,7 @@ func TestARowIsBadIfItsKeyFitsSeveralVerticesOfOthers(t *testing.T) {
 			r.run(row)
 			r.wantAmbiguity()
 			r.wantLines("User uid=1", "User uid=1")
+			r.wantAmbiguity(resnapshot)
 		})
 	}
 }
@@ -97,5 +100,18 @@ func TestADeleteWaitsUntilTheEndOfItsEdgeIsClear(t *testing.T) {
 		r.graph.Commit(func(e *change.Encoder) { e.Vertex(change.Vertex{Old: second}) })
 		r.sync()
 		r.wantLines("User uid=1")
+	})
+}
+
+func TestANewSnapshotTakesAStaleEdgeFromAVertexWhoseKeyAnotherHas(t *testing.T) {
+	withSharedKeys(t, func(r *rig) {
+		r.sync()
+		r.addUser(r.graph.NewID(janus.VertexIDs), 1)
+		r.run("orders 11 1 21 red 5")
+		r.sync()
+		r.addUser(r.graph.NewID(janus.VertexIDs), 1)
+		r.runUnlogged("orders 11")
+		r.sync(resnapshot)
+		r.wantLines("User uid=1", "User uid=1")
 	})
 }

@@ -43,12 +43,14 @@ type vertex struct {
 	// standing has the SINGLE values that stay, though other rows give others.
 	standing map[*janus.RelationType][]byte
 
-	isNew       bool // the graph did not have it when it was read
-	isAmbiguous bool // the graph has several, so it counts as none, and takes nothing
-	isUnnamed   bool // no row names it any more
-	isTaken     bool // its last row had it for its own, even if an outsider made it
-	withEdges   bool // it goes with whatever edges it has
-	wasRemoved  bool // by an earlier flush, or earlier in a dry run
+	// rivals has the ids of the stored vertices that the name could mean, if there are several. It then counts as none.
+	rivals []uint64
+
+	isNew      bool // the graph did not have it when it was read
+	isUnnamed  bool // no row names it any more
+	isTaken    bool // its last row had it for its own, even if an outsider made it
+	withEdges  bool // it goes with whatever edges it has
+	wasRemoved bool // by an earlier flush, or earlier in a dry run
 }
 
 type keyValue struct {

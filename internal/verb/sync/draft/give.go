@@ -9,6 +9,7 @@ import (
 	"jgload/internal/stage/mapping"
 	"jgload/internal/verb/sync/facts"
 	"jgload/internal/verb/sync/plan"
+	"jgload/internal/work"
 )
 
 // needs is what a draft must know of the graph for some rows, and the most ids that these can use.
@@ -50,6 +51,23 @@ func (n *needs) addNames(row *facts.Row) (count int) {
 	}
 	return len(n.names) - before
 }
+
+// readNamed reads the vertices that rows name. It refuses a name that fits several. As a bad record that could be accepted,
+// and what its row gave before could then never be taken back.
+func (d *Draft) readNamed(ctx context.Context, names []facts.Name) error {
+	if err := d.vertices.read(ctx, names); err != nil {
+		return err
+	}
+	for _, n := range names {
+		if rivals := d.vertices.byName[n].rivals; len(rivals) > 0 {
+			return work.Refuse("the key of %s %s; their ids are %v; drop all but one, or change their keys, and run the same command again",
+				d.config.Mapping.Show(n), rules.AmbiguousVertex, rivals[:min(len(rivals), listedRivals)])
+		}
+	}
+	return nil
+}
+
+const listedRivals = 10
 
 // ReadVertices reads those that the draft lacks.
 func (d *Draft) ReadVertices(ctx context.Context, names []facts.Name) error {
@@ -122,9 +140,6 @@ func (d *Draft) giveLink(ctx context.Context, l facts.Link, answers facts.Questi
 		v := d.vertices.byName[end.Name]
 		if v.exists {
 			continue
-		}
-		if v.isAmbiguous {
-			return rules.AmbiguousEnd.By(d.config.endOf(l, end.Name))
 		}
 		if isToCome := answers.IsNamed(end.Name) && end.Role.LookUp; !isToCome {
 			reason := fmt.Errorf("%s %s", d.config.endOf(l, end.Name), rules.MissingEnd("the tables"))

@@ -19,7 +19,7 @@ func (d *Draft) ReadFor(ctx context.Context, steps []*facts.Step, ask func() (fa
 		n.addWithdrawn(&s.Before)
 		n.addGiven(&s.After, d.config.Mapping.HasUnique)
 	}
-	if err := d.vertices.read(ctx, n.names); err != nil {
+	if err := d.readNamed(ctx, n.names); err != nil {
 		return nil, err
 	}
 	answers, err := ask()
@@ -73,22 +73,6 @@ func (d *Draft) unknownPairs(n *needs) []pairKey {
 func (d *Draft) NeedsRemoved(row *facts.Row) bool {
 	wasRemoved := func(m facts.Mention) bool { return d.vertices.byName[m.Name].wasRemoved }
 	return len(d.edges.goneVertices) > 0 && (slices.ContainsFunc(row.Mentions, wasRemoved) || slices.ContainsFunc(row.LookUps(), wasRemoved))
-}
-
-// Ambiguities returns why what a step's row gave before cannot be taken back: the graph has several vertices that it
-// could be on. It leaves to Give those that the row still names.
-func (d *Draft) Ambiguities(s *facts.Step) (reasons []error) {
-	if !d.vertices.hasAmbiguous {
-		return nil
-	}
-	for _, m := range slices.Concat(s.Before.Mentions, s.Before.LookUps()) {
-		isSame := func(other facts.Mention) bool { return other.Name == m.Name }
-		v := d.vertices.byName[m.Name]
-		if v.isAmbiguous && !s.After.Names(m.Name) && !slices.ContainsFunc(s.After.LookUps(), isSame) {
-			reasons = append(reasons, d.vertices.ambiguity(v))
-		}
-	}
-	return reasons
 }
 
 // Withdraw takes back what a step's row gave before, and does not give now.

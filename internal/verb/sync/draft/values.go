@@ -82,9 +82,6 @@ func (s *vertices) with(v *vertex, values []janus.Property, p janus.Property) (_
 
 // give creates a vertex if need be, and adds values.
 func (s *vertices) give(ctx context.Context, v *vertex, given []janus.Property) error {
-	if v.isAmbiguous {
-		return s.ambiguity(v)
-	}
 	v.isUnnamed = false
 	if v.exists && len(given) == 0 {
 		return nil
@@ -121,10 +118,6 @@ func (s *vertices) give(ctx context.Context, v *vertex, given []janus.Property) 
 		s.hasReused = s.hasReused || rules.IsList(p.Key)
 	}
 	return nil
-}
-
-func (s *vertices) ambiguity(v *vertex) error {
-	return rules.AmbiguousVertex.By("the key of " + s.Mapping.Show(v.name))
 }
 
 // withdraw takes one value from a vertex, and reports whether it has gone. With anyOwn, so does any other value that this

@@ -7,6 +7,7 @@ import (
 
 	"jgload/internal/graph/stored"
 	"jgload/internal/janus"
+	"jgload/internal/rules"
 	"jgload/internal/store"
 	"jgload/internal/verb/sync/facts"
 	"jgload/internal/verb/sync/owners"
@@ -22,8 +23,7 @@ type vertices struct {
 	changed []*vertex // since the last flush
 	newest  int64     // the latest time of a cell that was read
 	// hasReused says that rows were found to give stored LIST values. A load would add those again.
-	hasReused    bool
-	hasAmbiguous bool
+	hasReused bool
 }
 
 func newVertices(config *Config, marks *marks) *vertices {
@@ -134,8 +134,9 @@ type match struct {
 	*stored.Values
 }
 
-// choose ties a vertex to its match. Of several, its rows mean the one that they have given to, if there is just one such.
+// choose ties a vertex to its match. Of several, rows keep to those that they have given to.
 func (s *vertices) choose(ctx context.Context, v *vertex, matches []match) error {
+	found := matches[0]
 	if len(matches) > 1 {
 		var ids []uint64
 		for _, m := range matches {
@@ -144,14 +145,20 @@ func (s *vertices) choose(ctx context.Context, v *vertex, matches []match) error
 		if err := s.marks.readOfVertices(ctx, ids); err != nil {
 			return err
 		}
-		matches = slices.DeleteFunc(matches, func(m match) bool { return !s.hasGivenTo(m) })
+		if slices.ContainsFunc(matches, s.hasGivenTo) {
+			matches = slices.DeleteFunc(matches, func(m match) bool { return !s.hasGivenTo(m) })
+		}
+		// As in a load, an end that is only looked up has no label to choose by.
+		hasLabel := func(m match) bool {
+			return s.Mapping.Creates(v.name) && s.Mapping.LabelName(m.LabelID) == v.labelName()
+		}
+		var isClear bool
+		found, isClear = rules.ChooseVertex(matches, hasLabel)
+		if !isClear {
+			v.rivals = ids
+			return nil
+		}
 	}
-	if len(matches) != 1 {
-		v.isAmbiguous = true
-		s.hasAmbiguous = true
-		return nil
-	}
-	found := matches[0]
 	v.state = storedState(found.id, found.Properties)
 	v.label = s.Mapping.Catalog.VertexLabelByID(found.LabelID)
 	v.isNew = false

@@ -66,13 +66,18 @@ func (d *Draft) WithdrawEdges(ctx context.Context, names []facts.Name, ends []sc
 			}
 		}
 	}
-	var holders lists[side, uint64]
+	holders := map[side][]uint64{}
 	for _, n := range names {
 		v := d.vertices.byName[n]
+		ids := v.rivals
+		if v.exists {
+			ids = []uint64{v.id}
+		}
 		for _, r := range m.RolesOf(n) {
 			for _, at := range sides[r] {
-				if list := holders[at]; v.exists && (len(list) == 0 || list[len(list)-1] != v.id) {
-					holders.push(at, v.id)
+				list := holders[at]
+				if isListed := len(list) >= len(ids) && slices.Equal(list[len(list)-len(ids):], ids); !isListed {
+					holders[at] = append(list, ids...)
 				}
 			}
 		}
@@ -114,7 +119,7 @@ func (d *Draft) PrepareToGive(ctx context.Context, rows []facts.Row) error {
 	for i := range rows {
 		n.addGiven(&rows[i], d.config.Mapping.HasUnique)
 	}
-	if err := d.vertices.read(ctx, n.names); err != nil {
+	if err := d.readNamed(ctx, n.names); err != nil {
 		return err
 	}
 	if err := d.prepareToGive(ctx, &n); err != nil {

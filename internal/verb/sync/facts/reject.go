@@ -23,13 +23,9 @@ type Reject struct {
 	Change int    `json:"-"` // its place among those that were planned
 }
 
-// Reject is for a part of what the row gives after the step, or gave before a delete.
+// Reject is for a part of what the row gives after the step.
 func (s *Step) Reject(reason error, inSnapshot bool) Reject {
-	row := &s.After
-	if s.Change.After == nil {
-		row = &s.Before
-	}
-	reject := row.Reject(s.Source, s.Change.At.Rows+1, reason)
+	reject := s.After.Reject(s.Source, s.Change.At.Rows+1, reason)
 	reject.Event = eventID(s.Change, inSnapshot)
 	reject.Change = s.Place
 	return reject

@@ -63,7 +63,7 @@ func (m *Mirror) Plan(ctx context.Context, b Batch) (*plan.Plan, error) {
 		if err != nil {
 			return nil, err
 		}
-		for _, reason := range slices.Concat(s.After.Bad, d.Ambiguities(s), d.LeaveOut(leftOut, allowed)) {
+		for _, reason := range slices.Concat(s.After.Bad, d.LeaveOut(leftOut, allowed)) {
 			d.Plan.Rejects = append(d.Plan.Rejects, s.Reject(reason, b.Snapshot))
 		}
 		if s.Bindings != nil {

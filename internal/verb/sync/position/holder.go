@@ -53,6 +53,7 @@ func (h *Holder) Take(ctx context.Context, l *ledger.Ledger, lock Lock) (_ *Own,
 		return nil, nil, err
 	}
 	if own.Row.Head == nil {
+		h.restartSerial = 0
 		own, err = h.create(ctx, own)
 		if err != nil {
 			return nil, nil, err
