@@ -30,21 +30,18 @@ func Unmergeable(earlier string, cause error) Violation {
 	return violation("cannot be merged with %s: %v", earlier, cause)
 }
 
-// ChooseVertex returns which of the stored vertices with its key a record means: the only one, or else the only one with
-// the record's label.
-func ChooseVertex[Vertex any](stored []Vertex, hasLabel func(Vertex) bool) (meant Vertex, isClear bool) {
+// ChooseVertex returns which of the stored vertices with its key a record means: the only one, or else the only one that
+// stands out. In a load that is one with the record's label, and in a sync one that its rows have given to.
+func ChooseVertex[Vertex any](stored []Vertex, standsOut func(Vertex) bool) (meant Vertex, isClear bool) {
 	if len(stored) == 1 {
 		return stored[0], true
 	}
-	first := slices.IndexFunc(stored, hasLabel)
-	if first < 0 || slices.ContainsFunc(stored[first+1:], hasLabel) {
+	first := slices.IndexFunc(stored, standsOut)
+	if first < 0 || slices.ContainsFunc(stored[first+1:], standsOut) {
 		return meant, false
 	}
 	return stored[first], true
 }
-
-// AmbiguousVertex is for a record that could mean any of several stored vertices.
-const AmbiguousVertex Violation = "matches several vertices of the graph, and the label does not choose one of them"
 
 // IsWritable reports whether stored vertices with the ids of a pool can take values and edges. JanusGraph lets one with a
 // static label change only as it is created.
@@ -71,17 +68,22 @@ type Match struct {
 	Ours        bool // an earlier job with the same input created it
 }
 
+// LabelFits reports whether the record may mean the stored vertex. One without a label fits any, and so in an update does
+// one with the implied label.
+func (m Match) LabelFits(policy Policy) bool {
+	return m.Label == m.StoredLabel || m.Label == janus.DefaultLabel || policy == Update && m.Label == m.Implied
+}
+
 // ExistingVertex judges a record whose key the graph has, apart from its values.
 func ExistingVertex(policy Policy, m Match) Violation {
-	otherLabel := m.Label != m.StoredLabel && m.Label != janus.DefaultLabel
 	switch {
 	case policy == Reject && !m.Ours:
 		return "is in the graph already; expected a new one, or --on-existing-vertex keep or update"
 	case m.Ambiguous:
-		return AmbiguousVertex
+		return "matches several vertices of the graph, and the label does not choose one of them"
 	case policy == Update && m.HasValues && m.Static && !m.Ours:
 		return StaticVertex
-	case otherLabel && (policy == Check || policy == Update && m.Label != m.Implied):
+	case (policy == Check || policy == Update) && !m.LabelFits(policy):
 		return violation("has the label %q in the graph; expected the same, as a label cannot change, "+
 			"or --on-existing-vertex keep to pass over the record", m.StoredLabel)
 	}

@@ -5,17 +5,19 @@ import (
 	"slices"
 
 	"jgload/internal/janus"
+	"jgload/internal/rules"
 	"jgload/internal/work"
 )
 
 // elementJudge names the ways in which the graph differs from the input.
 type elementJudge struct {
-	findings     *Findings
-	catalog      *janus.Catalog
-	types        types
-	keySlots     map[uint64]int
-	impliedLabel string
-	updatesEdges bool
+	findings         *Findings
+	catalog          *janus.Catalog
+	types            types
+	keySlots         map[uint64]int
+	impliedLabel     string
+	updatesEdges     bool
+	onExistingVertex rules.Policy
 }
 
 // hasRecord is false if the input lacks the element, or if only edges name the vertex.
@@ -95,7 +97,9 @@ func (j *elementJudge) differInVertex(want, got *fact, report report) {
 		report(Extra, "is not in the input")
 		return
 	}
-	if label != wantedLabel {
+	match := rules.Match{Label: wantedLabel, StoredLabel: label, Implied: j.impliedLabel}
+	// A vertex that the input's own job created must have just the label that this gave it.
+	if label != wantedLabel && (got.isFlagged() || !match.LabelFits(j.onExistingVertex)) {
 		report(Different, "has the label %q, not %q", label, wantedLabel)
 	}
 	differInValues(j.types, wantedValues, values, report)

@@ -9,6 +9,7 @@ import (
 	"github.com/zeebo/xxh3"
 
 	"jgload/internal/janus"
+	"jgload/internal/rules"
 	"jgload/internal/spill"
 	"jgload/internal/stage/edges"
 	"jgload/internal/stage/keymap"
@@ -22,8 +23,9 @@ type InputOptions struct {
 	// EdgeKey, if set, tells apart edges with the same label and ends.
 	EdgeKey *janus.RelationType
 	// UpdatesEdges says that an edge may have more properties than the input gives it.
-	UpdatesEdges bool
-	Jobs         Jobs
+	UpdatesEdges     bool
+	OnExistingVertex rules.Policy
+	Jobs             Jobs
 	// StoredKeys gets the keys of the graph's vertices from the scan, for keymap.Options.Stored.
 	StoredKeys *spill.Bins
 }
@@ -177,6 +179,7 @@ func (in *Input) Compare(ctx context.Context) error {
 	j := &elementJudge{
 		findings: in.findings, catalog: in.catalog, types: in.catalog.TypesByID(), keySlots: in.keySlots,
 		impliedLabel: mapped.VertexLabels.List[mapped.ImpliedLabel].Name, updatesEdges: in.opt.UpdatesEdges,
+		onExistingVertex: in.opt.OnExistingVertex,
 	}
 	return in.facts.match(ctx, func(int) judge { return j })
 }

@@ -7,7 +7,6 @@ import (
 
 	"jgload/internal/janus"
 	"jgload/internal/stage/mapping"
-	"jgload/schema"
 )
 
 // Obstacle says which of the keys and labels that a job has used so far the encoder does not cover, or nothing.
@@ -55,10 +54,10 @@ func obstacleIn(slot *mapping.Slot, catalog *janus.Catalog, updates bool) string
 	switch {
 	case key == janus.ExpiryKey:
 		return "the export has elements or properties with a TTL"
-	case key.Type == schema.Untyped:
-		return fmt.Sprintf("the property key %q has the type %s", key.Name, key.TypeName)
-	case key.TTL > 0:
+	case key.IsOpaque() && key.TTL > 0:
 		return fmt.Sprintf("the property key %q has a TTL", key.Name)
+	case key.IsOpaque():
+		return fmt.Sprintf("the property key %q has the type %s", key.Name, key.TypeName)
 	case key.SortWidth > 0 && !janus.CanSortType(key.Type):
 		return fmt.Sprintf("the property key %q is a sort key of type %s", key.Name, key.TypeName)
 	}

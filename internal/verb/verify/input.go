@@ -56,7 +56,7 @@ func expect(
 	}
 	storedKeys := run.Space.NewBins(run.Space.Workers, records.Spool.Vertices.Len())
 	elements := compare.NewInput(run.Space, target, findings, compare.InputOptions{
-		Mapping: records.Mapping, Jobs: account(g, own), StoredKeys: storedKeys,
+		Mapping: records.Mapping, Jobs: account(g, own), StoredKeys: storedKeys, OnExistingVertex: records.Options.OnExistingVertex,
 		EdgeKey: target.Catalog.Key(records.Options.EdgeKey), UpdatesEdges: records.Options.OnExistingEdge == rules.Update,
 	})
 	return expected{records: records, elements: elements, own: own.Last, storedKeys: storedKeys}, nil

@@ -448,3 +448,27 @@ func TestAnEdgeListIsNamedWithTheLabelThatALoadWouldGive(t *testing.T) {
 			`e.csv:3 missing: the "met" edge from "bob" to "cyd" is not in the graph`)
 	})
 }
+
+func TestARecordWithoutALabelFitsAVertexThatWasThere(t *testing.T) {
+	withPeople(t, func(t *testing.T, p *people) {
+		labelIsDifferent := func(lines ...string) bool {
+			found := false
+			_, err := verify.Run(t.Context(), verify.Options{
+				Graph: p, Resources: p.Resources(), AllowExtra: true,
+				Input: input.Options{Key: "uid", Inputs: []parsers.Input{{Path: p.file("again.csv", lines...)}}},
+				Difference: func(d compare.Difference) bool {
+					found = found || strings.Contains(fmt.Sprint(d), "has the label")
+					return true
+				},
+			})
+			must(t, err)
+			return found
+		}
+		if labelIsDifferent("~id,note", "ann,first") {
+			t.Error("a record without a label differs")
+		}
+		if !labelIsDifferent("~id,~label,note", "ann,robot,first") {
+			t.Error("a record with another label passes")
+		}
+	})
+}
