@@ -94,6 +94,12 @@ func (b *builder) settleKeys() error {
 	return nil
 }
 
+// CanLookUp reports whether the KeyIndexes are there and enabled. Until then they may lack older vertices.
+func (s *Slot) CanLookUp() bool {
+	indexes := s.KeyIndexes()
+	return indexes != nil && !slices.ContainsFunc(indexes, func(ix *janus.Index) bool { return ix.Status != definitions.Enabled })
+}
+
 // KeyIndexes returns indexes that between them find any vertex of an id space by its key, or nil.
 func (s *Slot) KeyIndexes() (found []*janus.Index) {
 	if s.Key == nil {

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"slices"
 
-	"jgload/internal/definitions"
 	"jgload/internal/format"
 	"jgload/internal/graph"
 	"jgload/internal/graph/ledger"
@@ -74,7 +73,7 @@ func findStored(ctx context.Context, t step.Target, records *input.Records, id i
 	if found.Listed != nil {
 		lookups *= listedPerScanned
 	}
-	lacksIndex := func(slot int) bool { return !hasIndex(records.Mapping.Slots[slot]) }
+	lacksIndex := func(slot int) bool { return !records.Mapping.Slots[slot].CanLookUp() }
 	needsAll := opt.Rescan || matchesRows(records, id.Earlier) || slices.ContainsFunc(slots, lacksIndex)
 	if !needsAll && lookups*scannedPerLookup < vertices {
 		return found, nil
@@ -88,11 +87,6 @@ func findStored(ctx context.Context, t step.Target, records *input.Records, id i
 	}
 	found.all, err = scanKeys(ctx, t.Run, records, found.elements, vertices, slots)
 	return found, err
-}
-
-func hasIndex(slot *mapping.Slot) bool {
-	indexes := slot.KeyIndexes()
-	return indexes != nil && !slices.ContainsFunc(indexes, func(ix *janus.Index) bool { return ix.Status != definitions.Enabled })
 }
 
 // validKeyLists returns the lists of the last job that wrote, if they are of the property and the graph has not changed since.

@@ -1,13 +1,16 @@
 package sync
 
 import (
+	"context"
 	"errors"
 	"slices"
 	"strings"
 	"testing"
 
 	"jgload/internal/change"
+	"jgload/internal/graph"
 	"jgload/internal/janus"
+	"jgload/internal/store"
 	"jgload/internal/testing/graphtest"
 	"jgload/internal/work"
 	"jgload/schema"
@@ -113,5 +116,40 @@ func TestANewSnapshotTakesAStaleEdgeFromAVertexWhoseKeyAnotherHas(t *testing.T) 
 		r.runUnlogged("orders 11")
 		r.sync(resnapshot)
 		r.wantLines("User uid=1", "User uid=1")
+	})
+}
+
+// unenabled is a graph whose indexes are still being filled.
+type unenabled struct {
+	*graphtest.Graph
+	store.Schema
+}
+
+func (u unenabled) Open(ctx context.Context, _ graph.Purpose, _ func(string)) (*graph.Graph, error) {
+	s := u.Connect()
+	s.Schema = unenabled{Schema: s.Schema}
+	return graph.New(ctx, s)
+}
+
+func (u unenabled) Describe(ctx context.Context, assumed *schema.Schema) (*store.Info, error) {
+	info, err := u.Schema.Describe(ctx, assumed)
+	if err != nil {
+		return nil, err
+	}
+	for _, ix := range info.Catalog.Indexes {
+		ix.Status = "REGISTERED"
+	}
+	return info, nil
+}
+
+func TestASyncStopsWhileTheIndexOnItsKeyIsNotEnabled(t *testing.T) {
+	withShop(t, func(r *rig) {
+		r.run("users 1 anna -")
+		_, err := r.try(func(opt *Options) { opt.Graph = unenabled{Graph: r.graph} })
+		if !errors.As(err, new(*work.Refusal)) || !strings.Contains(err.Error(), "is not enabled") {
+			r.t.Fatalf("the sync gives %v", err)
+		}
+		r.sync()
+		r.wantALoad()
 	})
 }

@@ -68,6 +68,9 @@ func (d *Draft) ID(n facts.Name) (id uint64, exists bool) {
 // Has reports whether a vertex which has been read exists.
 func (d *Draft) Has(n facts.Name) bool { return d.vertices.byName[n].exists }
 
+// HasRivals reports whether the name of a vertex which has been read fits several.
+func (d *Draft) HasRivals(n facts.Name) bool { return d.vertices.byName[n].rivals != nil }
+
 // pairOf has 0 for an end that never existed.
 func (d *Draft) pairOf(l facts.Link) pairKey {
 	return pairKey{d.config.Mapping.Catalog.EdgeLabel(l.Label), d.vertices.byName[l.From.Name].id, d.vertices.byName[l.To.Name].id}

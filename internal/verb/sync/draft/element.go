@@ -43,8 +43,10 @@ type vertex struct {
 	// standing has the SINGLE values that stay, though other rows give others.
 	standing map[*janus.RelationType][]byte
 
-	// rivals has the ids of the stored vertices that the name could mean, if there are several. It then counts as none.
+	// rivals has the ids of the stored vertices that the name fits, if there are several.
 	rivals []uint64
+	// isAmbiguous says that none of those stands out, so that the vertex counts as absent.
+	isAmbiguous, hasGivenToRivals bool
 
 	isNew      bool // the graph did not have it when it was read
 	isUnnamed  bool // no row names it any more

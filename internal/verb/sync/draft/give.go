@@ -9,7 +9,6 @@ import (
 	"jgload/internal/stage/mapping"
 	"jgload/internal/verb/sync/facts"
 	"jgload/internal/verb/sync/plan"
-	"jgload/internal/work"
 )
 
 // needs is what a draft must know of the graph for some rows, and the most ids that these can use.
@@ -59,15 +58,12 @@ func (d *Draft) readNamed(ctx context.Context, names []facts.Name) error {
 		return err
 	}
 	for _, n := range names {
-		if rivals := d.vertices.byName[n].rivals; len(rivals) > 0 {
-			return work.Refuse("the key of %s %s; their ids are %v; drop all but one, or change their keys, and run the same command again",
-				d.config.Mapping.Show(n), rules.AmbiguousVertex, rivals[:min(len(rivals), listedRivals)])
+		if v := d.vertices.byName[n]; v.isAmbiguous {
+			return d.vertices.refuseAmbiguous(v)
 		}
 	}
 	return nil
 }
-
-const listedRivals = 10
 
 // ReadVertices reads those that the draft lacks.
 func (d *Draft) ReadVertices(ctx context.Context, names []facts.Name) error {

@@ -11,6 +11,7 @@ import (
 	"jgload/internal/store"
 	"jgload/internal/verb/sync/facts"
 	"jgload/internal/verb/sync/owners"
+	"jgload/internal/work"
 )
 
 // vertices is those of a draft, with their values.
@@ -134,30 +135,21 @@ type match struct {
 	*stored.Values
 }
 
-// choose ties a vertex to its match. Of several, rows keep to those that they have given to.
+// choose ties a vertex to its match. The label does not decide among several, since the rows' edges may be at any.
 func (s *vertices) choose(ctx context.Context, v *vertex, matches []match) error {
-	found := matches[0]
 	if len(matches) > 1 {
-		var ids []uint64
 		for _, m := range matches {
-			ids = append(ids, m.id)
+			v.rivals = append(v.rivals, m.id)
 		}
-		if err := s.marks.readOfVertices(ctx, ids); err != nil {
+		if err := s.marks.readOfVertices(ctx, v.rivals); err != nil {
 			return err
 		}
-		if slices.ContainsFunc(matches, s.hasGivenTo) {
-			matches = slices.DeleteFunc(matches, func(m match) bool { return !s.hasGivenTo(m) })
-		}
-		// As in a load, an end that is only looked up has no label to choose by.
-		hasLabel := func(m match) bool {
-			return s.Mapping.Creates(v.name) && s.Mapping.LabelName(m.LabelID) == v.labelName()
-		}
-		var isClear bool
-		found, isClear = rules.ChooseVertex(matches, hasLabel)
-		if !isClear {
-			v.rivals = ids
-			return nil
-		}
+	}
+	found, isClear := rules.ChooseVertex(matches, s.hasGivenTo)
+	if !isClear {
+		v.isAmbiguous = true
+		v.hasGivenToRivals = slices.ContainsFunc(matches, s.hasGivenTo)
+		return nil
 	}
 	v.state = storedState(found.id, found.Properties)
 	v.label = s.Mapping.Catalog.VertexLabelByID(found.LabelID)
@@ -165,6 +157,13 @@ func (s *vertices) choose(ctx context.Context, v *vertex, matches []match) error
 	v.hasUnread = len(found.Unread) > 0
 	v.newest = found.Newest
 	return nil
+}
+
+func (s *vertices) refuseAmbiguous(v *vertex) error {
+	const listed = 10
+	return work.Refuse("the key of %s matches several vertices of the graph, among them %v; change the keys of all but one, or drop them, "+
+		"and then give --resnapshot, which moves the rows' edges to the one that is left",
+		s.Mapping.Show(v.name), v.rivals[:min(len(v.rivals), listed)])
 }
 
 func (s *vertices) hasGivenTo(m match) bool {

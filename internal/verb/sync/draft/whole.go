@@ -16,6 +16,9 @@ func (d *Draft) WithdrawVertices(ctx context.Context, names []facts.Name, mentio
 	var rowless []*vertex
 	for i, n := range names {
 		v := d.vertices.byName[n]
+		if v.hasGivenToRivals {
+			return d.vertices.refuseAmbiguous(v)
+		}
 		if !v.exists {
 			continue
 		}
@@ -70,7 +73,7 @@ func (d *Draft) WithdrawEdges(ctx context.Context, names []facts.Name, ends []sc
 	for _, n := range names {
 		v := d.vertices.byName[n]
 		ids := v.rivals
-		if v.exists {
+		if v.exists && ids == nil {
 			ids = []uint64{v.id}
 		}
 		for _, r := range m.RolesOf(n) {

@@ -165,6 +165,9 @@ func (t *trace) addWithNeighbours(ctx context.Context, r *facts.Role, names []fa
 			return 0, nil, err
 		}
 		for _, n := range some {
+			if d.HasRivals(n) {
+				return 0, nil, ErrUntraceable
+			}
 			t.vertices[n] = true
 			if id, exists := d.ID(n); exists {
 				ids = append(ids, id)
