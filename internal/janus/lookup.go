@@ -2,6 +2,7 @@ package janus
 
 import (
 	"slices"
+	"strconv"
 
 	"jgload/schema"
 )
@@ -52,6 +53,16 @@ func (t *RelationType) IsOpaque() bool { return t.Type == schema.Untyped || t.TT
 // Holds reports whether the index's entries have values of a key, in a field or inline.
 func (ix *Index) Holds(key *RelationType) bool {
 	return slices.Contains(ix.Fields, key) || slices.Contains(ix.Inline, key.Name)
+}
+
+// InlineShape adds to a key's Shape the indexes that hold it, though it is none of their fields.
+func (c *Catalog) InlineShape(key *RelationType) (shape string) {
+	for _, ix := range c.Indexes {
+		if ix.IsMaintained() && ix.Holds(key) && !slices.Contains(key.Indexes, ix) {
+			shape += " " + strconv.Quote(ix.Name)
+		}
+	}
+	return shape
 }
 
 // CanDerive reports whether a composite index's entries follow from what jgload can read of a stored element.

@@ -51,7 +51,7 @@ func (p *Plan) Digest(t step.Target) string {
 func (p *Plan) Shapes(catalog *janus.Catalog) (shapes []string) {
 	for _, slot := range p.Mapping.Slots {
 		if key := catalog.Key(slot.Name); key != nil && slot.Used() {
-			shapes = append(shapes, key.Shape())
+			shapes = append(shapes, key.Shape()+catalog.InlineShape(key))
 		}
 	}
 	for _, label := range catalog.EdgeLabels {
