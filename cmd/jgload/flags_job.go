@@ -18,8 +18,8 @@ func addRejectFlags(flags *pflag.FlagSet, o *loader.Options) {
 }
 
 func addMissingVertexFlag(flags *pflag.FlagSet, o *loader.Options) {
-	flags.StringVar((*string)(&o.OnMissingVertex), "on-missing-vertex", "reject",
-		"`POLICY` for an edge to an unknown key: reject, skip or create")
+	flags.StringVar((*string)(&o.OnMissingVertex), "on-missing-vertex", "",
+		"`POLICY` for an edge to an unknown key: reject, skip or create (default reject)")
 	settings.MarkChoices(flags, "on-missing-vertex", "reject", "skip", "create")
 }
 

@@ -68,10 +68,12 @@ type Match struct {
 	Ours        bool // an earlier job with the same input created it
 }
 
-// LabelFits reports whether the record may mean the stored vertex. One without a label fits any, and so in an update does
-// one with the implied label.
+// LabelFits reports whether a record may mean a stored vertex. One whose label is none fits any.
+func LabelFits(given, stored, none string) bool { return given == stored || given == none }
+
+// LabelFits also lets the implied label fit any in an update.
 func (m Match) LabelFits(policy Policy) bool {
-	return m.Label == m.StoredLabel || m.Label == janus.DefaultLabel || policy == Update && m.Label == m.Implied
+	return LabelFits(m.Label, m.StoredLabel, janus.DefaultLabel) || policy == Update && m.Label == m.Implied
 }
 
 // ExistingVertex judges a record whose key the graph has, apart from its values.
@@ -100,6 +102,10 @@ const (
 	Edited                     // somebody has changed it since an earlier job wrote it, and their value stays
 	Contradicts                // the record is bad
 )
+
+// LetsEditsStand reports whether, under a policy for existing vertices, what others have changed on those of an earlier job
+// with the same input passes for the input's. It always does if that job is unfinished.
+func (p Policy) LetsEditsStand(isUnfinished bool) bool { return isUnfinished || p == Keep }
 
 // ExistingValue judges one value for a stored element. ours says that an earlier job with the same input created the
 // element, which gets back what it has lost. With editsStand, what others have changed on it passes for the input's.

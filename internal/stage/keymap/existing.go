@@ -112,7 +112,7 @@ func (s *settler) compare(_ *entry, v *vertex, found stored.Values) {
 		if unpacked := p.mapping.Unpack(nil, whole); len(unpacked) > 0 {
 			comparison, other = held.Take(unpacked[0])
 		}
-		switch rules.ExistingValue(comparison, v.updated, ours, p.editsStand || p.onExisting == rules.Keep) {
+		switch rules.ExistingValue(comparison, v.updated, ours, p.onExisting.LetsEditsStand(p.editsStand)) {
 		case rules.ToWrite:
 			lacking = append(lacking, whole...)
 		case rules.Edited:

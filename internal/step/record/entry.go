@@ -9,7 +9,6 @@ import (
 	"jgload/internal/graph/ledger"
 	"jgload/internal/graph/route"
 	"jgload/internal/janus"
-	"jgload/internal/rules"
 	"jgload/internal/step"
 	"jgload/internal/step/identify"
 	"jgload/internal/step/resolve"
@@ -28,7 +27,7 @@ func enter(ctx context.Context, t step.Target, plan *resolve.Plan, entry *ledger
 		entry.Mark = g.Marks.WriteMark(ctx)
 	}
 	entry.Timestamp = g.Info.Settings.WriteTime(time.Now())
-	entry.PassedOver = plan.Options.OnExistingVertex == rules.Keep || earlier.Unfinished()
+	entry.PassedOver = plan.Options.OnExistingVertex.LetsEditsStand(earlier.Unfinished())
 	describe(t, plan, entry)
 	NoteFolders(t, plan, entry)
 
