@@ -22,6 +22,11 @@ type Values struct {
 	size   int // of the cells
 }
 
+// HasKey is false for a ghost, as in FindVertices: its row may have the key, but it is no vertex.
+func (v Values) HasKey(key *janus.RelationType, bare string) bool {
+	return v.Exists && slices.ContainsFunc(v.Properties, func(p janus.Property) bool { return p.Key == key && string(p.Value) == bare })
+}
+
 const (
 	// One read of values should take about bytesPerRead of memory.
 	bytesPerRead, propertyOverhead           = 4 << 20, 80

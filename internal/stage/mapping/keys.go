@@ -95,19 +95,24 @@ func (b *builder) settleKeys() error {
 }
 
 // CanLookUp reports whether the KeyIndexes are there and enabled. Until then they may lack older vertices.
-func (s *Slot) CanLookUp() bool {
-	indexes := s.KeyIndexes()
-	return indexes != nil && !slices.ContainsFunc(indexes, func(ix *janus.Index) bool { return ix.Status != definitions.Enabled })
+func (s *Slot) CanLookUp() bool { return s.keyIndexes(true) != nil }
+
+// KeyIndexes returns indexes that between them find any vertex of an id space by its key, or nil. It prefers enabled ones.
+func (s *Slot) KeyIndexes() []*janus.Index {
+	if enabled := s.keyIndexes(true); enabled != nil {
+		return enabled
+	}
+	return s.keyIndexes(false)
 }
 
-// KeyIndexes returns indexes that between them find any vertex of an id space by its key, or nil.
-func (s *Slot) KeyIndexes() (found []*janus.Index) {
+func (s *Slot) keyIndexes(onlyEnabled bool) (found []*janus.Index) {
 	if s.Key == nil {
 		return nil
 	}
 	indexFor := func(label string) *janus.Index {
 		for _, ix := range s.Key.Indexes {
-			if !ix.Mixed && ix.On == janus.OnVertex && ix.Only == label && len(ix.Fields) == 1 {
+			fits := !ix.Mixed && ix.On == janus.OnVertex && ix.Only == label && len(ix.Fields) == 1
+			if fits && (ix.Status == definitions.Enabled || !onlyEnabled) {
 				return ix
 			}
 		}

@@ -3,6 +3,7 @@ package sync
 import (
 	"context"
 	"errors"
+	"math"
 	"slices"
 	"strings"
 	"testing"
@@ -151,5 +152,29 @@ func TestASyncStopsWhileTheIndexOnItsKeyIsNotEnabled(t *testing.T) {
 		}
 		r.sync()
 		r.wantALoad()
+	})
+}
+
+func TestAGhostWithTheKeyIsNoVertex(t *testing.T) {
+	withSharedKeys(t, func(r *rig) {
+		r.sync()
+		ghost := r.addUser(r.graph.NewID(janus.VertexIDs), 1)
+		row := r.graph.Settings.IDLayout().AppendRowKey(nil, ghost.ID)
+		exists := janus.ExistsColumn
+		r.graph.Delete(janus.EdgeStore, store.Deletion{Time: math.MaxInt64, Key: row, First: exists, Last: exists})
+		r.run("users 1 ann -")
+		if result := r.sync(); result.Vertices.Created != 1 {
+			r.t.Errorf("the effect is %+v", result.Effect)
+		}
+	})
+}
+
+func TestADryRunAssumesTheIndexOnItsKey(t *testing.T) {
+	graphtest.Run(t, func(t *testing.T, g *graphtest.Graph) {
+		r := newRig(t, g, []Source{users()})
+		r.run("users 1 ann -")
+		if result := r.sync(func(opt *Options) { opt.DryRun = true }); result.Vertices.Created != 1 {
+			t.Errorf("the effect is %+v", result.Effect)
+		}
 	})
 }

@@ -2,10 +2,11 @@ package draft
 
 import (
 	"cmp"
-	"slices"
 
 	"jgload/internal/change"
+	"jgload/internal/graph/stored"
 	"jgload/internal/janus"
+	"jgload/internal/rules"
 	"jgload/internal/verb/sync/facts"
 	"jgload/internal/verb/sync/owners"
 	"jgload/schema"
@@ -69,9 +70,8 @@ func (v *vertex) keyProperty() janus.Property {
 }
 
 // isMeantBy reports whether the vertex's name fits a stored one.
-func (v *vertex) isMeantBy(label string, values []janus.Property) bool {
-	isKey := func(p janus.Property) bool { return p.Key == v.key && string(p.Value) == v.name.Key }
-	return (v.name.Label == "" || v.name.Label == label) && slices.ContainsFunc(values, isKey)
+func (v *vertex) isMeantBy(label string, found stored.Values) bool {
+	return found.HasKey(v.key, v.name.Key) && rules.LabelFits(v.name.Label, label, "")
 }
 
 func (v *vertex) labelName() string {

@@ -108,7 +108,7 @@ func (s *vertices) readCandidates(ctx context.Context, candidates map[uint64][]*
 		s.unique.assign(label, found[i].Properties, id)
 		for _, v := range candidates[id] {
 			switch {
-			case !v.isMeantBy(label, found[i].Properties):
+			case !v.isMeantBy(label, found[i]):
 			case s.DryRun.hasRemoved(id):
 				v.wasRemoved = true
 			default:

@@ -61,15 +61,20 @@ func (m *Mapping) Complete(catalog *janus.Catalog) error {
 			return work.Refuse("the property key %q has the type %s, whose values sync cannot compare", slot.Name, slot.Key.TypeName)
 		}
 	}
-	for _, number := range m.Keys {
-		if slot := m.Slots[number]; slot.KeyIndexes() != nil && !slot.CanLookUp() {
-			return work.Refuse("the index on the key %q is not enabled, so sync could miss stored vertices; "+
-				"enable it, as `jgload schema apply` does for an index that its file names", slot.Name)
-		}
-	}
 	for _, label := range m.VertexLabels.List {
 		if label.Used() && label.Vertex.Namespace() != janus.VertexIDs {
 			return work.Refuse("the vertex label %q is static or partitioned, which sync does not cover", label.Name)
+		}
+	}
+	return nil
+}
+
+// CheckKeyIndexes refuses a key by which stored vertices could be missed.
+func (m *Mapping) CheckKeyIndexes() error {
+	for _, number := range m.Keys {
+		if slot := m.Slots[number]; !slot.CanLookUp() {
+			return work.Refuse("the index on the key %q is not enabled, so sync could miss stored vertices; "+
+				"enable it, as `jgload schema apply` does for an index that its file names", slot.Name)
 		}
 	}
 	return nil

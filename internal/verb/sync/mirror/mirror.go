@@ -94,8 +94,11 @@ func (m *Mirror) CompleteSchema(ctx context.Context) error {
 		return err
 	}
 	m.elements = m.Graph.Elements()
-	if m.Encoder.DryRun {
+	if m.Encoder.DryRun { // whose indexes may be only assumed
 		return nil
+	}
+	if err := m.Mapping().CheckKeyIndexes(); err != nil {
+		return err
 	}
 	return m.Encoder.Choose(ctx, m.Graph, m.Mapping().Mapping)
 }

@@ -160,7 +160,7 @@ func (t *trace) followSource(
 func (t *trace) addWithNeighbours(ctx context.Context, r *facts.Role, names []facts.Name) (int, map[schema.Direction][]facts.Name, error) {
 	var ids []uint64
 	for some := range slices.Chunk(names, recordsPerPlan) {
-		d := t.mirror.NewDraft(draft.Terms{Owners: t.owners, OnlyEdges: true})
+		d := t.mirror.NewDraft(draft.Terms{Owners: t.owners, OnlyEdges: true, LikelyID: noLikelyID})
 		if err := d.ReadVertices(ctx, some); err != nil {
 			return 0, nil, err
 		}
@@ -192,6 +192,9 @@ func (t *trace) addWithNeighbours(ctx context.Context, r *facts.Role, names []fa
 	}
 	return len(ids), byEnd, nil
 }
+
+// noLikelyID has a draft read the index, which alone shows all vertices with a key.
+func noLikelyID(facts.Name) (uint64, bool) { return 0, false }
 
 // neighbours returns the mapped vertices at the far ends of the edges that a role may have given some vertices.
 func neighbours(ctx context.Context, in *mirror.Mirror, vertices []uint64, r *facts.Role, end schema.Direction) ([]facts.Name, error) {
