@@ -40,7 +40,7 @@ func NewPlan(m *mapping.Mapping, spool *scan.Spool, opt Options) *Plan {
 		earlier: opt.Earlier, graph: opt.Graph,
 		bins: spool.Vertices.Len(), mayCreate: spool.MayCreate, hasStored: opt.Stored != nil,
 		vertexLabels: spool.VertexLabels, mentionLabels: spool.MentionLabels,
-		labelsByID: map[uint64]uint32{}, keyIndexes: make([][]*janus.Index, len(m.Slots)), uniqueIndexes: breakableIndexes(m),
+		labelsByID: map[uint64]uint32{}, keyIndexes: make([][]*janus.Index, len(m.Slots)), uniqueIndexes: m.BreakableIndexes(),
 	}
 	for number, label := range m.VertexLabels.List {
 		if label.Vertex != nil {
@@ -51,22 +51,6 @@ func NewPlan(m *mapping.Mapping, spool *scan.Spool, opt Options) *Plan {
 		p.keyIndexes[slot] = m.Slots[slot].KeyIndexes()
 	}
 	return p
-}
-
-// breakableIndexes returns the unique indexes that the input could break. It cannot break one on a key that names one vertex.
-func breakableIndexes(m *mapping.Mapping) (indexes []*janus.Index) {
-	for _, slot := range m.Slots {
-		if !slot.Used() {
-			continue
-		}
-		for _, ix := range rules.UniqueIndexes(slot.Key) {
-			mayRepeat := slot.Space == nil || slot.Space.Shared || slot.Space.InLabel && ix.Only == ""
-			if ix.On == janus.OnVertex && mayRepeat && !slices.Contains(indexes, ix) {
-				indexes = append(indexes, ix)
-			}
-		}
-	}
-	return indexes
 }
 
 // binBits is how many bits of a hash pick its bin.

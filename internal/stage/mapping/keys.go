@@ -7,6 +7,7 @@ import (
 	"jgload/internal/definitions"
 	"jgload/internal/format"
 	"jgload/internal/janus"
+	"jgload/internal/rules"
 	"jgload/internal/source/file"
 	"jgload/internal/work"
 	"jgload/parsers"
@@ -92,6 +93,23 @@ func (b *builder) settleKeys() error {
 		slot.flags |= hasValue
 	}
 	return nil
+}
+
+// BreakableIndexes returns the unique indexes that the input could break, and in which any entry therefore stands in its way.
+// It cannot break one on a key that names one vertex: the entry there is that vertex's, or else stale.
+func (m *Mapping) BreakableIndexes() (indexes []*janus.Index) {
+	for _, slot := range m.Slots {
+		if !slot.Used() {
+			continue
+		}
+		for _, ix := range rules.UniqueIndexes(slot.Key) {
+			mayRepeat := slot.Space == nil || slot.Space.Shared || slot.Space.InLabel && ix.Only == ""
+			if ix.On == janus.OnVertex && mayRepeat && !slices.Contains(indexes, ix) {
+				indexes = append(indexes, ix)
+			}
+		}
+	}
+	return indexes
 }
 
 // CanLookUp reports whether the KeyIndexes are there and enabled. Until then they may lack older vertices.

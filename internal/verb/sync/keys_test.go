@@ -155,18 +155,38 @@ func TestASyncStopsWhileTheIndexOnItsKeyIsNotEnabled(t *testing.T) {
 	})
 }
 
-func TestAGhostWithTheKeyIsNoVertex(t *testing.T) {
-	withSharedKeys(t, func(r *rig) {
-		r.sync()
-		ghost := r.addUser(r.graph.NewID(janus.VertexIDs), 1)
-		row := r.graph.Settings.IDLayout().AppendRowKey(nil, ghost.ID)
-		exists := janus.ExistsColumn
-		r.graph.Delete(janus.EdgeStore, store.Deletion{Time: math.MaxInt64, Key: row, First: exists, Last: exists})
-		r.run("users 1 ann -")
-		if result := r.sync(); result.Vertices.Created != 1 {
-			r.t.Errorf("the effect is %+v", result.Effect)
-		}
-	})
+// addGhost leaves the key and the index entry of a vertex that has gone.
+func (r *rig) addGhost(uid int64) {
+	ghost := r.addUser(r.graph.NewID(janus.VertexIDs), uid)
+	row := r.graph.Settings.IDLayout().AppendRowKey(nil, ghost.ID)
+	r.graph.Delete(janus.EdgeStore, store.Deletion{Time: math.MaxInt64, Key: row, First: janus.ExistsColumn, Last: janus.ExistsColumn})
+}
+
+func TestAGhostMeansToASyncWhatItDoesToALoad(t *testing.T) {
+	shared := schema.Index{Name: "shared", Keys: []string{"uid"}}
+	unique := schema.Index{Name: "unique", Keys: []string{"uid"}, Unique: true}
+	inLabel := schema.Index{Name: "inLabel", Keys: []string{"uid"}, Unique: true, Label: "User"}
+	for name, indexes := range map[string][]schema.Index{
+		"shared keys": {shared}, "unique keys": {unique}, "unique within a label": {inLabel}, "a second index": {shared, inLabel},
+	} {
+		t.Run(name, func(t *testing.T) {
+			declared := *shopSchema
+			declared.Indexes = indexes
+			graphtest.Run(t, func(t *testing.T, g *graphtest.Graph) {
+				synced, loaded := newRig(t, g, []Source{users()}), newRig(t, graphtest.New(t), []Source{users()})
+				for _, r := range []*rig{synced, loaded} {
+					r.graph.Declare(&declared)
+					r.addGhost(1)
+				}
+				synced.opt.Input.MaxErrors = -1
+				synced.sync()
+				synced.run("users 1 ann -", "users 2 bob -")
+				synced.sync()
+				synced.loadInto(loaded.graph)
+				synced.wantLines(loaded.graph.Elements().Lines("uid")...)
+			})
+		})
+	}
 }
 
 func TestADryRunAssumesTheIndexOnItsKey(t *testing.T) {

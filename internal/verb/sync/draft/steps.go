@@ -17,7 +17,7 @@ func (d *Draft) ReadFor(ctx context.Context, steps []*facts.Step, ask func() (fa
 	var n needs
 	for _, s := range steps {
 		n.addWithdrawn(&s.Before)
-		n.addGiven(&s.After, d.config.Mapping.HasUnique)
+		n.addGiven(&s.After, d.vertices.unique.isNeeded())
 	}
 	if err := d.readNamed(ctx, n.names); err != nil {
 		return nil, err

@@ -2,6 +2,7 @@ package draft
 
 import (
 	"context"
+	"slices"
 
 	"jgload/internal/graph/stored"
 	"jgload/internal/janus"
@@ -11,15 +12,21 @@ import (
 // uniqueRows knows which vertex each row of a unique index belongs to.
 type uniqueRows struct {
 	elements *stored.Graph
-	// isNeeded is false if no mapped key is in such an index.
-	isNeeded bool
+	indexes  []*janus.Index    // that rows could break
 	holders  map[string]uint64 // 0 for a row that is free
 }
 
+func (u *uniqueRows) isNeeded() bool { return len(u.indexes) > 0 }
+
 func (u *uniqueRows) each(label string, values []janus.Property, yield func(ix *janus.Index, row string)) {
-	if u.isNeeded {
-		new(rules.UniqueRows).Each(label, values, func(ix *janus.Index, row []byte) { yield(ix, string(row)) })
+	if !u.isNeeded() {
+		return
 	}
+	new(rules.UniqueRows).Each(label, values, func(ix *janus.Index, row []byte) {
+		if slices.Contains(u.indexes, ix) {
+			yield(ix, string(row))
+		}
+	})
 }
 
 // assign gives the rows for some values to a vertex, or with 0 frees them.

@@ -16,7 +16,7 @@ func (s *vertices) edit(v *vertex) []janus.Property {
 		v.values = slices.Clone(v.values)
 		s.changed = append(s.changed, v)
 	}
-	if s.unique.isNeeded {
+	if s.unique.isNeeded() {
 		return slices.Clone(v.values)
 	}
 	return v.values

@@ -28,7 +28,7 @@ type vertices struct {
 }
 
 func newVertices(config *Config, marks *marks) *vertices {
-	unique := uniqueRows{elements: config.Elements, isNeeded: config.Mapping.HasUnique, holders: map[string]uint64{}}
+	unique := uniqueRows{elements: config.Elements, indexes: config.Mapping.Unique, holders: map[string]uint64{}}
 	return &vertices{Config: config, marks: marks, unique: unique, byName: map[facts.Name]*vertex{}}
 }
 
@@ -65,6 +65,7 @@ func (s *vertices) read(ctx context.Context, names []facts.Name) error {
 func (s *vertices) lookUp(ctx context.Context, wanted []*vertex) (map[uint64][]*vertex, error) {
 	var rows [][]byte
 	var byRow lists[string, *vertex]
+	isLearnt := map[string]bool{}       // the unique rows that need no second read
 	indexes := map[int][]*janus.Index{} // by the slot
 	for _, v := range wanted {
 		n := v.name
@@ -78,13 +79,16 @@ func (s *vertices) lookUp(ctx context.Context, wanted []*vertex) (map[uint64][]*
 			rows = append(rows, row)
 		}
 		byRow.push(string(row), v)
-		if ix.Unique() {
-			s.unique.assumeFree(string(row)) // until its vertex is read
+		if slices.Contains(s.unique.indexes, ix) && s.unique.assumeFree(string(row)) {
+			isLearnt[string(row)] = true
 		}
 	}
 	candidates := map[uint64][]*vertex{}
 	err := s.Elements.Cells.Read(ctx, janus.GraphIndex, rows, store.IndexEntries, func(row int, c *store.Cell) {
 		id := janus.IndexedVertex(c.Value)
+		if key := string(rows[row]); isLearnt[key] {
+			s.unique.holders[key] = id
+		}
 		for _, v := range byRow[string(rows[row])] {
 			if !slices.Contains(candidates[id], v) { // a LIST key has an entry for each value
 				candidates[id] = append(candidates[id], v)
@@ -105,7 +109,9 @@ func (s *vertices) readCandidates(ctx context.Context, candidates map[uint64][]*
 	for i, id := range ids {
 		label := s.Mapping.LabelName(found[i].LabelID)
 		s.newest = max(s.newest, found[i].Newest)
-		s.unique.assign(label, found[i].Properties, id)
+		if found[i].Exists {
+			s.unique.assign(label, found[i].Properties, id)
+		}
 		for _, v := range candidates[id] {
 			switch {
 			case !v.isMeantBy(label, found[i]):

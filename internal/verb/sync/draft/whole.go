@@ -120,7 +120,7 @@ func (d *Draft) StartsOfEdges() map[uint64]bool {
 func (d *Draft) PrepareToGive(ctx context.Context, rows []facts.Row) error {
 	var n needs
 	for i := range rows {
-		n.addGiven(&rows[i], d.config.Mapping.HasUnique)
+		n.addGiven(&rows[i], d.vertices.unique.isNeeded())
 	}
 	if err := d.readNamed(ctx, n.names); err != nil {
 		return err

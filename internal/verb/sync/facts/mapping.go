@@ -7,6 +7,7 @@ import (
 
 	"jgload/internal/format"
 	"jgload/internal/janus"
+	"jgload/internal/rules"
 	"jgload/internal/source/mysql"
 	"jgload/internal/stage/mapping"
 	"jgload/internal/verb/sync/owners"
@@ -21,8 +22,8 @@ type Mapping struct {
 	Catalog *janus.Catalog
 	Roles   []*Role
 	Reach   owners.Reach
-	// HasUnique says that some mapped key is in a unique index.
-	HasUnique bool
+	// Unique has the unique indexes that rows could break.
+	Unique []*janus.Index
 
 	sources  []*Source                                     // that have a mapping
 	edgeKeys map[*janus.RelationType][]*janus.RelationType // see EdgeKeys
@@ -55,7 +56,7 @@ func (m *Mapping) Complete(catalog *janus.Catalog) error {
 	}
 	m.Catalog = catalog
 	m.edgeKeys = map[*janus.RelationType][]*janus.RelationType{}
-	m.HasUnique = slices.ContainsFunc(m.Slots, (*mapping.Slot).IsUnique)
+	m.Unique = m.BreakableIndexes()
 	for _, slot := range m.Slots {
 		if slot.Used() && slot.Key.Type == schema.Untyped {
 			return work.Refuse("the property key %q has the type %s, whose values sync cannot compare", slot.Name, slot.Key.TypeName)
@@ -107,7 +108,7 @@ func (m *Mapping) KindOf(r *Role) owners.Kind {
 
 // CanName reports whether a row may name a vertex under a role.
 func (m *Mapping) CanName(r *Role, n Name) bool {
-	return r.Slot == n.Slot && (r.label == "" || m.VertexLabels.NameOf(r.label) == n.Label)
+	return r.Slot == n.Slot && rules.LabelFits(m.KindOf(r).Label, n.Label, "")
 }
 
 // RolesOf returns those that can name a vertex.
