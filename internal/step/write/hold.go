@@ -91,13 +91,11 @@ func (h *hold) explain(ctx context.Context, failure error) error {
 	switch {
 	case mayBeLate && (now.State == ledger.Undoing || now.State == ledger.Undone):
 		return h.takeOutLateWrites(ctx)
-	case isOutdated:
-		return failure
-	case now != nil && now.State == ledger.Done:
+	case now != nil && now.State == ledger.Done && !isOutdated:
 		return nil
 	case mayBeLate && now.State == ledger.Abandoned:
 		return fmt.Errorf("%w; %s, so run `jgload jobs abandon %s` again", ledger.ErrOvertaken, lateForMending, now.ID)
-	case mayBeLate && now.Outdated:
+	case mayBeLate && now.Outdated && now.State != ledger.Done:
 		return fmt.Errorf("%w; %s, so check it with `jgload verify`", ledger.ErrOvertaken, lateForMending)
 	}
 	return ledger.ErrOvertaken

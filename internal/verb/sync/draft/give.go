@@ -51,8 +51,8 @@ func (n *needs) addNames(row *facts.Row) (count int) {
 	return len(n.names) - before
 }
 
-// readNamed reads the vertices that rows name. It refuses a name that fits several. As a bad record that could be accepted,
-// and what its row gave before could then never be taken back.
+// readNamed reads the vertices that rows name. A name that fits several stops the sync, and is no bad record: once that was
+// accepted, what its row gave before could never be taken back.
 func (d *Draft) readNamed(ctx context.Context, names []facts.Name) error {
 	if err := d.vertices.read(ctx, names); err != nil {
 		return err

@@ -89,11 +89,7 @@ func (s *vertices) lookUp(ctx context.Context, wanted []*vertex) (map[uint64][]*
 		if key := string(rows[row]); isLearnt[key] {
 			s.unique.holders[key] = id
 		}
-		for _, v := range byRow[string(rows[row])] {
-			if !slices.Contains(candidates[id], v) { // a LIST key has an entry for each value
-				candidates[id] = append(candidates[id], v)
-			}
-		}
+		candidates[id] = append(candidates[id], byRow[string(rows[row])]...)
 	})
 	return candidates, err
 }
