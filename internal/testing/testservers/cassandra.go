@@ -127,8 +127,9 @@ func (c *Cassandra) Addresses() (addresses []string) {
 func (c *Cassandra) GraphSettings(more ...string) []string {
 	settings := []string{"storage.hostname=" + strings.Join(c.Addresses(), ","), fmt.Sprint("storage.port=", c.Port)}
 	if len(c.Nodes) > 1 {
-		// Only then does the driver wait for all nodes to hear of a new keyspace or table, before JanusGraph uses it.
-		settings = append(settings, "storage.cql.metadata-schema-enabled=true")
+		// JanusGraph uses a new keyspace or table at once, on a node that may not have heard of it. With its metadata on, the
+		// driver first looks for agreement. That is not enough for the tables, after which JanusGraph can also pause.
+		settings = append(settings, "storage.cql.metadata-schema-enabled=true", "storage.cql.init-wait-time=2000")
 	}
 	return append(settings, more...)
 }
