@@ -48,7 +48,7 @@ func (s *Shard) Joins(entry *ledger.Job) bool {
 	return s.HasPeers() && entry != nil && entry.State == ledger.Writing && entry.Shards == s.Count
 }
 
-// EndTurn lets the next shard identify the job.
+// EndTurn lets the next shard enter or close the job.
 func (s *Shard) EndTurn() {
 	if s.endTurn != nil {
 		s.endTurn()
@@ -73,17 +73,32 @@ func (t Target) AwaitTurn(ctx context.Context) error {
 		return nil
 	}
 	t.Run.Begin("join", 0)
-	unlock, err := t.Lock(ctx, "entry", "waiting for another shard to enter the job")
+	if err := t.takeTurn(ctx, "waiting for another shard to enter the job"); err != nil {
+		return err
+	}
+	if err := t.Graph.Ledger.Refresh(ctx); err != nil {
+		return err
+	}
+	if t.Graph.Ledger.HalfWritten() != nil {
+		t.Shard.EndTurn()
+	}
+	return nil
+}
+
+// AwaitTurnToClose lets one shard close the job while the others wait. Its last look may take the job from them for a
+// while, which they must not mistake for a takeover.
+func (t Target) AwaitTurnToClose(ctx context.Context) error {
+	return t.takeTurn(ctx, "waiting for another shard to close the job")
+}
+
+// takeTurn keeps the turn until EndTurn, or the end of the run.
+func (t Target) takeTurn(ctx context.Context, waiting string) error {
+	t.Shard.EndTurn()
+	unlock, err := t.Lock(ctx, "entry", waiting)
 	if err != nil {
 		return err
 	}
 	t.Shard.endTurn = unlock
 	t.Run.AtEnd(unlock)
-	if err := t.Graph.Ledger.Refresh(ctx); err != nil {
-		return err
-	}
-	if t.Graph.Ledger.HalfWritten() != nil {
-		unlock()
-	}
 	return nil
 }

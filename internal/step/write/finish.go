@@ -23,6 +23,12 @@ func finish(
 		if len(left) > 0 {
 			return left, hold.check(ctx)
 		}
+		if err := t.AwaitTurnToClose(ctx); err != nil {
+			return nil, err
+		}
+		if err := hold.check(ctx); err != nil {
+			return nil, err
+		}
 	}
 	if err := t.Graph.ClearCache(ctx); err != nil {
 		return nil, err

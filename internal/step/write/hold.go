@@ -57,12 +57,11 @@ func (h *hold) saveAsWriting(ctx context.Context, plan *resolve.Plan) error {
 	h.job.Entry.Engine = string(h.Route.Engine)
 	h.job.Entry.Mark = h.job.Mark
 	record.NoteFolders(h.Target, plan, h.job.Entry)
-	l := h.Graph.Ledger
-	err := l.Save(ctx, h.job.Entry, ledger.Writing)
-	if err != ledger.ErrOvertaken || l.Refresh(ctx) != nil {
+	err := h.Graph.Ledger.Save(ctx, h.job.Entry, ledger.Writing)
+	if err != ledger.ErrOvertaken {
 		return err
 	}
-	now := l.Find(h.job.Entry.ID)
+	now := h.readEntry(ctx)
 	if !h.Shard.Joins(now) {
 		return err
 	}
@@ -81,9 +80,10 @@ func (h *hold) explain(ctx context.Context, failure error) error {
 	if !h.isLost(ctx, failure) {
 		return failure
 	}
-	var now *ledger.Job
-	if h.Graph.Ledger.Refresh(ctx) == nil {
-		now = h.Graph.Ledger.Find(h.job.Entry.ID)
+	now := h.readEntry(ctx)
+	mayBeClosing := h.Shard.Joins(now) && now.Outdated
+	if mayBeClosing && h.AwaitTurnToClose(ctx) == nil {
+		now = h.readEntry(ctx)
 	}
 	// Otherwise the other process has waited for all that this one sent.
 	mayBeLate := now != nil && (h.Route.Engine == route.SSTable || h.lease.Lapsed())
@@ -99,6 +99,14 @@ func (h *hold) explain(ctx context.Context, failure error) error {
 		return fmt.Errorf("%w; %s, so check it with `jgload verify`", ledger.ErrOvertaken, lateForMending)
 	}
 	return ledger.ErrOvertaken
+}
+
+// readEntry returns the job as the ledger now has it, or nil if that cannot be read.
+func (h *hold) readEntry(ctx context.Context) *ledger.Job {
+	if h.Graph.Ledger.Refresh(ctx) != nil {
+		return nil
+	}
+	return h.Graph.Ledger.Find(h.job.Entry.ID)
 }
 
 func (h *hold) isLost(ctx context.Context, failure error) bool {

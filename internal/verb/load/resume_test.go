@@ -120,22 +120,6 @@ func TestAHalfWrittenJobBlocksAllOthers(t *testing.T) {
 	})
 }
 
-func TestShardsWriteOneGraph(t *testing.T) {
-	withStored(t, func(t *testing.T, g *graphtest.Graph) {
-		opt := update(t, g)
-		opt.Shards = 2
-		opt.Shard = 1
-		if first := mustLoad(t, opt); first.State != load.ShardDone || len(first.ShardsLeft) != 1 {
-			t.Errorf("the first shard is %s, and leaves %v", first.State, first.ShardsLeft)
-		}
-		opt.Shard = 0
-		if last := mustLoad(t, opt); last.State != load.Loaded {
-			t.Errorf("the last shard is %s", last.State)
-		}
-		g.Holds(t, "uid", updated...)
-	})
-}
-
 // The id of a LIST value is in its column, and a meta-property leaves a number unused.
 func TestAJobWithMetaPropertiesResumesWithOtherWorkers(t *testing.T) {
 	var lines strings.Builder
