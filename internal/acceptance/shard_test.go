@@ -35,6 +35,25 @@ func TestShardsStartedTogetherGiveTheGraphOfTheAPI(t *testing.T) {
 	g.equalsAPI(m)
 }
 
+// All of them read the input before the first has created the schema that it infers.
+func TestShardsStartedTogetherShareAnInferredSchema(t *testing.T) {
+	t.Parallel()
+	const n, shards = 300, 3
+	g := newGraph(t)
+	args := with(g.writeChain(0, n, 2), byCQL...)
+	var running []*process
+	for shard := range shards {
+		running = append(running, g.start(loadCommand(with(args, "--shard", fmt.Sprint(shard, "/", shards)))...))
+	}
+	for _, p := range running {
+		if written := p.exits(0).loadResult().PartsWritten; written == 0 {
+			t.Errorf("another shard took the share of %v", p)
+		}
+	}
+	g.lastJobIs("done")
+	g.holds(chain(0, n, 2)...)
+}
+
 // The first shard creates the schema, so the others meet another catalog, and a graph that has a part of the job.
 func TestShardsInAnyOrderShareTheWorkAndTheRejects(t *testing.T) {
 	t.Parallel()

@@ -46,11 +46,9 @@ type Options struct {
 	NoKeys bool
 }
 
-// Run looks the records up in the ledger. With a step.Outdated, the Entry is the job that has to be mended.
+// Run looks the records up in the ledger. A shard must have awaited its turn.
+// With a step.Outdated, the Entry is the job that has to be mended.
 func Run(ctx context.Context, t step.Target, records *input.Records, opt Options) (Job, error) {
-	if err := t.AwaitTurn(ctx); err != nil {
-		return Job{}, err
-	}
 	g := t.Graph
 	if !t.DryRun {
 		folder.RemoveLeftovers(g.Ledger, t.Route.Dir)

@@ -84,6 +84,10 @@ func load(ctx context.Context, run *job.Run, opt Options, shard *step.Shard, rep
 	if err != nil {
 		return Result{Engine: target.Route.Engine}, err
 	}
+	records, err = joinShards(ctx, target, records, reading)
+	if err != nil {
+		return Result{Engine: target.Route.Engine}, err
+	}
 	result, err := writeAll(ctx, target, records, reading, way{Options: identify.Options{Rescan: opt.Rescan}, report: report})
 	report.noteShare(target.Shard)
 	if err == nil && result.State == AlreadyLoaded {

@@ -78,6 +78,9 @@ func restore(ctx context.Context, run *job.Run, dir string, manifest *archive.Ma
 	if err != nil {
 		return Result{}, err
 	}
+	if err := target.AwaitTurn(ctx); err != nil {
+		return Result{}, err
+	}
 	result, entry, err := writeExport(ctx, target, records, restoring(target, manifest, opt.Rescan))
 	if cause, isOutdated := step.AsOutdated(err); isOutdated {
 		return result, graph.RefuseUnfinished("the restore %s cannot be finished, since %s, and an export has no keys by which to tell "+

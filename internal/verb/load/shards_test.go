@@ -1,6 +1,7 @@
 package load_test
 
 import (
+	"fmt"
 	"math/rand/v2"
 	"sync"
 	"testing"
@@ -29,36 +30,55 @@ func TestShardsWriteOneGraph(t *testing.T) {
 	})
 }
 
-// With an index on two keys, the shard that closes the job takes it from the others for some seconds.
 // Each shard runs twice, as under a scheduler that has missed its exit.
-func TestNoShardFailsBecauseAnotherClosesTheJob(t *testing.T) {
-	const shards = 3
+func TestShardsThatRunAtOnceDoNotTakeTheJobFromEachOther(t *testing.T) {
+	// With this, the shard that closes the job has it to itself for some seconds.
 	twoKeys := *peopleSchema
 	twoKeys.Indexes = []schema.Index{peopleSchema.Indexes[0], {Name: "byAgeAndEmail", Keys: []string{"age", "email"}}}
-	for seed := range uint64(30) {
-		graphtest.Run(t, func(t *testing.T, g *graphtest.Graph) {
-			g.Declare(&twoKeys)
-			g.BeforeChange(randomDelays(seed))
-			var running sync.WaitGroup
-			for shard := range shards {
-				opt := options(t, g, storedFiles...)
-				opt.Shards = shards
-				opt.Shard = shard
-				running.Go(func() {
-					for range 2 {
-						if _, err := load.Run(t.Context(), opt); err != nil {
-							t.Errorf("with the seed %d, shard %d fails: %v", seed, shard, err)
-						}
-					}
-				})
-			}
-			running.Wait()
-			g.Holds(t, "uid", ann, bob, annKnows)
-			if last := mustLoad(t, options(t, g, storedFiles...)); last.State != load.AlreadyLoaded {
-				t.Errorf("with the seed %d, the shards left a job to be %s", seed, last.State)
+
+	for seed := range uint64(10) {
+		t.Run(fmt.Sprint("an index on two keys/", seed), func(t *testing.T) {
+			graphtest.Run(t, func(t *testing.T, g *graphtest.Graph) {
+				g.Declare(&twoKeys)
+				runShards(t, g, seed, options(t, g, storedFiles...))
+				g.Holds(t, "uid", ann, bob, annKnows)
+			})
+		})
+		t.Run(fmt.Sprint("an inferred schema/", seed), func(t *testing.T) {
+			graphtest.Run(t, func(t *testing.T, g *graphtest.Graph) {
+				runShards(t, g, seed, options(t, g, storedFiles...))
+				g.Holds(t, "uid", ann, bob, annKnows)
+			})
+		})
+		t.Run(fmt.Sprint("an update/", seed), func(t *testing.T) {
+			withStored(t, func(t *testing.T, g *graphtest.Graph) {
+				runShards(t, g, seed, update(t, g))
+				g.Holds(t, "uid", updated...)
+			})
+		})
+	}
+}
+
+// runShards expects them all to succeed, and to leave no job unfinished.
+func runShards(t *testing.T, g *graphtest.Graph, seed uint64, whole load.Options) {
+	const shards = 3
+	g.BeforeChange(randomDelays(seed))
+	var running sync.WaitGroup
+	for shard := range shards {
+		opt := whole
+		opt.Resources = g.Resources()
+		opt.Shards = shards
+		opt.Shard = shard
+		running.Go(func() {
+			for range 2 {
+				if _, err := load.Run(t.Context(), opt); err != nil {
+					t.Errorf("shard %d fails: %v", shard, err)
+				}
 			}
 		})
 	}
+	running.Wait()
+	mustLoad(t, options(t, g, people)) // a half-written job would block this
 }
 
 // randomDelays slow the ledger down. They are coarse, so that shards often act at the same instant.

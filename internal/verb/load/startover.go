@@ -65,6 +65,11 @@ func startOver(
 			return nil, err
 		}
 	}
+	return readAgain(ctx, t, used, reading)
+}
+
+// readAgain reads the input of discarded records against the schema as it now is.
+func readAgain(ctx context.Context, t step.Target, used *input.Records, reading input.Reading) (*input.Records, error) {
 	if err := t.Graph.ReadCatalog(ctx); err != nil {
 		return nil, err
 	}
