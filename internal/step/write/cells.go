@@ -58,7 +58,7 @@ func writeCells(
 		return written{}, err
 	}
 	return done, hold.lease.While(ctx, func(ctx context.Context) error {
-		// What updates replace goes first. Package update says why.
+		// What updates replace goes first. Package encode says why.
 		if cells.deletions.Len() > 0 {
 			t.Run.Begin("delete", cells.deletions.Len())
 			if err := cells.deletions.Apply(ctx, out.deleter); err != nil {
