@@ -50,6 +50,7 @@ func TestSync(t *testing.T) {
 			run("types", syncTypes)
 			run("settings", syncSettings)
 			run("drift", syncDrift)
+			run("alter", syncBesideAlter)
 			run("large transaction", func(f follower) {
 				f.graph = newShop(f.t) // so many deleted edges would fail later scans
 				syncLargeTransaction(f)

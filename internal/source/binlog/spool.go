@@ -12,12 +12,17 @@ import (
 	"jgload/internal/source/mysql"
 )
 
-// Spool copies a table's wanted columns with WriteSpool. The view must have been told of no change.
+// Spool copies a table's wanted columns with WriteSpool. The view must be a Snapshot.
 func (v *View) Spool(ctx context.Context, t *Table, to io.Writer) (rows int64, err error) {
 	names := t.Used
 	if t.All {
+		// Columns may have come or gone between the table's description and the view.
+		now := Table{Database: t.Database, Name: t.Name}
+		if err := readLayout(ctx, v.session, &now); err != nil {
+			return 0, mysql.Explain("copying "+t.String(), err)
+		}
 		names = nil
-		for _, column := range t.Layout.Columns {
+		for _, column := range now.Layout.Columns {
 			names = append(names, column.Name)
 		}
 	}

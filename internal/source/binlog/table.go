@@ -86,7 +86,20 @@ func (s *Source) describeTables(ctx context.Context) (err error) {
 	return err
 }
 
+// describe first reads the table in a transaction. That holds any ALTER TABLE back, so that all answers fit one definition.
 func describe(ctx context.Context, session *mysql.Session, t *Table) error {
+	if err := session.Exec(ctx, "START TRANSACTION READ ONLY"); err != nil {
+		return err
+	}
+	_, err := session.Texts(ctx, t.selectAll(nil)+" LIMIT 0")
+	if err == nil {
+		err = readLayout(ctx, session, t)
+	}
+	ended := session.Exec(ctx, "COMMIT AND NO CHAIN NO RELEASE")
+	return cmp.Or(err, ended)
+}
+
+func readLayout(ctx context.Context, session *mysql.Session, t *Table) error {
 	columns, err := session.Texts(ctx, `SELECT column_name, data_type, character_set_name, collation_name, column_key, generation_expression
 		FROM information_schema.columns WHERE table_schema = ? AND table_name = ? ORDER BY ordinal_position`, t.Database, t.Name)
 	if err != nil {
