@@ -20,6 +20,11 @@ const (
 	Mapped                           // CSV, JSON Lines or Parquet, with a Mapping
 	Export                           // a part of an export; loader.Restore sets it
 	Supplied                         // a copy of Records; the loader sets it
+	Table                            // a plain table of vertices or of edges, whose columns have their usual names
+	METIS                            // the graph file of METIS, in which line n has the neighbours of vertex n
+	GEXF                             // the XML of Gephi
+	GML                              // the Graph Modelling Language
+	APOC                             // what apoc.export.csv and apoc.export.json write
 )
 
 // formatNames are part of a job's identity, so they do not change.
@@ -37,6 +42,11 @@ var formatNames = [...]string{
 	Mapped:             "mapped table",
 	Export:             "export",
 	Supplied:           "supplied records",
+	Table:              "plain table",
+	METIS:              "METIS",
+	GEXF:               "GEXF",
+	GML:                "GML",
+	APOC:               "APOC export",
 }
 
 // String returns the name that messages use.

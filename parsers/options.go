@@ -20,6 +20,12 @@ type Options struct {
 	DecimalComma     bool     `json:",omitempty"` // numbers are written 1,5
 	Null             []string `json:",omitempty"` // texts that mean no value
 
+	LabelColumn string `json:",omitempty"` // of a plain table, or "none"; found by its name if empty
+	// TextTypes keeps the columns that nothing declares as Strings. Otherwise their types are found from their values.
+	TextTypes bool `json:"-"`
+	// Lossy stores a value as nearly as its type allows. Otherwise a value that would lose digits is a bad record.
+	Lossy bool `json:"-"`
+
 	Neo4j Neo4jOptions `json:",omitzero"`
 
 	ChunkSize int `json:",omitempty"` // bytes to aim for in a chunk; 1 MiB if zero

@@ -1,5 +1,7 @@
 package schema
 
+import "strings"
+
 // Type is the data type of a property key.
 type Type uint8
 
@@ -26,4 +28,21 @@ var typeNames = []string{
 	"Float", "Double", "Date", "Instant", "UUID", "Geoshape",
 }
 
+// otherTypeNames are those of Neptune, neo4j-admin, GraphML and SQL.
+var otherTypeNames = map[string]Type{
+	"text": String, "char": Character, "bool": Boolean, "int": Integer, "datetime": Date, "timestamp": Instant, "point": Geoshape,
+}
+
 func (t Type) String() string { return typeNames[t] }
+
+// ParseType returns the type that a flag, a header, a mapping or a schema file names, in any case. Beside the types'
+// own names it takes Text, Char, Bool, Int, Datetime, Timestamp and Point.
+func ParseType(name string) (t Type, ok bool) {
+	for t := String; t <= Geoshape; t++ {
+		if strings.EqualFold(t.String(), name) {
+			return t, true
+		}
+	}
+	t, ok = otherTypeNames[strings.ToLower(name)]
+	return t, ok
+}

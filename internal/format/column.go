@@ -21,6 +21,8 @@ type Column struct {
 	// Type is what the header declares, or Untyped. The caller may change it before it opens the file; values are parsed as
 	// this type, and as String if it is left Untyped.
 	Type schema.Type
+	// Detect marks a column that nothing declares, so that its type is found from its values.
+	Detect bool
 	// Weak marks a Type that gives way to the graph's, and unless it is String, to that of any header. An Untyped
 	// column holds text if nothing else gives it a type, but a Weak one takes the type of any other column.
 	Weak bool

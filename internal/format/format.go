@@ -68,8 +68,10 @@ type Layout struct {
 	Body    Body
 	// Vertices and Edges say which records the file can hold. A LoneSource counts as an edge.
 	Vertices, Edges bool
-	Columns         []Column
-	Mapping         string // where the columns have no header, one line that says which is which property
+	// Creates has the edges create the vertices that they miss, whatever the job's policy.
+	Creates bool
+	Columns []Column
+	Mapping string // one line that says how the columns were understood, where the format alone does not
 	// OwnNumbers and OwnNull mark a format that has its own way to write a number, and no value, whatever the options say.
 	OwnNumbers, OwnNull bool
 }

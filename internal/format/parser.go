@@ -75,7 +75,17 @@ func (p *Parser) AddProperty(column int, text []byte) error {
 	}
 	r.Properties = slices.Grow(r.Properties, 1)[:n+1]
 	r.Properties[n].Column = column
-	return p.ParseValue(&r.Properties[n].Value, p.ColumnTypes[column], text)
+	return p.ParseColumn(&r.Properties[n].Value, column, text)
+}
+
+// ParseColumn parses a value of a column. All of a property's text must come this way, as its type may depend on it.
+func (p *Parser) ParseColumn(v *janus.Value, column int, text []byte) error {
+	return p.ParseValue(v, p.ColumnTypes[column], text)
+}
+
+// ConvertColumn gives a column's type to a value that has one of its own, as in JSON or Parquet, or is Untyped text.
+func (p *Parser) ConvertColumn(v *janus.Value, column int) error {
+	return p.Convert(v, p.ColumnTypes[column])
 }
 
 // SortProperties puts the record's properties in the order of their columns.

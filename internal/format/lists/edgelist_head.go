@@ -40,7 +40,7 @@ func InspectEdgeList(ctx context.Context, src *format.Source) (format.Layout, er
 	e.noticeGuesses(h.Head, src.Options)
 	return format.Layout{
 		Format: parsers.EdgeList, Grammar: e, Body: h.Body,
-		Edges: true, Columns: values.columns, Mapping: values.mapping,
+		Edges: true, Creates: true, Columns: values.columns, Mapping: values.mapping,
 	}, nil
 }
 

@@ -24,6 +24,7 @@ type File struct {
 	Piped     bool           // it is read from the copy that Inspector.CopyPipe made
 	// Vertices and Edges say which records it can hold. A LoneSource counts as an edge.
 	Vertices, Edges bool
+	Creates         bool            // its edges create the vertices that they miss, whatever the job's policy
 	Columns         []format.Column // whose types the caller may set before Open
 	KeyType         schema.Type     // set by the caller before Open; keys are strings if it is left Untyped
 	Mapping         string          // where a file's columns have no header, one line that says which is which property

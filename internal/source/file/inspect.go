@@ -108,6 +108,7 @@ func (f *File) inspect(ctx context.Context, ordinal int, previous format.Grammar
 	f.Format = f.layout.Format
 	f.Size, f.PlainSize = f.object.Size, f.layout.Body.PlainSize
 	f.Vertices, f.Edges = f.layout.Vertices, f.layout.Edges
+	f.Creates = f.layout.Creates
 	f.Columns = f.layout.Columns // shared, so that a format's settle reaches them
 	f.Mapping = f.layout.Mapping
 	f.Notices = notes.Notices

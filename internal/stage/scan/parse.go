@@ -47,7 +47,7 @@ func newParser(plan Plan, out Output) *parser {
 
 func (p *parser) parse(chunk *format.Chunk, start work.Position) (fatal error) {
 	p.file = p.mapping.Files[start.File()]
-	p.creates = p.createMissing || p.file.Format == parsers.EdgeList
+	p.creates = p.createMissing || p.file.Creates
 	p.haveSource = false
 	p.edges = binary.BigEndian.AppendUint64(p.edges[:0], uint64(start))
 	at := start
