@@ -72,7 +72,7 @@ func TestReadErrors(t *testing.T) {
 
 		"propertyKeys:\n a: String":                           `2: property key "a" must be a map with the fields type, cardinality,`,
 		"propertyKeys:\n a:":                                  `2: property key "a": it needs a type`,
-		"propertyKeys:\n a:\n  type: int":                     `3: unknown value "int" for type; expected String, Character,`,
+		"propertyKeys:\n a:\n  type: num":                     `3: unknown value "num" for type; expected String, Character,`,
 		"propertyKeys:\n a: {type: untyped}":                  `2: unknown value "untyped" for type`,
 		"propertyKeys:\n a:\n  type: Long\n  cardinalty: SET": `4: property key "a" has no field "cardinalty"`,
 		"propertyKeys:\n a: {type: Long}\n a: {type: Long}":   `3: property key "a" is declared twice`,
@@ -265,6 +265,15 @@ func TestSettingErrors(t *testing.T) {
 		_, err := parse("s.yaml", []byte(file))
 		if _, ok := errors.AsType[*FileError](err); !ok || !strings.HasPrefix(err.Error(), "s.yaml:1: ") || !strings.Contains(err.Error(), want) {
 			t.Errorf("%q:\n got %v\nwant %s", file, err, want)
+		}
+	}
+}
+
+func TestAFileTakesTheOtherNamesOfTypes(t *testing.T) {
+	for name, want := range map[string]Type{"int": Integer, "Bool": Boolean, "DATETIME": Date, "point": Geoshape} {
+		s, err := parse("s.yaml", []byte("propertyKeys: {a: {type: "+name+"}}"))
+		if err != nil || s.PropertyKeys[0].Type != want {
+			t.Errorf("%s: got %v, %v", name, s, err)
 		}
 	}
 }

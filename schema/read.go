@@ -122,7 +122,8 @@ func (r reader) mainFields(it *item) []yamlfile.Field {
 	case kindEdgeLabel:
 		return []yamlfile.Field{word("multiplicity", &it.Multiplicity, multiplicityNames...)}
 	case kindPropertyKey:
-		return []yamlfile.Field{word("type", &it.Type, keyTypeNames...), word("cardinality", &it.Cardinality, cardinalityNames...)}
+		keyType := yamlfile.Field{Name: "type", Read: func(value *yamlfile.Node) { it.Type = r.keyType(value) }}
+		return []yamlfile.Field{keyType, word("cardinality", &it.Cardinality, cardinalityNames...)}
 	case kindIndex:
 		return []yamlfile.Field{keys, word("element", &it.Element, elementNames...), unique, label, r.TextField("backend", &it.Backend)}
 	case kindEdgeIndex:
@@ -131,6 +132,13 @@ func (r reader) mainFields(it *item) []yamlfile.Field {
 		return []yamlfile.Field{r.TextField("key", &it.Label), keys, order}
 	}
 	return nil
+}
+
+func (r reader) keyType(node *yamlfile.Node) string {
+	if t, ok := ParseType(r.Text(node, "type")); ok {
+		return t.String()
+	}
+	return r.Word(node, "type", keyTypeNames...)
 }
 
 func (r reader) flag(node *yamlfile.Node, what string) bool {

@@ -7,7 +7,6 @@ import (
 
 	"jgload/internal/format"
 	"jgload/internal/format/csv"
-	"jgload/internal/format/neptune"
 	"jgload/parsers"
 	"jgload/schema"
 )
@@ -44,7 +43,7 @@ func nameValues(names []string, origin string) (edgeValues, error) {
 		case "label", "~label", ":type":
 			t.Cells = append(t.Cells, csv.Cell{Name: name, Role: csv.RoleLabel})
 		default:
-			column, _, err := neptune.ParseColumn(name)
+			column, _, err := csv.ParseColumn(name)
 			if column.Type == schema.Untyped && strings.EqualFold(column.Name, "weight") {
 				column.Type, column.Weak = schema.Double, true
 			}

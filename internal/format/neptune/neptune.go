@@ -16,12 +16,6 @@ import (
 
 var roles = map[string]csv.Role{"~id": csv.RoleKey, "~label": csv.RoleLabels, "~from": csv.RoleFrom, "~to": csv.RoleTo}
 
-var types = map[string]schema.Type{
-	"bool": schema.Boolean, "boolean": schema.Boolean, "byte": schema.Byte, "short": schema.Short,
-	"int": schema.Integer, "integer": schema.Integer, "long": schema.Long, "float": schema.Float, "double": schema.Double,
-	"string": schema.String, "char": schema.Character, "date": schema.Date, "datetime": schema.Date,
-}
-
 // IsHeader reports whether a line has one of the format's own words.
 func IsHeader(names []string) bool {
 	return slices.ContainsFunc(names, func(name string) bool { return roles[strings.ToLower(name)] != csv.RoleUnnamed })
@@ -112,7 +106,7 @@ func addCell(t *csv.Table, columns *format.Columns, name string) error {
 		t.Cells = append(t.Cells, csv.Cell{Name: strings.ToLower(name), Role: r})
 		return nil
 	}
-	column, r, err := ParseColumn(name)
+	column, r, err := csv.ParseColumnAs(name, schema.Set)
 	switch {
 	case err != nil:
 		return err
@@ -124,41 +118,4 @@ func addCell(t *csv.Table, columns *format.Columns, name string) error {
 		return csv.ErrRepeatedName
 	}
 	return nil
-}
-
-// ParseColumn reads name[:Type[(cardinality)][[]]].
-func ParseColumn(text string) (format.Column, csv.Role, error) {
-	colon := csv.IndexUnescaped([]byte(text), ':')
-	column := format.Column{Name: strings.ReplaceAll(strings.TrimSpace(text[:colon]), `\:`, ":")}
-	if column.Name == "" {
-		return column, 0, errors.New("expected a name before the colon")
-	}
-	if colon == len(text) {
-		return column, csv.RoleValue, nil
-	}
-	spec, array := strings.CutSuffix(strings.ToLower(strings.ReplaceAll(text[colon+1:], " ", "")), "[]")
-	typeName, cardinality, declared := cutCardinality(spec)
-	column.Type = types[typeName]
-	column.Cardinality, column.Declared = cardinality, declared
-	switch {
-	case column.Type == schema.Untyped:
-		return column, 0, errors.New(`expected name:Type, where Type is Bool, Byte, Short, Int, Long, Float, Double, String, Date or Datetime, ` +
-			`and may be followed by (single), (set), (list) or []; write \: for a colon in a name`)
-	case !array:
-		return column, csv.RoleValue, nil
-	case !declared:
-		column.Cardinality, column.Declared = schema.Set, true
-	case cardinality == schema.Single:
-		return column, 0, errors.New("expected (single) or [], not both")
-	}
-	return column, csv.RoleArray, nil
-}
-
-func cutCardinality(spec string) (before string, cardinality schema.Cardinality, found bool) {
-	for _, cardinality := range []schema.Cardinality{schema.Single, schema.Set, schema.List} {
-		if before, found := strings.CutSuffix(spec, "("+strings.ToLower(cardinality.String())+")"); found {
-			return before, cardinality, true
-		}
-	}
-	return spec, schema.Single, false
 }
