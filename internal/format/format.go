@@ -34,6 +34,8 @@ type Source struct {
 	Encoding encoding.Encoding // that the options name; nil for UTF-8
 	Ordinal  int               // among the job's files
 	Previous Grammar           // of the input's previous file, if it has one
+	// Partition has the columns that the file's folders give it.
+	Partition Partition
 }
 
 // Content opens the bytes of a file, wherever it is.

@@ -45,7 +45,11 @@ func (f *File) Meaning() string {
 	options.Columns = nil
 	options.SchemaColumns = nil
 	options.ChunkSize = 0
-	text, _ := json.Marshal([]any{f.Format.String(), options, f.input.Labels, f.input.Mapping})
+	parts := []any{f.Format.String(), options, f.input.Labels, f.input.Mapping}
+	if used := f.object.Partition.Used(); used != nil {
+		parts = append(parts, used)
+	}
+	text, _ := json.Marshal(parts)
 	return string(text)
 }
 

@@ -5,6 +5,7 @@ import (
 	"context"
 	"os"
 	"slices"
+	"unicode/utf8"
 
 	"jgload/internal/format"
 	"jgload/internal/format/value"
@@ -104,6 +105,7 @@ func (f *File) inspect(ctx context.Context, ordinal int, previous format.Grammar
 	f.layout, err = findLayout(ctx, &format.Source{
 		Content: &content{object: f.object, empty: format.Head{Body: format.Body{Encoding: enc}, Marks: marks, Notes: notes}},
 		Notes:   notes, Size: f.object.Size, Input: f.input, Options: f.options, Encoding: enc, Ordinal: ordinal, Previous: previous,
+		Partition: f.object.Partition,
 	})
 	f.Format = f.layout.Format
 	f.Size, f.PlainSize = f.object.Size, f.layout.Body.PlainSize
@@ -112,7 +114,17 @@ func (f *File) inspect(ctx context.Context, ordinal int, previous format.Grammar
 	f.Columns = f.layout.Columns // shared, so that a format's settle reaches them
 	f.Mapping = f.layout.Mapping
 	f.Notices = notes.Notices
-	return err
+	return cmp.Or(err, checkPartition(f.object.Partition, notes))
+}
+
+// checkPartition refuses a folder's name that would put invalid text into the graph.
+func checkPartition(partition format.Partition, notes *format.Notes) error {
+	for _, column := range partition.Used() {
+		if folder := column[0] + "=" + column[1]; !utf8.ValidString(folder) {
+			return notes.Errorf(1, "found the folder %q, expected a name in UTF-8", folder)
+		}
+	}
+	return nil
 }
 
 func settle(files []*File) error {

@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 
+	"jgload/internal/format"
 	"jgload/parsers"
 )
 
@@ -16,6 +17,8 @@ import (
 type Object struct {
 	Path string
 	Size int64
+	// Partition is that of the Hive folders below the path that was expanded.
+	Partition format.Partition
 	// Open is nil for a pipe, which can be read only once. Errors in reading are of the type *fs.PathError.
 	Open func(context.Context) (Content, error)
 }
@@ -29,7 +32,7 @@ type Content interface {
 // NotFoundError is a path that names no file, or that the user may not read.
 type NotFoundError struct{ error }
 
-func notFound(format string, args ...any) error { return &NotFoundError{fmt.Errorf(format, args...)} }
+func notFound(message string, args ...any) error { return &NotFoundError{fmt.Errorf(message, args...)} }
 
 // Expand returns the files that a path names: the file itself, all below a folder, or all that match a glob. They
 // come in natural order, part-2 before part-10. Folders and globs leave out hidden files and Hadoop's markers.
@@ -50,6 +53,9 @@ func Expand(ctx context.Context, path string) (objects []Object, err error) {
 	}
 	if err == nil && len(objects) == 0 {
 		err = notFound("no input found: %s holds no files, other than hidden ones", path)
+	}
+	for i := range objects {
+		objects[i].Partition = partitionBelow(path, objects[i].Path)
 	}
 	slices.SortFunc(objects, func(a, b Object) int { return cmp.Or(compareNatural(a.Path, b.Path), cmp.Compare(a.Path, b.Path)) })
 	return objects, err
