@@ -1,6 +1,7 @@
 package parsers
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -12,10 +13,11 @@ import (
 //
 // Its JSON is part of a job's identity, so a field that is not set must add nothing to it.
 type Mapping struct {
-	Format   string         `json:",omitempty"` // csv, jsonl or parquet; found from the content if empty
+	Format   string         `json:",omitempty"` // csv, json, jsonl or parquet; found from the content if empty
 	Columns  []string       `json:",omitempty"` // of a CSV file that has no header
 	Vertices []MappedVertex `json:",omitempty"`
 	Edges    []MappedEdge   `json:",omitempty"`
+	Ignore   []string       `json:",omitempty"` // columns that OtherColumns leaves out
 }
 
 // MappedVertex is a vertex of each row whose key is not empty.
@@ -24,8 +26,13 @@ type MappedVertex struct {
 	// Label is zero for a vertex that is found by its key alone.
 	Label Cell `json:",omitzero"`
 	// Key is the property that identifies the vertex within its label. Unless Properties has it, it is also the column.
-	Key        string           `json:",omitempty"`
+	Key string `json:",omitempty"`
+	// KeyColumn, in place of Key, is a column that holds the job's own key, which identifies a vertex whatever its label.
+	KeyColumn string `json:",omitempty"`
+	// Properties, if nil in the only vertex of a file that gives no edges, means OtherColumns.
 	Properties []MappedProperty `json:",omitempty"`
+	// OtherColumns makes a property of each column of a file that the mapping does not name.
+	OtherColumns bool `json:",omitempty"`
 	// LookUp keeps the vertex from being created, so that its edges follow the policy for missing vertices.
 	LookUp bool `json:",omitempty"`
 	// Owns has a sync remove the vertex with its last row, and with it all that others have put on it. A load ignores it.
@@ -38,6 +45,8 @@ type MappedEdge struct {
 	Label      Cell             `json:",omitzero"`
 	From, To   []string         `json:",omitempty"`
 	Properties []MappedProperty `json:",omitempty"`
+	// OtherColumns makes a property of each column of a file that the mapping does not name.
+	OtherColumns bool `json:",omitempty"`
 }
 
 // MappedProperty gives a property key its values.
@@ -58,15 +67,15 @@ type Cell struct {
 func (v MappedVertex) KeyCell() (Cell, []MappedProperty) {
 	i := slices.IndexFunc(v.Properties, func(p MappedProperty) bool { return p.Name == v.Key })
 	if i < 0 {
-		return Cell{Column: v.Key}, v.Properties
+		return Cell{Column: cmp.Or(v.Key, v.KeyColumn)}, v.Properties
 	}
 	return v.Properties[i].Cell, slices.Delete(slices.Clone(v.Properties), i, i+1)
 }
 
 // Validate returns the first reason why the mapping can fit no table.
 func (m *Mapping) Validate() error {
-	if !slices.Contains([]string{"", "csv", "jsonl", "parquet"}, m.Format) {
-		return fmt.Errorf("the format is %q; expected csv, jsonl or parquet", m.Format)
+	if !slices.Contains([]string{"", "csv", "json", "jsonl", "parquet"}, m.Format) {
+		return fmt.Errorf("the format is %q; expected csv, json, jsonl or parquet", m.Format)
 	}
 	if len(m.Vertices) == 0 {
 		return errors.New("the source maps no vertices; an edge needs its two ends among them")
@@ -88,20 +97,41 @@ func (m *Mapping) Validate() error {
 	}
 	for _, v := range m.Vertices {
 		switch key, others := v.KeyCell(); {
-		case v.Key == "":
+		case v.Key == "" && v.KeyColumn == "":
 			return fmt.Errorf("the vertex %q needs a key: the property that identifies it", v.Name)
+		case v.Key != "" && v.KeyColumn != "":
+			return fmt.Errorf("the vertex %q has both a Key and a KeyColumn; expected one of them", v.Name)
 		case key.Split != "":
 			return fmt.Errorf("the vertex %q has one key, which cannot be split", v.Name)
 		case v.LookUp && v.Owns:
 			return fmt.Errorf("the vertex %q is only looked up, so the table cannot own it", v.Name)
-		case v.LookUp && (len(others) > 0 || !used[v.Name]):
+		case v.LookUp && (len(others) > 0 || v.OtherColumns || !used[v.Name]):
 			return fmt.Errorf("the vertex %q is only looked up, so it needs an edge, and can have no property but its key", v.Name)
 		}
 	}
 	return nil
 }
 
-// UsedColumns returns the columns that a valid mapping reads, in the order of their first use.
+// ValidateSQL is Validate for the rows of a database, whose columns may change while its mapping stays the same.
+func (m *Mapping) ValidateSQL() error {
+	if m.HasOtherColumns() || len(m.Ignore) > 0 {
+		return errors.New("other-columns and ignore are for files; for a table or sql, list the columns under properties")
+	}
+	for _, v := range m.Vertices {
+		if v.KeyColumn != "" {
+			return fmt.Errorf("the vertex %q needs the name of a property as its key; the job's --key is for files", v.Name)
+		}
+	}
+	return m.Validate()
+}
+
+// HasOtherColumns reports whether some vertex or edge has OtherColumns set.
+func (m *Mapping) HasOtherColumns() bool {
+	return slices.ContainsFunc(m.Vertices, func(v MappedVertex) bool { return v.OtherColumns }) ||
+		slices.ContainsFunc(m.Edges, func(e MappedEdge) bool { return e.OtherColumns })
+}
+
+// UsedColumns returns the columns that a valid mapping names, in the order of their first use.
 func (m *Mapping) UsedColumns() []string {
 	var cells []Cell
 	add := func(properties []MappedProperty) {

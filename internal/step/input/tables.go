@@ -40,7 +40,7 @@ func newTable(server mysql.Server, in *parsers.Input) (*table, error) {
 	if in.Mapping == nil || (in.SQL.Table == "") == (in.SQL.Query == "") {
 		return nil, work.Refuse("an SQL source needs a mapping, and either a table or a query")
 	}
-	if err := in.Mapping.Validate(); err != nil {
+	if err := in.Mapping.ValidateSQL(); err != nil {
 		return nil, work.Refuse("an SQL source: %v", err)
 	}
 	in.Path = ledger.TablePath(server.Database(), cmp.Or(in.SQL.Table, "query-"+job.Digest(in.SQL.Query)[:6]))

@@ -65,7 +65,7 @@ func (t *tableSet) add(given Source) error {
 		return work.Refuse("%s has neither a mapping nor statements", source.Name)
 	}
 	if given.Mapping != nil {
-		if err := given.Mapping.Validate(); err != nil {
+		if err := given.Mapping.ValidateSQL(); err != nil {
 			return work.Refuse("%s: %v", source.Name, err)
 		}
 		table.Used = append(table.Used, given.Mapping.UsedColumns()...)
