@@ -129,9 +129,11 @@ func (d *decoder) readVertex() error {
 			properties, err = d.tree.Read(d.in)
 		case "outE", "inE":
 			err = d.readEdges(name)
-		case "@class", "type":
-			d.classes = d.classes || name == "@class"
+		case "@class":
+			d.classes = true
 			err = d.in.SkipValue()
+		case "type":
+			err = d.skipType()
 		case "vertices":
 			wrapper = true
 			err = d.readVertices()
@@ -153,6 +155,15 @@ func (d *decoder) readVertex() error {
 		}
 	}
 	return d.emitVertex(cmp.Or(line, d.window.Advance(d.in.InputOffset())), label, properties)
+}
+
+// skipType reads the "type": "vertex" that version 1 may have. Any other value would be data.
+func (d *decoder) skipType() error {
+	kind, err := d.tree.Read(d.in)
+	if err == nil && string(kind.Text()) != "vertex" {
+		return fmt.Errorf(`found the type %s, expected "vertex"`, format.Show(kind.Text()))
+	}
+	return err
 }
 
 func (d *decoder) readEdges(side string) error {

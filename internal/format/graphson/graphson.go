@@ -22,9 +22,6 @@ type grammar struct {
 	columns map[element.ColumnKey]int
 }
 
-// Recognise takes any JSON.
-func Recognise(h *format.Head) bool { return h.StartsWith(`{`, `[`) }
-
 // Inspect is a format.InspectFunc. It reads the whole file, since only its values say which properties there are.
 func Inspect(ctx context.Context, src *format.Source) (format.Layout, error) {
 	h, err := src.ReadHead(ctx, format.HeadOptions{})
