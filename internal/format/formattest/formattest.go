@@ -164,6 +164,9 @@ func (got *Result) add(t testing.TB, f *file.File) error {
 			got.Texts = append(got.Texts, string(r.Text))
 		})
 	}
+	for _, notice := range r.Notices() {
+		got.Notices = append(got.Notices, strings.TrimPrefix(notice, f.Path+":"))
+	}
 	if err == io.EOF {
 		return nil
 	}

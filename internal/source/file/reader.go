@@ -16,6 +16,7 @@ type Reader struct {
 	plan   *format.Plan
 	chunks interface{ next(c *format.Chunk) error }
 	stop   func()
+	notes  format.Notes
 }
 
 // Open starts reading the records. It may be called again, and gives the same chunks each time.
@@ -28,11 +29,16 @@ func (f *File) Open(ctx context.Context) (*Reader, error) {
 	if f.options.ChunkSize > 0 {
 		size = min(f.options.ChunkSize, format.MaxRecordSize)
 	}
-	r := &Reader{stream: s, plan: f.plan(), stop: func() {}}
+	r := &Reader{stream: s, plan: f.plan(), stop: func() {}, notes: format.Notes{Path: f.Path}}
 	switch grammar := f.layout.Grammar.(type) {
 	case format.Cutter:
 		body := f.layout.Body
-		r.chunks = &textChunks{path: f.Path, stream: s, cutter: grammar, size: size, lineEnd: body.LineEnd, line: body.Start.Line}
+		text := &textChunks{path: f.Path, stream: s, cutter: grammar, size: size, lineEnd: body.LineEnd, line: body.Start.Line}
+		r.chunks = text
+		if grammar, ok := grammar.(format.Tallied); ok {
+			tallied := &talliedChunks{text: text, tally: grammar.NewTally(), notes: &r.notes}
+			r.chunks, r.stop = tallied, tallied.close
+		}
 	case format.Decoder:
 		r.chunks, r.stop = newItemChunks(size, func(emit func([]byte) bool) error { return grammar.Decode(s.text, emit) })
 	case format.StoredDecoder:
@@ -81,6 +87,9 @@ func (r *Reader) Offset() int64 { return r.stream.stored.n.Load() }
 // Digest returns the XXH3-128 hash of the file's decompressed content, once Next has returned io.EOF.
 // Of Parquet it covers the mapped columns.
 func (r *Reader) Digest() [16]byte { return r.stream.hash.Sum128().Bytes() }
+
+// Notices returns what only the whole file could show, once Next has returned io.EOF.
+func (r *Reader) Notices() []string { return r.notes.Notices }
 
 // Close closes the file. Chunks that were read stay valid.
 func (r *Reader) Close() error {

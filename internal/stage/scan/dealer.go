@@ -27,13 +27,14 @@ type dealer struct {
 
 // source reads the chunks of one file, for one worker at a time.
 type source struct {
-	mu     sync.Mutex
-	file   *mapping.File
-	reader *file.Reader
-	offset int64
-	chunks int
-	ended  bool
-	digest [16]byte
+	mu      sync.Mutex
+	file    *mapping.File
+	reader  *file.Reader
+	offset  int64
+	chunks  int
+	ended   bool
+	digest  [16]byte
+	notices []string
 }
 
 func newDealer(space *work.Space, files []*mapping.File) *dealer {
@@ -103,6 +104,7 @@ func (s *source) next(ctx context.Context, chunk *format.Chunk, progress *atomic
 	if err != nil {
 		s.ended = true
 		s.digest = s.reader.Digest()
+		s.notices = s.reader.Notices()
 		s.reader.Close()
 		s.reader = nil
 		return 0, err

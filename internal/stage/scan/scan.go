@@ -47,6 +47,7 @@ func Run(ctx context.Context, space *work.Space, m *mapping.Mapping, log *reject
 	}
 	for i := range spool.Files {
 		spool.Files[i].Digest = input.sources[i].digest
+		spool.Files[i].Notices = input.sources[i].notices
 	}
 	return spool, spool.Finish(ctx, space, m, summaries)
 }

@@ -33,6 +33,7 @@ type Spool struct {
 type FileSummary struct {
 	Digest  [16]byte
 	Records int64
+	Notices []string
 }
 
 // EdgeNumbers has, for each chunk of each file that may have edges, the number of edge records before it in the whole input.

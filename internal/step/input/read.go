@@ -68,6 +68,11 @@ func (in *Input) Read(ctx context.Context, run *job.Run, how Reading) (*Records,
 	if err != nil {
 		return nil, err
 	}
+	for _, file := range spool.Files {
+		for _, text := range file.Notices {
+			notice(text)
+		}
+	}
 	records := &Records{Input: in, Mapping: mapped, EdgeKey: edgeKey, Spool: spool, Rejects: log}
 	if log.Doomed() {
 		return nil, records.TooManyRejects(ctx, run)
