@@ -19,7 +19,7 @@ var flagGroups = []struct{ title, flags string }{
 	{"Input", "points adjacency edge-list vertex-list nodes relationships mysql"},
 	{"Position and snapshots", "start resnapshot replaces name"},
 	{"Labels and properties", "schema no-infer key columns edge-columns vertex-label edge-label undirected rename"},
-	{"Reading values", "delimiter quote backslash-escapes encoding null decimal-comma date-format time-zone trust-pipes"},
+	{"Reading values", "types lossy delimiter quote backslash-escapes encoding null decimal-comma date-format time-zone trust-pipes"},
 	{"Reading neo4j-admin's files", `id-type composite-ids array-delimiter ignore-extra-columns ignore-empty-strings
 		trim-strings skip-bad-relationships skip-duplicate-nodes`},
 	{"Bad records", "max-errors rejects on-missing-vertex on-duplicate-vertex"},

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"errors"
 	"os"
 	"path/filepath"
 	"slices"
@@ -43,8 +44,29 @@ func (f *inputFlags) add(flags *pflag.FlagSet, o *loader.Options) {
 	flags.StringVar(&p.Quote, "quote", "", "the `CHARACTER` that quotes a CSV field, or none (default \")")
 	flags.BoolVar(&p.BackslashEscapes, "backslash-escapes", false, "inside quotes, a backslash escapes a quote or a backslash")
 	flags.StringVar(&p.Encoding, "encoding", "", "character set `NAME` of files without a byte-order mark (default UTF-8)")
+	flags.Var(typesFlag{&p.TextTypes}, "types", "`HOW` undeclared columns get their types: auto, by their values, or text")
 	flags.BoolVar(&p.DecimalComma, "decimal-comma", false, "numbers are written 1,5")
 	flags.BoolVar(&p.TrustPipes, "trust-pipes", false, "take a pipe's last line for whole even if it has no line end")
+}
+
+// typesFlag is the pflag.Value of --types.
+type typesFlag struct{ isText *bool }
+
+func (typesFlag) Type() string { return "string" }
+
+func (f typesFlag) String() string {
+	if *f.isText {
+		return "text"
+	}
+	return "auto"
+}
+
+func (f typesFlag) Set(word string) error {
+	if word != "auto" && word != "text" {
+		return errors.New("expected auto or text")
+	}
+	*f.isText = word == "text"
+	return nil
 }
 
 // inputs returns those of the flags, of the verb's arguments and of the job file, in the order in which they are read.
@@ -98,6 +120,7 @@ func addMappingFlags(flags *pflag.FlagSet, o *loader.Options, renames *[]string)
 	flags.StringVar(&o.Parse.DateFormat, "date-format", "", "`PATTERN` such as dd/MM/yyyy, epoch-seconds or epoch-millis (default ISO 8601)")
 	flags.StringVar(&o.Parse.TimeZone, "time-zone", "", "`ZONE` of times that name none (default UTC)")
 	flags.StringArrayVar(&o.Parse.Null, "null", nil, "`TEXT` that means no value")
+	flags.BoolVar(&o.Parse.Lossy, "lossy", false, "round a value that has more digits than its type keeps, and read 007 as the number 7")
 }
 
 func parseRenames(texts []string) (map[string]string, error) {

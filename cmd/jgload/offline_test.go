@@ -156,7 +156,7 @@ func TestFilesThatDisagree(t *testing.T) {
 		"--nodes=P=text neptune":  "neptune is an input of its own",
 		"--nodes=text nodes":      "xs: {type: Integer, cardinality: LIST}",
 		"loaded.xml":              "--key OTHER",
-		"long.json double.json":   "a whole number that a Double holds exactly",
+		"long.json double.json":   "no more digits than a Double keeps",
 	} {
 		if _, stdout, stderr := offline(t, files, strings.Fields("schema infer "+args)...); !strings.Contains(stdout+stderr, want) {
 			t.Errorf("%s: want %q in:\n%s%s", args, want, stdout, stderr)

@@ -13,7 +13,7 @@ func newSchemaInferCommand() *cobra.Command {
 		Use:   "infer [PATH...]",
 		Short: "Print a schema file for the inputs",
 		Long: `Infer reads all input, and prints the schema that load would create for it in an empty graph. It needs no server.
-Types come from typed headers and typed formats; all other values are Strings until you edit the file.
+Types come from typed headers and typed formats, and otherwise from the values.
 
 It takes the flags of load, and ignores those that concern a graph.`,
 		Example: "  jgload schema infer --nodes people.csv --relationships knows.csv > schema.yaml",

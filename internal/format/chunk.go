@@ -2,6 +2,7 @@ package format
 
 import (
 	"bytes"
+	"slices"
 
 	"jgload/internal/format/value"
 	"jgload/internal/janus"
@@ -27,8 +28,9 @@ type Plan struct {
 	Grammar    Grammar
 	Notation   value.Notation
 	Transcoded bool
-	EdgeLabel  []byte // of the edges that have none
-	Undirected bool   // each edge is followed by its reverse
+	EdgeLabel  []byte      // of the edges that have none
+	Undirected bool        // each edge is followed by its reverse
+	WholeKeys  []KeyColumn // those in which the key 1.0 is read as 1
 }
 
 // Parse calls yield for each record, good or bad, in order. yield must not change the record, nor keep anything that
@@ -39,6 +41,9 @@ func (c *Chunk) Parse(yield func(*Record)) {
 	}
 	if c.Plan.Undirected {
 		yield = bothWays(yield)
+	}
+	if len(c.Plan.WholeKeys) > 0 {
+		yield = withWholeKeys(c.Plan.WholeKeys, yield)
 	}
 	_, isText := c.Plan.Grammar.(Cutter)
 	p := &c.parser
@@ -55,6 +60,7 @@ func (c *Chunk) Parse(yield func(*Record)) {
 		Text:       p.Text,
 		transcoded: c.Plan.Transcoded,
 		buffers:    p.buffers,
+		news:       p.news[:0],
 	}
 	c.Plan.Grammar.Parse(p, c.Text)
 }
@@ -69,6 +75,21 @@ func bothWays(yield func(*Record)) func(*Record) {
 			yield(r)
 			r.From, r.To = r.To, r.From
 		}
+	}
+}
+
+// withWholeKeys drops the .0 from the keys of some id spaces.
+func withWholeKeys(spaces []KeyColumn, yield func(*Record)) func(*Record) {
+	trim := func(key *janus.Value, space KeyColumn) {
+		if rest, ok := value.CutWhole(key.Bytes); ok && string(rest) == ".0" && slices.Contains(spaces, space) {
+			key.Bytes = key.Bytes[:len(key.Bytes)-len(rest)]
+		}
+	}
+	return func(r *Record) {
+		trim(&r.Key, r.KeyColumn)
+		trim(&r.From.Key, r.From.KeyColumn)
+		trim(&r.To.Key, r.To.KeyColumn)
+		yield(r)
 	}
 }
 

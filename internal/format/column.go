@@ -18,8 +18,7 @@ const (
 type Column struct {
 	Name string // of a key column, empty for the job's key property
 	On   Place
-	// Type is what the header declares, or Untyped. The caller may change it before it opens the file; values are parsed as
-	// this type, and as String if it is left Untyped.
+	// Type is what the header declares, or Untyped.
 	Type schema.Type
 	// Detect marks a column that nothing declares, so that its type is found from its values.
 	Detect bool
@@ -37,6 +36,8 @@ type Column struct {
 	Implicit bool
 	// Key is set if the column is an id space. Its values are then those of Record.Key and Endpoint.Key.
 	Key *KeyUse
+	// Reading is set by the caller before it opens the file.
+	Reading Reading
 }
 
 // KeyUse says how a file uses an id space.

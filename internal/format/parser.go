@@ -1,6 +1,7 @@
 package format
 
 import (
+	"cmp"
 	"slices"
 
 	"jgload/internal/format/value"
@@ -24,6 +25,7 @@ type Parser struct {
 
 	transcoded bool
 	buffers    any
+	news       []News
 }
 
 // Types are those that a file's keys and values are parsed as. None is Untyped.
@@ -31,15 +33,18 @@ type Types struct {
 	KeyType     schema.Type   // of the job's key
 	ColumnTypes []schema.Type // by column
 	KeyTypes    []schema.Type // by KeyColumn
+	readings    []Reading     // by column
 }
 
 // NewTypes takes a key or a column that is Untyped for a String.
 func NewTypes(key schema.Type, columns []Column) Types {
 	types := []schema.Type{OrString(key)}
+	var readings []Reading
 	for _, column := range columns {
-		types = append(types, OrString(column.Type))
+		types = append(types, OrString(cmp.Or(column.Reading.Type, column.Type)))
+		readings = append(readings, column.Reading)
 	}
-	return Types{KeyType: types[JobKey], ColumnTypes: types[1:], KeyTypes: types}
+	return Types{KeyType: types[JobKey], ColumnTypes: types[1:], KeyTypes: types, readings: readings}
 }
 
 // Buffers returns a grammar's own buffers, as the chunk's previous use left them, or else new ones.
@@ -76,16 +81,6 @@ func (p *Parser) AddProperty(column int, text []byte) error {
 	r.Properties = slices.Grow(r.Properties, 1)[:n+1]
 	r.Properties[n].Column = column
 	return p.ParseColumn(&r.Properties[n].Value, column, text)
-}
-
-// ParseColumn parses a value of a column. All of a property's text must come this way, as its type may depend on it.
-func (p *Parser) ParseColumn(v *janus.Value, column int, text []byte) error {
-	return p.ParseValue(v, p.ColumnTypes[column], text)
-}
-
-// ConvertColumn gives a column's type to a value that has one of its own, as in JSON or Parquet, or is Untyped text.
-func (p *Parser) ConvertColumn(v *janus.Value, column int) error {
-	return p.Convert(v, p.ColumnTypes[column])
 }
 
 // SortProperties puts the record's properties in the order of their columns.

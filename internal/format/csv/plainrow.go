@@ -41,8 +41,9 @@ func (t *Table) parsePlainRow(p *format.Parser, row []byte) bool {
 		case RoleTo:
 			v = &r.To.Key
 		}
-		if v != nil && value.IsInteger(typ) {
-			if n, size := value.LeadingDigits(rest); size > 0 && n <= value.MaxInteger[typ] && (size == len(rest) || rest[size] == delimiter) {
+		asIs := c.Role != RoleValue || p.TakesAsIs(c.Column)
+		if v != nil && value.IsInteger(typ) && asIs {
+			if n, size := value.LeadingPlainNumber(rest, typ); size > 0 && (size == len(rest) || rest[size] == delimiter) {
 				value.Reset(v, typ).Int = n
 				at += size + 1
 				if c.Role == RoleValue {
@@ -63,14 +64,18 @@ func (t *Table) parsePlainRow(p *format.Parser, row []byte) bool {
 			return false
 		}
 		switch {
-		case v != nil:
-			if typ == schema.String {
+		case c.Role == RoleValue:
+			count++
+			if typ == schema.String && asIs {
 				value.Reset(v, typ).Bytes = text
-			} else if p.ParseValue(v, typ, text) != nil {
+			} else if p.ParseColumn(v, c.Column, text) != nil {
 				return false
 			}
-			if c.Role == RoleValue {
-				count++
+		case v != nil && typ == schema.String:
+			value.Reset(v, typ).Bytes = text
+		case v != nil:
+			if p.ParseValue(v, typ, text) != nil {
+				return false
 			}
 		case c.Role == RoleLabel, c.Role == RoleLabels && t.Label == nil && bytes.IndexByte(text, t.Separator) < 0:
 			r.Label = text

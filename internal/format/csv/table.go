@@ -121,6 +121,7 @@ func (t *Table) Parse(p *format.Parser, text []byte) {
 				p.Yield(r)
 				continue
 			}
+			p.ForgetNews()
 		} else {
 			var lines int64
 			r.Text, text, lines = t.CutRow(text)

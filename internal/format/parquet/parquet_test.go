@@ -63,12 +63,14 @@ func TestParquet(t *testing.T) {
 			`1 k:1/ small=-3 big=5 text="é" real=0.5 yes=1 day=1969-12-31T00:00:00Z at=1969-12-31T23:59:59.000001Z money="-0.05" id=00000000000000000000000000000001 tags="a" tags="b" inner.N=7`,
 			`2 k:2/ small=0 big=0 real=0 yes=0 day=1970-01-01T00:00:00Z at=1969-12-31T23:59:59.000001Z money="0.00" id=00000000000000000000000000000000`,
 			`3 bad vertex <{"k":"3","small":"0","big":"9223372036854775808","text":null,…`, "4 bad…"}},
-		{Name: "other types", Mapping: retyped, Input: parquetFile(t, sampleRows()[:2]), Want: []string{
+		{Name: "other types", Mapping: retyped, Opt: parsers.Options{Lossy: true}, Input: parquetFile(t, sampleRows()[:2]), Want: []string{
 			`1 bad vertex <{"K":"1","money":"-0.05","at":"1969-12-31T23:59:59.000001Z","real":"0.5"}> column "real": found "0.5", expected a Long…`,
 			`2 k:"2"/ money=0 at=1969-12-31T23:59:59Z real=0`}},
+		{Name: "a time that no Date holds", Mapping: retyped, Input: parquetFile(t, sampleRows()[:1]), Want: []string{
+			`1 bad vertex <{"K":"1","money":"-0.05","at":"1969-12-31T23:59:59.000001Z","real":"0.5"}> column "at": found "1969-12-31T23:59:59.000001Z", expected no more digits…`}},
 		{Name: "a Long that no Double holds", Input: parquetFile(t, []parquetRow{{K: 1, Big: 1 << 60}, {K: 2, Big: 1<<53 + 1}}),
 			Mapping: &parsers.Mapping{Vertices: []parsers.MappedVertex{{Key: "k", Properties: []parsers.MappedProperty{{Name: "x", Cell: parsers.Cell{Column: "big", Type: schema.Double}}}}}},
-			Want:    []string{"1 k:1/ x=1.152921504606847e+18", `2 bad vertex <{"k":"2","big":"9007199254740993"}> column "big": found "9007199254740993", expected a whole number that a Double…`}},
+			Want:    []string{"1 k:1/ x=1.152921504606847e+18", `2 bad vertex <{"k":"2","big":"9007199254740993"}> column "big": found "9007199254740993", expected no more digits than a Double keeps…`}},
 		{Name: "too many values", Mapping: formattest.ColumnsMapping("tags"), Input: parquetFile(t, []parquetRow{{Tags: make([]string, format.MaxValues+1)}}), Err: `1: column "tags": expected at most 100000 values…`},
 		{Name: "no rows", Mapping: formattest.ColumnsMapping(), Input: parquetFile(t, nil)},
 		{Name: "a missing column", Mapping: formattest.ColumnsMapping("inner"), Input: content, Err: `1: the mapping names the column "inner", but the file has "k", "small"…`},

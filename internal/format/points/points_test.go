@@ -40,7 +40,7 @@ func TestPoints(t *testing.T) {
 			Want: []string{`1 "1"/P name="a" integer=1`, `2 "2"/P name="b"`}, Notices: []string{"1: rows end with a delimiter…"}},
 		{Name: "a value in an unnamed column", Input: "id,label,\n1,P,\n2,P,x\n", Want: []string{`2 "1"/P`, "3 bad vertex <2,P,x> column 3 (unnamed)…"}},
 		{Name: "out of range", Input: "1,P,a,2147483648\n", Opt: columns, Want: []string{
-			`1 bad vertex <1,P,a,2147483648> column 4 (integer): found "2147483648", expected an Integer: a whole number from -2147483648 to 2147483647, in plain digits`}},
+			`1 bad vertex <1,P,a,2147483648> column 4 (integer): found "2147483648", expected an Integer: a whole number from -2147483648 to 2147483647`}},
 		{Name: "null", Input: "1,P,NULL,\\N\n2,P,null,0\nNULL,P,,\n", Opt: parsers.Options{Columns: columns.Columns, Null: []string{"NULL", `\N`}},
 			Want: []string{`1 "1"/P`, `2 "2"/P name="null" integer=0`, "3 bad…"}},
 		{Name: "NULL is text by default", Input: "1,P,NULL,0\n", Opt: columns, Want: []string{`1 "1"/P name="NULL" integer=0`}},

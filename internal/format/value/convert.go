@@ -16,8 +16,7 @@ func (p *Parser) Convert(v *janus.Value, t schema.Type) error {
 		v.Type = t
 		return nil
 	case (v.Type == schema.Date || v.Type == schema.Instant) && (t == schema.Date || t == schema.Instant):
-		SetTime(v, t, timeOf(v))
-		return nil
+		return p.setExactTime(v, t, timeOf(v))
 	}
 	text := p.TextOf(v)
 	if t != schema.String && t != schema.Character {

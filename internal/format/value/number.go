@@ -19,6 +19,9 @@ var MaxInteger = [...]int64{
 // IsInteger reports whether a type is Byte, Short, Integer or Long.
 func IsInteger(t schema.Type) bool { return t >= schema.Byte && t <= schema.Long }
 
+// IsNumber reports whether a type is an integer, Float or Double.
+func IsNumber(t schema.Type) bool { return t >= schema.Byte && t <= schema.Double }
+
 func IsDigit(c byte) bool { return c-'0' <= 9 }
 
 // EachByte and HighBits are for looking at eight bytes at once.
@@ -48,6 +51,15 @@ func LeadingDigits(text []byte) (n int64, size int) {
 	return n, size
 }
 
+// LeadingPlainNumber is LeadingDigits for a number that is not padded, and that both t and a Double hold. Else the size is 0.
+func LeadingPlainNumber(text []byte, t schema.Type) (n int64, size int) {
+	n, size = LeadingDigits(text)
+	if size > doubleDigits || n > MaxInteger[t] || size > 1 && text[0] == '0' {
+		return 0, 0
+	}
+	return n, size
+}
+
 func withArticle(t schema.Type) string {
 	if t == schema.Integer || t == schema.Instant {
 		return "an " + t.String()
@@ -55,51 +67,111 @@ func withArticle(t schema.Type) string {
 	return "a " + t.String()
 }
 
-func parseInteger(text []byte, t schema.Type) (int64, error) {
+func (p *Parser) parseInteger(text []byte, t schema.Type) (int64, error) {
 	limit := MaxInteger[t]
 	if n, size := LeadingDigits(text); size == len(text) && size > 0 && n <= limit {
 		return n, nil
 	}
-	n, err := strconv.ParseInt(Borrow(text), 10, 64)
-	if err != nil || n > limit || n < -limit-1 {
-		return 0, fmt.Errorf("expected %s: a whole number from %d to %d, in plain digits", withArticle(t), -limit-1, limit)
+	n, ok := p.readWhole(text)
+	if !ok || n > limit || n < -limit-1 {
+		return 0, fmt.Errorf("expected %s: a whole number from %d to %d", withArticle(t), -limit-1, limit)
 	}
 	return n, nil
 }
 
+// readWhole also takes 4.0, as pandas writes it, and 1e+05, as R does. It takes neither 4.000, which may be thousands,
+// nor 1.23457E+11, to which a spreadsheet cuts a long number.
+func (p *Parser) readWhole(text []byte) (int64, bool) {
+	n, ok := readNumeral(text, p.decimalMark())
+	if !ok || len(n.whole) == 0 {
+		return 0, false
+	}
+	if n.exponent != nil {
+		x, err := p.parseFloat(text, schema.Double)
+		return int64(x), err == nil && x == math.Trunc(x) && math.Abs(x) < 1e11 && n.size() <= doubleDigits
+	}
+	if n.hasMark {
+		if len(n.fraction) == 3 || !allZeros(n.fraction) {
+			return 0, false
+		}
+		text = text[:len(text)-len(n.fraction)-1]
+	}
+	whole, err := strconv.ParseInt(Borrow(text), 10, 64)
+	return whole, err == nil
+}
+
+func (n *Notation) decimalMark() byte {
+	if n.DecimalComma {
+		return ','
+	}
+	return '.'
+}
+
 func (p *Parser) parseFloat(text []byte, t schema.Type) (float64, error) {
+	n, ok := readNumeral(text, p.decimalMark())
+	if !ok {
+		if x, ok := parseNonFinite(text); ok {
+			return x, nil
+		}
+		return 0, p.notANumber(text, t)
+	}
+	if p.DecimalComma && n.hasMark {
+		start := len(p.Scratch)
+		p.Scratch = append(p.Scratch, text...)
+		text = p.Scratch[start:]
+		text[bytes.IndexByte(text, ',')] = '.'
+	}
 	bitSize := 64
 	if t == schema.Float {
 		bitSize = 32
 	}
-	number := text
-	if p.DecimalComma {
-		if bytes.IndexByte(text, '.') >= 0 {
-			return 0, fmt.Errorf("expected a %s without a point, as --decimal-comma is set", t)
-		}
-		if comma := bytes.IndexByte(text, ','); comma >= 0 {
-			start := len(p.Scratch)
-			p.Scratch = append(p.Scratch, text...)
-			number = p.Scratch[start:]
-			number[comma] = '.'
-		}
-	}
-	x, err := parseDecimal(number, bitSize)
+	x, err := strconv.ParseFloat(Borrow(text), bitSize)
 	switch {
-	case err == nil:
-		return x, nil
-	case err == strconv.ErrRange:
+	case err != nil || x == 0 && !(allZeros(n.whole) && allZeros(n.fraction)):
 		return 0, fmt.Errorf("expected a number within the range of a %s", t)
-	case IsAnyOf(text, "NaN"):
-		return math.Float64frombits(0x7ff8 << 48), nil // Java's NaN; math.NaN has other bits
-	case IsAnyOf(text, "Infinity", "+Infinity"):
-		return math.Inf(1), nil
-	case IsAnyOf(text, "-Infinity"):
-		return math.Inf(-1), nil
-	case !p.DecimalComma && bytes.IndexByte(text, ',') >= 0:
-		return 0, fmt.Errorf("expected a %s without thousands separators; if the comma is the decimal mark, say so with --decimal-comma", t)
+	case !p.Lossy && losesDigits(&n, text, x, t):
+		return 0, lossError(t)
 	}
-	return 0, fmt.Errorf("expected a %s: a decimal number, NaN or Infinity", t)
+	return x, nil
+}
+
+// losesDigits lets a Double round a fraction, since no type holds more of it.
+func losesDigits(n *numeral, text []byte, x float64, t schema.Type) bool {
+	if t == schema.Double {
+		return n.isWhole() && !n.isKeptByDouble(x)
+	}
+	if n.size() <= floatDigits {
+		return false
+	}
+	precise, _ := strconv.ParseFloat(Borrow(text), 64)
+	return !isKeptByFloat(precise, x)
+}
+
+func lossError(t schema.Type) error {
+	return fmt.Errorf("expected no more digits than a %s keeps, as that is the property's type; "+
+		"give it a wider one, store the column as a new property with --rename OLD=NEW, or round with --lossy", t)
+}
+
+func parseNonFinite(text []byte) (float64, bool) {
+	switch {
+	case IsAnyOf(text, "NaN"):
+		return math.Float64frombits(0x7ff8 << 48), true // Java's NaN; math.NaN has other bits
+	case !IsAnyOf(trimSign(text), "Inf", "Infinity"):
+		return 0, false
+	case text[0] == '-':
+		return math.Inf(-1), true
+	}
+	return math.Inf(1), true
+}
+
+func (p *Parser) notANumber(text []byte, t schema.Type) error {
+	switch {
+	case p.DecimalComma && bytes.IndexByte(text, '.') >= 0:
+		return fmt.Errorf("expected a %s without a point, as the comma is the decimal mark", t)
+	case !p.DecimalComma && bytes.IndexByte(text, ',') >= 0:
+		return fmt.Errorf("expected a %s without thousands separators; if the comma is the decimal mark, say so with --decimal-comma", t)
+	}
+	return fmt.Errorf("expected a %s: a decimal number, NaN or Infinity", t)
 }
 
 // parseDecimal is strconv.ParseFloat without hexadecimal, underscores, words, or a silent underflow to zero.

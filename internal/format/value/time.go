@@ -84,12 +84,11 @@ func LookupZone(name string) (zone *time.Location, ok bool) {
 	return zone, err == nil && name != "Local"
 }
 
-// ParseTime reads a Date or an Instant. Its error says what was expected.
-func (n *Notation) ParseTime(text []byte, t schema.Type) (time.Time, error) {
+func (n *Notation) readTime(text []byte) (time.Time, bool) {
 	switch f := &n.dates; {
 	case f.perSecond > 0:
 		if at, ok := parseEpoch(text, f.perSecond); ok {
-			return at, nil
+			return at, true
 		}
 	case f.layout != "":
 		zone := n.Zone
@@ -97,10 +96,16 @@ func (n *Notation) ParseTime(text []byte, t schema.Type) (time.Time, error) {
 			zone = time.UTC
 		}
 		if at, err := time.ParseInLocation(f.layout, Borrow(text), zone); err == nil {
-			return at, nil
+			return at, true
 		}
 	}
-	if at, ok := parseISO(text, n.Zone); ok && !n.dates.notISO {
+	at, ok := parseISO(text, n.Zone)
+	return at, ok && !n.dates.notISO
+}
+
+// ParseTime reads a Date or an Instant. Its error says what was expected.
+func (n *Notation) ParseTime(text []byte, t schema.Type) (time.Time, error) {
+	if at, ok := n.readTime(text); ok {
 		return at, nil
 	}
 	if n.dates.name != "" {

@@ -18,6 +18,8 @@ import (
 // Notation is how a file writes its values.
 type Notation struct {
 	DecimalComma bool
+	OwnNumbers   bool // the format marks what is a number, as JSON does
+	Lossy        bool // a value is rounded to its type, which is otherwise an error
 	Null         []string
 	dates        dateFormat
 	Zone         *time.Location // of the times that name none
@@ -35,7 +37,7 @@ func NewNotation(opt parsers.Options) (Notation, error) {
 		return Notation{}, &parsers.UsageError{Message: fmt.Sprintf(
 			"--time-zone %q: expected a name such as Europe/Berlin, or an offset such as +02:00", opt.TimeZone)}
 	}
-	return Notation{DecimalComma: opt.DecimalComma, Null: opt.Null, dates: dates, Zone: zone}, nil
+	return Notation{DecimalComma: opt.DecimalComma, Lossy: opt.Lossy, Null: opt.Null, dates: dates, Zone: zone}, nil
 }
 
 // HasDateFormat reports whether the options name a form for times.
@@ -80,13 +82,15 @@ func (p *Parser) ParseValue(v *janus.Value, t schema.Type, text []byte) (err err
 	case schema.Boolean:
 		v.Int, err = parseBoolean(text)
 	case schema.Byte, schema.Short, schema.Integer, schema.Long:
-		v.Int, err = parseInteger(text, t)
+		v.Int, err = p.parseInteger(text, t)
 	case schema.Float, schema.Double:
 		v.Float, err = p.parseFloat(text, t)
 	case schema.Date, schema.Instant:
 		var at time.Time
 		at, err = p.ParseTime(text, t)
-		SetTime(v, t, at)
+		if err == nil {
+			err = p.setExactTime(v, t, at)
+		}
 	case schema.UUID:
 		v.Bytes, err = p.parseUUID(text)
 	case schema.Geoshape:
@@ -94,7 +98,7 @@ func (p *Parser) ParseValue(v *janus.Value, t schema.Type, text []byte) (err err
 	default:
 		err = fmt.Errorf("expected a value of type %d, which cannot be read from text", uint8(t))
 	}
-	if err != nil && IsAnyOf(text, "null", `\N`, "NA", "N/A", "#N/A", "none", "nil", "NaN", "-") {
+	if err != nil && isNullWord(text) {
 		return fmt.Errorf("%w; if it means no value, say so with --null '%s'", err, text)
 	}
 	return err
@@ -109,6 +113,18 @@ func SetTime(v *janus.Value, t schema.Type, at time.Time) {
 		v.Int, v.Nanos = at.Unix(), int32(at.Nanosecond())
 	}
 }
+
+// setExactTime is SetTime, unless that would drop digits.
+func (n *Notation) setExactTime(v *janus.Value, t schema.Type, at time.Time) error {
+	if t == schema.Date && hasFineDigits(at) && !n.Lossy {
+		return lossError(t)
+	}
+	SetTime(v, t, at)
+	return nil
+}
+
+// hasFineDigits reports whether a time has digits below a millisecond, which a Date drops.
+func hasFineDigits(at time.Time) bool { return at.Nanosecond()%int(time.Millisecond) != 0 }
 
 func parseBoolean(text []byte) (int64, error) {
 	switch {

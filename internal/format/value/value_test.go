@@ -36,22 +36,27 @@ func TestValues(t *testing.T) {
 	}{
 		{schema.Character, parsers.Options{}, values{"a": "97", "€": "8364"}, []string{"", "ab", "😀"}},
 		{schema.Boolean, parsers.Options{}, values{"TRUE": "1", "f": "0", "Yes": "1", "0": "0"}, []string{"2", "truth"}},
-		{schema.Byte, parsers.Options{}, values{"-128": "-128", "+127": "127", "010": "10"}, []string{"128", "-129", "0x1", "1_0", "1.0", "1e1", "-", ""}},
+		{schema.Byte, parsers.Options{}, values{"-128": "-128", "+127": "127", "010": "10", "4.0": "4", "-4.00": "-4", "1e+02": "100"},
+			[]string{"128", "-129", "0x1", "1_0", "1.5", "1.000", "1e-1", "1e3", ".0", "-", ""}},
 		{schema.Short, parsers.Options{}, values{"32767": "32767"}, []string{"32768"}},
 		{schema.Long, parsers.Options{}, values{"-9223372036854775808": "-9223372036854775808", "123456789012345678": "123456789012345678"},
-			[]string{"9223372036854775808", "18446744073709551615"}},
-		{schema.Float, parsers.Options{}, values{"0.1": "0.10000000149011612", "16777217": "1.6777216e+07"}, []string{"1e39", "1e-50"}},
-		{schema.Double, parsers.Options{}, values{"-1.5E3": "-1500", ".5": "0.5", "0e9": "0", "NaN": "NaN", "-Infinity": "-Inf", "+Infinity": "+Inf"},
-			[]string{"inf", "INF", "0x1p4", "1_0", "1e999", "1,5", "1.2.3", "e"}},
+			[]string{"9223372036854775808", "18446744073709551615", "1.23457E+11"}},
+		{schema.Float, parsers.Options{}, values{"0.1": "0.10000000149011612", "0.10000000149011612": "0.10000000149011612", "3.1415927": "3.1415927410125732"},
+			[]string{"1e39", "1e-50", "16777217", "1234567.89", "59.913868123"}},
+		{schema.Float, parsers.Options{Lossy: true}, values{"16777217": "1.6777216e+07"}, []string{"1e39"}},
+		{schema.Date, parsers.Options{Lossy: true}, values{"2024-01-02T03:04:05.1239Z": "2024-01-02T03:04:05.123Z"}, nil},
+		{schema.Double, parsers.Options{}, values{"-1.5E3": "-1500", ".5": "0.5", "0e9": "0", "NaN": "NaN", "-Infinity": "-Inf", "+Infinity": "+Inf",
+			"inf": "+Inf", "-INF": "-Inf", "nan": "NaN", "3.14159265358979323846": "3.141592653589793"},
+			[]string{"9007199254740993", "1e", "-", ".", "0x1p4", "1_0", "1e999", "1,5", "1.2.3", "e"}},
 		{schema.Double, parsers.Options{DecimalComma: true}, values{"1,5": "1.5", "2": "2"}, []string{"1.234", "1.234,5", "1,2,3"}},
 		{schema.UUID, parsers.Options{}, values{"123E4567-e89b-12d3-a456-426614174000": "123e4567e89b12d3a456426614174000"}, []string{"123e4567-e89b-12d3-a456-42661417400g", "1-2-3-4-5"}},
 		{schema.Geoshape, parsers.Options{}, values{"POINT(13.4 52.5)": "lat 52.5 lon 13.4", "point ( -180  -90 )": "lat -90 lon -180"},
 			[]string{"POINT(0 91)", "POINT(181 0)", "POINT(1 2 3)", "POINT(1 2", "POINT(NaN 0)", "1 2"}},
 		{schema.Date, parsers.Options{}, values{
-			"2024-02-29": "2024-02-29T00:00:00Z", "2024/2/3 4:05": "2024-02-03T04:05:00Z", "2024-01-02T03:04:05.1239Z": "2024-01-02T03:04:05.123Z",
+			"2024-02-29": "2024-02-29T00:00:00Z", "2024/2/3 4:05": "2024-02-03T04:05:00Z", "2024-01-02T03:04:05.1230Z": "2024-01-02T03:04:05.123Z",
 			"2024-01-02 03:04:05+0000": "2024-01-02T03:04:05Z", "2024-01-02T03:04:05-05:30": "2024-01-02T08:34:05Z", "2024-01-02 03:04:05 UTC": "2024-01-02T03:04:05Z",
 			"2024-01-02 00:00+02": "2024-01-01T22:00:00Z", "1969-12-31T23:59:59.5": "1969-12-31T23:59:59.5Z",
-		}, []string{"2023-02-29", "2024-13-01", "2024-00-10", "2024-01-00", "01/02/2024", "1700000000", "20240102", "2024-01-02T24:00", "2024-01-02T03", "2024-01-02 03:04 EST"}},
+		}, []string{"2024-01-02T03:04:05.1239Z", "2023-02-29", "2024-13-01", "2024-00-10", "2024-01-00", "01/02/2024", "1700000000", "20240102", "2024-01-02T24:00", "2024-01-02T03", "2024-01-02 03:04 EST"}},
 		{schema.Instant, parsers.Options{}, values{"1969-12-31T23:59:59.000000001Z": "1969-12-31T23:59:59.000000001Z"}, []string{"2024-01-02T03:04:05."}},
 		{schema.Date, parsers.Options{TimeZone: "Europe/Berlin"}, values{"2024-07-01": "2024-06-30T22:00:00Z", "2024-01-01T00:00": "2023-12-31T23:00:00Z", "2024-07-01T00:00Z": "2024-07-01T00:00:00Z",
 			"2024-10-27T02:30": "2024-10-27T00:30:00Z", "2024-03-31T02:30": "2024-03-31T01:30:00Z", "2024-03-31T03:30": "2024-03-31T01:30:00Z"}, nil},
@@ -112,7 +117,8 @@ func FuzzValue(f *testing.F) {
 		var v janus.Value
 		err := new(value.Parser).ParseValue(&v, schema.Long, []byte(text + "99999999")[:len(text)])
 		got := v.Int
-		if want, wantErr := strconv.ParseInt(text, 10, 64); (err == nil) != (wantErr == nil) || err == nil && got != want {
+		if want, wantErr := strconv.ParseInt(text, 10, 64); wantErr == nil && (err != nil || got != want) ||
+			wantErr != nil && err == nil && !strings.ContainsAny(text, ".eE") {
 			t.Errorf("%q: got %d, %v; want %d, %v", text, got, err, want, wantErr)
 		}
 	})

@@ -24,11 +24,12 @@ type File struct {
 	Piped     bool           // it is read from the copy that Inspector.CopyPipe made
 	// Vertices and Edges say which records it can hold. A LoneSource counts as an edge.
 	Vertices, Edges bool
-	Creates         bool            // its edges create the vertices that they miss, whatever the job's policy
-	Columns         []format.Column // whose types the caller may set before Open
-	KeyType         schema.Type     // set by the caller before Open; keys are strings if it is left Untyped
-	Mapping         string          // where a file's columns have no header, one line that says which is which property
-	Notices         []string        // what the user should know about how the file is read; each names the file
+	Creates         bool               // its edges create the vertices that they miss, whatever the job's policy
+	Columns         []format.Column    // whose Reading the caller may set before Open
+	KeyType         schema.Type        // set by the caller before Open; keys are strings if it is left Untyped
+	WholeKeys       []format.KeyColumn // set by the caller before Open: the id spaces in which 1.0 is read as 1
+	Mapping         string             // where a file's columns have no header, one line that says which is which property
+	Notices         []string           // what the user should know about how the file is read; each names the file
 
 	object       location.Object
 	input        parsers.Input
@@ -53,6 +54,9 @@ func (f *File) Meaning() string {
 	return string(text)
 }
 
+// DetectsTypes reports whether the options let the values of a column decide its type.
+func (f *File) DetectsTypes() bool { return !f.options.TextTypes }
+
 // UsesKey reports whether the file names vertices by the job's key, rather than by key columns.
 func (f *File) UsesKey() bool { return !lookUp(f.Format).ownKeys }
 
@@ -62,6 +66,7 @@ func (f *File) plan() *format.Plan {
 		Types:      format.NewTypes(f.KeyType, f.Columns),
 		Grammar:    f.layout.Grammar,
 		Notation:   f.notation,
+		WholeKeys:  f.WholeKeys,
 		Transcoded: f.layout.Body.Transcoded,
 		Undirected: f.options.Undirected && lookUp(f.Format).undirected,
 	}
@@ -70,6 +75,7 @@ func (f *File) plan() *format.Plan {
 	}
 	if f.layout.OwnNumbers {
 		plan.Notation.DecimalComma = false
+		plan.Notation.OwnNumbers = true
 	}
 	if f.layout.OwnNull {
 		plan.Notation.Null = nil

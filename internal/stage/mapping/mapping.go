@@ -31,7 +31,11 @@ type Options struct {
 	Infer       bool              // keys and labels that the graph lacks are created, rather than bad records
 	InferKey    bool              // so are the key property and its index
 	Declared    *schema.Schema    // the schema file, whose types win over those of headers; may be nil
-	Notice      func(string)
+	// Findings are what earlier readings have shown. If it is nil, nothing depends on the values.
+	Findings Findings
+	// KeepsKeys never takes the key 1.0 for 1.
+	KeepsKeys bool
+	Notice    func(string)
 }
 
 // Mapping is the input's side of the schema.
@@ -68,6 +72,11 @@ type Slot struct {
 	// These say what the input's columns put it on.
 	OnVertices, OnEdges, OnProperties bool
 	transient                         bool // see useTransientKeys
+
+	typing               typing
+	given                schema.Type // what the headers say of an open type
+	found                Finding
+	notesKeys, wholeKeys bool // see KeyForms
 
 	untyped  bool  // nothing has given it a type
 	lists    bool  // it becomes a SET if some record has an array for it

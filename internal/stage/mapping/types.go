@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"jgload/internal/format"
+	"jgload/internal/format/value"
 	"jgload/internal/source/file"
 	"jgload/internal/work"
 	"jgload/parsers"
@@ -17,6 +18,7 @@ type typeClues struct {
 	source       string      // the file that declared the type
 	chosen       bool        // that was the user, in a mapping
 	text         string      // the first file that has it as text
+	undeclared   string      // the first file that leaves it to its values
 	weak         schema.Type // the widest that columns suggest
 	weakConflict string      // a notice, if that is String for want of another
 }
@@ -35,7 +37,10 @@ func (b *builder) declare(slot *Slot, file *file.File, column *format.Column) er
 	slot.OnVertices = slot.OnVertices || column.On == format.OnVertex
 	slot.OnEdges = slot.OnEdges || column.On == format.OnEdge
 	slot.OnProperties = slot.OnProperties || column.On == format.OnProperty
-	if holdsText(column) {
+	switch {
+	case column.Detect && file.DetectsTypes() && b.opt.Findings != nil:
+		clues.undeclared = cmp.Or(clues.undeclared, file.Path)
+	case holdsText(column):
 		clues.text = cmp.Or(clues.text, file.Path)
 	}
 	clues.chosen = clues.chosen || file.Format == parsers.Mapped && !column.Weak && column.Type != schema.Untyped
@@ -62,7 +67,8 @@ func (b *builder) declare(slot *Slot, file *file.File, column *format.Column) er
 		return work.Refuse("%s gives %q the type %s, but in %s it is %s; %s",
 			file.Path, slot.Name, column.Type, clues.source, slot.Type, settleAdvice)
 	default:
-		return work.Refuse("%s gives %q the type %s, but in the graph it is %s; settle the type in a --schema file, or use --rename %s=NEW",
+		return work.Refuse("%s gives %q the type %s, but in the graph it is %s; read it as that by declaring it so in a --schema file, "+
+			"or store it as a new property with --rename %s=NEW",
 			file.Path, column.Name, column.Type, slot.Type, column.Name)
 	}
 	if slot.Key == nil && column.On == format.OnVertex {
@@ -83,38 +89,85 @@ func (c *typeClues) suggest(name string, file *file.File, column *format.Column)
 	c.weak = wider
 }
 
-// settleTypes gives each slot that neither the graph nor a header has typed the widest of its weak types.
-// Text never takes another file's type, under which 007 would become 7.
+// settleTypes gives each slot its type, and each column the way in which it is read.
 func (b *builder) settleTypes() error {
 	for _, slot := range b.Slots {
-		clues := b.cluesOf(slot)
-		switch {
-		case clues.text == "" || slot.Key != nil || clues.chosen || slot.Type == schema.String:
-		case slot.Type != schema.Untyped:
-			return work.Refuse("%s gives %q the type %s, but in %s it is a String, or has no type; %s",
-				clues.source, slot.Name, slot.Type, clues.text, settleAdvice)
-		case clues.weak != schema.Untyped && clues.weak != schema.String:
-			clues.weakConflict = fmt.Sprintf("%s gives %q no type, and another file %s, so it is a String unless a schema file says otherwise",
-				clues.text, slot.Name, clues.weak)
-			clues.weak = schema.String
+		if err := b.settleType(slot); err != nil {
+			return err
 		}
-		if slot.Type == schema.Untyped && clues.weakConflict != "" {
-			b.opt.Notice(clues.weakConflict)
-		}
-		slot.untyped = slot.Type == schema.Untyped && clues.weak == schema.Untyped
-		slot.Type = cmp.Or(slot.Type, clues.weak, schema.String)
 	}
 	for _, file := range b.Files {
-		file.KeyType = b.Slots[KeySlot].Type
-		for i, number := range file.Slots {
-			slot, column := b.Slots[number], &file.Columns[i]
-			column.Type = slot.Type
-			if slot.Space != nil && column.Key == nil && column.On == format.OnVertex {
-				slot.Space.Shared = true
-			}
-		}
+		b.setReadings(file)
 	}
 	return nil
+}
+
+// settleType gives a slot that neither the graph nor a header has typed the widest of its weak types and of its values'.
+// Text never takes another file's type, under which 007 would become 7.
+func (b *builder) settleType(slot *Slot) error {
+	clues := b.cluesOf(slot)
+	if slot.Space != nil { // a key is text, however it looks, since later jobs may bring any other
+		clues.text = cmp.Or(clues.text, clues.undeclared)
+	}
+	switch {
+	case clues.text == "" || slot.Key != nil || clues.chosen || slot.Type == schema.String:
+	case slot.Type != schema.Untyped:
+		return work.Refuse("%s gives %q the type %s, but in %s it is a String, or has no type; %s",
+			clues.source, slot.Name, slot.Type, clues.text, settleAdvice)
+	case clues.weak != schema.Untyped && clues.weak != schema.String:
+		clues.weakConflict = fmt.Sprintf("%s gives %q no type, and another file %s, so it is a String unless a schema file says otherwise",
+			clues.text, slot.Name, clues.weak)
+		clues.weak = schema.String
+	case clues.undeclared != "" && slot.Space == nil:
+		clues.weakConflict = fmt.Sprintf("%q is a String in %s, and so it is in %s too", slot.Name, clues.text, clues.undeclared)
+	}
+	if slot.Type == schema.Untyped && clues.weakConflict != "" {
+		b.opt.Notice(clues.weakConflict)
+	}
+	slot.found = b.opt.Findings[slot.Name]
+	slot.given = cmp.Or(slot.Type, clues.weak)
+	slot.typing = b.typingOf(slot, clues)
+	slot.untyped = slot.given == schema.Untyped && slot.found.Kinds == 0
+	slot.Type = format.OrString(slot.foundType())
+	slot.wholeKeys = slot.found.Keys.areOneSpelling()
+	slot.notesKeys = !slot.wholeKeys && b.opt.Findings != nil && !b.opt.KeepsKeys
+	return nil
+}
+
+func (b *builder) typingOf(slot *Slot, clues *typeClues) typing {
+	switch {
+	case slot.Key != nil || slot.Space != nil || slot.unknown != nil || b.opt.Findings == nil:
+		return fixed
+	case slot.Type == schema.Untyped && clues.undeclared != "" && clues.text == "":
+		return detected
+	case value.Widest(slot.given) != slot.given:
+		return widened
+	}
+	return fixed
+}
+
+func (b *builder) setReadings(file *File) {
+	file.KeyType = b.Slots[KeySlot].Type
+	file.WholeKeys = nil
+	if b.Slots[KeySlot].wholeKeys {
+		file.WholeKeys = append(file.WholeKeys, format.JobKey)
+	}
+	for i, number := range file.Slots {
+		slot, column := b.Slots[number], &file.Columns[i]
+		column.Reading = format.Reading{
+			Type:    slot.Type,
+			Detects: slot.typing == detected && column.Detect && slot.found.Kinds&value.Text == 0,
+			Known:   slot.found.Kinds,
+			Widens:  slot.typing == widened,
+			Wary:    column.Detect && !b.cluesOf(slot).chosen && !b.isDeclared(slot.Name),
+		}
+		if slot.wholeKeys && column.Key != nil {
+			file.WholeKeys = append(file.WholeKeys, format.KeyColumn(i+1))
+		}
+		if slot.Space != nil && column.Key == nil && column.On == format.OnVertex {
+			slot.Space.Shared = true
+		}
+	}
 }
 
 // settleAdvice is for two files that disagree. --rename would change the name in both.
@@ -127,8 +180,7 @@ func holdsText(c *format.Column) bool {
 
 // fitsIn reports whether text written for one type means the same when it is read as another.
 func fitsIn(written, read schema.Type) bool {
-	isInteger := func(t schema.Type) bool { return t >= schema.Byte && t <= schema.Long }
-	return written == read || isInteger(written) && isInteger(read) ||
+	return written == read || value.IsInteger(written) && value.IsInteger(read) ||
 		written == schema.Float && read == schema.Double ||
 		written == schema.Date && read == schema.Instant
 }

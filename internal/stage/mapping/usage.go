@@ -8,6 +8,7 @@ import (
 // Usage is what the records of one task have shown about the keys and labels, beyond what was known when it began.
 type Usage struct {
 	Slots                    map[int]SlotFlags
+	Findings                 map[int]Finding
 	VertexLabels, EdgeLabels LabelUsage
 }
 
@@ -61,12 +62,16 @@ func cloneEach[T any](originals []*T) []*T {
 func (m *Mapping) Usage() Usage {
 	u := Usage{
 		Slots:        map[int]SlotFlags{},
+		Findings:     map[int]Finding{},
 		VertexLabels: m.VertexLabels.usageBeyond(m.original.VertexLabels),
 		EdgeLabels:   m.EdgeLabels.usageBeyond(m.original.EdgeLabels),
 	}
 	for number, slot := range m.Slots {
 		if slot.flags != m.original.Slots[number].flags {
 			u.Slots[number] = slot.flags
+		}
+		if slot.found != m.original.Slots[number].found {
+			u.Findings[number] = slot.found
 		}
 	}
 	return u
@@ -103,6 +108,9 @@ func SameNumbers(n int) LabelNumbers {
 func (m *Mapping) Absorb(u Usage) (vertexLabels, edgeLabels LabelNumbers, err error) {
 	for number, flags := range u.Slots {
 		m.Slots[number].flags |= flags
+	}
+	for number, found := range u.Findings {
+		m.Slots[number].found.add(found)
 	}
 	vertexLabels, err = m.VertexLabels.absorb(u.VertexLabels)
 	if err != nil {

@@ -127,7 +127,7 @@ func vertexName(file *mapping.File, record *format.Record) string {
 			list = &indexed
 		}
 		if len(*list) < valuesPerName {
-			*list = append(*list, column.Name+"="+janus.Text(column.Type, p.Value.Bytes))
+			*list = append(*list, column.Name+"="+janus.Text(column.Reading.Type, p.Value.Bytes))
 		}
 	}
 	values := indexed

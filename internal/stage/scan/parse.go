@@ -52,6 +52,7 @@ func (p *parser) parse(chunk *format.Chunk, start work.Position) (fatal error) {
 	p.edges = binary.BigEndian.AppendUint64(p.edges[:0], uint64(start))
 	at := start
 	chunk.Parse(func(record *format.Record) {
+		noteNews(p.mapping, p.file, chunk, record)
 		err := record.Err
 		switch {
 		case fatal != nil:
@@ -108,6 +109,7 @@ func (p *parser) addVertex(record *format.Record, at work.Position) error {
 	}
 	properties := p.record[len(head):]
 	slot, key, _ := mapping.NextProperty(properties)
+	p.mapping.NoteKey(slot, &record.Key, false)
 	p.out.Vertices.For(Hash(slot, key)).Append(p.record)
 	p.edges = append(p.edges, 0)
 	p.summary.VertexRecords++
@@ -185,6 +187,7 @@ func (p *parser) mention(m *mention, end *format.Endpoint) error {
 		head = mentionCreates
 	}
 	m.slot = p.file.KeySlotOf(end.KeyColumn)
+	p.mapping.NoteKey(m.slot, &end.Key, true)
 	if m.slot != mapping.KeySlot {
 		head |= mentionHasSlot
 	}

@@ -35,16 +35,62 @@ type Reading struct {
 	Again bool
 }
 
-// Read ties the input's columns to the catalog, and parses all records into a spool.
+// Read ties the input's columns to the catalog, and parses all records into a spool. It guesses the types that depend on
+// the values from a sample, and starts again if the rest of the input proves one wrong.
 func (in *Input) Read(ctx context.Context, run *job.Run, how Reading) (*Records, error) {
-	notice := run.Notice
+	opt := in.Options.Mapping(in.Declared, eachOnce(run.Notice))
 	if how.Again {
-		notice = func(string) {}
+		opt.Notice = func(string) {}
 	}
-	mapped, err := mapping.New(in.Files, how.Catalog, in.Options.Mapping(in.Declared, notice))
+	opt.Findings = mapping.Findings{}
+	opt.KeepsKeys = len(in.tables) > 0 || in.Options.Snapshot != "" // other jobs bring the table's later rows
+	mapped, err := mapping.New(in.Files, how.Catalog, opt)
 	if err != nil {
 		return nil, err
 	}
+	run.Space.FitTo(in.PlainSize())
+	in.warnOfDisk(run)
+	scan.Sample(ctx, mapped)
+	for {
+		opt.Findings = mapped.Findings()
+		mapped, err = mapping.New(in.Files, how.Catalog, opt)
+		if err != nil {
+			return nil, err
+		}
+		records, err := in.readOnce(ctx, run, mapped, how)
+		if err != nil {
+			return nil, err
+		}
+		if !mapped.HasMisread() {
+			records.tell(opt.Notice)
+			return records, nil
+		}
+		records.Discard()
+	}
+}
+
+// tell gives the notices that only the whole input could show.
+func (r *Records) tell(notice func(string)) {
+	for _, file := range r.Spool.Files {
+		for _, text := range file.Notices {
+			notice(text)
+		}
+	}
+	r.Mapping.TellFindings(notice)
+}
+
+// eachOnce drops a notice that has been given.
+func eachOnce(notice func(string)) func(string) {
+	said := map[string]bool{}
+	return func(text string) {
+		if !said[text] {
+			said[text] = true
+			notice(text)
+		}
+	}
+}
+
+func (in *Input) readOnce(ctx context.Context, run *job.Run, mapped *mapping.Mapping, how Reading) (*Records, error) {
 	edgeKey, err := findEdgeKey(mapped, in.Options.EdgeKey)
 	if err != nil {
 		return nil, err
@@ -57,8 +103,6 @@ func (in *Input) Read(ctx context.Context, run *job.Run, how Reading) (*Records,
 	if how.ToTheEnd {
 		log.CountKinds()
 	}
-	run.Space.FitTo(in.PlainSize())
-	in.warnOfDisk(run)
 	var size int64
 	for _, file := range in.Files {
 		size += file.Size
@@ -67,11 +111,6 @@ func (in *Input) Read(ctx context.Context, run *job.Run, how Reading) (*Records,
 	spool, err := scan.Run(ctx, run.Space, mapped, log, in.Options.OnMissingVertex.CreatesMissing())
 	if err != nil {
 		return nil, err
-	}
-	for _, file := range spool.Files {
-		for _, text := range file.Notices {
-			notice(text)
-		}
 	}
 	records := &Records{Input: in, Mapping: mapped, EdgeKey: edgeKey, Spool: spool, Rejects: log}
 	if log.Doomed() {

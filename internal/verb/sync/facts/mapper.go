@@ -81,7 +81,7 @@ func (m *Mapper) mapRows(ctx context.Context, s *Source, rows []*Row) error {
 		return err
 	}
 	for i := range copied.Columns {
-		copied.Columns[i].Type = s.file.Columns[i].Type
+		copied.Columns[i].Reading = s.file.Columns[i].Reading
 	}
 	c := collector{
 		mapping: m.Mapping, source: s, packer: m.Mapping.NewPacker(),
