@@ -6,7 +6,6 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
-	"slices"
 	"strings"
 
 	"jgload/internal/format"
@@ -15,28 +14,28 @@ import (
 )
 
 // expand returns the files that an input names.
-func expand(ctx context.Context, in parsers.Input) ([]location.Object, error) {
+func expand(ctx context.Context, finder *location.Finder, in parsers.Input) ([]location.Object, error) {
 	if in.Content != nil {
 		object, err := location.OfFile(in.Path, in.Content)
 		return []location.Object{object}, err
 	}
 	if own := lookUp(in.Format).expand; own != nil {
-		return own(ctx, in.Path)
+		return own(ctx, finder, in.Path)
 	}
-	return location.Expand(ctx, in.Path)
+	return finder.Find(ctx, in.Path)
 }
 
 // expandList reads a list of files. A name that is no file, folder or glob is a regular expression, as in neo4j-admin.
-func expandList(ctx context.Context, list string) (objects []location.Object, err error) {
+func expandList(ctx context.Context, finder *location.Finder, list string) (objects []location.Object, err error) {
 	paths := strings.Split(list, ",")
 	if _, err := os.Stat(list); err == nil {
 		paths = []string{list}
 	}
 	for _, path := range paths {
 		path = strings.TrimSpace(path)
-		found := matchRegexp(ctx, path)
-		if len(found) == 0 {
-			found, err = location.Expand(ctx, path)
+		found, err := matchRegexp(ctx, finder, path)
+		if err == nil && len(found) == 0 {
+			found, err = finder.Find(ctx, path)
 		}
 		if err != nil {
 			return nil, err
@@ -47,16 +46,13 @@ func expandList(ctx context.Context, list string) (objects []location.Object, er
 }
 
 // matchRegexp goes before a glob, which would find only some of what part-.*\.csv or part[0-9]* mean.
-func matchRegexp(ctx context.Context, path string) []location.Object {
+func matchRegexp(ctx context.Context, finder *location.Finder, path string) ([]location.Object, error) {
 	folder, name := filepath.Split(path)
 	pattern, err := regexp.Compile("^(?:" + name + ")$")
 	if _, statErr := os.Stat(path); err != nil || statErr == nil || !strings.ContainsAny(name, `*+[(\{?|`) {
-		return nil
+		return nil, nil
 	}
-	all, _ := location.Expand(ctx, folder+"*") // the path's own expansion reports a failure
-	return slices.DeleteFunc(all, func(o location.Object) bool {
-		return filepath.Dir(o.Path) != filepath.Dir(path) || !pattern.MatchString(filepath.Base(o.Path))
-	})
+	return finder.FindByName(ctx, folder, pattern)
 }
 
 // blameUser makes a usage error of a path that names nothing, or that the user may not read.

@@ -18,8 +18,9 @@ import (
 // File is an input whose layout is known.
 type File struct {
 	Path      string
+	Archive   string         // the path of the zip archive that holds it, if one does; Path then starts with that
 	Format    parsers.Format // never SelfDescribing
-	Size      int64          // on disk
+	Size      int64          // on disk, or unpacked from a zip archive
 	PlainSize int64          // decompressed; an estimate
 	Piped     bool           // it is read from the copy that Inspector.CopyPipe made
 	// Vertices and Edges say which records it can hold. A LoneSource counts as an edge.

@@ -26,8 +26,8 @@ type row struct {
 	recognise func(*format.Head) bool
 	// isHeader, if set, knows the format's CSV header, which may then start with # and yet be no comment.
 	isHeader func(names []string) bool
-	// expand, if set, takes the place of location.Expand.
-	expand func(ctx context.Context, path string) ([]location.Object, error)
+	// expand, if set, takes the place of the finder's Find.
+	expand func(ctx context.Context, finder *location.Finder, path string) ([]location.Object, error)
 	// settle, if set, makes the layouts of a job's files agree. It is given those of all formats.
 	settle     func([]format.Layout) error
 	ownKeys    bool // vertices are named by key columns, rather than by the job's key

@@ -17,6 +17,8 @@ import (
 type Inspector struct {
 	// CopyPipe returns a file with all that a pipe or Stdin gives, which the caller closes at the end. Without it they are refused.
 	CopyPipe func(path string) (*os.File, error)
+	// TempDir is where a Parquet file in a zip archive is unpacked while it is read. It is the system's if empty.
+	TempDir string
 	// Admit, if set, sees each file once its layout is known, with the number that its input has yet to give. An error ends Inspect.
 	Admit func(f *File, toCome int) error
 }
@@ -44,20 +46,17 @@ func (n Inspector) Inspect(ctx context.Context, inputs []parsers.Input, opt pars
 
 // inspectInput returns the files of one input, of which the job has a number before.
 func (n Inspector) inspectInput(ctx context.Context, in parsers.Input, job parsers.Options, before int) ([]*File, error) {
-	objects, err := expand(ctx, in)
+	objects, err := expand(ctx, &location.Finder{CopyPipe: n.CopyPipe, TempDir: n.TempDir}, in)
 	if err != nil {
 		return nil, blameUser(err)
 	}
+	objects, skipped := leaveOutDocuments(ctx, objects)
 	options := *cmp.Or(in.Options, &job)
 	var files []*File
 	var previous format.Grammar
 	for i, object := range objects {
-		f := &File{Path: object.Path, Piped: object.Open == nil, input: in, options: options}
+		f := &File{Path: object.Path, Archive: object.Archive, Piped: object.Piped, object: object, input: in, options: options}
 		f.needsLineEnd = mayBeCut(object) && !job.TrustPipes
-		f.object, err = n.readable(object)
-		if err != nil {
-			return nil, err
-		}
 		if err := f.inspect(ctx, before+i, previous); err != nil {
 			return nil, err
 		}
@@ -69,22 +68,8 @@ func (n Inspector) inspectInput(ctx context.Context, in parsers.Input, job parse
 		files = append(files, f)
 		previous = f.layout.Grammar
 	}
+	files[0].Notices = append(skipped, files[0].Notices...)
 	return files, nil
-}
-
-// readable puts a copy in the place of a pipe.
-func (n Inspector) readable(object location.Object) (location.Object, error) {
-	switch {
-	case object.Open != nil:
-		return object, nil
-	case n.CopyPipe == nil:
-		return object, format.Usagef("%s is not a regular file: an input is read more than once, so save a pipe's content first", object.Path)
-	}
-	copied, err := n.CopyPipe(object.Path)
-	if err != nil {
-		return object, err
-	}
-	return location.OfFile(object.Path, copied)
 }
 
 // inspect checks the file's options, and fills in all that follows from its content.

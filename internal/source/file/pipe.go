@@ -15,8 +15,11 @@ var errCutPipe = errors.New("the pipe ends within this line, so the command that
 
 // mayBeCut reports whether a file's writer can have died unnoticed. Standard input may be a regular file, which cannot.
 func mayBeCut(object location.Object) bool {
-	if piped := object.Open == nil; object.Path != parsers.Stdin || !piped {
-		return piped
+	if !object.Piped || object.Archive != "" { // an archive shows where it ends
+		return false
+	}
+	if object.Path != parsers.Stdin {
+		return true
 	}
 	info, err := os.Stdin.Stat()
 	return err != nil || !info.Mode().IsRegular()

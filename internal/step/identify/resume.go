@@ -3,6 +3,7 @@ package identify
 import (
 	"context"
 	"slices"
+	"strings"
 
 	"jgload/internal/graph"
 	"jgload/internal/graph/ledger"
@@ -75,7 +76,7 @@ func difference(then, now []ledger.File) string {
 		if digest := digests[file.Path]; digest == "" || digest == file.Digest {
 			continue
 		}
-		if file.Path == parsers.Stdin {
+		if strings.HasPrefix(file.Path, parsers.Stdin) { // or a member of an archive in it
 			return "the pipe gave other content then, which the same command takes from the job's copy if the pipe is empty (</dev/null)"
 		}
 		return file.Path + " has changed since"

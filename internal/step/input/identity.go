@@ -77,6 +77,9 @@ func (r *Records) NewEntry(blockSize uint64) *ledger.Job {
 }
 
 func listedPath(file *file.File) string {
+	if file.Piped && file.Archive != "" {
+		return parsers.Stdin + strings.TrimPrefix(file.Path, file.Archive)
+	}
 	if file.Piped {
 		return parsers.Stdin
 	}

@@ -5,6 +5,7 @@
 package input
 
 import (
+	"cmp"
 	"context"
 	"os"
 	"slices"
@@ -63,7 +64,7 @@ func Open(ctx context.Context, run *job.Run, opt Options, history History) (*Inp
 	parse.VertexLabel = opt.VertexLabel
 	parse.SchemaColumns = schemaColumns(opt, in.Declared)
 	copyPipe := func(path string) (*os.File, error) { return in.copies.addPipe(ctx, path) }
-	in.Files, err = file.Inspector{CopyPipe: copyPipe, Admit: budget.admit}.Inspect(ctx, inputs, parse)
+	in.Files, err = file.Inspector{CopyPipe: copyPipe, TempDir: run.TempDir, Admit: budget.admit}.Inspect(ctx, inputs, parse)
 	if err != nil {
 		return nil, err
 	}
@@ -95,7 +96,7 @@ func refuseOverwrite(files []*file.File, rejectsFile string) error {
 		return nil
 	}
 	for _, file := range files {
-		if info, err := os.Stat(file.Path); err == nil && os.SameFile(info, rejects) {
+		if info, err := os.Stat(cmp.Or(file.Archive, file.Path)); err == nil && os.SameFile(info, rejects) {
 			return work.Refuse("--rejects would overwrite the input %s; choose a file outside the inputs", file.Path)
 		}
 	}

@@ -13,13 +13,16 @@ import (
 const hiveNull = "__HIVE_DEFAULT_PARTITION__"
 
 // partitionBelow reads a file's folders from the first that the given path, or glob, does not spell out.
-func partitionBelow(given, file string) format.Partition {
-	if !strings.Contains(file, "=") {
+func partitionBelow(given string, file Object) format.Partition {
+	if !strings.Contains(file.Path, "=") {
 		return nil
 	}
 	spelt := strings.Split(path.Clean(given), "/")
-	folders := strings.Split(path.Dir(file), "/")
-	for len(spelt) > 0 && len(folders) > 0 && spelt[0] == folders[0] {
+	folders := strings.Split(path.Dir(file.Path), "/")
+	if file.Archive != "" {
+		folders[strings.Count(path.Clean(file.Archive), "/")] = "." // the archive's own name is a file's, and gives no column
+	}
+	for len(spelt) > 0 && len(folders) > 0 && (spelt[0] == folders[0] || folders[0] == ".") {
 		spelt = spelt[1:]
 		folders = folders[1:]
 	}

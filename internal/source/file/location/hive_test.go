@@ -19,7 +19,7 @@ func TestPartitionBelow(t *testing.T) {
 		{"p", "p/a=50%/b=5%fat/c=x=y/=z/x", `[["a" "50%"] ["b" "5%fat"] ["c" "x=y"]]`},
 		{"p", "p/a=__HIVE_DEFAULT_PARTITION__/b=/x", `[["a" ""] ["b" ""]]`},
 	} {
-		partition := partitionBelow(c.given, c.file)
+		partition := partitionBelow(c.given, Object{Path: c.file})
 		for i := range partition {
 			partition.Use(i)
 		}

@@ -1,4 +1,4 @@
-// Package location finds the files that a path names, on disk or in S3, and opens them.
+// Package location finds the files that a path names, on disk, in S3 or in a zip archive, and opens them.
 package location
 
 import (
@@ -6,20 +6,22 @@ import (
 	"context"
 	"fmt"
 	"io"
-	"slices"
 	"strings"
 
 	"jgload/internal/format"
-	"jgload/parsers"
 )
 
 // Object is one file.
 type Object struct {
 	Path string
 	Size int64
-	// Partition is that of the Hive folders below the path that was expanded.
+	// Archive is the path of the zip archive that holds the file, if one does. Path then goes on from it, as from a folder.
+	Archive string
+	// Piped marks a file that is read from the copy of a pipe.
+	Piped bool
+	// Partition is that of the Hive folders below the path that was given.
 	Partition format.Partition
-	// Open is nil for a pipe, which can be read only once. Errors in reading are of the type *fs.PathError.
+	// Open is nil for a pipe, until it is copied. A failure of the storage is a *fs.PathError.
 	Open func(context.Context) (Content, error)
 }
 
@@ -33,39 +35,6 @@ type Content interface {
 type NotFoundError struct{ error }
 
 func notFound(message string, args ...any) error { return &NotFoundError{fmt.Errorf(message, args...)} }
-
-// Expand returns the files that a path names: the file itself, all below a folder, or all that match a glob. They
-// come in natural order, part-2 before part-10. Folders and globs leave out hidden files and Hadoop's markers.
-func Expand(ctx context.Context, path string) (objects []Object, err error) {
-	switch scheme, _, isURL := strings.Cut(path, "://"); {
-	case path == parsers.Stdin:
-		return []Object{{Path: path}}, nil
-	case strings.Contains(path, "**") && !exists(path):
-		return nil, notFound("%s: ** is not supported; a folder is read with all below it, and */*/part-* names a depth", path)
-	case !isURL:
-		objects, err = expandLocal(path)
-	case scheme == "s3" || scheme == "s3a":
-		objects, err = expandS3(ctx, path)
-	case scheme == "hdfs":
-		return nil, notFound("%s: HDFS is read through standard input: hdfs dfs -cat PATH | jgload load ... -", path)
-	default:
-		return nil, notFound("%s://: expected a local path, s3://, or - for standard input", scheme)
-	}
-	if err == nil && len(objects) == 0 {
-		err = notFound("no input found: %s holds no files, other than hidden ones", path)
-	}
-	for i := range objects {
-		objects[i].Partition = partitionBelow(path, objects[i].Path)
-	}
-	slices.SortFunc(objects, func(a, b Object) int { return cmp.Or(compareNatural(a.Path, b.Path), cmp.Compare(a.Path, b.Path)) })
-	return objects, err
-}
-
-// ignored knows hidden files, and what Hadoop and Spark leave beside their output.
-func ignored(name string) bool {
-	return strings.HasPrefix(name, ".") || slices.Contains([]string{"_SUCCESS", "_temporary", "_metadata", "_common_metadata"}, name) ||
-		strings.HasPrefix(name, "_started_") || strings.HasPrefix(name, "_committed_") || strings.HasSuffix(name, "_$folder$")
-}
 
 // compareNatural compares runs of digits by their value.
 func compareNatural(a, b string) int {

@@ -9,7 +9,6 @@ import (
 	"net/url"
 	"os"
 	"path"
-	"slices"
 	"strings"
 
 	"github.com/minio/minio-go/v7"
@@ -37,73 +36,86 @@ func connectS3() (*minio.Core, error) {
 	})
 }
 
-func expandS3(ctx context.Context, address string) (objects []Object, err error) {
+func listBucket(ctx context.Context, address string) (listing, error) {
 	client, err := connectS3()
 	if err != nil {
-		return nil, err
+		return listing{}, err
 	}
 	_, rest, _ := strings.Cut(address, "://")
-	bucket, pattern, _ := strings.Cut(rest, "/")
+	name, pattern, _ := strings.Cut(rest, "/")
 	// The message must not repeat the address.
-	if strings.Contains(bucket, ":") && strings.Contains(rest, "@") {
-		return nil, notFound("an s3:// address must not hold a login, which others could see; " +
+	if strings.Contains(name, ":") && strings.Contains(rest, "@") {
+		return listing{}, notFound("an s3:// address must not hold a login, which others could see; " +
 			"set AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY")
 	}
-	found, err := findS3(ctx, client, bucket, pattern)
+	b := bucket{client: client, name: name, root: address[:len(address)-len(rest)] + name + "/"}
+	found, err := b.find(ctx, pattern)
 	if errors.Is(err, path.ErrBadPattern) {
-		return nil, notFound("%s: %w", address, err)
+		return listing{}, notFound("%s: %w", address, err)
 	}
 	if err != nil {
-		return nil, explainS3(address, err)
+		return listing{}, explainS3(address, err)
 	}
-	for _, info := range found {
-		name := address[:len(address)-len(rest)] + bucket + "/" + info.Key
-		objects = append(objects, Object{Path: name, Size: info.Size, Open: func(ctx context.Context) (Content, error) {
-			return &s3Reader{ctx: ctx, client: client, name: name, bucket: bucket, info: info}, nil
-		}})
-	}
-	return objects, nil
+	return found, nil
 }
 
-// findS3 returns the object with a key, or else those that it selects as a folder or a glob.
-func findS3(ctx context.Context, client *minio.Core, bucket, pattern string) ([]minio.ObjectInfo, error) {
+type bucket struct {
+	client *minio.Core
+	name   string
+	root   string // what goes before a key in a path
+}
+
+func (b bucket) object(info minio.ObjectInfo) Object {
+	name := b.root + info.Key
+	return Object{Path: name, Size: info.Size, Open: func(ctx context.Context) (Content, error) {
+		return &s3Reader{ctx: ctx, client: b.client, name: name, bucket: b.name, info: info}, nil
+	}}
+}
+
+// find returns the object with a key, or else those that it selects as a folder or a glob.
+func (b bucket) find(ctx context.Context, pattern string) (listing, error) {
 	// One object needs no right to list the bucket.
 	if pattern != "" && !strings.HasSuffix(pattern, "/") {
-		info, err := client.StatObject(ctx, bucket, pattern, minio.StatObjectOptions{})
+		info, err := b.client.StatObject(ctx, b.name, pattern, minio.StatObjectOptions{})
 		switch {
 		case err == nil && info.Size > 0:
-			return []minio.ObjectInfo{info}, nil
+			return listing{objects: []Object{b.object(info)}}, nil
 		case err == nil:
-			return findBelowEmpty(ctx, client, bucket, info)
+			return b.findBelowEmpty(ctx, info)
 		case minio.ToErrorResponse(err).StatusCode == 0:
-			return nil, err
+			return listing{}, err
 		}
 	}
 	if _, err := path.Match(pattern, ""); err != nil {
-		return nil, err
+		return listing{}, err
 	}
-	listed, err := listS3(ctx, client, bucket, pattern[:strings.IndexAny(pattern+"*", `*?[\`)])
-	return slices.DeleteFunc(listed, func(info minio.ObjectInfo) bool { return !selects(pattern, info.Key) }), err
+	prefix := pattern[:strings.IndexAny(pattern+"*", wildcards)]
+	listed, err := b.list(ctx, prefix)
+	if folder, start := path.Split(prefix); err == nil && prefix != pattern && start != "" && !strings.HasPrefix(start, "_") {
+		staged, _ := b.list(ctx, folder+"_temporary/") // the user may have no right to
+		listed = append(listed, staged...)
+	}
+	return newSelection(pattern).among(b.root, listed), cmp.Or(err, context.Cause(ctx))
 }
 
 // findBelowEmpty returns the content of the folder that an empty object marks, or the object if it marks none.
-func findBelowEmpty(ctx context.Context, client *minio.Core, bucket string, empty minio.ObjectInfo) ([]minio.ObjectInfo, error) {
+func (b bucket) findBelowEmpty(ctx context.Context, empty minio.ObjectInfo) (listing, error) {
 	folder := empty.Key + "/"
-	listed, err := listS3(ctx, client, bucket, folder)
+	listed, err := b.list(ctx, folder)
 	if err != nil && minio.ToErrorResponse(err).StatusCode != http.StatusForbidden {
-		return nil, err
+		return listing{}, err
 	}
 	if len(listed) == 0 {
-		return []minio.ObjectInfo{empty}, nil
+		return listing{objects: []Object{b.object(empty)}}, nil
 	}
-	return slices.DeleteFunc(listed, func(info minio.ObjectInfo) bool { return !selects("", strings.TrimPrefix(info.Key, folder)) }), nil
+	return newSelection("").among(b.root+folder, listed), nil
 }
 
-// listS3 leaves out the objects with which some tools mark a folder: an empty one with its name, or one whose key ends in /.
-func listS3(ctx context.Context, client *minio.Core, bucket, prefix string) ([]minio.ObjectInfo, error) {
+// list leaves out the objects with which some tools mark a folder: an empty one with its name, or one whose key ends in /.
+func (b bucket) list(ctx context.Context, prefix string) ([]Object, error) {
 	var listed []minio.ObjectInfo
 	folders := map[string]bool{}
-	for info := range client.ListObjectsIter(ctx, bucket, minio.ListObjectsOptions{Prefix: prefix, Recursive: true}) {
+	for info := range b.client.ListObjectsIter(ctx, b.name, minio.ListObjectsOptions{Prefix: prefix, Recursive: true}) {
 		if info.Err != nil {
 			return nil, info.Err
 		}
@@ -112,27 +124,13 @@ func listS3(ctx context.Context, client *minio.Core, bucket, prefix string) ([]m
 			folders[folder] = true
 		}
 	}
-	isMarker := func(info minio.ObjectInfo) bool {
-		return strings.HasSuffix(info.Key, "/") || info.Size == 0 && folders[info.Key]
-	}
-	return slices.DeleteFunc(listed, isMarker), context.Cause(ctx) // A listing that is cut short ends without an error.
-}
-
-// selects tells whether a pattern matches a key, or one of the folders above it.
-func selects(pattern, key string) bool {
-	wanted, parts := strings.Split(strings.TrimSuffix(pattern, "/"), "/"), strings.Split(key, "/")
-	if pattern == "" {
-		wanted = nil
-	}
-	if len(parts) < len(wanted) {
-		return false
-	}
-	for i, part := range wanted {
-		if matched, _ := path.Match(part, parts[i]); !matched || ignored(parts[i]) && !ignored(part) {
-			return false
+	var objects []Object
+	for _, info := range listed {
+		if isMarker := strings.HasSuffix(info.Key, "/") || info.Size == 0 && folders[info.Key]; !isMarker {
+			objects = append(objects, b.object(info))
 		}
 	}
-	return !slices.ContainsFunc(parts[len(wanted):], ignored)
+	return objects, context.Cause(ctx) // A listing that is cut short ends without an error.
 }
 
 func explainS3(name string, err error) error {

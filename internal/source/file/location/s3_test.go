@@ -28,7 +28,7 @@ func TestS3(t *testing.T) {
 		"data/in": all, "data/in/": all, "data/in/*": all, "data/i?/part-*": all[:2], "data/other/b[1]": {"other/b[1]"},
 		"data": append(all[:3:3], "inner", "other/b[1]"), "data/i": nil, "data/in/[": nil, "missing/in": nil,
 	} {
-		objects, err := Expand(t.Context(), "s3://"+path)
+		objects, err := new(Finder).Find(t.Context(), "s3://"+path)
 		var got []string
 		for _, object := range objects {
 			got = append(got, strings.TrimPrefix(object.Path, "s3://data/"))
@@ -40,7 +40,7 @@ func TestS3(t *testing.T) {
 
 	large := strings.Repeat("0123456789abcde\n", 3<<20) // more than sockets hold
 	server.Put("large", large)
-	objects, err := Expand(t.Context(), "s3://data/large")
+	objects, err := new(Finder).Find(t.Context(), "s3://data/large")
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -72,7 +72,7 @@ func TestS3(t *testing.T) {
 	}
 
 	t.Setenv("AWS_SECRET_ACCESS_KEY", "wrong-secret")
-	if _, err := Expand(t.Context(), "s3://data/in"); err == nil || !strings.Contains(err.Error(), "AWS_ACCESS_KEY_ID") || strings.Contains(err.Error(), "wrong-secret") {
+	if _, err := new(Finder).Find(t.Context(), "s3://data/in"); err == nil || !strings.Contains(err.Error(), "AWS_ACCESS_KEY_ID") || strings.Contains(err.Error(), "wrong-secret") {
 		t.Errorf("a wrong login gave the error %v", err)
 	}
 }

@@ -57,7 +57,7 @@ func TestAnEmptyObjectDoesNotHideItsFolder(t *testing.T) {
 	}, nil)
 	all := []string{"in/a", "in/empty", "in/sub/b"}
 	for path, want := range map[string][]string{"in": all, "in/": all, "i?": all, "in/empty": {"in/empty"}, "b[1]": {"b[1]/c"}} {
-		objects, err := Expand(t.Context(), "s3://data/"+path)
+		objects, err := new(Finder).Find(t.Context(), "s3://data/"+path)
 		var got []string
 		for _, object := range objects {
 			got = append(got, strings.TrimPrefix(object.Path, "s3://data/"))
@@ -70,7 +70,7 @@ func TestAnEmptyObjectDoesNotHideItsFolder(t *testing.T) {
 
 func TestALoginInAnS3AddressIsNotRepeated(t *testing.T) {
 	startOddS3(t, nil, nil)
-	_, err := Expand(t.Context(), "s3a://key:hush/hush@data/in")
+	_, err := new(Finder).Find(t.Context(), "s3a://key:hush/hush@data/in")
 	if err == nil || strings.Contains(err.Error(), "hush") || !strings.Contains(err.Error(), "AWS_SECRET_ACCESS_KEY") {
 		t.Errorf("got the error %v", err)
 	}
@@ -121,7 +121,7 @@ func TestOddDownloads(t *testing.T) {
 			})
 			ctx, cancel := context.WithTimeout(t.Context(), 30*time.Second) // so that a hang fails
 			defer cancel()
-			objects, err := Expand(ctx, "s3://data/edges")
+			objects, err := new(Finder).Find(ctx, "s3://data/edges")
 			if err != nil {
 				t.Fatal(err)
 			}

@@ -109,7 +109,7 @@ func (r *s3Reader) request() error {
 	case info.ETag != "" && strings.Trim(info.ETag, `"`) != strings.Trim(r.info.ETag, `"`):
 		err = errChanged
 	case sent == "" && r.isPart && r.offset > maxSkip:
-		err = errors.New("the server ignores Range, and Parquet is read in parts; download the file first")
+		err = errors.New("the server ignores Range, and Parquet and zip archives are read in parts; download the file first")
 	case sent == "":
 		r.body, r.skip = body, r.offset
 	case strings.HasPrefix(sent, fmt.Sprintf("bytes %d-", r.offset)):
