@@ -77,6 +77,8 @@ func allCases(opt options) []benchCase {
 			data: plain, counted: true, engine: imported, memory: largeMemory, format: "neo4j"},
 		{Case: usual("neptune", "imported, Neptune CSV", "formats"),
 			data: plain, counted: true, engine: imported, memory: largeMemory, format: "neptune"},
+		{Case: usual("csv", "imported, plain CSV with detected types", "formats"),
+			data: plain, engine: imported, memory: largeMemory, format: "csv"},
 		{Case: usual("parquet", "imported, Parquet", "formats"),
 			data: plain, counted: true, engine: imported, memory: largeMemory, format: "parquet"},
 
@@ -104,6 +106,9 @@ func caseList() (cases []harness.Case) {
 
 // comparable reports whether the case does what the two baselines do: load the credit shape.
 func (c benchCase) comparable() bool { return c.data.Shape == "" && c.task == nil }
+
+// detectsTypes reports whether the load creates a part of the schema.
+func (c benchCase) detectsTypes() bool { return formats[c.format].schema != "" }
 
 type turn = harness.Turn[benchCase]
 

@@ -131,6 +131,19 @@ func checkSharedValue(ctx context.Context, client *gremlin.Client, g *generate.G
 	return nil
 }
 
+// checkDetectedTypes fails unless the columns of numbers have become numbers.
+func checkDetectedTypes(ctx context.Context, client *gremlin.Client) error {
+	names := []any{"historyOverdueTime", "currentOverdueTime", "vlabel", "status"}
+	got, err := client.Submit(ctx, "names.collect { graph.getPropertyKey(it).dataType().simpleName }", map[string]any{"names": names})
+	if err != nil {
+		return fmt.Errorf("reading the types: %w", err)
+	}
+	if want := []any{"Long", "Long", "Long", "String"}; !slices.Equal(got, want) {
+		return fmt.Errorf("%v have the types %v, not %v", names, got, want)
+	}
+	return nil
+}
+
 // checkCounts compares the cells that a load added with those that JanusGraph stores for the graph: for a vertex
 // its existence, its label and each property; for an edge one at each end; and one for each index entry.
 func checkCounts(ctx context.Context, s *store, g *generate.Graph, before cellCounts) error {

@@ -40,8 +40,10 @@ func (on trial) loadWithJgload(ctx context.Context, c benchCase, res *result) er
 	}
 	var createdVertices, createdEdges int64
 	for _, inputs := range commands {
-		args := []string{"load", "--json", "--schema", on.data.files.Schema, "--temp-dir", on.dir,
-			"--memory", fmt.Sprintf("%dMiB", c.memory/mebibyte)}
+		args := []string{"load", "--json", "--temp-dir", on.dir, "--memory", fmt.Sprintf("%dMiB", c.memory/mebibyte)}
+		if !c.detectsTypes() {
+			args = append(args, "--schema", on.data.files.Schema)
+		}
 		summary, err := on.timeLoad(on.Jgload(ctx, slices.Concat(args, c.engine, inputs)...), res)
 		if err != nil {
 			return err

@@ -18,21 +18,44 @@ import (
 type format struct {
 	write  func(data dataSet, dir string, vertices, edges io.Writer) error
 	inputs func(dir string) []string
+	// schema, if set, is all that the graph has before the load, which is given no schema file and detects the other types.
+	schema string
 }
 
-const creditColumns = "orderNo,status,appTime,status2,historyOverdueTime:int,currentOverdueTime:int," +
-	"Identification,vlabel:int,phoneNum:long,bankCardNum"
+const (
+	typedColumns = "orderNo,status,appTime,status2,historyOverdueTime:int,currentOverdueTime:int," +
+		"Identification,vlabel:int,phoneNum:long,bankCardNum"
+	plainColumns = "orderNo,status,appTime,status2,historyOverdueTime,currentOverdueTime,Identification,vlabel,phoneNum,bankCardNum"
+)
+
+// indexedSchema has the credit shape's three indexes. The key is a String, as a load would make it.
+const indexedSchema = `propertyKeys:
+  bulkLoader.vertex.id: {type: String}
+  orderNo: {type: String}
+  phoneNum: {type: Long}
+indexes:
+  byBulkLoaderVertexId: {keys: [bulkLoader.vertex.id]}
+  byOrderComposite: {keys: [orderNo]}
+  byPhoneComposite: {keys: [phoneNum]}
+`
 
 var formats = map[string]format{
 	"neo4j": {
-		write: csvWriter(":ID,:LABEL,", ":START_ID,:END_ID,:TYPE", "%[2]s,%s,%s\n"),
+		write: csvWriter(":ID,:LABEL,"+typedColumns, ":START_ID,:END_ID,:TYPE", "%[2]s,%s,%s\n"),
 		inputs: func(dir string) []string {
 			return []string{"--nodes", filepath.Join(dir, "vertices"), "--relationships", filepath.Join(dir, "edges")}
 		},
 	},
 	"neptune": { // with an id for each edge, as Neptune demands
-		write:  csvWriter("~id,~label,", "~id,~from,~to,~label", "e%d,%s,%s,%s\n"),
+		write:  csvWriter("~id,~label,"+typedColumns, "~id,~from,~to,~label", "e%d,%s,%s,%s\n"),
 		inputs: func(dir string) []string { return []string{dir} },
+	},
+	"csv": {
+		write: csvWriter("id,label,"+plainColumns, "source,target,label", "%[2]s,%s,%s\n"),
+		inputs: func(dir string) []string {
+			return []string{filepath.Join(dir, "vertices"), filepath.Join(dir, "edges")}
+		},
+		schema: indexedSchema,
 	},
 	"parquet": {
 		write:  writeParquet,
@@ -42,6 +65,16 @@ var formats = map[string]format{
 
 func (d dataSet) folderOf(format string) string {
 	return filepath.Join(d.dir, cmp.Or(format, "points"))
+}
+
+// schemaOf returns the file that is applied before a load of the format.
+func (d dataSet) schemaOf(format string) (string, error) {
+	own := formats[format].schema
+	if own == "" {
+		return d.files.Schema, nil
+	}
+	path := filepath.Join(d.dir, format+".yaml")
+	return path, os.WriteFile(path, []byte(own), 0o666)
 }
 
 // convert writes the data set in another format, unless it has done so.
@@ -93,7 +126,7 @@ func (d dataSet) eachEdge(visit func(from, to, label string)) error {
 // csvWriter leaves errors in writing to the flush. An edge's row gets its number, source, target and label.
 func csvWriter(vertexHeader, edgeHeader, edgeRow string) func(dataSet, string, io.Writer, io.Writer) error {
 	return func(data dataSet, _ string, vertices, edges io.Writer) error {
-		fmt.Fprintln(vertices, vertexHeader+creditColumns)
+		fmt.Fprintln(vertices, vertexHeader)
 		fmt.Fprintln(edges, edgeHeader)
 		number := 0
 		return errors.Join(

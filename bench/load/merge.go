@@ -24,7 +24,7 @@ var (
 	mergedScript string
 )
 
-// increment is rows of CSV: a vertex's key, label and creditColumns, and an edge's source, target, label and weight.
+// increment is rows of CSV: a vertex's key, label and typedColumns, and an edge's source, target, label and weight.
 // Half of each are new. A changed vertex gets two values, one of them indexed, and a changed edge a property.
 type increment struct{ vertices, edges []string }
 
@@ -41,7 +41,7 @@ func newIncrement(stored *generate.Graph, divisor int64) (inc increment, err err
 	for i := range vertices {
 		added, changed := grown.Vertex(old+i), stored.Vertex(i*10*divisor)
 		row := added.Key + "," + added.Label
-		for column := range strings.SplitSeq(creditColumns, ",") {
+		for column := range strings.SplitSeq(typedColumns, ",") {
 			name, _, _ := strings.Cut(column, ":")
 			row += "," + added.Properties[name]
 		}
@@ -88,7 +88,7 @@ func mergeByJgload(flags ...string) task {
 	return merging(1, func(ctx context.Context, on trial, inc increment, res *result) error {
 		vertices, edges := filepath.Join(on.dir, "vertices.csv"), filepath.Join(on.dir, "edges.csv")
 		if err := errors.Join(
-			os.WriteFile(vertices, []byte("~id,~label,"+creditColumns+"\n"+strings.Join(inc.vertices, "\n")), 0o666),
+			os.WriteFile(vertices, []byte("~id,~label,"+typedColumns+"\n"+strings.Join(inc.vertices, "\n")), 0o666),
 			os.WriteFile(edges, []byte("~from,~to,~label,weight\n"+strings.Join(inc.edges, "\n")), 0o666)); err != nil {
 			return err
 		}
@@ -102,7 +102,7 @@ func mergeByJgload(flags ...string) task {
 func getOrCreate(ctx context.Context, on trial, inc increment, res *result) error {
 	send := func(ctx context.Context, rows []string, areEdges bool) error {
 		_, err := on.Client.Submit(ctx, getOrCreateScript, map[string]any{
-			"keyName": generate.KeyProperty, "columns": creditColumns, "rows": strings.Join(rows, "\n"), "areEdges": areEdges,
+			"keyName": generate.KeyProperty, "columns": typedColumns, "rows": strings.Join(rows, "\n"), "areEdges": areEdges,
 		})
 		return err
 	}

@@ -78,7 +78,11 @@ func (r *runner) run(ctx context.Context, c benchCase, header harness.Header) (r
 	if err != nil {
 		return res, err
 	}
-	err = harness.OnFreshGraph(ctx, r.opt.Options, data.files.Schema, func(graph harness.Graph) error {
+	schemaFile, err := data.schemaOf(c.format)
+	if err != nil {
+		return res, err
+	}
+	err = harness.OnFreshGraph(ctx, r.opt.Options, schemaFile, func(graph harness.Graph) error {
 		on := trial{Graph: graph, opt: r.opt, data: data, dir: r.workspace.TempDir()}
 		defer os.RemoveAll(on.dir)
 		if c.task != nil {
@@ -147,6 +151,9 @@ func (on trial) check(ctx context.Context, c benchCase, store *store, schemaCell
 		return err
 	}
 	res.Sampled = len(sample)
+	if c.detectsTypes() {
+		return checkDetectedTypes(ctx, on.Client) // the cells of its schema would spoil a count
+	}
 	res.Counted = on.opt.countAll || c.counted && res.Round == 1
 	if !res.Counted {
 		return nil

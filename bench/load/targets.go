@@ -18,6 +18,7 @@ func targets(rs results) []harness.Target {
 		{Title: "two commands, over one", Value: rs["two-commands"].Rate() / plain, Floor: 0.7, Aim: 0.8},
 		{Title: "neo4j-admin CSV, over the plain case", Value: rs["neo4j"].Rate() / plain, Floor: 0.7},
 		{Title: "Neptune CSV, over the plain case", Value: rs["neptune"].Rate() / plain, Floor: 0.7},
+		{Title: "plain CSV with detected types, over the plain case", Value: rs["csv"].Rate() / plain, Floor: 0.8},
 		{Title: "Parquet, over the plain case", Value: rs["parquet"].Rate() / plain, Floor: 0.7},
 		{Title: "`gremlin`, over batched Gremlin", Value: rs["gremlin-engine"].Rate() / rs["gremlin"].Rate(), Floor: 0.9},
 		{Title: "merge, over get-or-create", Value: rs["merge"].Rate() / rs["get-or-create"].Rate(), Floor: 10},
