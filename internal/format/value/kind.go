@@ -13,19 +13,17 @@ type Kinds uint16
 
 // The kinds of value.
 const (
-	Truth    Kinds = 1 << iota // true or false
-	Whole                      // a Long that a Double holds too
-	BigWhole                   // a Long that a Double would round
-	Fraction                   // a Double
-	Doubtful                   // a Double if it stands among numbers, and else a word or a code: NaN, inf or 12E3
-	Time                       // a Date
-	FineTime                   // an Instant
+	Truth       Kinds = 1 << iota // true or false
+	Whole                         // a Long that a Double holds too
+	BigWhole                      // a Long that a Double would round
+	Fraction                      // a Double
+	Doubtful                      // a Double if it stands among numbers, and else a word or a code: NaN, inf or 12E3
+	Time                          // a Date
+	FineTime                      // an Instant
+	NullWord                      // text, unless --null names it
+	CommaNumber                   // text, unless --decimal-comma is set
+	OtherDate                     // text, unless --date-format has its form
 	Text
-
-	// These are text too, but an option would make something else of them.
-	NullWord
-	CommaNumber
-	OtherDate
 
 	// TooWide is a value that only the Widest type of its declared one holds.
 	TooWide

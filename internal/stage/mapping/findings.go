@@ -1,7 +1,6 @@
 package mapping
 
 import (
-	"fmt"
 	"strings"
 
 	"jgload/internal/format"
@@ -17,25 +16,25 @@ type Finding struct {
 	Kinds value.Kinds
 	// Misfit says that some value did not fit the type that it was read as.
 	Misfit bool
-	// Odd is the start of a value that is text, for messages.
+	// Odd is the start of a value of the last of the Texts that it has, for messages.
 	Odd  string
 	Keys KeyForms
 }
 
 func (f *Finding) add(other Finding) {
+	if other.Kinds&value.Texts > f.Kinds&value.Texts {
+		f.Odd = other.Odd
+	}
 	f.Kinds |= other.Kinds
 	f.Misfit = f.Misfit || other.Misfit
 	f.Keys |= other.Keys
-	if f.Odd == "" || other.Odd != "" && other.Odd < f.Odd {
-		f.Odd = other.Odd
-	}
 }
 
 // Note takes the news of a good record.
 func (m *Mapping) Note(file *File, news []format.News) {
 	for _, n := range news {
 		found := &m.Slots[file.Slots[n.Column]].found
-		if n.Kind&value.Texts&^found.Kinds != 0 && (found.Odd == "" || n.Kind == value.Text) {
+		if n.Kind&value.Texts != 0 && n.Kind > found.Kinds&value.Texts {
 			found.Odd = strings.ToValidUTF8(string(n.Text[:min(len(n.Text), 40)]), "")
 		}
 		found.Kinds |= n.Kind
@@ -67,7 +66,7 @@ func (m *Mapping) HasMisread() bool {
 	return false
 }
 
-// IsOpen reports whether the slot's type depends on its values.
+// IsOpen reports whether the slot's type, or a notice, depends on its values.
 func (s *Slot) IsOpen() bool { return s.typing != fixed }
 
 // LacksValues reports whether the slot's type is to be detected, and no value has been seen.
@@ -79,6 +78,7 @@ type typing uint8
 const (
 	fixed    typing = iota
 	widened         // it is the given type, or the widest of its kind
+	watched         // it is a String in the graph, and the user is told if the values are not text
 	detected        // it holds the values and the given type, which may be Untyped
 )
 
@@ -92,51 +92,4 @@ func (s *Slot) foundType() schema.Type {
 		return value.Widest(s.given)
 	}
 	return s.given
-}
-
-// TellFindings says which types the values have led to, and which option would give a better one.
-func (m *Mapping) TellFindings(notice func(string)) {
-	var types, remarks []string
-	for _, slot := range m.Slots {
-		if slot.typing == detected && slot.Type != schema.String {
-			types = append(types, fmt.Sprintf("%s %s", slot.Name, slot.Type))
-		}
-		if remark := slot.remark(); remark != "" {
-			remarks = append(remarks, remark)
-		}
-	}
-	const mostShown = 20
-	if more := len(types) - mostShown; more > 0 {
-		types = append(types[:mostShown], fmt.Sprintf("and %d more", more))
-	}
-	if len(types) > 0 {
-		notice("types found from the values: " + strings.Join(types, ", "))
-	}
-	for _, remark := range remarks {
-		notice(remark)
-	}
-}
-
-func (s *Slot) remark() string {
-	kinds, odd := s.found.Kinds, s.found.Odd
-	others := (kinds &^ value.Texts).Type()
-	switch {
-	case s.wholeKeys:
-		return fmt.Sprintf("the keys in %q are written both like 1 and like 1.0, which are taken for the same", s.Name)
-	case s.typing == widened && s.Type != s.given:
-		return fmt.Sprintf("%q is widened from %s to %s, so that its values keep all their digits", s.Name, s.given, s.Type)
-	case s.typing != detected || s.Type != schema.String:
-		return ""
-	case kinds&value.CommaNumber != 0 && kinds.Within(value.CommaNumber|value.Whole|value.NullWord):
-		return fmt.Sprintf("%q is a String, as it has values like %q; if the comma is the decimal mark, give --decimal-comma", s.Name, odd)
-	case kinds&value.OtherDate != 0 && kinds.Within(value.OtherDate|value.NullWord):
-		return fmt.Sprintf("%q is a String, as it has values like %q; if they are dates, name their form with --date-format", s.Name, odd)
-	case kinds&value.Texts == value.NullWord && others > schema.String:
-		return fmt.Sprintf("%q is a String, not a %s, as it has the value %q; if that means no value, give --null '%[3]s'", s.Name, others, odd)
-	case kinds&value.Texts != 0 && others > schema.String:
-		return fmt.Sprintf("%q is a String, not a %s, as it has the value %q", s.Name, others, odd)
-	case kinds&value.Texts == 0 && kinds&(kinds-1) != 0:
-		return fmt.Sprintf("%q is a String, as no other type holds all its values", s.Name)
-	}
-	return ""
 }

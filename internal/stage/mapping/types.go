@@ -136,7 +136,11 @@ func (b *builder) settleType(slot *Slot) error {
 
 func (b *builder) typingOf(slot *Slot, clues *typeClues) typing {
 	switch {
-	case slot.Key != nil || slot.Space != nil || slot.unknown != nil || b.opt.Findings == nil:
+	case slot.Space != nil || slot.unknown != nil || b.opt.Findings == nil:
+		return fixed
+	case slot.Key != nil && slot.Type == schema.String && clues.undeclared != "" && !clues.chosen && !b.isDeclared(slot.Name):
+		return watched
+	case slot.Key != nil:
 		return fixed
 	case slot.Type == schema.Untyped && clues.undeclared != "" && clues.text == "":
 		return detected
@@ -156,7 +160,7 @@ func (b *builder) setReadings(file *File) {
 		slot, column := b.Slots[number], &file.Columns[i]
 		column.Reading = format.Reading{
 			Type:    slot.Type,
-			Detects: slot.typing == detected && column.Detect && slot.found.Kinds&value.Text == 0,
+			Detects: slot.typing >= watched && column.Detect && slot.found.Kinds&value.Text == 0,
 			Known:   slot.found.Kinds,
 			Widens:  slot.typing == widened,
 			Wary:    column.Detect && !b.cluesOf(slot).chosen && !b.isDeclared(slot.Name),
