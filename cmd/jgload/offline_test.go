@@ -91,7 +91,7 @@ func TestInferNeedsOneGoodRecord(t *testing.T) {
 func TestADryRunListsEachKindOfProblem(t *testing.T) {
 	files := map[string]string{
 		"schema.yaml": "vertexLabels: [P]\nedgeLabels: {k: {}}\npropertyKeys: {age: {type: Integer}}",
-		"v":           "1,P,1\n1,P,2\n2,Q,\n3,P\n", "e": "1 9\n1 8\n",
+		"v":           "1,P,1\n1,P,2\n2,Q,\n3,P,1,x\n", "e": "1 9\n1 8\n",
 	}
 	for i := range 2000 {
 		files["v"] += fmt.Sprintf("x%d,P,old%[1]d\n", i)

@@ -181,8 +181,11 @@ func (d *Dialect) Names(line []byte) []string {
 }
 
 // FilledFields counts the fields of a line of the head that are not empty.
-func (d *Dialect) FilledFields(line []byte) int {
-	return len(slices.DeleteFunc(d.Names(line), func(name string) bool { return name == "" }))
+func (d *Dialect) FilledFields(line []byte) int { return CountFilled(d.Names(line)) }
+
+// CountFilled counts the names that are not empty.
+func CountFilled(names []string) int {
+	return len(slices.DeleteFunc(slices.Clone(names), func(name string) bool { return name == "" }))
 }
 
 // AllEmpty reports whether the fields hold nothing but spaces outside quotes.

@@ -124,6 +124,14 @@ func (h *Head) DelimiterForWidth(width int) byte {
 
 // StartTable starts a table whose header is h.Lines[header]. It returns the line above it that could be a record, if any.
 func (h *Head) StartTable(header int) (*Table, *format.Line, error) {
+	return h.StartTableBelow(header, func(header, names []string) bool {
+		// A spreadsheet pads a title with empty fields.
+		return len(names) == len(header) && CountFilled(names) > 1
+	})
+}
+
+// StartTableBelow is StartTable with the caller's test for a line above the header.
+func (h *Head) StartTableBelow(header int, couldBeRecord func(header, names []string) bool) (*Table, *format.Line, error) {
 	line := h.Lines[header]
 	if !format.ValidText(line.Text, h.Transcoded) {
 		return nil, nil, h.Errorf(line.Start.Line, "header: found %s, %w", format.Show(line.Text), format.ErrEncoding)
@@ -132,10 +140,8 @@ func (h *Head) StartTable(header int) (*Table, *format.Line, error) {
 		return nil, nil, h.Errorf(line.Start.Line, "the header is too long: it does not end within the first %d KiB", len(h.Text)>>10)
 	}
 	t := NewTable(h.Dialect, h.Dialect.Names(line.Text))
-	record := h.SkipTitle(header, func(line []byte) bool {
-		// A spreadsheet pads a title with empty fields.
-		return len(t.Names(line)) == len(t.Header) && t.FilledFields(line) > 1
-	})
+	t.HeaderWasRead = true
+	record := h.SkipTitle(header, func(line []byte) bool { return couldBeRecord(t.Header, t.Names(line)) })
 	return t, record, nil
 }
 
@@ -166,6 +172,7 @@ func (h *Head) Finish(t *Table, as parsers.Format, columns []format.Column) form
 		t.Cells = append(t.Cells, make([]Cell, width-len(t.Cells))...)
 		h.Noticef(h.Start.Line, "rows end with a delimiter; the empty fields after the last column are ignored")
 	}
+	h.learnShortRows(t)
 	return format.Layout{
 		Format: as, Grammar: t, Body: h.Body,
 		Vertices: t.Kind == parsers.Vertex, Edges: t.Kind == parsers.Edge, Columns: columns,
@@ -175,24 +182,13 @@ func (h *Head) Finish(t *Table, as parsers.Format, columns []format.Column) form
 // paddedWidth returns the number of fields if all rows of the head end with the same empty ones, and else 0. On a single
 // row, a delimiter at the end more likely shows that a value with a delimiter has pushed the others along.
 func (h *Head) paddedWidth(t *Table) int {
-	text := h.Text[h.Start.Offset:]
-	if !h.Whole {
-		n, _ := t.wholeRows(text)
-		text = text[:n]
-	}
 	width := 0
-	for rows := 0; len(text) > 0 && rows < format.HeadLines; {
-		var row []byte
-		row, text, _ = t.CutRow(text)
-		fields, err := t.Split(nil, new([]byte), row)
-		if err != nil || AllEmpty(fields) {
-			continue
-		}
-		if len(fields) <= len(t.Cells) || !AllEmpty(fields[len(t.Cells):]) || rows > 0 && len(fields) != width {
+	for row := range h.Rows(t.Dialect, format.HeadLines) {
+		fields := row.Fields
+		if len(fields) <= len(t.Cells) || !AllEmpty(fields[len(t.Cells):]) || width > 0 && len(fields) != width {
 			return 0
 		}
 		width = len(fields)
-		rows++
 	}
 	return width
 }

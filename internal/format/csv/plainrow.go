@@ -60,7 +60,7 @@ func (t *Table) parsePlainRow(p *format.Parser, row []byte) bool {
 			}
 			return false
 		}
-		if text[0] <= ' ' || text[len(text)-1] <= ' ' || c.Role != RoleValue && MayBeHeaderWord(text) {
+		if text[0] <= ' ' || text[len(text)-1] <= ' ' || c.Role != RoleValue && (MayBeHeaderWord(text) || t.unusual.mayHave(text)) {
 			return false
 		}
 		switch {
@@ -104,4 +104,18 @@ func (t *Table) parsePlainRow(p *format.Parser, row []byte) bool {
 func MayBeHeaderWord(text []byte) bool {
 	last := text[len(text)-1]
 	return text[0] == '~' || last == ')' || last == '}' || len(text) >= 2 && last|0x20 == 'd' && text[len(text)-2]|0x20 == 'i'
+}
+
+// wordFilter has a bit for each length of its words, by their first letter in either case.
+type wordFilter [32]uint32
+
+func (w *wordFilter) mayHave(text []byte) bool { return w[text[0]%32]>>(len(text)%32)&1 != 0 }
+
+// WatchFor has IsHeader and Fill see each row that has one of the words as a key or a label.
+func (t *Table) WatchFor(words ...string) {
+	for _, word := range words {
+		if word != "" {
+			t.unusual[word[0]%32] |= 1 << (len(word) % 32)
+		}
+	}
 }

@@ -18,8 +18,8 @@ func (t *Table) fillByRoles(p *format.Parser, fields []Field) error {
 	if err := t.CheckWidth(fields, r.Text); err != nil {
 		return err
 	}
-	r.Label = nil
-	if t.Kind == parsers.Edge {
+	r.Label = t.Label
+	if t.Kind == parsers.Edge && t.Label == nil {
 		r.Label = p.EdgeLabel
 	}
 	r.Properties = r.Properties[:0]
@@ -30,6 +30,16 @@ func (t *Table) fillByRoles(p *format.Parser, fields []Field) error {
 	}
 	if t.LabelsColumn >= 0 { // the labels were added where their field stands
 		p.SortProperties()
+	}
+	return nil
+}
+
+func (t *Table) addFixed(p *format.Parser) error {
+	for i := range t.Fixed {
+		f := &t.Fixed[i]
+		if err := t.parseField(p, &f.Cell, Field{Text: f.Text}); err != nil {
+			return format.NamedError("the folder of "+f.Name, f.Text, err)
+		}
 	}
 	return nil
 }

@@ -21,11 +21,17 @@ type Table struct {
 	Cells  []Cell
 	Named  int      // the cells up to the last that has a name; a row may leave out the rest
 	Header []string // nil if there is none
+	// HeaderWasRead says that the input has the header, rather than the options.
+	HeaderWasRead bool
 	// IsHeader recognises a header further down, where files were joined.
 	IsHeader func(fields []Field) bool
 	// EmptyStrings makes "" a value. Otherwise it is the same as an empty field.
 	EmptyStrings bool
 	LabelsColumn int // where a vertex's labels go if it has several; -1 if nowhere
+	// Comments skips a line that starts with # and has no delimiter.
+	Comments bool
+	// Fixed are further fields, which are the same in each row.
+	Fixed []FixedField
 
 	// Fill makes a record of a row's fields. It goes by their roles, unless the format sets rules of its own.
 	Fill func(p *format.Parser, fields []Field) error
@@ -34,6 +40,15 @@ type Table struct {
 	Separator  byte   // between labels
 	Label      []byte // of every vertex, or of the edges that have none
 	KeyCopy    int    // one more than the column that also gets the key, or 0
+
+	unusual wordFilter // keys and labels that the short cut leaves to the full rules
+	short   shortRows
+}
+
+// FixedField is a field that a file does not hold itself.
+type FixedField struct {
+	Cell
+	Text []byte
 }
 
 // Cell says what to do with one field of each row.
@@ -98,7 +113,10 @@ func (t *Table) CheckEnd(text []byte) error {
 	if _, open := t.wholeRows(text); open {
 		return errUnclosedQuote
 	}
-	return nil
+	if len(text) >= format.MaxRecordSize {
+		return nil
+	}
+	return t.checkLastRow(text)
 }
 
 // Parse implements format.Grammar.
@@ -118,6 +136,9 @@ func (t *Table) Parse(p *format.Parser, text []byte) {
 			quote -= before - len(text)
 			p.Line++
 			if plain && t.parsePlainRow(p, r.Text) {
+				if t.Fixed != nil {
+					r.Err = t.addFixed(p)
+				}
 				p.Yield(r)
 				continue
 			}
@@ -136,6 +157,9 @@ func (t *Table) Parse(p *format.Parser, text []byte) {
 			continue
 		default:
 			r.Err = t.Fill(p, fields)
+		}
+		if r.Err == nil {
+			r.Err = t.addFixed(p)
 		}
 		p.Yield(r)
 	}
@@ -157,7 +181,7 @@ func (t *Table) startRecords(r *format.Record) {
 }
 
 // SplitRow returns a row's fields, which lie in the buffer, or why it is a bad record. It returns neither for a row that
-// is no record: an empty one, or the header again.
+// is no record: an empty one, or the header again. A row that ends early is filled up with empty fields.
 func (t *Table) SplitRow(p *format.Parser, buffer *[]Field, row []byte) ([]Field, error) {
 	fields, err := t.Split((*buffer)[:0], &p.Scratch, row)
 	*buffer = fields
@@ -167,6 +191,9 @@ func (t *Table) SplitRow(p *format.Parser, buffer *[]Field, row []byte) ([]Field
 	}
 	// "" is something, where it differs from an empty field.
 	if AllEmpty(fields) && !(t.EmptyStrings && slices.ContainsFunc(fields, func(f Field) bool { return f.Quoted })) {
+		return nil, nil
+	}
+	if t.isComment(fields) {
 		return nil, nil
 	}
 	if t.IsHeader(fields) {
@@ -180,7 +207,14 @@ func (t *Table) SplitRow(p *format.Parser, buffer *[]Field, row []byte) ([]Field
 			return nil, t.FieldError(i, fields[i].Text, format.ErrEncoding)
 		}
 	}
+	if len(fields) < t.Named {
+		return t.fillShortRow(fields, row)
+	}
 	return fields, nil
+}
+
+func (t *Table) isComment(fields []Field) bool {
+	return t.Comments && len(fields) == 1 && !fields[0].Quoted && bytes.HasPrefix(fields[0].Text, []byte{'#'})
 }
 
 // SameHeaderWord compares two names in a header. It ignores case in the formats' own words only.
@@ -191,9 +225,9 @@ func SameHeaderWord(a, b string) bool {
 	return strings.EqualFold(a, b) && (a[0] == '~' || strings.Contains(a, ":") || strings.EqualFold(a, "id") || strings.EqualFold(a, "label"))
 }
 
-// CheckWidth refuses a row that lacks a field with a name, or has more than there are cells.
+// CheckWidth refuses a row that has more fields than there are cells.
 func (t *Table) CheckWidth(fields []Field, row []byte) error {
-	if len(fields) < t.Named || len(fields) > len(t.Cells) {
+	if len(fields) > len(t.Cells) {
 		return t.CountError(len(fields), row)
 	}
 	return nil

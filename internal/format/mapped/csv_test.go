@@ -22,7 +22,7 @@ func TestMappedCSV(t *testing.T) {
 			Input: "n,id,kind,t,sku,verb,other\n1,007,User,x| y,s,buys,\nx,,User,,s,,\nx,8,User,,s,,\n,9,,,s,,\n1,2\n", Want: []string{
 				`2 userId:"007"/User tags="x" tags="y" origin="crm"`, `2 userId:"007"/User -buys> sku:"s"/Item+ n=1`, `3 sku:"s"/Item+ alone`,
 				`4 bad vertex <x,8,User,,s,,> column "n": found "x", expected an Integer…`,
-				`5 userId:"9"/vertex origin="crm"`, `5 userId:"9"/vertex -link> sku:"s"/Item+`, "6 bad vertex <1,2> expected 7 fields…"}},
+				`5 userId:"9"/vertex origin="crm"`, `5 userId:"9"/vertex -link> sku:"s"/Item+`, `6 userId:"2"/vertex origin="crm"`}},
 		{Name: "lists in from and to", Mapping: formattest.LinkMapping, Input: "a,b,c\n1,2,3\n,2,3\n,2,\n,,3\n", Want: []string{
 			`2 a:"1"/A+ -with> b:"2"/B+`, `2 a:"1"/A+ -with> c:"3"/`, `3 b:"2"/B+ -with> c:"3"/`, `4 b:"2"/B+ alone`}},
 		{Name: "no header", Mapping: &parsers.Mapping{Columns: []string{"x", "k"}, Vertices: formattest.ColumnsMapping("x").Vertices}, Input: "a;1\n", Want: []string{`1 k:"1"/ x="a"`}},

@@ -121,7 +121,9 @@ func findHeader(h *csv.Head, src *format.Source, inherited *table) (*csv.Table, 
 		if len(h.Comments) > 0 {
 			h.Start = h.Comments[0].Start // below a header, # starts no comment
 		}
-		return csv.NewTable(h.Dialect, inherited.Header), 1, nil
+		t := csv.NewTable(h.Dialect, inherited.Header)
+		t.HeaderWasRead = true
+		return t, 1, nil
 	}
 	if header > 0 && src.Input.Format == parsers.Neo4jNodes && !slices.ContainsFunc(d.Names(h.Lines[header].Text), isPlainKeyword) &&
 		d.FilledFields(h.Lines[0].Text) > 1 {

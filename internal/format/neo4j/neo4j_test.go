@@ -36,7 +36,7 @@ func TestNeo4jNodes(t *testing.T) {
 		{Name: "spaces", Input: ":ID, s, n:int, c:char\n1, a , 2, \n", Want: []string{`2 "1"/ s=" a " n=2 c=32`}, Notices: []string{"1: as in neo4j-admin, spaces…"}},
 		{Name: "several lines", Input: ":ID,s\n1,\"a\nb\"\n2,c\n", Want: []string{`2 "1"/ s="a\nb"`, `4 "2"/ s="c"`}},
 		{Name: "ragged rows", Input: "a,:ID,b,c\nx,1,y\nx,2,\nx\nx,3,y,z,w\n", Want: []string{
-			`2 "1"/ a="x" b="y"`, "3 bad…", "4 bad…", `5 bad vertex <x,3,y,z,w> expected 4 fields (columns a to c), found 5 in "x,3,y,z,w"; a value that holds ',' needs quotes; --ignore-extra-columns drops the surplus`}},
+			`2 "1"/ a="x" b="y"`, `3 "2"/ a="x"`, "4 bad…", `5 bad vertex <x,3,y,z,w> expected 4 fields (columns a to c), found 5 in "x,3,y,z,w"; a value that holds ',' needs quotes; --ignore-extra-columns drops the surplus`}},
 		{Name: "extra columns ignored", Input: ":ID\n1,x\n2\n", Opt: with(parsers.Neo4jOptions{IgnoreExtraColumns: true}), Want: []string{`2 "1"/`, `3 "2"/`}},
 		{Name: "booleans", Input: ":ID,b:boolean\n1,TRUE\n2,maybe\n", Want: []string{`2 "1"/ b=1`, "3 bad…"}},
 		{Name: "times", Input: ":ID,a:datetime{timezone:Europe/Stockholm},b:date,c:time\n1,2018-05-10T10:30,2015-W30-2,10:30+01:00\n2,2018-05-10T10:30[Asia/Tokyo],,\n3,x,,\n", Want: []string{

@@ -47,18 +47,12 @@ func (t *table) parseFields(p *format.Parser, fields []csv.Field) error {
 	return t.parseID(p, fields, &r.To.Key, &t.ids[endID])
 }
 
-// checkFields lets a row end early after a value, as neo4j-admin does.
+// checkFields refuses the fields that have no column.
 func (t *table) checkFields(fields []csv.Field, row []byte) error {
 	n := len(fields)
 	hasSurplus := n > len(t.Cells) || n > len(t.columns) && !csv.AllEmpty(fields[len(t.columns):])
 	if hasSurplus && !t.options.IgnoreExtraColumns {
 		return fmt.Errorf("%w; --ignore-extra-columns drops the surplus", t.CountError(n, row))
-	}
-	for i := n; i < len(t.columns); i++ {
-		r := t.Cells[i].Role
-		if r == csv.RoleKey || r == csv.RoleFrom || r == csv.RoleTo || len(fields[n-1].Text) == 0 && t.Header[i] != "" {
-			return t.CountError(n, row)
-		}
 	}
 	return nil
 }

@@ -35,7 +35,7 @@ func TestPoints(t *testing.T) {
 		{Name: "unclosed quote", Input: "1,P,a,1\n2,P,\"b,2\n3,P,c,3\n", Opt: columns, Want: []string{`1 "1"/P name="a" integer=1`},
 			Err: "2: a quote opened in this record is not closed"},
 		{Name: "ragged rows", Input: "1,P,a\n2,P,a,1,\n3,P,a,1,x\n", Opt: columns, Want: []string{
-			`1 bad vertex <1,P,a> expected 4 fields (columns id to integer), found 3 in "1,P,a"`, "2 bad…", "3 bad…"}},
+			`1 "1"/P name="a"`, "2 bad…", "3 bad…"}},
 		{Name: "every row ends with a delimiter", Input: "1,P,a,1,\n2,P,b,,\n", Opt: columns,
 			Want: []string{`1 "1"/P name="a" integer=1`, `2 "2"/P name="b"`}, Notices: []string{"1: rows end with a delimiter…"}},
 		{Name: "a value in an unnamed column", Input: "id,label,\n1,P,\n2,P,x\n", Want: []string{`2 "1"/P`, "3 bad vertex <2,P,x> column 3 (unnamed)…"}},
