@@ -83,6 +83,19 @@ func (p *Parser) AddProperty(column int, text []byte) error {
 	return p.ParseColumn(&r.Properties[n].Value, column, text)
 }
 
+// AddValue is AddProperty for a value that has a type of its own.
+func (p *Parser) AddValue(column int, v janus.Value) error {
+	r := &p.Record
+	if len(r.Properties) >= MaxValues {
+		return ErrManyValues
+	}
+	r.Properties = append(r.Properties, Property{Column: column, Value: v})
+	return p.ConvertColumn(&r.Properties[len(r.Properties)-1].Value, column)
+}
+
+// Detects reports whether a column's type is only a guess, which its values may yet overturn.
+func (p *Parser) Detects(column int) bool { return p.readings[column].Detects }
+
 // SortProperties puts the record's properties in the order of their columns.
 func (p *Parser) SortProperties() {
 	slices.SortStableFunc(p.Record.Properties, func(a, b Property) int { return a.Column - b.Column })

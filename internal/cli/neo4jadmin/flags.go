@@ -40,7 +40,7 @@ var (
 		"force": onlyAdds, "overwrite-destination": onlyAdds, "high-io": useWorkers, "cache-on-heap": useWorkers,
 		"multiline-fields": alwaysThere, "auto-skip-subsequent-headers": alwaysThere, "strict": alwaysThere,
 		"expand-commands": noStore, "stacktrace": noStore, "skip-bad-entries-logging": useRejects,
-		"normalize-types":   "each column keeps the type of its header",
+		"normalize-types":   "a type is widened where a value needs it, unless you give --lossy",
 		"detailed-progress": "see --verbose",
 	}
 )

@@ -80,6 +80,7 @@ func (t *Table) parseField(p *format.Parser, c *Cell, f Field) error {
 		if literal || !p.IsNull(f.Text) {
 			return addArray(p, c.Column, f.Text)
 		}
+	case RoleIgnored:
 	default:
 		if len(f.Text) > 0 {
 			return errors.New("expected nothing, as the column has no name")

@@ -9,6 +9,8 @@ import (
 
 	"jgload/internal/format"
 	"jgload/internal/format/csv"
+	"jgload/internal/format/cypher"
+	"jgload/internal/format/value"
 	"jgload/parsers"
 	"jgload/schema"
 )
@@ -67,8 +69,10 @@ func (h *headerReader) addCell(i int) error {
 	case r == csv.RoleIgnored || c.name == "" && c.kind == "":
 		t.Cells = append(t.Cells, csv.Cell{Name: cmp.Or(t.Header[i], "unnamed"), Role: csv.RoleIgnored})
 		return nil
-	case t.Kind == parsers.Edge && (r == csv.RoleKey || r == csv.RoleLabels):
-		return errors.New("expected no :ID or :LABEL in a file of relationships; mark a column that is not to be loaded :IGNORE")
+	case t.Kind == parsers.Edge && r == csv.RoleKey:
+		return h.addEdgeID(i)
+	case t.Kind == parsers.Edge && r == csv.RoleLabels:
+		return errors.New("expected :TYPE in place of :LABEL in a file of relationships; mark a column that is not to be loaded :IGNORE")
 	case t.Kind == parsers.Vertex && (r == csv.RoleFrom || r == csv.RoleTo || r == csv.RoleLabel):
 		return errors.New("expected no :START_ID, :END_ID or :TYPE in a file of nodes")
 	case r == csv.RoleLabel && t.HasRole(r):
@@ -84,18 +88,18 @@ func (h *headerReader) addCell(i int) error {
 }
 
 func (h *headerReader) addProperty(c *headerField) error {
-	column := format.Column{Name: c.name, Type: types[c.kind]}
-	switch crs := cmp.Or(c.options["crs"], c.options["srid"]); {
+	column := format.Column{Name: c.name, Type: c.typ}
+	switch crs := cmp.Or(c.Options["crs"], c.Options["srid"]); {
 	case c.array && h.t.Kind == parsers.Edge:
 		h.flattened = append(h.flattened, c.name)
 		column.Type = schema.String
-		c.kind = "string"
+		c.kind, c.typ = "string", schema.String
 		c.array = false
-	case c.kind == "point" && crs != "" && !isEarth(crs):
+	case c.typ == schema.Geoshape && crs != "" && !cypher.IsEarth(crs):
 		column.Type = schema.String
 	}
 	r := csv.RoleValue
-	if c.array || column.Type == schema.Date || c.kind == "point" {
+	if c.array || c.typ == schema.Date || c.typ == schema.Instant || c.typ == schema.Geoshape {
 		r = csv.RoleSpecial
 	}
 	if c.array {
@@ -107,23 +111,60 @@ func (h *headerReader) addProperty(c *headerField) error {
 	return nil
 }
 
+// addEdgeID adds the id that Neptune's openCypher CSV gives a relationship.
+func (h *headerReader) addEdgeID(i int) error {
+	t := h.t
+	c := &t.columns[i]
+	if t.HasRole(csv.RoleEdgeID) || c.group != "" {
+		return errors.New("expected at most one :ID, with no group, in a file of relationships; " +
+			"mark a column that is not to be loaded :IGNORE")
+	}
+	if c.name == "" {
+		t.Cells = append(t.Cells, csv.Cell{Name: t.Header[i], Role: csv.RoleEdgeID})
+		return nil
+	}
+	c.stored = true
+	t.NoShortCut = true
+	if !t.AddColumn(&h.columns, format.Column{Name: c.name, Type: c.suffix}, csv.RoleEdgeID) {
+		return csv.ErrRepeatedName
+	}
+	return nil
+}
+
+// idType returns the type of an id, and whether the header is firm about it. At the end of a relationship, a type
+// after the keyword gives way to that of the nodes.
+func (t *table) idType(c *headerField, r csv.Role) (typ schema.Type, firm bool, err error) {
+	own, hasOwn := c.Options["id-type"]
+	typ, ok := idTypes[strings.ToLower(cmp.Or(own, t.options.IDType))]
+	switch {
+	case !ok:
+		return typ, false, errors.New("expected an id-type of string, long, int, short or byte")
+	case hasOwn:
+		return format.OrString(typ), true, nil
+	case value.IsInteger(c.suffix):
+		typ = schema.Long // as neo4j-admin's numbers are
+	case c.suffix != schema.Untyped:
+		typ = c.suffix
+	}
+	return typ, r == csv.RoleKey, nil
+}
+
 // addID adds a field to one of the ids, which is composite if it gets several.
 func (h *headerReader) addID(i int, r csv.Role) error {
 	t := h.t
 	c := &t.columns[i]
-	own, hasOwn := c.options["id-type"]
-	typ, ok := idTypes[strings.ToLower(cmp.Or(own, t.options.IDType))]
-	if !ok {
-		return errors.New("expected an id-type of string, long, int, short or byte")
+	typ, firm, err := t.idType(c, r)
+	if err != nil {
+		return err
 	}
-	if hasOwn {
-		typ = format.OrString(typ)
+	if c.suffix != schema.Untyped {
+		t.WatchFor(t.Header[i]) // where files were joined
 	}
 	id := &t.ids[slices.Index([]csv.Role{nodeID: csv.RoleKey, startID: csv.RoleFrom, endID: csv.RoleTo}, r)]
 	id.fields = append(id.fields, i)
 	switch {
 	case len(id.fields) == 1:
-		column := format.Column{Type: typ, Weak: r != csv.RoleKey && !hasOwn, Key: &format.KeyUse{Records: r == csv.RoleKey}}
+		column := format.Column{Type: typ, Weak: !firm, Key: &format.KeyUse{Records: r == csv.RoleKey}}
 		if c.group != "" {
 			column.Name = "bulkLoader." + c.group + ".id"
 		}

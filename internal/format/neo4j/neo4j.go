@@ -1,4 +1,5 @@
-// Package neo4j reads the CSV of neo4j-admin import, as docs/formats/neo4j.md describes it.
+// Package neo4j reads the CSV of neo4j-admin import, as docs/formats/neo4j.md describes it. Neptune's openCypher CSV
+// and APOC's bulk export are dialects of it.
 package neo4j
 
 import (
@@ -13,6 +14,7 @@ import (
 
 	"jgload/internal/format"
 	"jgload/internal/format/csv"
+	"jgload/internal/format/cypher"
 	"jgload/internal/format/value"
 	"jgload/parsers"
 	"jgload/schema"
@@ -26,6 +28,8 @@ type table struct {
 	columns []headerField // by field
 	labels  [][]byte      // from the command line
 	ids     [3]idFields
+	// quotesAll marks a writer that quotes every field, so that "" is how it writes no value.
+	quotesAll bool
 	// For nodes that have no id: the file's place in the job, and a hash of its header and labels.
 	ordinal int
 	seed    uint64
@@ -52,11 +56,17 @@ var keyword = regexp.MustCompile(`(?i):\s*(ID|START_ID|END_ID|LABEL)\s*(\(.*\))?
 var plainKeyword = regexp.MustCompile(`^\s*:|:\s*(ID|LABEL|(?i:START_ID|END_ID))\s*([({].*)?$|[)}]$`)
 
 func isPlainKeyword(name string) bool {
+	name, _ = cutKeywordType(name)
 	return keyword.MatchString(name) && plainKeyword.MatchString(name)
 }
 
+func isKeyword(name string) bool {
+	name, _ = cutKeywordType(name)
+	return keyword.MatchString(name)
+}
+
 // IsHeader reports whether a line has one of the format's keywords.
-func IsHeader(names []string) bool { return slices.ContainsFunc(names, keyword.MatchString) }
+func IsHeader(names []string) bool { return slices.ContainsFunc(names, isKeyword) }
 
 // Recognise looks for a header with a keyword.
 func Recognise(h *format.Head) bool { return csv.NewHead(h).HasHeader(IsHeader) }
@@ -97,6 +107,7 @@ func Inspect(ctx context.Context, src *format.Source) (format.Layout, error) {
 		layout.Format = parsers.Neo4jRelationships
 	}
 	layout.Grammar = t
+	t.quotesAll = quotesAll(h, line, inherited)
 	t.samplePoints(h.Head, columns)
 	t.noticeLostOptions(headerNotes, h.HeaderLine(), columns)
 	return layout, nil
@@ -173,6 +184,9 @@ func (t *table) repeatsHeader(fields []csv.Field) bool {
 	for i := range t.ids {
 		if id := &t.ids[i]; len(id.fields) > 0 && id.fields[0] < len(fields) {
 			text := value.TrimSpace(fields[id.fields[0]].Text)
+			if t.columns[id.fields[0]].suffix != schema.Untyped {
+				return bytes.IndexByte(text, ':') >= 0 && isPlainKeyword(string(text))
+			}
 			return len(text) > 0 && csv.MayBeHeaderWord(text) && keyword.Match(text) &&
 				(plainKeyword.Match(text) || bytes.EqualFold(text, []byte(t.Header[id.fields[0]])))
 		}
@@ -208,16 +222,39 @@ func newTable(base *csv.Table, src *format.Source) (*table, error) {
 	return t, nil
 }
 
+// quotesAll reports whether each field of the header and of the first rows is in quotes, as APOC writes them.
+func quotesAll(h *csv.Head, headerLine int64, inherited *table) bool {
+	allQuoted := func(fields []csv.Field) bool {
+		return !slices.ContainsFunc(fields, func(f csv.Field) bool { return !f.Quoted })
+	}
+	header := slices.IndexFunc(h.Lines, func(line format.Line) bool {
+		return line.Start.Line == headerLine && line.Start.Offset < h.Start.Offset
+	})
+	if header < 0 && !inherited.quotesAll {
+		return false
+	}
+	if header >= 0 {
+		fields, _ := h.Dialect.Split(nil, new([]byte), h.Lines[header].Text)
+		if !allQuoted(fields) {
+			return false
+		}
+	}
+	for row := range h.Rows(h.Dialect, format.HeadLines) {
+		if !allQuoted(row.Fields) {
+			return false
+		}
+	}
+	return true
+}
+
 // samplePoints makes text of the columns of points that hold others than those of the earth, as a header need not say.
 func (t *table) samplePoints(h *format.Head, columns []format.Column) {
 	for _, line := range h.Lines {
 		fields := t.Names(line.Text)
 		for i, c := range t.columns[:min(len(t.columns), len(fields))] {
 			first, _, _ := strings.Cut(fields[i], string(t.Separator))
-			if c.kind == "point" && line.Start.Offset >= h.Start.Offset && strings.HasPrefix(first, "{") {
-				if _, _, err := parsePoint(first, c.options); err == errNotOnEarth {
-					columns[t.Cells[i].Column].Type = schema.String
-				}
+			if c.typ == schema.Geoshape && line.Start.Offset >= h.Start.Offset && cypher.IsOffEarth(first, c.Defaults) {
+				columns[t.Cells[i].Column].Type = schema.String
 			}
 		}
 	}
@@ -226,7 +263,7 @@ func (t *table) samplePoints(h *format.Head, columns []format.Column) {
 // noticeLostOptions tells of a header's defaults that values stored as text go without.
 func (t *table) noticeLostOptions(notes *format.Notes, line int64, columns []format.Column) {
 	for i, c := range t.columns {
-		hasDefaults := c.options["timezone"]+c.options["crs"]+c.options["srid"] != ""
+		hasDefaults := c.Options["timezone"]+c.Options["crs"]+c.Options["srid"] != ""
 		if r := t.Cells[i].Role; hasDefaults && (r == csv.RoleValue || r == csv.RoleSpecial) && columns[t.Cells[i].Column].Type == schema.String {
 			notes.Noticef(line, "the values of %s are stored as they are written, without the header's options", format.Show([]byte(t.Header[i])))
 		}

@@ -9,6 +9,7 @@ import (
 
 	"jgload/internal/format"
 	"jgload/internal/format/csv"
+	"jgload/internal/format/cypher"
 	"jgload/internal/format/value"
 	"jgload/internal/janus"
 	"jgload/parsers"
@@ -22,6 +23,7 @@ func (t *table) parseFields(p *format.Parser, fields []csv.Field) error {
 	}
 	var labels format.LabelSet
 	r.Label = t.Label
+	r.EdgeID = nil
 	r.Properties = r.Properties[:0]
 	if t.Kind == parsers.Edge && t.Label == nil {
 		r.Label = p.EdgeLabel
@@ -62,6 +64,12 @@ func (t *table) parseField(p *format.Parser, i int, f csv.Field, labels *format.
 	if c.Role == csv.RoleIgnored || !f.Quoted && p.IsNull(value.TrimSpace(f.Text)) {
 		return nil
 	}
+	if c.Role == csv.RoleEdgeID {
+		p.Record.EdgeID = value.TrimSpace(f.Text)
+		if len(p.Record.EdgeID) == 0 {
+			return errors.New("expected the relationship's id; leave out the column if relationships have none")
+		}
+	}
 	switch {
 	case c.Role == csv.RoleLabel:
 		if label := value.TrimSpace(f.Text); len(label) > 0 {
@@ -74,19 +82,38 @@ func (t *table) parseField(p *format.Parser, i int, f csv.Field, labels *format.
 			}
 		}
 	case column.array && len(value.TrimSpace(f.Text)) > 0:
-		for element := range bytes.SplitSeq(f.Text, []byte{t.Separator}) {
-			if err := t.addValue(p, i, t.trim(p.ColumnTypes[c.Column], element)); err != nil {
-				return fmt.Errorf("and for its element %s %w", format.Show(element), err)
-			}
-		}
+		return t.addArray(p, c.Column, column, f.Text)
 	case !column.array && (c.Role == csv.RoleValue || c.Role == csv.RoleSpecial || column.stored):
 		text := t.trim(p.ColumnTypes[c.Column], f.Text)
-		isString := p.ColumnTypes[c.Column] == schema.String && (column.kind == "" || column.kind == "string")
-		if len(text) > 0 || f.Quoted && isString && !t.options.IgnoreEmptyStrings {
-			return t.addValue(p, i, text)
+		isString := p.ColumnTypes[c.Column] == schema.String && column.holdsText()
+		if len(text) > 0 || f.Quoted && isString && !t.options.IgnoreEmptyStrings && !t.quotesAll {
+			return cypher.AddValue(p, c.Column, text, column.Defaults)
 		}
 	}
 	return nil
+}
+
+func (t *table) addArray(p *format.Parser, column int, field *headerField, text []byte) error {
+	if field.typ >= schema.Byte && field.typ <= schema.Double {
+		text = withoutBrackets(value.TrimSpace(text))
+	}
+	if len(text) == 0 {
+		return nil
+	}
+	for element := range bytes.SplitSeq(text, []byte{t.Separator}) {
+		if err := cypher.AddValue(p, column, t.trim(p.ColumnTypes[column], element), field.Defaults); err != nil {
+			return fmt.Errorf("and for its element %s %w", format.Show(element), err)
+		}
+	}
+	return nil
+}
+
+// withoutBrackets removes those that neo4j-admin allows around an array of numbers.
+func withoutBrackets(text []byte) []byte {
+	if len(text) >= 2 && text[0] == '[' && text[len(text)-1] == ']' {
+		return text[1 : len(text)-1]
+	}
+	return text
 }
 
 func (t *table) trim(typ schema.Type, text []byte) []byte {
@@ -94,34 +121,6 @@ func (t *table) trim(typ schema.Type, text []byte) []byte {
 		return text
 	}
 	return value.TrimSpace(text)
-}
-
-func (t *table) addValue(p *format.Parser, i int, text []byte) error {
-	column := &t.columns[i]
-	typ := p.ColumnTypes[t.Cells[i].Column]
-	err := p.AddProperty(t.Cells[i].Column, text)
-	if err == format.ErrManyValues {
-		return err
-	}
-	v := &p.Record.Properties[len(p.Record.Properties)-1].Value
-	switch {
-	case (typ == schema.Date || typ == schema.Instant) && (err != nil || column.zone != nil):
-		n := p.Notation
-		if column.zone != nil {
-			n.Zone = column.zone
-		}
-		at, err := n.ParseTime(text, typ)
-		if err != nil && !n.HasDateFormat() {
-			if cypher, ok := parseCypherTime(string(text), n.Zone); ok {
-				at, err = cypher, nil
-			}
-		}
-		value.SetTime(v, typ, at)
-		return err
-	case typ == schema.Geoshape && bytes.HasPrefix(text, []byte("{")):
-		v.Lon, v.Float, err = parsePoint(string(text), column.options)
-	}
-	return err
 }
 
 func (t *table) parseID(p *format.Parser, fields []csv.Field, v *janus.Value, id *idFields) error {

@@ -24,7 +24,7 @@ func settlePoints(files []format.Layout) {
 			continue
 		}
 		for i, c := range t.columns {
-			if c.kind == "point" {
+			if c.typ == schema.Geoshape {
 				column := &f.Columns[t.Cells[i].Column]
 				points = append(points, column)
 				asText[column.Name] = asText[column.Name] || column.Type == schema.String

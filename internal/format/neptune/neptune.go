@@ -96,6 +96,11 @@ func addCell(t *csv.Table, columns *format.Columns, name string) error {
 		t.Cells = append(t.Cells, csv.Cell{})
 		return nil
 	}
+	// neptune-export can add the labels of an edge's ends, which the vertices have anyway.
+	if t.Kind == parsers.Edge && value.IsAnyOf([]byte(name), "~fromLabels", "~toLabels") {
+		t.Cells = append(t.Cells, csv.Cell{Name: name, Role: csv.RoleIgnored})
+		return nil
+	}
 	if r, ok := roles[strings.ToLower(name)]; ok {
 		if t.Kind == parsers.Edge && r == csv.RoleKey {
 			r = csv.RoleEdgeID

@@ -1,7 +1,9 @@
 package neptune_test
 
 import (
+	"os"
 	"testing"
+	"testing/fstest"
 
 	"github.com/google/go-cmp/cmp"
 
@@ -23,6 +25,7 @@ func TestNeptune(t *testing.T) {
 		{Name: "a value like a header word", Input: "~id,s\n1,~id\n2,\"~from\"\n", Want: []string{`2 "1"/ s="~id"`, `3 "2"/ s="~from"`}},
 		{Name: "edges", Input: "~to,~id,~from,~label,w:Double\nb,e1,a,knows,0.5\nb,e2,a,,\nb,,a,knows,\nb,e3,a,x;y,\n", Want: []string{
 			`2 "a"/ -knows> "b"/ id "e1" w=0.5`, `3 "a"/ -> "b"/ id "e2"`, "4 bad edge <b,,a,knows,> column 2 (~id)…", "5 bad edge <b,e3,a,x;y,> column 4 (~label)…"}},
+		{Name: "the labels of an edge's ends", Input: "~id,~from,~to,~fromLabels,~toLabels\ne,1,2,A,\"B;C\"\n", Want: []string{`2 "1"/ -> "2"/ id "e"`}},
 		{Name: "edges without ids", Input: "~from,~to\n1,2\n", KeyType: schema.Integer, Opt: parsers.Options{EdgeLabel: "e"}, Want: []string{"2 1/ -e> 2/"}},
 		{Name: "joined files", Input: "n,~id\nx,1\nn,~id\ny,2\nm,~id\n", Want: []string{`2 "1"/ n="x"`, `4 "2"/ n="y"`, "5 bad…"}},
 		{Name: "only comments", Input: "# nothing\n\n"},
@@ -56,5 +59,21 @@ func TestNeptuneColumns(t *testing.T) {
 	}
 	if diff := cmp.Diff(want, f.Columns); diff != "" || f.Format != parsers.Neptune || f.Edges {
 		t.Errorf("format %v, edges %v, columns:\n%s", f.Format, f.Edges, diff)
+	}
+}
+
+func TestTheFolderOfNeptuneExport(t *testing.T) {
+	folder := t.TempDir()
+	err := os.CopyFS(folder, fstest.MapFS{
+		"config.json": {Data: []byte(`{"nodes":[{"label":"A","properties":[]}]}`)},
+		"stats.json":  {Data: []byte(`{"stats":{"nodes":1}}`)},
+		"nodes/A.csv": {Data: []byte("~id,~label\n\"1\",\"A\"\n")},
+	})
+	if err != nil {
+		t.Fatal(err)
+	}
+	got := formattest.Read(t, folder, parsers.SelfDescribing, schema.String, parsers.Options{})
+	if got.Err != "" || len(got.Records) != 1 || len(got.Notices) != 2 {
+		t.Errorf("got %+v", got)
 	}
 }

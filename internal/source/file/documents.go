@@ -23,17 +23,24 @@ var (
 
 // leaveOutDocuments drops the READMEs and licences that a folder, a glob or an archive has beside its data, with a notice for each.
 func leaveOutDocuments(ctx context.Context, objects []location.Object) (data []location.Object, notices []string) {
-	konect := map[string]bool{} // KONECT describes out.NAME in README.NAME and meta.NAME
+	described := map[string]bool{}
 	for _, object := range objects {
 		folder, name := path.Split(object.Path)
+		// KONECT describes out.NAME in README.NAME and meta.NAME.
 		if network, ok := strings.CutPrefix(name, "out."); ok && !isDataSuffix(path.Ext(name)) {
-			konect[folder+"README."+network] = true
-			konect[folder+"meta."+network] = true
+			described[folder+"README."+network] = true
+			described[folder+"meta."+network] = true
+		}
+		// neptune-export writes these beside its folders nodes and edges.
+		if parent, last := path.Split(strings.TrimSuffix(folder, "/")); last == "nodes" || last == "edges" {
+			described[parent+"config.json"] = true
+			described[parent+"stats.json"] = true
+			described[parent+"lastEventId.json"] = true
 		}
 	}
 	for _, object := range objects {
 		name := path.Base(object.Path)
-		if konect[object.Path] || documentName.MatchString(name) || termsName.MatchString(name) && isProse(ctx, object) {
+		if described[object.Path] || documentName.MatchString(name) || termsName.MatchString(name) && isProse(ctx, object) {
 			notices = append(notices, object.Path+": skipped, as it describes the data; to load it, give its own path")
 		} else {
 			data = append(data, object)

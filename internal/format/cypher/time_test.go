@@ -1,4 +1,4 @@
-package neo4j
+package cypher
 
 import (
 	"testing"
@@ -12,7 +12,7 @@ func TestCypherTimes(t *testing.T) {
 		"2015-W30-2T214032.142Z": "2015-07-21T21:40:32.142Z", "2015-07-21T21:40-04[America/New_York]": "2015-07-22T01:40:00Z",
 		"2015-02-30": "", "2015-13": "", "2015-366": "", "2021-W53": "", "2015-W30-8": "", "2015-Q2-92": "", "2015-01-01T24": "", "2015-01-01T10[Mars/Olympus]": "",
 	} {
-		at, ok := parseCypherTime(text, time.UTC)
+		at, ok := parseTime(text, time.UTC)
 		if got := at.UTC().Format(time.RFC3339Nano); ok != (want != "") || ok && got != want {
 			t.Errorf("%s: got %s, %v; want %q", text, got, ok, want)
 		}
