@@ -172,7 +172,7 @@ func (h *Head) Finish(t *Table, as parsers.Format, columns []format.Column) form
 		t.Cells = append(t.Cells, make([]Cell, width-len(t.Cells))...)
 		h.Noticef(h.Start.Line, "rows end with a delimiter; the empty fields after the last column are ignored")
 	}
-	h.learnShortRows(t)
+	h.LearnShortRows(t)
 	return format.Layout{
 		Format: as, Grammar: t, Body: h.Body,
 		Vertices: t.Kind == parsers.Vertex, Edges: t.Kind == parsers.Edge, Columns: columns,

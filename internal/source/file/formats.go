@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"jgload/internal/format"
+	"jgload/internal/format/apoc"
 	"jgload/internal/format/export"
 	"jgload/internal/format/graphml"
 	"jgload/internal/format/graphson"
@@ -41,6 +42,7 @@ var formats = []row{
 	{format: parsers.EdgeList, inspect: lists.InspectEdgeList, undirected: true},
 	{format: parsers.VertexList, inspect: lists.InspectVertexList},
 	{format: parsers.Neptune, inspect: neptune.Inspect, recognise: neptune.Recognise, isHeader: neptune.IsHeader},
+	{format: parsers.APOC, inspect: apoc.Inspect, recognise: apoc.Recognise, isHeader: apoc.IsHeader},
 	{format: parsers.GraphML, inspect: graphml.Inspect, recognise: graphml.Recognise},
 	{format: parsers.GraphSON, inspect: graphson.Inspect, recognise: graphson.Recognise},
 	{

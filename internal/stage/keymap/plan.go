@@ -1,6 +1,7 @@
 package keymap
 
 import (
+	"bytes"
 	"fmt"
 	"math/bits"
 	"slices"
@@ -65,6 +66,12 @@ func (p *Plan) duplicatePolicy(at work.Position) rules.Policy {
 		return rules.Merge
 	}
 	return rules.Reject
+}
+
+// isListedAgain reports whether a record only repeats an earlier one, as APOC writes a node once for each path that has it.
+func (p *Plan) isListedAgain(first, later *scan.Vertex) bool {
+	return p.onDuplicate == "" && p.format(later.Position) == parsers.APOC &&
+		first.Label == later.Label && bytes.Equal(first.Properties, later.Properties)
 }
 
 func (p *Plan) format(at work.Position) parsers.Format { return p.mapping.Files[at.File()].Format }

@@ -42,6 +42,10 @@ func (s *settler) settleRepeats(repeats *spill.Sorter) error {
 		later.Parse(r.record)
 		later.Label = r.label
 		first.Parse(s.table.bytes(v.record))
+		if s.plan.isListedAgain(&first, &later) {
+			s.totals.Counts.Existing++
+			continue
+		}
 		switch s.plan.duplicatePolicy(later.Position) {
 		case rules.First:
 			s.totals.Counts.Skipped++

@@ -1,0 +1,112 @@
+package apoc
+
+import (
+	"encoding/binary"
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+
+	"github.com/go-json-experiment/json/jsontext"
+
+	"jgload/internal/format"
+	"jgload/internal/format/element"
+	"jgload/internal/format/jsontree"
+)
+
+// lenient leaves these faults to the parser of each record. It also spares a set of all ids in JSON_ID_AS_KEYS.
+var lenient = []jsontext.Options{jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true)}
+
+// Decode implements format.Decoder. An item is the line of a node or a relationship, and its JSON.
+func (g *jsonGrammar) Decode(text io.Reader, emit func([]byte) bool) error {
+	var item []byte
+	return g.walk(text, func(line int64, object []byte) error {
+		item = format.AppendText(binary.AppendUvarint(item[:0], uint64(line)), object)
+		if !emit(item) {
+			return format.ErrStopped
+		}
+		return nil
+	})
+}
+
+// walker finds the nodes and relationships in a file's JSON.
+type walker struct {
+	window *element.Window
+	in     *jsontext.Decoder
+	visit  func(line int64, object []byte) error
+	ended  error // by visit
+}
+
+func (g *jsonGrammar) walk(text io.Reader, visit func(line int64, object []byte) error) error {
+	window := element.NewWindow(g.path, text, g.body)
+	w := &walker{window: window, in: jsontext.NewDecoder(window, lenient...), visit: visit}
+	var err error
+	for err == nil {
+		switch next := w.in.PeekKind(); {
+		case next == '[':
+			err = w.readGroup()
+		case next == '{' && g.form == wrapped:
+			err = w.readWrapper()
+		default:
+			err = w.readElement()
+		}
+	}
+	if err == io.EOF || w.ended != nil {
+		return w.ended
+	}
+	offset := w.in.InputOffset()
+	if syntax, ok := errors.AsType[*jsontext.SyntacticError](err); ok {
+		offset = syntax.ByteOffset
+	}
+	return window.Blame(offset, jsontree.Explain(err))
+}
+
+// each calls read for each element of the array, or the value of each member of the object, that comes next.
+func (w *walker) each(read func(name string) error) error {
+	start, err := w.in.ReadToken()
+	if err != nil {
+		return err
+	}
+	kind := start.Kind()
+	if kind != '[' && kind != '{' {
+		return fmt.Errorf("found %s, expected an array of nodes or relationships", format.Show([]byte(start.String())))
+	}
+	for w.in.PeekKind() != ']' && w.in.PeekKind() != '}' {
+		name := ""
+		if kind == '{' {
+			token, err := w.in.ReadToken()
+			if err != nil {
+				return err
+			}
+			name = token.String()
+		}
+		if err := read(name); err != nil {
+			return err
+		}
+	}
+	_, err = w.in.ReadToken()
+	return err
+}
+
+func (w *walker) readWrapper() error {
+	return w.each(func(name string) error {
+		if !slices.Contains(wrapperMembers, name) {
+			return fmt.Errorf(`found the member %s, expected "nodes" or "rels"`, format.Show([]byte(name)))
+		}
+		return w.readGroup()
+	})
+}
+
+func (w *walker) readGroup() error { return w.each(func(string) error { return w.readElement() }) }
+
+func (w *walker) readElement() error {
+	object, err := w.in.ReadValue()
+	if err != nil {
+		return err
+	}
+	end := w.in.InputOffset()
+	line := w.window.Advance(end - int64(len(object)))
+	w.window.Advance(end)
+	w.ended = w.visit(line, object)
+	return w.ended
+}
