@@ -39,7 +39,7 @@ func (f *inputFlags) add(flags *pflag.FlagSet, o *loader.Options) {
 	flags.StringVar(&p.EdgeLabel, "edge-label", "link", "`LABEL` of edges that have none")
 	flags.StringSliceVar(&p.Columns, "columns", nil, "`NAMES` of the value columns of point files")
 	flags.StringSliceVar(&p.EdgeColumns, "edge-columns", nil, "`NAMES` of the values after each target of a list, such as weight,time:Long")
-	flags.BoolVar(&p.Undirected, "undirected", false, "load each edge of a list in both directions")
+	flags.BoolVar(&p.Undirected, "undirected", false, "load each edge of a list, a plain table, GraphML, GEXF or GML in both directions")
 	flags.StringVar(&p.Delimiter, "delimiter", "", "one `CHARACTER`, tab or space (default: found from the content)")
 	flags.StringVar(&p.Quote, "quote", "", "the `CHARACTER` that quotes a CSV field, or none (default \")")
 	flags.BoolVar(&p.BackslashEscapes, "backslash-escapes", false, "inside quotes, a backslash escapes a quote or a backslash")

@@ -65,16 +65,18 @@ func (c *Chunk) Parse(yield func(*Record)) {
 	c.Plan.Grammar.Parse(p, c.Text)
 }
 
-// bothWays follows each good edge but a loop with its reverse.
 func bothWays(yield func(*Record)) func(*Record) {
-	return func(r *Record) {
-		r.SameFrom = false
+	return func(r *Record) { YieldBothWays(yield, r) }
+}
+
+// YieldBothWays yields a record, and then its reverse if it is a good edge and no loop.
+func YieldBothWays(yield func(*Record), r *Record) {
+	r.SameFrom = false
+	yield(r)
+	if r.Kind == parsers.Edge && r.Err == nil && !sameValue(&r.From.Key, &r.To.Key) {
+		r.From, r.To = r.To, r.From
 		yield(r)
-		if r.Kind == parsers.Edge && r.Err == nil && !sameValue(&r.From.Key, &r.To.Key) {
-			r.From, r.To = r.To, r.From
-			yield(r)
-			r.From, r.To = r.To, r.From
-		}
+		r.From, r.To = r.To, r.From
 	}
 }
 

@@ -76,6 +76,8 @@ type Layout struct {
 	Mapping string // one line that says how the columns were understood, where the format alone does not
 	// OwnNumbers and OwnNull mark a format that has its own way to write a number, and no value, whatever the options say.
 	OwnNumbers, OwnNull bool
+	// OwnDirections marks a format whose edges may differ in direction, so that its grammar applies --undirected.
+	OwnDirections bool
 }
 
 // Body says where a file's records start, and how its bytes become lines.

@@ -12,6 +12,10 @@ import (
 // labelsProperty holds all the labels of a vertex that has several, as JanusGraph keeps only one.
 const labelsProperty = "labels"
 
+// CaptionProperty takes what a file calls a label and is only the text that an element is shown with, as JanusGraph
+// reserves that name.
+const CaptionProperty = "caption"
+
 // AddLabels returns the column for a vertex's labels, or -1 if the file has a single-valued one of that name.
 func (c *Columns) AddLabels() int {
 	own := c.Index(labelsProperty)

@@ -1,5 +1,5 @@
-// Package element is what GraphSON, GraphML and supplied records share. Their decoders read a file from its start and make
-// Elements, which hold all values as text; the Grammar parses those on many cores.
+// Package element is what GraphSON, GraphML, GEXF, GML and supplied records share. Their decoders read a file from its
+// start and make Elements, which hold all values as text; the Grammar parses those on many cores.
 package element
 
 import (
@@ -20,8 +20,15 @@ type Element struct {
 	ID, From, To  []byte // an edge's id may be empty
 	Labels        [][]byte
 	Values        []Value
-	size          int // of the values' texts; it is not part of the item
+	bothWays      bool // the edge is followed by its reverse; the item has this as a bit of Kind
+
+	// These are not part of the item.
+	Direction Direction // of an edge of a Document
+	size      int       // of the values' texts
+	kept      []byte
 }
+
+const bothWaysBit = 1 << 6
 
 // Value is a value of one of the file's columns.
 type Value struct {
@@ -47,7 +54,25 @@ func (e *Element) IsBeyondLimits() bool { return e.size > format.MaxRecordSize }
 
 // Reset starts the next element, and keeps the buffers.
 func (e *Element) Reset(kind parsers.Kind, line int64) {
-	*e = Element{Kind: kind, Line: line, Text: e.Text[:0], Labels: e.Labels[:0], Values: e.Values[:0]}
+	*e = Element{Kind: kind, Line: line, Text: e.Text[:0], Labels: e.Labels[:0], Values: e.Values[:0], kept: e.kept[:0]}
+}
+
+// Keep returns a copy of text that is valid until Reset. An element that is beyond the limits keeps no more.
+func (e *Element) Keep(text []byte) []byte {
+	if e.IsBeyondLimits() {
+		return nil
+	}
+	start := len(e.kept)
+	e.kept = append(e.kept, text...)
+	return e.kept[start:len(e.kept):len(e.kept)]
+}
+
+// Place returns what the element's values are on.
+func (e *Element) Place() format.Place {
+	if e.Kind == parsers.Edge {
+		return format.OnEdge
+	}
+	return format.OnVertex
 }
 
 // Failf makes the element a bad record. The first cause stands.
@@ -59,7 +84,11 @@ func (e *Element) Failf(format string, args ...any) {
 
 // AppendTo adds the element as an item.
 func (e *Element) AppendTo(item []byte) []byte {
-	item = binary.AppendUvarint(append(item, byte(e.Kind)), uint64(e.Line))
+	kind := byte(e.Kind)
+	if e.bothWays {
+		kind |= bothWaysBit
+	}
+	item = binary.AppendUvarint(append(item, kind), uint64(e.Line))
 	for _, text := range [...][]byte{e.Text, e.problem, e.ID, e.From, e.To} {
 		item = format.AppendText(item, text)
 	}
@@ -79,7 +108,9 @@ func (e *Element) AppendTo(item []byte) []byte {
 }
 
 func (e *Element) read(in *format.Items) {
-	e.Kind = parsers.Kind(in.Number())
+	kind := in.Number()
+	e.Kind = parsers.Kind(kind &^ bothWaysBit)
+	e.bothWays = kind&bothWaysBit != 0
 	e.Line = int64(in.Number())
 	e.Text = in.Text()
 	e.problem = in.Text()

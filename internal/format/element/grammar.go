@@ -26,7 +26,11 @@ func (g *Grammar) Parse(p *format.Parser, chunk []byte) {
 		r.Line = e.Line
 		r.Text = e.Text
 		r.Err = g.fill(p, &e)
-		p.Yield(r)
+		if e.bothWays {
+			format.YieldBothWays(p.Yield, r)
+		} else {
+			p.Yield(r)
+		}
 	}
 }
 

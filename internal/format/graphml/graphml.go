@@ -4,181 +4,174 @@ package graphml
 import (
 	"bytes"
 	"context"
-	"encoding/xml"
-	"errors"
-	"fmt"
-	"io"
-	"regexp"
-	"slices"
 
 	"jgload/internal/format"
 	"jgload/internal/format/element"
 	"jgload/internal/format/value"
+	"jgload/internal/format/xmlscan"
 	"jgload/parsers"
-	"jgload/schema"
 )
-
-// grammar reads GraphML. Its keys come first and are its header.
-type grammar struct {
-	element.Grammar
-	path string
-	body format.Body
-	keys keyTable
-}
 
 // Recognise takes any XML.
 func Recognise(h *format.Head) bool { return h.StartsWith(`<`) }
 
-// Inspect is a format.InspectFunc.
+// Inspect is a format.InspectFunc. It reads the whole file, as any element may use a key that is not declared.
 func Inspect(ctx context.Context, src *format.Source) (format.Layout, error) {
-	h, err := src.ReadHead(ctx, format.HeadOptions{})
+	body, err := xmlscan.FindBody(ctx, src)
 	if err != nil {
 		return format.Layout{}, err
 	}
-	g := &grammar{path: src.Path, body: h.Body}
-	if name, ok := declaredEncoding(h); ok && src.Options.Encoding == "" {
-		g.body.Encoding, err = format.LookupEncoding(name)
-		if err != nil {
-			return format.Layout{}, h.Errorf(h.Start.Line, "the encoding %q is unknown; name the file's with --encoding", name)
-		}
-	}
-	text, err := src.OpenText(ctx, g.body)
-	if err != nil {
-		return format.Layout{}, err
-	}
-	defer text.Close()
-	g.body.Transcoded = text.Transcoded()
-	columns := element.NewColumns(src.Notes)
-	g.keys, err = readKeys(g.newScanner(text), src.Notes, columns)
-	if err != nil {
-		return format.Layout{}, err
-	}
-	layout := format.Layout{Format: parsers.GraphML, Grammar: g, Body: g.body, Vertices: true, Edges: true}
-	return columns.Finish(layout, &g.Grammar, true), nil
+	return element.Document{Layout: format.Layout{Format: parsers.GraphML, Body: body}, Read: read, SeveralLabels: true}.Inspect(ctx, src)
 }
 
-var xmlEncoding = regexp.MustCompile(`^\s*<\?xml[^>]*\sencoding\s*=\s*["']([^"']*)`)
-
-// declaredEncoding returns the encoding that the file names, unless the head shows that it has another.
-func declaredEncoding(h *format.Head) (name string, ok bool) {
-	m := xmlEncoding.FindSubmatch(h.Text[h.Start.Offset:])
-	// A file that was saved again as UTF-8 may still claim UTF-16, in which it could not have been read so far.
-	if m == nil || h.Transcoded || value.IsAnyOf(m[1], "utf-16") {
-		return "", false
-	}
-	return string(m[1]), true
+// reader makes one pass over a file.
+type reader struct {
+	x       *xmlscan.Scanner
+	out     *element.Output
+	records *xmlscan.Records
+	keys    *keyTable
+	lists   listReader
+	given   []*dataKey // the keys with a default for which the open records have data
+	graphs  int        // at the top, so far
 }
 
-func (g *grammar) Decode(text io.Reader, emit func([]byte) bool) error {
-	x := g.newScanner(text)
-	var e element.Element
-	var item []byte
-	inGraph := false
-	for {
-		start, err := x.child()
-		switch {
-		case err == io.EOF:
-			return nil
-		case err != nil:
-		case start == nil:
-			inGraph = false
-		case x.depth == 1 && x.roots > 1:
-			err = errors.New("found a second document; give each a file of its own")
-		case x.depth == 1:
-		case x.depth == 2 && start.Name.Local == "graph":
-			inGraph = true
-		case inGraph && (start.Name.Local == "node" || start.Name.Local == "edge"):
-			err = g.readElement(x, start, &e)
-			if err == nil {
-				item = e.AppendTo(item[:0])
-				if !emit(item) {
-					return nil
-				}
+func read(text *element.Window, out *element.Output) error {
+	x := xmlscan.New(text)
+	r := &reader{x: x, out: out, records: xmlscan.NewRecords(x, out), keys: newKeyTable(x, out)}
+	return x.Document("graphml", func() {
+		for name := range x.Children {
+			if string(name) == "graph" {
+				r.readTopGraph()
+			} else {
+				r.readAside(name)
 			}
-		case slices.Contains([]string{"key", "desc", "data"}, start.Name.Local): // of the graph as a whole, which has no properties
-			_, _, err = x.text()
+		}
+		r.keys.settleLabels()
+	})
+}
+
+func (r *reader) readTopGraph() {
+	r.graphs++
+	if r.graphs == 1 && value.IsAnyOf(r.x.Attr("edgedefault"), "undirected") {
+		r.out.SetUndirected(r.x.Line())
+	}
+	r.readGraph(nil, element.Directed)
+}
+
+// readGraph takes the id of the node that holds the graph, and the direction of the edges around it.
+func (r *reader) readGraph(parent []byte, direction element.Direction) {
+	direction = directionOf(r.x.Attr("edgedefault"), direction)
+	nodes := r.records.Count(parsers.Vertex, "parse.nodes")
+	edges := r.records.Count(parsers.Edge, "parse.edges")
+	for name := range r.x.Children {
+		switch string(name) {
+		case "node":
+			nodes.Children++
+			r.readNode(parent, direction)
+		case "edge":
+			edges.Children++
+			r.readEdge(direction)
 		default:
-			err = fmt.Errorf("found the element <%s>, expected a <node> or an <edge> in a <graph>", start.Name.Local)
+			r.readAside(name)
 		}
-		if err != nil {
-			return x.blame(err)
+	}
+	r.records.Check(nodes)
+	r.records.Check(edges)
+}
+
+// directionOf reads a graph's edgedefault, or an edge's directed.
+func directionOf(text []byte, otherwise element.Direction) element.Direction {
+	switch {
+	case value.IsAnyOf(text, "directed", "true", "1"):
+		return element.Directed
+	case value.IsAnyOf(text, "undirected", "false", "0"):
+		return element.Undirected
+	}
+	return otherwise
+}
+
+// readAside reads a child of the document or of a graph that makes no record.
+func (r *reader) readAside(name []byte) {
+	line := r.x.Line()
+	switch string(name) {
+	case "key": // some writers put the keys inside the graph
+		r.keys.read()
+	case "desc":
+		r.skipDescription(line)
+	case "data":
+		name, isDrawing := r.keys.nameOf(r.x.Attr("key"))
+		if !isDrawing && r.hasContent() {
+			r.out.SkipGraphAttribute(name, line)
 		}
+	default:
+		r.x.Failf("found the element <%s>, expected a <node> or an <edge> in a <graph>", name)
 	}
 }
 
-func (g *grammar) readElement(x *xmlScanner, start *xml.StartElement, e *element.Element) error {
-	x.holding = true
-	defer func() { x.holding = false }()
-	e.Reset(parsers.Vertex, x.window.CurrentLine())
-	if start.Name.Local == "edge" {
-		// Its id is left out: some writers number the edges of each pair of nodes from 0.
-		e.Kind = parsers.Edge
-		e.From = []byte(attribute(start, "source"))
-		e.To = []byte(attribute(start, "target"))
-		addData(e, dataKey{role: keyOfLabel}, []byte(attribute(start, "label")))
+func (r *reader) hasContent() bool {
+	text, nested := r.x.Text()
+	return nested || len(bytes.TrimSpace(text)) > 0
+}
+
+func (r *reader) skipDescription(line int64) {
+	if r.hasContent() {
+		r.out.Noticef(line, "the comments in <desc> are not loaded")
+	}
+}
+
+func (r *reader) readNode(parent []byte, direction element.Direction) {
+	e := r.records.Begin(parsers.Vertex)
+	if len(parent) > 0 {
+		r.out.AddText(e, element.Parent, parent)
+	}
+	labels := e.Keep(r.x.Attr("labels"))
+	addLabels(e, labels)
+	r.readContent(e, labels, direction)
+}
+
+func (r *reader) readEdge(direction element.Direction) {
+	e := r.records.Begin(parsers.Edge)
+	e.Direction = directionOf(r.x.Attr("directed"), direction)
+	addLabel(e, r.x.Attr("label"))
+	r.readContent(e, nil, direction)
+}
+
+// readContent reads to the end of a node or an edge. It takes the labels that the node's tag has.
+func (r *reader) readContent(e *element.Element, labels []byte, direction element.Direction) {
+	r.keys.settleLabels()
+	given := len(r.given)
+	captions := 0
+	for name := range r.x.Children {
+		r.x.Hold() // again, after a graph
+		switch string(name) {
+		case "data":
+			key := r.keys.find(e, r.x.Attr("key"))
+			if key.role == keyOfDrawing {
+				r.readDrawing(e, &captions)
+			} else if r.readData(e, key, labels) && key.fallback != nil {
+				r.given = append(r.given, key)
+			}
+		case "graph":
+			r.noticeNesting(e)
+			r.records.Suspend()
+			r.readGraph(e.ID, direction)
+		case "desc":
+			r.skipDescription(e.Line)
+		case "port":
+			r.out.Noticef(e.Line, "ports are not loaded; their edges join the nodes themselves")
+		default:
+			r.out.Noticef(e.Line, "a node or an edge holds an element that is neither <data> nor <graph>; such elements are not loaded")
+		}
+	}
+	r.addDefaults(e, r.given[given:])
+	r.given = r.given[:given]
+	r.records.End()
+}
+
+func (r *reader) noticeNesting(e *element.Element) {
+	if e.Kind == parsers.Vertex {
+		r.out.Noticef(e.Line, "a node that holds a graph is a vertex too, and each of its members has its id as the property %q", element.Parent)
 	} else {
-		e.ID = []byte(attribute(start, "id"))
-		addData(e, dataKey{role: keyOfLabels}, []byte(attribute(start, "labels")))
+		r.out.Noticef(e.Line, "an edge holds a graph, which is loaded as if it stood beside the edge")
 	}
-	given := map[string]bool{}
-	labels := attribute(start, "labels")
-	for {
-		child, err := x.child()
-		if err != nil {
-			return err
-		}
-		if child == nil {
-			break
-		}
-		if child.Name.Local == "graph" {
-			return errors.New("found a graph inside a node or an edge; nested graphs are not read")
-		}
-		text, nested, err := x.text()
-		id := attribute(child, "key")
-		switch key, known := g.keys.byID[e.Kind][id]; {
-		case err != nil:
-			return err
-		case child.Name.Local != "data" || key.role == keyIgnored:
-		case key.role == keyOfLabels && string(text) == labels: // APOC writes them twice
-		case !known:
-			e.Failf("found data for the key %q, expected a key that the file declares for each %s", id, start.Name.Local)
-		case nested:
-			e.Failf("the data for the key %q holds elements; expected text", id)
-		default:
-			given[id] = addData(e, key, text)
-		}
-	}
-	for _, id := range g.keys.defaults[e.Kind] {
-		if key := g.keys.byID[e.Kind][id]; !given[id] && (key.role == keyOfValue || len(e.Labels) == 0) {
-			addData(e, key, key.fallback)
-		}
-	}
-	slices.SortStableFunc(e.Values, func(a, b element.Value) int { return a.Column - b.Column })
-	e.Text = append(e.Text, x.window.UpTo(x.in.InputOffset())...)
-	return nil
-}
-
-// addData returns false for empty data that is no value.
-func addData(e *element.Element, key dataKey, text []byte) bool {
-	if key.role != keyOfValue || format.OrString(key.typ) != schema.String {
-		text = bytes.TrimSpace(text)
-		if len(text) == 0 {
-			return false
-		}
-	}
-	switch key.role {
-	case keyOfLabel:
-		e.Labels = append(e.Labels, text)
-	case keyOfLabels: // Neo4j writes :A:B
-		e.Labels = append(e.Labels, bytes.SplitN(text, []byte(":"), max(format.MaxValues+2-len(e.Labels), 1))...)
-		if len(e.Labels) > format.MaxValues {
-			e.Failf("labels: %v", format.ErrManyValues)
-		}
-	case keyOfValue:
-		if (key.typ == schema.Float || key.typ == schema.Double) && value.IsAnyOf(bytes.TrimLeft(text, "+-"), "INF") { // as XML Schema spells it
-			text = append(text, "inity"...)
-		}
-		e.Add(element.Value{Column: key.column, Text: text, Whole: value.IsInteger(key.typ)})
-	}
-	return true
 }

@@ -1,20 +1,18 @@
 package graphml
 
 import (
+	"bytes"
 	"cmp"
-	"encoding/xml"
-	"errors"
-	"fmt"
-	"slices"
-	"strings"
 
 	"jgload/internal/format"
 	"jgload/internal/format/element"
+	"jgload/internal/format/xmlscan"
 	"jgload/schema"
 )
 
-// The keys that hold the labels of nodes and of edges.
+// By kind: what GraphML calls an element, and the keys that hold its labels.
 var (
+	kindNames       = [2]string{"node", "edge"}
 	tinkerPopLabels = [2]string{"labelV", "labelE"}
 	apocLabels      = [2]string{"labels", "label"}
 	apocRoles       = [2]keyRole{keyOfLabels, keyOfLabel}
@@ -24,179 +22,187 @@ var (
 type keyRole uint8
 
 const (
-	keyOfValue keyRole = iota + 1
+	keyOfValue keyRole = iota
+	keyOfList
 	keyOfLabel
 	keyOfLabels // as Neo4j writes them
-	keyIgnored
+	keyOfDrawing
 )
 
+// dataKey is a key as nodes or edges use it.
 type dataKey struct {
+	id, name string
 	role     keyRole
-	column   int
-	typ      schema.Type
+	typ      schema.Type // of a list, that of its values
 	fallback []byte
+	line     int64
+	column   int
+	implied  bool // no <key> declares it for this kind of element
+	given    bool // the element that is getting its defaults has data for it
 }
 
-var types = map[string]schema.Type{
-	"": schema.Untyped, "string": schema.String, "boolean": schema.Boolean, "int": schema.Integer, "integer": schema.Integer,
-	"long": schema.Long, "float": schema.Float, "double": schema.Double,
-}
-
-// keyTable has the keys that a file declares, of nodes and of edges.
+// keyTable has the keys of a file.
 type keyTable struct {
-	byID     [2]map[string]dataKey
-	defaults [2][]string // the ids of those with a default, in the file's order
+	x        *xmlscan.Scanner
+	out      *element.Output
+	byID     [2]map[string]*dataKey // by kind
+	declared map[string]dataKey     // by id, for whatever they are
+	defaults [2][]*dataKey          // in the file's order
+	count    int
+	size     int  // of the ids, names and defaults
+	drawn    bool // a key of yEd's drawing was met
+	// labelKeys are the keys for labels that the file declares.
+	labelKeys [2]struct{ tinkerPop, apoc *dataKey }
 }
 
-// keyReader reads the keys, which come before the first node or edge.
-type keyReader struct {
-	keyTable
-	x            *xmlScanner
-	notes        *format.Notes
-	columns      *element.Columns
-	defaultsSize int
-	drawn        bool                              // a key of yEd's drawing was met
-	declared     [2]struct{ tinkerPop, apoc bool } // which keys for labels the file has
+func newKeyTable(x *xmlscan.Scanner, out *element.Output) *keyTable {
+	t := &keyTable{x: x, out: out, declared: map[string]dataKey{}}
+	for kind := range t.byID {
+		t.byID[kind] = map[string]*dataKey{
+			tinkerPopLabels[kind]: {id: tinkerPopLabels[kind], role: keyOfLabel},
+			apocLabels[kind]:      {id: apocLabels[kind], role: apocRoles[kind]},
+		}
+	}
+	return t
 }
 
-// readKeys adds a column for each key that holds a property.
-func readKeys(x *xmlScanner, notes *format.Notes, columns *element.Columns) (keyTable, error) {
-	firstLine := x.window.CurrentLine()
-	r := keyReader{x: x, notes: notes, columns: columns}
-	r.byID = [2]map[string]dataKey{
-		{"labelV": {role: keyOfLabel}, "labels": {role: keyOfLabels}},
-		{"labelE": {role: keyOfLabel}, "label": {role: keyOfLabel}},
+// read reads the current <key>.
+func (t *keyTable) read() {
+	key := dataKey{id: string(t.x.Attr("id")), line: t.x.Line()}
+	key.name = cmp.Or(string(t.x.Attr("attr.name")), key.id)
+	domain := cmp.Or(string(t.x.Attr("for")), "all")
+	switch {
+	case isDrawing(t.x):
+		key.role = keyOfDrawing
+	case len(t.x.Attr("attr.list")) > 0:
+		key.role = keyOfList
+		key.typ = t.parseType(key, t.x.Attr("attr.list"))
+	default:
+		key.typ = t.parseType(key, t.x.Attr("attr.type"))
 	}
-	if err := r.readAll(); err != nil {
-		return keyTable{}, x.blame(err)
+	key.fallback = t.readDefault()
+	if !t.admit(key) {
+		return
 	}
-	for kind, declared := range r.declared {
-		if !declared.apoc || !declared.tinkerPop {
-			continue
+	t.declared[key.id] = key
+	for kind, kindName := range kindNames {
+		if domain == kindName || domain == "all" {
+			t.declare(kind, key)
 		}
-		// Beside TinkerPop's key for labels, APOC's is a property like any other.
-		name := apocLabels[kind]
-		key := r.byID[kind][name]
-		column, err := columns.AddOrWiden(format.Column{Name: name, On: format.Place(kind), Type: key.typ}, firstLine)
-		if err != nil {
-			return keyTable{}, err
-		}
-		key.role, key.column = keyOfValue, column
-		r.byID[kind][name] = key
 	}
-	return r.keyTable, nil
 }
 
-func (r *keyReader) readAll() error {
-	root, err := r.x.child()
-	if err == nil && root.Name.Local != "graphml" {
-		return fmt.Errorf("found the element <%s>, expected <graphml>", root.Name.Local)
+// parseType takes the types of numbers, Boolean and String. For any other, GraphML does not say how a value is written.
+func (t *keyTable) parseType(key dataKey, name []byte) schema.Type {
+	typ, known := schema.ParseType(string(name))
+	if len(name) == 0 || known && typ <= schema.Double && typ != schema.Character {
+		return typ
 	}
-	for keys := 0; err == nil; keys++ {
-		var start *xml.StartElement
-		start, err = r.x.child()
-		switch {
-		case err != nil || start == nil:
-			return err
-		case keys > format.MaxColumns:
-			return fmt.Errorf("the file has more than %d keys, the limit", format.MaxColumns)
-		case start.Name.Local == "graph":
-			if attribute(start, "edgedefault") == "undirected" {
-				r.notes.Noticef(r.x.window.CurrentLine(), "the graph is undirected; each edge is loaded once, from its source to its target")
-			}
-		case start.Name.Local == "node" || start.Name.Local == "edge": // some writers put the keys inside the graph
-			return nil
-		case start.Name.Local == "key":
-			err = r.readKey(start)
-		default:
-			_, _, err = r.x.text()
-		}
-	}
-	return err
-}
-
-func (r *keyReader) readKey(start *xml.StartElement) error {
-	line := r.x.window.CurrentLine()
-	typeName := attribute(start, "attr.type")
-	typ, known := types[strings.ToLower(typeName)]
-	if !known {
-		r.notes.Noticef(line, "the key %q has the type %q, which GraphML does not define; its values are read as text", keyName(start), typeName)
-	}
-	fallback, err := r.readDefault()
-	if err != nil {
-		return err
-	}
-	for kind, kindName := range []string{"node", "edge"} {
-		if domain := attribute(start, "for"); domain != kindName && domain != "all" && domain != "" {
-			continue
-		}
-		if err := r.declare(start, kind, dataKey{role: keyOfValue, typ: typ, fallback: fallback}, line); err != nil {
-			return err
-		}
-	}
-	return nil
+	t.out.Noticef(key.line, "the key %q has the type %q, which GraphML does not define; its values are read as text", key.name, name)
+	return schema.Untyped
 }
 
 // readDefault reads to the end of a key, and returns its default or nil.
-func (r *keyReader) readDefault() (fallback []byte, err error) {
-	for {
-		child, err := r.x.child()
-		if child == nil {
-			return fallback, err
+func (t *keyTable) readDefault() (fallback []byte) {
+	for name := range t.x.Children {
+		if string(name) != "default" {
+			continue
 		}
-		text, nested, err := r.x.text()
-		if err != nil {
-			return nil, err
-		}
-		if child.Name.Local == "default" && !nested && len(text) > 0 {
-			fallback = text
-			r.defaultsSize += len(text)
-		}
-		if r.defaultsSize > format.MaxRecordSize {
-			return nil, fmt.Errorf("the keys' defaults are longer than the limit of %d MiB in all", format.MaxRecordSize>>20)
+		if text, nested := t.x.Text(); !nested && len(text) > 0 {
+			fallback = bytes.Clone(text)
 		}
 	}
+	return fallback
+}
+
+// admit keeps the table within its limits.
+func (t *keyTable) admit(key dataKey) bool {
+	t.count++
+	t.size += len(key.id) + len(key.name) + len(key.fallback)
+	switch {
+	case t.count > format.MaxColumns:
+		t.x.Failf("the file has more than %d keys, the limit", format.MaxColumns)
+	case t.size > format.MaxRecordSize:
+		t.x.Failf("the keys' defaults are longer than the limit of %d MiB in all, with their names", format.MaxRecordSize>>20)
+	}
+	return !t.x.Failed()
 }
 
 // declare adds a key for nodes or for edges.
-func (r *keyReader) declare(start *xml.StartElement, kind int, key dataKey, line int64) error {
-	id, name := attribute(start, "id"), keyName(start)
+func (t *keyTable) declare(kind int, key dataKey) *dataKey {
+	if earlier := t.byID[kind][key.id]; earlier != nil && earlier.implied {
+		t.x.Failf("the key %q is declared after data that uses it; move it above the first node", key.id)
+	}
 	switch {
-	case name == tinkerPopLabels[kind]:
+	case key.name == tinkerPopLabels[kind]:
 		key.role = keyOfLabel
-		r.declared[kind].tinkerPop = true
-	case name == apocLabels[kind] && id == name:
+		t.labelKeys[kind].tinkerPop = &key
+	case key.name == apocLabels[kind] && key.id == key.name:
 		key.role = apocRoles[kind]
-		r.declared[kind].apoc = true
-	case isDrawing(start):
-		key.role = keyIgnored
-		if !r.drawn {
-			r.notes.Noticef(line, "yEd's drawing, such as that in the key %q, is not loaded", id)
+		t.labelKeys[kind].apoc = &key
+	case key.role == keyOfDrawing:
+		if !t.drawn {
+			t.out.Noticef(key.line, "yEd's drawing is not loaded, but for its captions, which become the property %q", format.CaptionProperty)
 		}
-		r.drawn = true
-	case name == "":
-		return errors.New("the key has neither an id nor a name")
+		t.drawn = true
+	case key.name == "":
+		t.x.Failf("the key has neither an id nor a name")
 	default:
-		column, err := r.columns.AddOrWiden(format.Column{Name: name, On: format.Place(kind), Type: key.typ}, line)
-		if err != nil {
-			return err
+		t.addColumn(format.Place(kind), &key)
+	}
+	t.byID[kind][key.id] = &key
+	if key.fallback != nil && key.role != keyOfDrawing {
+		t.defaults[kind] = append(t.defaults[kind], &key)
+	}
+	return &key
+}
+
+func (t *keyTable) addColumn(on format.Place, key *dataKey) {
+	isList := key.role == keyOfList
+	if isList && on == format.OnEdge {
+		key.role, key.typ = keyOfValue, schema.String
+	}
+	key.column = t.out.Column(format.Column{Name: key.name, On: on, Type: key.typ}, key.line)
+	if isList {
+		t.out.DeclareList(key.column, key.line)
+	}
+}
+
+// settleLabels is called after the keys. Beside TinkerPop's key for labels, APOC's is a property like any other.
+func (t *keyTable) settleLabels() {
+	for kind, keys := range t.labelKeys {
+		if key := keys.apoc; key != nil && keys.tinkerPop != nil && key.role != keyOfValue {
+			key.role = keyOfValue
+			t.addColumn(format.Place(kind), key)
 		}
-		key.column = column
 	}
-	r.byID[kind][id] = key
-	if key.fallback != nil {
-		r.defaults[kind] = append(r.defaults[kind], id)
-	}
-	return nil
 }
 
-func keyName(key *xml.StartElement) string {
-	return cmp.Or(attribute(key, "attr.name"), attribute(key, "id"))
+// find returns the key of an element's data. An id that nothing declares is a name, as in the older exports of Neo4j.
+func (t *keyTable) find(e *element.Element, id []byte) *dataKey {
+	if key := t.byID[e.Kind][string(id)]; key != nil {
+		return key
+	}
+	if len(id) == 0 {
+		e.Failf("found data without a key")
+		return &dataKey{role: keyOfDrawing}
+	}
+	if other, ok := t.declared[string(id)]; ok { // for another kind of element
+		other.fallback = nil
+		other.implied = true
+		return t.declare(int(e.Kind), other)
+	}
+	key := &dataKey{id: string(id), name: string(id), implied: true}
+	if t.admit(*key) {
+		t.out.Noticef(e.Line, "the file has data for keys that it does not declare; each such key is the name of a property")
+		t.byID[e.Kind][key.id] = key
+	}
+	key.column = t.out.Column(format.Column{Name: key.name, On: e.Place(), Detect: true}, e.Line)
+	return key
 }
 
-func isDrawing(key *xml.StartElement) bool {
-	return slices.ContainsFunc(key.Attr, func(a xml.Attr) bool {
-		return a.Name.Local == "yfiles.type" ||
-			a.Name.Local == "attr.uri" && strings.Contains(a.Value, "yworks.com") && attribute(key, "attr.type") == ""
-	})
+// nameOf describes the key of a graph's data.
+func (t *keyTable) nameOf(id []byte) (name string, isDrawing bool) {
+	key := t.declared[string(id)]
+	return cmp.Or(key.name, string(id)), key.role == keyOfDrawing
 }

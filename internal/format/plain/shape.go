@@ -13,9 +13,6 @@ import (
 	"jgload/parsers"
 )
 
-// captionProperty takes a column called label that is not the label, as JanusGraph reserves that name.
-const captionProperty = "caption"
-
 // Shape is how a table is understood.
 type Shape struct {
 	Kind   parsers.Kind
@@ -127,7 +124,7 @@ func (s *Shape) nameProperties() {
 		case column.Name == "":
 			column.Name = "column_" + strconv.Itoa(i+1)
 		case strings.EqualFold(column.Name, "label"):
-			column.Name = captionProperty
+			column.Name = format.CaptionProperty
 		case !taken[column.Name]:
 			taken[column.Name] = true
 			continue
@@ -200,7 +197,9 @@ func listNames(names []string) string {
 
 // showName quotes a name unless it is one short word.
 func showName(name string) string {
-	isOdd := func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) && !strings.ContainsRune("_-.:", r) }
+	isOdd := func(r rune) bool {
+		return !unicode.IsLetter(r) && !unicode.IsDigit(r) && !strings.ContainsRune("_-.:", r)
+	}
 	if name == "" || len(name) > 80 || strings.ContainsFunc(name, isOdd) {
 		return format.Show([]byte(name))
 	}

@@ -69,7 +69,7 @@ func (f *File) plan() *format.Plan {
 		Notation:   f.notation,
 		WholeKeys:  f.WholeKeys,
 		Transcoded: f.layout.Body.Transcoded,
-		Undirected: f.options.Undirected && lookUp(f.Format).undirected,
+		Undirected: f.options.Undirected && lookUp(f.Format).undirected && !f.layout.OwnDirections,
 	}
 	if f.options.EdgeLabel != "" {
 		plan.EdgeLabel = []byte(f.options.EdgeLabel)

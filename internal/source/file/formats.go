@@ -7,6 +7,8 @@ import (
 	"jgload/internal/format"
 	"jgload/internal/format/apoc"
 	"jgload/internal/format/export"
+	"jgload/internal/format/gexf"
+	"jgload/internal/format/gml"
 	"jgload/internal/format/graphml"
 	"jgload/internal/format/graphson"
 	"jgload/internal/format/lists"
@@ -43,7 +45,9 @@ var formats = []row{
 	{format: parsers.VertexList, inspect: lists.InspectVertexList},
 	{format: parsers.Neptune, inspect: neptune.Inspect, recognise: neptune.Recognise, isHeader: neptune.IsHeader},
 	{format: parsers.APOC, inspect: apoc.Inspect, recognise: apoc.Recognise, isHeader: apoc.IsHeader},
-	{format: parsers.GraphML, inspect: graphml.Inspect, recognise: graphml.Recognise},
+	{format: parsers.GEXF, inspect: gexf.Inspect, recognise: gexf.Recognise, undirected: true},
+	{format: parsers.GraphML, inspect: graphml.Inspect, recognise: graphml.Recognise, undirected: true},
+	{format: parsers.GML, inspect: gml.Inspect, recognise: gml.Recognise, undirected: true},
 	{format: parsers.GraphSON, inspect: graphson.Inspect, recognise: graphson.Recognise},
 	{
 		format: parsers.Neo4jNodes, inspect: neo4j.Inspect, expand: expandList, ownKeys: true,

@@ -39,7 +39,7 @@ func (n Inspector) Inspect(ctx context.Context, inputs []parsers.Input, opt pars
 		files = append(files, found...)
 	}
 	if opt.Undirected && !slices.ContainsFunc(files, func(f *File) bool { return lookUp(f.Format).undirected }) {
-		return nil, format.Usagef("--undirected is for --edge-list and --adjacency, and the job has neither")
+		return nil, format.Usagef("--undirected is for lists and plain tables of edges, GraphML, GEXF and GML, and the job has none")
 	}
 	return files, settle(files)
 }
