@@ -52,7 +52,7 @@ func TestExportsOfTheAPIsGraph(t *testing.T) {
 	p.says("no meta-properties", `"text"`).says("no lists", `"visits"`)
 	plain := source.snapshot()
 
-	// No load of text takes these.
+	// The CSV formats do not keep all of these.
 	source.query(`def v = graph.addVertex(), w = graph.addVertex()
 		v.property('tags', 'y' * 16001, 'aDouble', Double.NaN)
 		v.addEdge('multi', w, 'aString', 'z' * 16001, 'aGeoshape', Geoshape.box(1d, 2d, 3d, 4d))

@@ -64,6 +64,9 @@ func (c *Catalog) Assume(s *schema.Schema) {
 			if keepsWhole(mapping) {
 				assumed.WholeIDs = append(assumed.WholeIDs, keyIDs([]string{key})...)
 			}
+			if takesShapes(mapping) {
+				assumed.ShapeIDs = append(assumed.ShapeIDs, keyIDs([]string{key})...)
+			}
 		}
 		if ix.Unique {
 			assumed.Card = "SINGLE"

@@ -16,8 +16,8 @@ func IsBare(t schema.Type, bare []byte) bool {
 	return err == nil && len(rest) == 0
 }
 
-// ReadValue is the inverse of AppendValue, for bytes that pass IsBare. It is false of a Geoshape that is no point, and
-// of a String that is damaged or has half of a surrogate pair, for which it gives U+FFFD.
+// ReadValue is the inverse of AppendValue, for bytes that pass IsBare. It is false of a String that is damaged or has
+// half of a surrogate pair, for which it gives U+FFFD, and of a Geoshape that has no bytes.
 func ReadValue(t schema.Type, bare []byte) (v Value, exact bool) {
 	be := binary.BigEndian
 	v.Type = t
@@ -46,11 +46,13 @@ func ReadValue(t schema.Type, bare []byte) (v Value, exact bool) {
 	case schema.UUID:
 		v.Bytes = bare
 	case schema.Geoshape:
-		var point []byte
-		point, exact = bytes.CutPrefix(bare, pointHeader)
-		if exact {
+		if point, ok := bytes.CutPrefix(bare, pointHeader); ok {
 			v.Lon, v.Float = math.Float64frombits(be.Uint64(point)), math.Float64frombits(be.Uint64(point[8:]))
+			break
 		}
+		_, size := readUnsigned(bare)
+		v.Bytes = bare[size:]
+		exact = len(v.Bytes) > 0
 	}
 	return v, exact
 }

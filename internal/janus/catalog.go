@@ -90,9 +90,11 @@ type Index struct {
 	Status   string // a mixed index reports none but Installed
 	Inline   []string
 
-	// Of a mixed index: the fields that answer queries, and those that keep a String whole rather than as words.
+	// Of a mixed index: the fields that answer queries, those that keep a String whole rather than as words, and those that take
+	// any Geoshape rather than only points.
 	EnabledIDs []uint64
 	WholeIDs   []uint64
+	ShapeIDs   []uint64
 
 	Fields []*RelationType
 

@@ -71,9 +71,14 @@ func newMixedIndex(defined definitions.Index) *Index {
 		if keepsWhole(field.Mapping) {
 			ix.WholeIDs = append(ix.WholeIDs, field.ID)
 		}
+		if takesShapes(field.Mapping) {
+			ix.ShapeIDs = append(ix.ShapeIDs, field.ID)
+		}
 	}
 	return ix
 }
+
+func takesShapes(mapping string) bool { return mapping == "PREFIX_TREE" || mapping == "BKD" }
 
 // keepsWhole reports whether a mixed index keeps a String with this mapping as one term, and not only as words.
 func keepsWhole(mapping string) bool { return mapping == "STRING" || mapping == "TEXTSTRING" }

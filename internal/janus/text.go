@@ -81,7 +81,24 @@ func TextUpTo(shown int, t schema.Type, bare []byte) string {
 	if point, ok := bytes.CutPrefix(bare, pointHeader); ok {
 		return fmt.Sprintf("POINT(%s %s)", Text(schema.Double, point[:8]), Text(schema.Double, point[8:]))
 	}
-	return "a shape"
+	text, err := AppendShapeText(nil, bare)
+	switch {
+	case err != nil:
+		return fmt.Sprintf("0x%.*x", shown/2, bare)
+	case len(text) > shown:
+		return string(text[:shown]) + "…"
+	}
+	return string(text)
+}
+
+// AppendShapeText appends a bare Geoshape as well-known text, with all its digits.
+func AppendShapeText(dst, bare []byte) ([]byte, error) {
+	v, exact := ReadValue(schema.Geoshape, bare)
+	s, err := v.Shape()
+	if !exact || err != nil {
+		return dst, ErrMalformed
+	}
+	return s.AppendWKT(dst), nil
 }
 
 func stringStart(bare []byte, limit int64) string {

@@ -4,6 +4,7 @@ import (
 	"encoding/binary"
 	"math"
 
+	"jgload/internal/shape"
 	"jgload/schema"
 )
 
@@ -15,7 +16,18 @@ type Value struct {
 	Int    int64   // integers; Boolean: 0 or 1; Character: a UTF-16 unit; Date: epoch milliseconds; Instant: epoch seconds
 	Float  float64 // Float, Double; Geoshape: the latitude of a point
 	Lon    float64 // Geoshape: the longitude
-	Bytes  []byte  // String: valid UTF-8; UUID: 16 bytes
+	Bytes  []byte  // String: valid UTF-8; UUID: 16 bytes; a Geoshape that is no point: what Shape.AppendStored writes
+}
+
+// IsShape reports whether the value is a Geoshape other than a point.
+func (v *Value) IsShape() bool { return v.Type == schema.Geoshape && len(v.Bytes) > 0 }
+
+// Shape returns a Geoshape. It fails only for damaged bytes.
+func (v *Value) Shape() (shape.Shape, error) {
+	if v.IsShape() {
+		return shape.ReadStored(v.Bytes)
+	}
+	return shape.Shape{Kind: shape.Point, At: shape.Place{Lon: v.Lon, Lat: v.Float}}, nil
 }
 
 const signBit = 1 << 63
@@ -52,6 +64,9 @@ func AppendValue(dst []byte, v *Value) []byte {
 	case schema.UUID:
 		return append(dst, v.Bytes...)
 	case schema.Geoshape:
+		if v.IsShape() {
+			return append(appendUnsigned(dst, uint64(len(v.Bytes))), v.Bytes...)
+		}
 		return appendDouble(appendDouble(append(dst, pointHeader...), v.Lon), v.Float)
 	}
 	if v.Stored {

@@ -207,6 +207,25 @@ func TestUniqueIndexes(t *testing.T) {
 	}
 }
 
+func TestAMixedIndexOfPointsRefusesOnlyTheShapesThatItWouldHold(t *testing.T) {
+	for _, c := range []struct {
+		index janus.Index
+		want  string
+	}{
+		{janus.Index{On: "VERTEX"}, "PREFIX_TREE"},
+		{janus.Index{On: "VERTEX", Only: "zone"}, "PREFIX_TREE"},
+		{janus.Index{On: "VERTEX", Only: "city"}, ""},
+		{janus.Index{On: "EDGE"}, ""},
+		{janus.Index{On: "VERTEX", ShapeIDs: []uint64{7}}, ""},
+	} {
+		c.index.Mixed = true
+		key := &janus.RelationType{ID: 7, Indexes: []*janus.Index{&c.index}}
+		if err := CheckShape(key, false, "VERTEX", []byte("zone"), nil); !says(err, c.want) {
+			t.Errorf("%+v: got %v, want %q", c.index, err, c.want)
+		}
+	}
+}
+
 func TestCheckString(t *testing.T) {
 	sorted := &janus.RelationType{SortWidth: 1}
 	whole := &janus.RelationType{ID: 7, Indexes: []*janus.Index{{Mixed: true, WholeIDs: []uint64{7}}}}

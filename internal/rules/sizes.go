@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"jgload/internal/janus"
+	"jgload/schema"
 )
 
 const (
@@ -54,6 +55,33 @@ func CheckString(key *janus.RelationType, inKey bool, text, bare []byte) error {
 		return tooLong(keyRoom/sortWidth/2-2, "bytes in a field of its vertex-centric index")
 	case sortWidth > 0 && bytes.IndexByte(text, 0) >= 0:
 		return fmt.Errorf("the value %.40q holds a NUL character; expected none in a vertex-centric index", text)
+	}
+	return nil
+}
+
+// CheckShape applies the limits on a Geoshape that is no point, given in its bare form. The key and inKey are as for CheckString.
+// on is VERTEX or EDGE, and label is that element's.
+func CheckShape(key *janus.RelationType, inKey bool, on string, label, bare []byte) error {
+	limit := MaxValueSize
+	if inKey {
+		limit = keyRoom
+	}
+	var indexes []*janus.Index
+	if key != nil {
+		indexes = key.Indexes
+	}
+	for _, ix := range indexes {
+		switch {
+		case !ix.Mixed:
+			limit = min(limit, keyRoom/len(ix.Fields))
+		case ix.On == on && (ix.Only == "" || ix.Only == string(label)) && !slices.Contains(ix.ShapeIDs, key.ID):
+			return fmt.Errorf("found %s, expected a point, as the mixed index %q takes other shapes only with the mapping PREFIX_TREE or BKD",
+				janus.TextUpTo(40, schema.Geoshape, bare), ix.Name)
+		}
+	}
+	if len(bare) > limit {
+		return fmt.Errorf("the shape takes %d bytes, about 16 for each point; expected at most %d here, as an indexed or SET property "+
+			"holds %d and any other %d MiB", len(bare), limit, keyRoom, MaxValueSize>>20)
 	}
 	return nil
 }

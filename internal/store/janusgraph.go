@@ -29,8 +29,6 @@ type Reference interface {
 	ReadBack(ctx context.Context, table janus.Table, samples []Sample) error
 	// ReadVertices leaves out the vertices that cannot be read.
 	ReadVertices(ctx context.Context, ids []uint64) (map[uint64]VertexText, error)
-	// ShapeText returns the bare value of a Geoshape as well-known text.
-	ShapeText(ctx context.Context, bare []byte) (string, error)
 }
 
 // Probe is a sample vertex, or a sample edge if it has a target. Each of its keys has the ProbeValue of its type.

@@ -6,6 +6,7 @@ def typed = { target, boolean core ->
     if (core && (x instanceof Byte || x instanceof Short)) x = x.intValue()
     if (core && x instanceof Geoshape && x.type.name() == 'POINT') x = 'POINT (' + [x.point.longitude, x.point.latitude].collect {
       BigDecimal.valueOf(it).stripTrailingZeros().toPlainString() }.join(' ') + ')'
+    if (core && x instanceof Geoshape && x.type.name() == 'CIRCLE') x = x.toString().replaceFirst(/, .*/, ', ' + x.shape.radius + ')')
     if (core && (x instanceof Character || x instanceof java.time.Instant || x instanceof Geoshape)) x = x.toString()
     def text = x instanceof Date ? String.valueOf(x.time) : x.toString()
     p.key() + '=' + (text.length() > 100 ? text.sha256() : text.toCharArray().collect { it > 126 ? '\\' + (it as int) : it }.join('')) + ':' + x.class.simpleName

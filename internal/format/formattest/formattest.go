@@ -56,6 +56,9 @@ func FormatValue(v janus.Value) string {
 	case schema.UUID:
 		return fmt.Sprintf("%x", v.Bytes)
 	case schema.Geoshape:
+		if s, err := v.Shape(); err == nil && v.IsShape() {
+			return string(s.AppendWKT(nil))
+		}
 		return fmt.Sprintf("lat %v lon %v", v.Float, v.Lon)
 	}
 	return fmt.Sprint(v.Int)

@@ -139,7 +139,7 @@ func (d *decoder) readVertex() error {
 			err = d.readVertices()
 		default:
 			err = fmt.Errorf("found the member %s, expected the id, label, properties, outE and inE of GraphSON as g.io(\"graph.json\").write() "+
-				"makes it; other JSON needs a mapping in a --job file", format.Show([]byte(name)))
+				"makes it", format.Show([]byte(name)))
 		}
 		if wrapper && name != "vertices" || name == "vertices" && !(label.IsNothing() && properties.IsNothing()) {
 			return errors.New(`expected "vertices" to be the only member of its object`)
@@ -168,7 +168,7 @@ func (d *decoder) skipType() error {
 
 func (d *decoder) readEdges(side string) error {
 	return d.within('{', side+" to have an array of edges for each label", func(label string) error {
-		if label == "@class" {
+		if label == "@class" && d.in.PeekKind() == '"' {
 			return d.in.SkipValue()
 		}
 		return d.eachObject(func() error {

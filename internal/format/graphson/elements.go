@@ -2,6 +2,7 @@ package graphson
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/go-json-experiment/json/jsontext"
 
@@ -23,6 +24,7 @@ func (d *decoder) emitEdge(w waitingEdge) error {
 	if len(e.ID) == 0 {
 		e.Failf("the edge has no id, by which its two ends are known to be one edge")
 	}
+	d.checkMembers(w)
 	e.Labels = append(e.Labels, []byte(w.label))
 	if d.survey == nil {
 		e.Text = append(append(append(d.id.AppendJSON(append(e.Text, `{"id":`...)), `,"`...), w.side...), `":{`...)
@@ -35,11 +37,28 @@ func (d *decoder) emitEdge(w waitingEdge) error {
 	return d.finishElement()
 }
 
+// checkMembers makes a bad record of an edge that says more than is loaded. Some writers repeat its label and its near end.
+func (d *decoder) checkMembers(w waitingEdge) {
+	e := &d.element
+	if other := otherMember(w.edge, "id", "inV", "outV", "properties", "label", "type", "inVLabel", "outVLabel"); other != nil {
+		e.Failf("found the member %s, expected the id, inV, outV and properties of an edge", format.Show(other))
+	}
+	repeat := func(name, want string) {
+		if m := w.edge.Member(name); !m.IsNothing() && string(d.keyText(m)) != want {
+			e.Failf("the edge has the %s %s, but is listed with %q", name, format.Show(d.keyText(m)), want)
+		}
+	}
+	repeat("label", w.label)
+	repeat("type", "edge")
+	repeat("outV", value.Borrow(e.From))
+	repeat("inV", value.Borrow(e.To))
+}
+
 func (d *decoder) emitVertex(line int64, label, properties jsontree.Value) error {
 	e := &d.element
 	e.Reset(parsers.Vertex, line)
 	e.ID = d.keyText(d.id)
-	for v := range d.flatten(label) {
+	for v := range d.flatten(nil, label) {
 		e.Labels = append(e.Labels, v.Text())
 	}
 	if d.survey == nil {
@@ -48,13 +67,16 @@ func (d *decoder) emitVertex(line int64, label, properties jsontree.Value) error
 	}
 	for key := range d.members(properties) {
 		count := 0
-		for property := range d.flatten(key) {
-			_, property = d.unwrap(property)
+		for property := range d.flatten(key.Name(), key) {
+			property = d.plain(property)
 			if property.Member("value").Kind() == 0 {
 				e.Failf("property %q: found %s, expected an object with a value", key.Name(), format.Show(property.Text()))
 			}
+			if other := otherMember(property, "id", "label", "value", "properties"); other != nil {
+				e.Failf("property %q: found the member %s, expected id, value and properties", key.Name(), format.Show(other))
+			}
 			values := property.Member("value")
-			for value := range d.flatten(values) {
+			for value := range d.flatten(key.Name(), values) {
 				count++
 				if e.IsBeyondLimits() {
 					return d.finishElement()
@@ -71,6 +93,19 @@ func (d *decoder) emitVertex(line int64, label, properties jsontree.Value) error
 	return d.finishElement()
 }
 
+// otherMember returns the name of a member that is neither the object's class nor among the names, or nil.
+func otherMember(object jsontree.Value, names ...string) []byte {
+	if object.Kind() != '{' {
+		return nil
+	}
+	for m := range object.Each {
+		if name := value.Borrow(m.Name()); name != "@class" && !slices.Contains(names, name) {
+			return m.Name()
+		}
+	}
+	return nil
+}
+
 // members yields the properties of an object that may be absent.
 func (d *decoder) members(object jsontree.Value) func(func(jsontree.Value) bool) {
 	return func(yield func(jsontree.Value) bool) {
@@ -79,7 +114,7 @@ func (d *decoder) members(object jsontree.Value) func(func(jsontree.Value) bool)
 			return
 		}
 		for m := range object.Each {
-			if string(m.Name()) != "@class" && !yield(m) {
+			if isClass := d.classes && string(m.Name()) == "@class"; !isClass && !yield(m) {
 				return
 			}
 		}
@@ -88,7 +123,7 @@ func (d *decoder) members(object jsontree.Value) func(func(jsontree.Value) bool)
 
 func (d *decoder) addFlatProperties(properties jsontree.Value, on format.Place) error {
 	for m := range d.members(properties) {
-		if _, inner := d.unwrap(m); !inner.IsNothing() {
+		if !d.skipsNull(m.Name(), m) {
 			if err := d.addValue(m.Name(), on, m, false); err != nil {
 				return err
 			}

@@ -33,7 +33,7 @@ func Inspect(ctx context.Context, src *format.Source) (format.Layout, error) {
 		return format.Layout{}, err
 	}
 	defer text.Close()
-	found := &survey{columns: element.NewColumns(src.Notes), inexact: map[string]bool{}}
+	found := &survey{columns: element.NewColumns(src.Notes), notes: src.Notes, inexact: map[string]bool{}, said: map[[2]string]bool{}}
 	g := &grammar{path: src.Path, body: h.Body, columns: found.columns.Indexes}
 	d := g.newDecoder(text, func([]byte) bool { return ctx.Err() == nil })
 	d.survey = found
@@ -57,6 +57,8 @@ func (g *grammar) Decode(text io.Reader, emit func([]byte) bool) error {
 type survey struct {
 	columns         *element.Columns
 	inexact         map[string]bool // the names that have a whole number which a Double cannot hold
+	notes           *format.Notes
+	said            map[[2]string]bool // a name, and what it had in place of a value
 	severalLabels   bool
 	vertices, edges bool
 }
@@ -78,6 +80,23 @@ func (s *survey) addValue(e *element.Element, column format.Column, text []byte,
 		s.inexact[column.Name] = true
 	}
 	return nil
+}
+
+// maxNothings bounds the notices of a file whose property names are data.
+const maxNothings = 20
+
+// addNothing tells once for each property that it has a null or an empty list.
+func (s *survey) addNothing(name []byte, what string, line int64) {
+	key := [2]string{string(name), what}
+	if len(s.said) > maxNothings || s.said[key] {
+		return
+	}
+	s.said[key] = true
+	if len(s.said) > maxNothings {
+		s.notes.Noticef(line, "more properties have a null or an empty list, which JanusGraph cannot store; those are left out too")
+		return
+	}
+	s.notes.Noticef(line, "%q has %s, which JanusGraph cannot store; it is left out, here and wherever else it occurs", name, what)
 }
 
 func (s *survey) addElement(e *element.Element) {

@@ -13,7 +13,8 @@ func TestGraphSON(t *testing.T) {
 	formattest.RunCases(t, parsers.SelfDescribing, []formattest.Case{
 		{Name: "types", Input: formattest.TypedVertex, Want: []string{
 			`1 "2"/ -x> "1"/ id "{\"relationId\":\"a-b\"}"`, `1 "1"/ -y> "2"/ id "8" w=NaN l="{\"@type\":\"g:List\",\"@value\":[1]}"`,
-			`1 "1"/P at="a" ^since=1969-12-31T23:59:59Z at="b" u=00000000000000000000000000000001 p=lat 37.9 lon 23.7 t=2007-12-03T09:15:30.5Z s=1 s=0`}},
+			`1 "1"/P at="a" ^since=1969-12-31T23:59:59Z at="b" u=00000000000000000000000000000001 p=lat 37.9 lon 23.7 t=2007-12-03T09:15:30.5Z s=1 s=0`},
+			Notices: []string{`1: "z" has null, which JanusGraph cannot store…`}},
 		{Name: "version 1 with classes", Input: `{"@class":"java.util.HashMap","id":["java.lang.Long",1],"outE":{"@class":"java.util.HashMap","x":["java.util.ArrayList",[{"id":7,"inV":1}]]},` +
 			`"properties":{"@class":"java.util.HashMap","f":["java.util.ArrayList",[{"value":["java.lang.Float",0.5]}]]}}`,
 			Want: []string{`1 "1"/ -x> "1"/ id "7"`, `1 "1"/ f=0.5`}},
@@ -28,6 +29,24 @@ func TestGraphSON(t *testing.T) {
 			`2 bad edge <{"id":1,"outE":{"x":[{"id":3}]}}> target: found ""…`, `2 bad vertex <{"id":1,"label":null,"properties":{"a":"b"}}> property "a": found "b"…`}},
 		{Name: "a map that is more than a point", Input: `{"id":1,"properties":{"g":[{"value":{"type":"Point","coordinates":[1,2],"name":"x"}}]}}`,
 			Want: []string{`1 "1"/ g="{\"type\":\"Point\",\"coordinates\":[1,2],\"name\":\"x\"}"`}},
+		{Name: "nulls and empty lists", Input: `{"id":1,"properties":{"a":[{"value":null}],"b":[{"value":[]}],"c":[{"value":["x",null,"y","x"]}]}}` + "\n" +
+			`{"id":2,"properties":{"a":[{"value":null}],"d":[]}}`, Want: []string{`1 "1"/ c="x" c="y" c="x"`, `2 "2"/`},
+			Notices: []string{`1: "a" has null…`, `1: "b" has an empty list…`, `1: "c" has null…`, `2: "d" has an empty list…`}},
+		{Name: "numbers that no Double holds", Input: `{"id":1,"properties":{"a":[{"value":0.12345678901234567890123}],"b":[{"value":1e400}],` +
+			`"c":[{"value":{"@type":"gx:BigDecimal","@value":1.50}}],"d":[{"value":{"@type":"gx:BigInteger","@value":123456789012345678901234567890}}]}}`,
+			Want: []string{`1 "1"/ a="0.12345678901234567890123" b="1e400" c="1.50" d="123456789012345678901234567890"`}},
+		{Name: "a BulkSet is no list", Input: `{"id":1,"properties":{"a":[{"value":{"@type":"g:BulkSet","@value":["x",2]}}]}}`,
+			Want: []string{`1 "1"/ a="{\"@type\":\"g:BulkSet\",\"@value\":[\"x\",2]}"`}},
+		{Name: "members that are not understood", Input: `{"id":1,"outE":{"x":[{"id":7,"inV":1,"weight":2},{"id":8,"inV":1,"label":"y"},` +
+			`{"id":9,"inV":1,"outV":1,"label":"x","type":"edge"}]},"properties":{"a":[{"value":1,"unit":"m"}]}}`,
+			Want: []string{`1 bad edge <{"id":1,"outE":{"x":[{"id":7,"inV":1,"weight":2}]}}> found the member "weight"…`,
+				`1 bad edge <{"id":1,"outE":{"x":[{"id":8,"inV":1,"label":"y"}]}}> the edge has the label "y"…`, `1 "1"/ -x> "1"/ id "9"`,
+				`1 bad vertex <{"id":1,"label":null,"properties":{"a":[{"value":1,"unit":"m"}]}}> property "a": found the member "unit"…`}},
+		{Name: "a map that is no place on the earth", Input: `{"id":1,"properties":{"g":[{"value":{"type":"Point","coordinates":[500,2]}}]}}`,
+			Want: []string{`1 "1"/ g="{\"type\":\"Point\",\"coordinates\":[500,2]}"`}},
+		{Name: "a Geoshape that is no place on the earth",
+			Input: `{"id":1,"properties":{"g":[{"value":{"@type":"janusgraph:Geoshape","@value":{"coordinates":[500,2]}}}]}}`,
+			Want:  []string{`1 bad vertex…`}},
 		{Name: "other JSON", Input: `{"id":1,"outE":{}}` + "\n" + `{"id":2,"name":"x"}`, Err: `2: found the member "name"…`},
 		{Name: "a type that is data", Input: `{"id":1,"outE":{}}` + "\n" + `{"id":2,"type":"x"}`, Err: `2: found the type "x"…`},
 		{Name: "cut short", Input: `{"id":1}` + "\n" + `{"id":2,"outE":{`, Err: "2: the JSON ends in the middle of a value"},

@@ -2,7 +2,6 @@ package graphson
 
 import (
 	"bytes"
-	"fmt"
 	"strconv"
 	"time"
 
@@ -24,7 +23,7 @@ var types = map[string]schema.Type{
 // unwrap splits {"@type": "g:Int32", "@value": 1}, or version 1's ["java.lang.Long", 1], into Int32 and the value.
 func (d *decoder) unwrap(v jsontree.Value) (typeName []byte, inner jsontree.Value) {
 	name, inner := v.Member("@type"), v.Member("@value")
-	if first, second, ok := v.Pair(); ok && d.classes && bytes.HasPrefix(first.Text(), []byte("java.")) {
+	if first, second, ok := v.Pair(); ok && d.classes && first.Kind() == '"' && isClass(first.Text()) {
 		name, inner = first, second
 	}
 	if name.Kind() != '"' || inner.Kind() == 0 {
@@ -33,33 +32,69 @@ func (d *decoder) unwrap(v jsontree.Value) (typeName []byte, inner jsontree.Valu
 	return name.Text()[bytes.LastIndexAny(name.Text(), ":.")+1:], inner
 }
 
-// flatten yields the elements of a list or a set, and any other value itself. It leaves out null.
-func (d *decoder) flatten(v jsontree.Value) func(func(jsontree.Value) bool) {
+// isClass tells the name of a Java class, or of an array of primitives such as [D, in version 1.
+func isClass(name []byte) bool {
+	return bytes.HasPrefix(name, []byte("java.")) || len(name) == 2 && name[0] == '['
+}
+
+// plain returns a value without its type.
+func (d *decoder) plain(v jsontree.Value) jsontree.Value {
+	_, inner := d.unwrap(v)
+	return inner
+}
+
+// isList reports whether a value is a list, a set or an array. A BulkSet is none, as it has counts among its values.
+func (d *decoder) isList(v jsontree.Value) bool {
+	name, inner := d.unwrap(v)
+	isSet := bytes.HasSuffix(name, []byte("Set")) && string(name) != "BulkSet"
+	return inner.Kind() == '[' && (name == nil || isSet || bytes.HasSuffix(name, []byte("List")) || bytes.HasPrefix(name, []byte("[")))
+}
+
+// flatten yields the elements of a list, and any other value itself. It leaves out null, and tells of that and of an empty list.
+func (d *decoder) flatten(name []byte, v jsontree.Value) func(func(jsontree.Value) bool) {
 	return func(yield func(jsontree.Value) bool) {
-		name, inner := d.unwrap(v)
-		if inner.Kind() != '[' || name != nil && !bytes.HasSuffix(name, []byte("List")) && !bytes.HasSuffix(name, []byte("Set")) {
-			_ = inner.IsNothing() || yield(v)
+		if !d.isList(v) {
+			_ = d.skipsNull(name, v) || yield(v)
 			return
 		}
-		for element := range inner.Each {
-			if !element.IsNothing() && !yield(element) {
+		empty := true
+		for element := range d.plain(v).Each {
+			empty = false
+			if !d.skipsNull(name, element) && !yield(element) {
 				return
 			}
+		}
+		if empty {
+			d.noticeNothing(name, "an empty list")
 		}
 	}
 }
 
-func (d *decoder) keyText(id jsontree.Value) []byte {
-	_, inner := d.unwrap(id)
-	return inner.Text()
+// skipsNull reports whether a value is null or absent.
+func (d *decoder) skipsNull(name []byte, v jsontree.Value) bool {
+	inner := d.plain(v)
+	if inner.Kind() == 'n' {
+		d.noticeNothing(name, "null")
+	}
+	return inner.IsNothing()
 }
+
+// noticeNothing takes the name of a property, or nil for a label.
+func (d *decoder) noticeNothing(name []byte, what string) {
+	if d.survey != nil && name != nil {
+		d.survey.addNothing(name, what, d.element.Line)
+	}
+}
+
+func (d *decoder) keyText(id jsontree.Value) []byte { return d.plain(id).Text() }
 
 // typedText returns a value as a CSV file would have it, and its type.
 func (d *decoder) typedText(v jsontree.Value) ([]byte, schema.Type) {
 	name, inner := d.unwrap(v)
-	if point := d.pointText(name, inner); point != nil {
-		return point, schema.Geoshape
-	} else if inner.IsContainer() {
+	if text := d.shapeText(name, inner); text != nil {
+		return text, schema.Geoshape
+	}
+	if inner.IsContainer() {
 		return v.Text(), schema.String
 	}
 	text := inner.Text()
@@ -79,7 +114,7 @@ func (d *decoder) typedText(v jsontree.Value) ([]byte, schema.Type) {
 		return text, format.OrString(t)
 	case inner.Kind() != '0':
 		return text, schema.Boolean
-	case notWhole == strconv.ErrSyntax:
+	case notWhole == strconv.ErrSyntax && (d.survey == nil || keepsDigits(text)): // only the survey uses the type
 		return text, schema.Double
 	case notWhole != nil:
 		return text, schema.String
@@ -89,20 +124,10 @@ func (d *decoder) typedText(v jsontree.Value) ([]byte, schema.Type) {
 	return text, schema.Long
 }
 
-// pointText returns well-known text for JanusGraph's ways to write a point, and nil for any other value.
-func (d *decoder) pointText(typeName []byte, v jsontree.Value) []byte {
-	shape := v.Member("type").Text()
-	_, coordinates := d.unwrap(v.Member("coordinates"))
-	lon, lat, ok := coordinates.Pair()
-	if !ok || lon.Kind() == '[' || string(shape) != "Point" && (shape != nil || string(typeName) != "Geoshape") {
-		return nil
-	}
-	for m := range v.Each {
-		if name := string(m.Name()); name != "type" && name != "coordinates" && name != "@class" {
-			return nil // a map that holds more than a Geoshape would
-		}
-	}
-	return fmt.Appendf(nil, "POINT(%s %s)", d.keyText(lon), d.keyText(lat))
+// keepsDigits reports whether a Double holds a number with a fraction or an exponent.
+func keepsDigits(number []byte) bool {
+	p := value.Parser{Notation: value.Notation{OwnNumbers: true}}
+	return p.KindOf(number) == value.Fraction
 }
 
 func fitsDouble(wholeNumber []byte) bool {

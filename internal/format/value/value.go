@@ -2,7 +2,6 @@
 package value
 
 import (
-	"bytes"
 	"encoding/hex"
 	"errors"
 	"fmt"
@@ -94,7 +93,7 @@ func (p *Parser) ParseValue(v *janus.Value, t schema.Type, text []byte) (err err
 	case schema.UUID:
 		v.Bytes, err = p.parseUUID(text)
 	case schema.Geoshape:
-		v.Lon, v.Float, err = parsePoint(text)
+		err = p.parseShape(v, text)
 	default:
 		err = fmt.Errorf("expected a value of type %d, which cannot be read from text", uint8(t))
 	}
@@ -154,20 +153,6 @@ func (p *Parser) parseUUID(text []byte) ([]byte, error) {
 		}
 	}
 	return p.Scratch[start:], nil
-}
-
-var errPoint = errors.New("expected a Geoshape: POINT(longitude latitude), within -180 to 180 and -90 to 90")
-
-// parsePoint reads well-known text, which always has a decimal point.
-func parsePoint(text []byte) (lon, lat float64, err error) {
-	name, rest, _ := bytes.Cut(text, []byte("("))
-	rest, closed := bytes.CutSuffix(rest, []byte(")"))
-	x, y, _ := bytes.Cut(TrimSpace(rest), []byte(" "))
-	lon, lat, ok := ParseCoordinates(x, TrimSpace(y))
-	if !IsAnyOf(TrimSpace(name), "point") || !closed || !ok {
-		return 0, 0, errPoint
-	}
-	return lon, lat, nil
 }
 
 // ParseCoordinates reads a longitude and a latitude, and reports whether they are those of a place on the earth.

@@ -133,7 +133,14 @@ func (s *Set) eachPart(ctx context.Context, visit func(t *task, worker int, e *E
 	defer s.add(summaries)
 	return s.space.Each(ctx, len(parts), func(ctx context.Context, worker, i int) error {
 		t := s.newTask(worker)
-		parts[i].drain(ctx, s.space, t.unresolved, func(e *Edge) { visit(t, worker, e) })
+		unresolved := func(e *Edge, lone bool) {
+			if !lone && s.plan.idsMayRepeat && s.plan.isListedTwice(e) {
+				visit(t, worker, e) // onePerID, the first check, disposes of it once its listings are merged
+			} else {
+				t.unresolved(e, lone)
+			}
+		}
+		parts[i].drain(ctx, s.space, unresolved, func(e *Edge) { visit(t, worker, e) })
 		summaries[worker].add(t.summary)
 		return nil
 	})

@@ -15,6 +15,7 @@ import (
 // onePerID merges the input's edges that have the same id.
 func (p *plan) onePerID() onePer {
 	return onePer{
+		meetsUnresolved: true,
 		subject: func(dst []byte, e *Edge) []byte {
 			if e.id == nil {
 				return nil
@@ -32,11 +33,16 @@ func (p *plan) onePerID() onePer {
 				return
 			}
 			first.Properties = merged
-			if p.mapping.Files[e.Position.File()].Format != parsers.GraphSON { // which lists an edge at both its ends
+			if !p.isListedTwice(e) {
 				t.summary.Counts.Existing++
 			}
 		},
 	}
+}
+
+// isListedTwice reports whether an edge's format lists it at both its ends, under one id.
+func (p *plan) isListedTwice(e *Edge) bool {
+	return e.id != nil && p.mapping.Files[e.Position.File()].Format == parsers.GraphSON
 }
 
 // onePerIdentity merges the input's edges that have the same label, ends and key.

@@ -15,6 +15,8 @@ type onePer struct {
 	taken func(ctx context.Context, edges []Edge) ([]bool, error)
 	// bySource says that the subject holds the source, in whose row the stored edges are found.
 	bySource bool
+	// meetsUnresolved says that some edges may have an end that is no vertex.
+	meetsUnresolved bool
 	// lose disposes of an edge that came after first, which it may change, or if that is nil, after one of the graph.
 	lose func(t *task, e, first *Edge)
 }
@@ -64,6 +66,12 @@ func (c *onePer) settle(ctx context.Context, t *task, sorted iter.Seq[claims.Cla
 func (c *onePer) admit(ctx context.Context, t *task, firsts []claims.Claim) error {
 	if c.taken == nil || t.plan.Graph == nil {
 		for _, first := range firsts {
+			if c.meetsUnresolved {
+				if e := parse(first.Payload); !e.isResolved() {
+					t.unresolved(&e, false)
+					continue
+				}
+			}
 			t.kept.Append(first.Payload)
 		}
 		return nil

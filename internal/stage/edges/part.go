@@ -8,12 +8,11 @@ import (
 	"jgload/internal/stage/exchange"
 	"jgload/internal/stage/keymap"
 	"jgload/internal/stage/mapping"
-	"jgload/internal/stage/rejects"
 	"jgload/internal/stage/scan"
 	"jgload/internal/work"
 )
 
-// Edge is an edge between known vertices. It is reused for the next one.
+// Edge is an edge, which once Check has passed it is between known vertices. It is reused for the next one.
 type Edge struct {
 	Position   work.Position
 	From, To   keymap.Ref
@@ -21,6 +20,8 @@ type Edge struct {
 	Properties []byte // packed
 	id         []byte
 }
+
+func (e *Edge) isResolved() bool { return e.From.IsVertex() && e.To.IsVertex() }
 
 func (e *Edge) appendTo(dst []byte) []byte {
 	for _, n := range [...]uint64{uint64(e.Position), uint64(e.From), uint64(e.To), uint64(e.Label)} {
@@ -61,11 +62,11 @@ type Part struct {
 // Drain yields the edges of a part that Check has passed, and frees them. It ends early if the work must stop.
 func (p Part) Drain(ctx context.Context, space *work.Space, yield func(*Edge)) {
 	// Check leaves no edge whose end is not a vertex. One seems so only once the temporary data has failed, which space reports.
-	p.drain(ctx, space, func(*scan.Edge, rejects.Cause, keymap.Ref) {}, yield)
+	p.drain(ctx, space, func(*Edge, bool) {}, yield)
 }
 
-// unresolvedFunc takes a record with an end that is no vertex.
-type unresolvedFunc func(in *scan.Edge, end rejects.Cause, ref keymap.Ref)
+// unresolvedFunc takes a record with an end that is no vertex. A lone one has only a source.
+type unresolvedFunc func(e *Edge, lone bool)
 
 func (p Part) drain(ctx context.Context, space *work.Space, unresolved unresolvedFunc, yield func(*Edge)) {
 	const edgesPerCheck = 4096
@@ -98,21 +99,21 @@ func (p Part) join(ctx context.Context, space *work.Space, unresolved unresolved
 			if in.NewSource {
 				e.From = answers.Next(in.FromBin)
 			}
-			if in.HasTarget {
-				e.To = answers.Next(in.ToBin)
+			e.Position = in.Position
+			if !in.HasTarget {
+				if !e.From.IsVertex() {
+					unresolved(&e, true)
+				}
+				return
 			}
-			switch {
-			case !e.From.IsVertex():
-				unresolved(in, rejects.Source, e.From)
-			case !in.HasTarget:
-			case !e.To.IsVertex():
-				unresolved(in, rejects.Target, e.To)
-			default:
-				e.Position = in.Position
-				e.Label = labels[in.Label]
-				e.Properties = in.Properties
-				e.id = in.ID
+			e.To = answers.Next(in.ToBin)
+			e.Label = labels[in.Label]
+			e.Properties = in.Properties
+			e.id = in.ID
+			if e.isResolved() {
 				yield(&e)
+			} else {
+				unresolved(&e, false)
 			}
 		})
 	}

@@ -6,7 +6,6 @@ import (
 	"jgload/internal/stage/keymap"
 	"jgload/internal/stage/mapping"
 	"jgload/internal/stage/rejects"
-	"jgload/internal/stage/scan"
 	"jgload/internal/work"
 )
 
@@ -64,10 +63,14 @@ func (t *task) merge(first, second []byte, firstStand bool) ([]byte, error) {
 }
 
 // unresolved skips or rejects a record with an end that is no vertex.
-func (t *task) unresolved(in *scan.Edge, end rejects.Cause, ref keymap.Ref) {
+func (t *task) unresolved(e *Edge, lone bool) {
+	end, ref := rejects.Source, e.From
+	if ref.IsVertex() {
+		end, ref = rejects.Target, e.To
+	}
 	kind := rejects.Edge
 	skipped := &t.summary.Counts.Skipped
-	if !in.HasTarget {
+	if lone {
 		kind = rejects.Vertex
 		skipped = &t.summary.LoneSkipped
 	}
@@ -90,7 +93,7 @@ func (t *task) unresolved(in *scan.Edge, end rejects.Cause, ref keymap.Ref) {
 	default:
 		violation = rules.StaticEnd
 	}
-	t.rejects(in.Position, kind, end, string(violation))
+	t.rejects(e.Position, kind, end, string(violation))
 }
 
 var missingEnd = rules.MissingEnd("the input") + "; load its vertex first, or choose --on-missing-vertex create or skip"

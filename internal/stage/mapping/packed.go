@@ -85,7 +85,7 @@ func (p *Packer) Pack(dst []byte, file *File, record *format.Record) ([]byte, er
 	keySlot := -1
 	if isVertex {
 		keySlot = file.KeySlotOf(record.KeyColumn)
-		dst, err = p.append(dst, keySlot, &record.Key)
+		dst, err = p.append(dst, record, keySlot, &record.Key)
 		if err != nil {
 			return dst, err
 		}
@@ -95,7 +95,7 @@ func (p *Packer) Pack(dst []byte, file *File, record *format.Record) ([]byte, er
 	for i := 0; i < len(record.Properties); i++ {
 		property := &record.Properties[i]
 		slot := file.Slots[property.Column]
-		dst, err = p.append(dst, slot, &property.Value)
+		dst, err = p.append(dst, record, slot, &property.Value)
 		if err != nil {
 			return dst, err
 		}
@@ -104,7 +104,7 @@ func (p *Packer) Pack(dst []byte, file *File, record *format.Record) ([]byte, er
 		if !file.hasMeta {
 			continue
 		}
-		count, err := p.packMeta(file, record.Properties[i+1:])
+		count, err := p.packMeta(file, record, record.Properties[i+1:])
 		if err != nil {
 			return dst, err
 		}
@@ -127,11 +127,11 @@ func (p *Packer) Pack(dst []byte, file *File, record *format.Record) ([]byte, er
 }
 
 // packMeta packs the meta-properties with which some properties start, and returns their number.
-func (p *Packer) packMeta(file *File, properties []format.Property) (count int, err error) {
+func (p *Packer) packMeta(file *File, record *format.Record, properties []format.Property) (count int, err error) {
 	p.meta = p.meta[:0]
 	for count < len(properties) && file.Columns[properties[count].Column].On == format.OnProperty {
 		meta := &properties[count]
-		p.meta, err = p.append(p.meta, file.Slots[meta.Column], &meta.Value)
+		p.meta, err = p.append(p.meta, record, file.Slots[meta.Column], &meta.Value)
 		if err != nil {
 			return count, err
 		}
@@ -140,14 +140,14 @@ func (p *Packer) packMeta(file *File, properties []format.Property) (count int, 
 	return count, nil
 }
 
-func (p *Packer) append(dst []byte, number int, value *janus.Value) ([]byte, error) {
+func (p *Packer) append(dst []byte, record *format.Record, number int, value *janus.Value) ([]byte, error) {
 	slot := p.mapping.Slots[number]
 	if slot.unknown != nil {
 		return dst, slot.unknown
 	}
 	slot.flags |= hasValue
 	// Nearly every value is too short to need a long length, or to meet a limit.
-	if len(value.Bytes) < 0x40 && number < 0x80 && (slot.Key == nil || slot.Key.SortWidth == 0) {
+	if len(value.Bytes) < 0x40 && number < 0x80 && (slot.Key == nil || slot.Key.SortWidth == 0) && !value.IsShape() {
 		start := len(dst) + 2
 		dst = janus.AppendValue(append(dst, byte(number), 0), value)
 		dst[start-1] = byte(len(dst) - start)
@@ -159,15 +159,38 @@ func (p *Packer) append(dst []byte, number int, value *janus.Value) ([]byte, err
 			return dst, err
 		}
 	}
+	if value.IsShape() {
+		if err := slot.checkShape(record, p.value); err != nil {
+			return dst, err
+		}
+	}
 	return AppendProperty(dst, number, p.value), nil
 }
 
 // CheckKey tells whether a key, in its bare form, can be stored.
 func (m *Mapping) CheckKey(slot int, key *janus.Value, bare []byte) error {
+	if key.IsShape() {
+		return rules.CheckShape(m.Slots[slot].Key, true, "", nil, bare)
+	}
 	if key.Type != schema.String || len(key.Bytes) < 0x40 && bytes.IndexByte(key.Bytes, 0) < 0 {
 		return nil
 	}
 	return m.Slots[slot].checkString(key.Bytes, bare, true)
+}
+
+// checkShape applies the limits on a Geoshape that is no point, and notes one that no SET could hold.
+func (s *Slot) checkShape(record *format.Record, bare []byte) error {
+	on := "EDGE"
+	if record.Kind == parsers.Vertex {
+		on = "VERTEX"
+	}
+	if err := rules.CheckShape(s.Key, s.Space != nil || s.Cardinality == schema.Set, on, record.Label, bare); err != nil {
+		return fmt.Errorf("column %q: %w", s.Name, err)
+	}
+	if rules.CheckShape(nil, true, on, nil, bare) != nil {
+		s.flags |= hasLongValue
+	}
+	return nil
 }
 
 // checkString applies the limits on a String, and notes one that no SET could hold.

@@ -85,7 +85,7 @@ func writeCSV(ctx context.Context, space *work.Space, g Graph, to Output, d *dia
 		t := newTable(d, &of.Header, text)
 		out.Write(t.header())
 		return of.Each(ctx, space, in, func(r *archive.Record, _ []byte) error {
-			if err := t.fillRows(ctx, r); err != nil {
+			if err := t.fillRows(r); err != nil {
 				return err
 			}
 			_, err := out.Write(t.rows)
@@ -130,7 +130,7 @@ func (t *table) header() []byte {
 }
 
 // fillRows makes the rows of one element.
-func (t *table) fillRows(ctx context.Context, r *archive.Record) error {
+func (t *table) fillRows(r *archive.Record) error {
 	for _, key := range t.columns {
 		t.values[key] = t.values[key][:0]
 	}
@@ -145,14 +145,14 @@ func (t *table) fillRows(ctx context.Context, r *archive.Record) error {
 	}
 	t.rows = t.rows[:0]
 	for row := range rows {
-		if err := t.addRow(ctx, r, row); err != nil {
+		if err := t.addRow(r, row); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-func (t *table) addRow(ctx context.Context, r *archive.Record, row int) error {
+func (t *table) addRow(r *archive.Record, row int) error {
 	if !t.of.Edges || t.dialect.edgeIDs {
 		t.addID(r.ID)
 	}
@@ -170,7 +170,7 @@ func (t *table) addRow(ctx context.Context, r *archive.Record, row int) error {
 		if !t.dialect.arrays {
 			values = values[row : row+1]
 		}
-		if err := t.fillField(ctx, r, &t.of.Keys[key], values); err != nil {
+		if err := t.fillField(r, &t.of.Keys[key], values); err != nil {
 			return err
 		}
 		t.rows = appendField(t.rows, t.field)
@@ -181,7 +181,7 @@ func (t *table) addRow(ctx context.Context, r *archive.Record, row int) error {
 
 func (t *table) addID(id uint64) { t.rows = append(strconv.AppendUint(t.rows, id, 10), ',') }
 
-func (t *table) fillField(ctx context.Context, r *archive.Record, key *archive.Key, values [][]byte) (err error) {
+func (t *table) fillField(r *archive.Record, key *archive.Key, values [][]byte) (err error) {
 	isArray := t.dialect.arrays && !t.of.Edges && key.Cardinality != schema.Single
 	t.field = t.field[:0]
 	for i, bare := range values {
@@ -189,7 +189,7 @@ func (t *table) fillField(ctx context.Context, r *archive.Record, key *archive.K
 			t.field = append(t.field, arrayMark)
 		}
 		start := len(t.field)
-		t.field, err = t.speller.appendText(ctx, t.field, key, bare)
+		t.field, err = t.speller.appendText(t.field, key, bare)
 		switch {
 		case err != nil:
 			return err

@@ -54,7 +54,7 @@ func writeGraphSON(ctx context.Context, space *work.Space, g Graph, to Output) e
 	return to.Folder.Add(archive.DataDir+"/graph.json", func(out *bufio.Writer) error {
 		l := &lines{vertices: &g.Vertices.Header, edges: &g.Edges.Header, speller: text}
 		for piece := range pieces.Sorted {
-			l.add(ctx, piece)
+			l.add(piece)
 			if err := cmp.Or(l.err, context.Cause(ctx)); err != nil {
 				return err
 			}
@@ -134,7 +134,7 @@ func (l *lines) endLine() {
 	}
 }
 
-func (l *lines) add(ctx context.Context, piece []byte) {
+func (l *lines) add(piece []byte) {
 	role := piece[8]
 	of := l.edges
 	if role == ownRole {
@@ -147,14 +147,14 @@ func (l *lines) add(ctx context.Context, piece []byte) {
 	if role == ownRole {
 		l.endLine()
 		l.isOpen = true
-		l.putVertex(ctx, &l.record)
+		l.putVertex(&l.record)
 	} else {
-		l.putEdge(ctx, &l.record, role)
+		l.putEdge(&l.record, role)
 	}
 	l.role = role
 }
 
-func (l *lines) putEdge(ctx context.Context, r *archive.Record, role byte) {
+func (l *lines) putEdge(r *archive.Record, role byte) {
 	switch {
 	case role != l.role:
 		l.endEdges()
@@ -175,12 +175,12 @@ func (l *lines) putEdge(ctx context.Context, r *archive.Record, role byte) {
 	} else {
 		l.putID(`,"inV":`, r.To)
 	}
-	l.putProperties(ctx, r.Values)
+	l.putProperties(r.Values)
 	l.put("}")
 }
 
 // putVertex relies on a key's values being next to each other, as their cells were.
-func (l *lines) putVertex(ctx context.Context, r *archive.Record) {
+func (l *lines) putVertex(r *archive.Record) {
 	l.putID(`{"id":`, r.ID)
 	l.put(`,"label":`)
 	l.putString(l.vertices.Labels[r.Label])
@@ -199,8 +199,8 @@ func (l *lines) putVertex(ctx context.Context, r *archive.Record) {
 		l.properties++
 		l.putID(`{"id":`, l.properties)
 		l.put(`,"value":`)
-		l.putValue(ctx, values[0])
-		l.putProperties(ctx, values[1:end])
+		l.putValue(values[0])
+		l.putProperties(values[1:end])
 		values = values[end:]
 		switch {
 		case len(values) == 0:
@@ -214,13 +214,13 @@ func (l *lines) putVertex(ctx context.Context, r *archive.Record) {
 	l.put("}")
 }
 
-func (l *lines) putProperties(ctx context.Context, values []archive.Value) {
+func (l *lines) putProperties(values []archive.Value) {
 	before := `,"properties":{`
 	for _, v := range values {
 		l.put(before)
 		l.putString(l.vertices.Keys[v.Key].Name)
 		l.put(":")
-		l.putValue(ctx, v)
+		l.putValue(v)
 		before = ","
 	}
 	if len(values) > 0 {
@@ -228,14 +228,14 @@ func (l *lines) putProperties(ctx context.Context, values []archive.Value) {
 	}
 }
 
-func (l *lines) putValue(ctx context.Context, v archive.Value) {
+func (l *lines) putValue(v archive.Value) {
 	key := &l.vertices.Keys[v.Key]
 	var err error
 	if key.Type == schema.Date {
 		date, _ := janus.ReadValue(key.Type, v.Bare)
 		l.text = strconv.AppendInt(l.text[:0], date.Int, 10)
 	} else {
-		l.text, err = l.speller.appendText(ctx, l.text[:0], key, v.Bare)
+		l.text, err = l.speller.appendText(l.text[:0], key, v.Bare)
 	}
 	if err != nil {
 		l.err = cmp.Or(l.err, err)

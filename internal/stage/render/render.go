@@ -22,8 +22,6 @@ type Graph struct{ Vertices, Edges *extract.Elements }
 // Output is where it goes.
 type Output struct {
 	Folder *archive.Folder
-	// ShapeText spells a bare Geoshape that is no point.
-	ShapeText func(ctx context.Context, bare []byte) (string, error)
 	// Notice hears once of each kind of thing that the format cannot hold.
 	Notice func(string)
 }

@@ -1,7 +1,6 @@
 package render
 
 import (
-	"context"
 	"fmt"
 	"math"
 	"strconv"
@@ -39,7 +38,7 @@ func (s *speller) noticeStrings(keys []archive.Key, format string, lacks func(sc
 }
 
 // appendText appends a value as Java reads it: a time in ISO 8601, and a Geoshape as well-known text.
-func (s *speller) appendText(ctx context.Context, dst []byte, key *archive.Key, bare []byte) ([]byte, error) {
+func (s *speller) appendText(dst []byte, key *archive.Key, bare []byte) ([]byte, error) {
 	v, exact := janus.ReadValue(key.Type, bare)
 	switch key.Type {
 	case schema.String, schema.Character:
@@ -63,21 +62,13 @@ func (s *speller) appendText(ctx context.Context, dst []byte, key *archive.Key, 
 	case schema.UUID:
 		return append(dst, janus.Text(key.Type, bare)...), nil
 	case schema.Geoshape:
-		if !exact {
-			return s.appendShape(ctx, dst, key, bare)
+		text, err := janus.AppendShapeText(dst, bare)
+		if err != nil {
+			return nil, fmt.Errorf("reading a shape of %q: %w", key.Name, err)
 		}
-		return fmt.Appendf(dst, "POINT (%s %s)", strconv.FormatFloat(v.Lon, 'f', -1, 64), strconv.FormatFloat(v.Float, 'f', -1, 64)), nil
+		return text, nil
 	}
 	return strconv.AppendInt(dst, v.Int, 10), nil
-}
-
-// appendShape asks the server, whose geometry library made the bytes.
-func (s *speller) appendShape(ctx context.Context, dst []byte, key *archive.Key, bare []byte) ([]byte, error) {
-	text, err := s.to.ShapeText(ctx, bare)
-	if err != nil {
-		return nil, fmt.Errorf("having JanusGraph Server spell a shape of %q: %w", key.Name, err)
-	}
-	return append(dst, text...), nil
 }
 
 func appendFloat(dst []byte, f float64, bits int) []byte {

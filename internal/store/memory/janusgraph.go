@@ -81,8 +81,6 @@ func describeRelation(r *janus.Relation) string {
 	return line
 }
 
-func (reference) ShapeText(context.Context, []byte) (string, error) { return "", errNeedsServer }
-
 // variables implements store.Variables.
 type variables struct{ *connection }
 

@@ -2,7 +2,6 @@ package server
 
 import (
 	"context"
-	"encoding/base64"
 	"encoding/json"
 	"fmt"
 	"slices"
@@ -93,14 +92,4 @@ func (r reference) ReadVertices(ctx context.Context, ids []uint64) (vertices map
 		return nil, fmt.Errorf("reading a sample through JanusGraph: %w", err)
 	}
 	return vertices, nil
-}
-
-const shapeScript = `graph.dataSerializer.readObjectNotNull(
-  org.janusgraph.diskstorage.util.StaticArrayBuffer.of(Base64.decoder.decode(shape as String)).asReadBuffer(), Geoshape).toString()`
-
-func (r reference) ShapeText(ctx context.Context, bare []byte) (string, error) {
-	ctx, cancel := context.WithTimeout(ctx, time.Minute)
-	defer cancel()
-	answers, err := r.client.Submit(ctx, shapeScript, map[string]any{"shape": base64.StdEncoding.EncodeToString(bare)}, gremlin.AnySize())
-	return fmt.Sprint(answers...), err
 }

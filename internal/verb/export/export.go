@@ -104,7 +104,7 @@ func export(ctx context.Context, run *job.Run, opt Options, folder *archive.Fold
 		return Result{}, err
 	}
 	result.Format = opt.Format
-	to := render.Output{Folder: folder, ShapeText: g.Reference.ShapeText, Notice: run.Notice}
+	to := render.Output{Folder: folder, Notice: run.Notice}
 	result.Bytes, err = writeFiles(ctx, run, render.Graph{Vertices: scanned.Vertices, Edges: scanned.Edges}, head, opt, to)
 	return result, err
 }
