@@ -18,7 +18,7 @@ const mainFlags, otherFlags = "Main flags", "Other flags"
 var flagGroups = []struct{ title, flags string }{
 	{"Input", "points adjacency edge-list vertex-list nodes relationships mysql"},
 	{"Position and snapshots", "start resnapshot replaces name"},
-	{"Labels and properties", "schema no-infer key columns edge-columns vertex-label edge-label undirected rename"},
+	{"Labels and properties", "schema no-infer key label-column columns edge-columns vertex-label edge-label undirected rename"},
 	{"Reading values", "types lossy delimiter quote backslash-escapes encoding null decimal-comma date-format time-zone trust-pipes"},
 	{"Reading neo4j-admin's files", `id-type composite-ids array-delimiter ignore-extra-columns ignore-empty-strings
 		trim-strings skip-bad-relationships skip-duplicate-nodes`},

@@ -25,12 +25,13 @@ type Chunk struct {
 // Plan is how the chunks of one file are parsed. It does not change while they are in use.
 type Plan struct {
 	Types
-	Grammar    Grammar
-	Notation   value.Notation
-	Transcoded bool
-	EdgeLabel  []byte      // of the edges that have none
-	Undirected bool        // each edge is followed by its reverse
-	WholeKeys  []KeyColumn // those in which the key 1.0 is read as 1
+	Grammar     Grammar
+	Notation    value.Notation
+	Transcoded  bool
+	EdgeLabel   []byte      // of the edges that have none
+	VertexLabel []byte      // of the vertices that have none, unless that is the default
+	Undirected  bool        // each edge is followed by its reverse
+	WholeKeys   []KeyColumn // those in which the key 1.0 is read as 1
 }
 
 // Parse calls yield for each record, good or bad, in order. yield must not change the record, nor keep anything that
@@ -44,6 +45,9 @@ func (c *Chunk) Parse(yield func(*Record)) {
 	}
 	if len(c.Plan.WholeKeys) > 0 {
 		yield = withWholeKeys(c.Plan.WholeKeys, yield)
+	}
+	if c.Plan.VertexLabel != nil {
+		yield = withVertexLabel(c.Plan.VertexLabel, yield)
 	}
 	_, isText := c.Plan.Grammar.(Cutter)
 	p := &c.parser
@@ -77,6 +81,15 @@ func YieldBothWays(yield func(*Record), r *Record) {
 		r.From, r.To = r.To, r.From
 		yield(r)
 		r.From, r.To = r.To, r.From
+	}
+}
+
+func withVertexLabel(label []byte, yield func(*Record)) func(*Record) {
+	return func(r *Record) {
+		if r.Kind == parsers.Vertex && len(r.Label) == 0 {
+			r.Label = label
+		}
+		yield(r)
 	}
 }
 

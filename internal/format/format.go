@@ -33,6 +33,7 @@ type Source struct {
 	Options  parsers.Options
 	Encoding encoding.Encoding // that the options name; nil for UTF-8
 	Ordinal  int               // among the job's files
+	Tables   any               // the *plain.Job that the job's files share
 	Previous Grammar           // of the input's previous file, if it has one
 	// Partition has the columns that the file's folders give it.
 	Partition Partition
@@ -87,6 +88,8 @@ type Body struct {
 	Transcoded bool              // the text has U+FFFD for bytes that the encoding does not allow
 	LineEnd    byte
 	PlainSize  int64 // of the whole file, decompressed; an estimate
+	// DecimalComma says that the first rows have numbers such as 1,5.
+	DecimalComma bool
 }
 
 // Position is a place in a file's text.

@@ -16,8 +16,12 @@ type Head struct {
 	Dialect Dialect
 }
 
-// NewHead starts with the likeliest delimiter.
+// NewHead starts with the likeliest delimiter, which is the one in Excel's line sep=; unless the user named one.
 func NewHead(h *format.Head) *Head {
+	first, _ := format.CutLine(h.Text[:min(len(h.Text), 16)], h.LineEnd)
+	if hint, ok := bytes.CutPrefix(first, []byte("sep=")); ok && len(hint) == 1 && len(h.Delimiters) > 1 && hint[0] != h.Delimiters[0] {
+		h.Delimiters = slices.Concat(hint, h.Delimiters)
+	}
 	return &Head{h, Dialect{LineEnd: h.LineEnd, Delimiter: h.Delimiters[0], quote: h.Quote, backslash: h.Backslash}}
 }
 
@@ -173,6 +177,7 @@ func (h *Head) Finish(t *Table, as parsers.Format, columns []format.Column) form
 		h.Noticef(h.Start.Line, "rows end with a delimiter; the empty fields after the last column are ignored")
 	}
 	h.LearnShortRows(t)
+	h.DecimalComma = h.hasDecimalCommas(t, columns)
 	return format.Layout{
 		Format: as, Grammar: t, Body: h.Body,
 		Vertices: t.Kind == parsers.Vertex, Edges: t.Kind == parsers.Edge, Columns: columns,

@@ -119,3 +119,6 @@ func (t *Table) WatchFor(words ...string) {
 		}
 	}
 }
+
+// Watches is a quick test, which passes each word that WatchFor was given, in any case.
+func (t *Table) Watches(text []byte) bool { return len(text) > 0 && t.unusual.mayHave(text) }

@@ -62,7 +62,7 @@ func (h *Head) LearnShortRows(t *Table) {
 
 // fillShortRow adds empty fields to a row that ends early, or says why it is no such row.
 func (t *Table) fillShortRow(fields []Field, row []byte) ([]Field, error) {
-	if !t.short.allowed || slices.ContainsFunc(t.Cells[len(fields):], Cell.isKey) || t.hasOtherDelimiter(fields, row) {
+	if !t.short.allowed || slices.ContainsFunc(t.Cells[len(fields):], Cell.IsKey) || t.hasOtherDelimiter(fields, row) {
 		return nil, t.CountError(len(fields), row)
 	}
 	if !t.startsAsOthers(fields) {
@@ -73,7 +73,8 @@ func (t *Table) fillShortRow(fields []Field, row []byte) ([]Field, error) {
 	return append(fields, make([]Field, t.Named-len(fields))...), nil
 }
 
-func (c Cell) isKey() bool {
+// IsKey reports whether the cell names a vertex or an edge, so that no row may leave it out.
+func (c Cell) IsKey() bool {
 	return c.Role == RoleKey || c.Role == RoleFrom || c.Role == RoleTo || c.Role == RoleEdgeID
 }
 

@@ -5,6 +5,7 @@ import (
 	"regexp"
 	"slices"
 
+	"jgload/internal/format/csv"
 	"jgload/parsers"
 )
 
@@ -131,16 +132,19 @@ func (c *columns) guessID() (keys, error) {
 	return keys{}, c.noKeys()
 }
 
+// maxIndexLevels is how many columns an index may have.
+const maxIndexLevels = 8
+
 // isIndex reports whether a column is where, or is named as, pandas and R write their index.
 func (c *columns) isIndex(column int) bool {
 	if column >= len(c.Names) {
 		return false
 	}
-	isLeading := !slices.ContainsFunc(c.Names[:column+1], func(name string) bool { return name != "" })
+	isLeading := column < maxIndexLevels && csv.CountFilled(c.Names[:column+1]) == 0
 	return isLeading || isIndexName(c.Names[column])
 }
 
 func (c *columns) noKeys() error {
 	return fmt.Errorf("found the columns %s\nexpected one called id for vertices, or source and target for edges\n"+
-		"rename them, or run jgload init FILES, which writes a job file in which you can say which is which", listNames(c.Names))
+		"rename them, or run jgload init FILES, which writes a job file in which you can say which is which", ListNames(c.Names))
 }

@@ -11,7 +11,7 @@ import (
 )
 
 // nameNoise is what the spellings of one name differ in, beside case.
-var nameNoise = strings.NewReplacer("_", "", "-", "", " ", "", ".", "", "~", "", ":", "", `"`, "", "\r", "", "\n", "", "\u00a0", "")
+var nameNoise = strings.NewReplacer("_", "", "-", "", " ", "", ".", "", "~", "", ":", "", "#", "", `"`, "", "\r", "", "\n", "", "\u00a0", "")
 
 // fold makes one word of FromNodeId, from_node_id and "From Node ID".
 func fold(name string) string { return nameNoise.Replace(strings.ToLower(name)) }

@@ -19,6 +19,8 @@ type Shape struct {
 	Fields []Field // one for each of the sample's names
 	// Summary is the line that tells the user, for Layout.Mapping.
 	Summary string
+
+	captions int // the field whose labels turned out to be captions, or -1
 }
 
 // Field is what one column of a table is to its record.
@@ -40,14 +42,20 @@ func (s *Shape) Index(role csv.Role) int {
 }
 
 // Understand decides what the columns of a table mean. It reads nothing: the source gives it the options, and takes its
-// notices. A table that was given as an edge list or as point CSV has that kind of record.
+// notices. A table that was given as an edge list or as point CSV has that kind of record. The parts of a table
+// are understood alike, with the help of the source's Job.
 func Understand(src *format.Source, sample Sample) (*Shape, error) {
+	job := jobOf(src)
+	parts := job.familyOf(src, sample.Names)
 	c := newColumns(sample)
-	k, err := c.findKeys(src.Input.Format)
+	k, err := parts.findKeys(c, src.Input.Format)
 	if err != nil {
 		return nil, src.Errorf(sample.Line, "%w", err)
 	}
-	s := &Shape{Kind: parsers.Vertex}
+	if k.guessed && job.guess == nil {
+		job.guess = src.Errorf(sample.Line, "%w", c.noKeys())
+	}
+	s := &Shape{Kind: parsers.Vertex, captions: -1}
 	if k.id < 0 {
 		s.Kind = parsers.Edge
 	}
@@ -55,17 +63,20 @@ func Understand(src *format.Source, sample Sample) (*Shape, error) {
 	if err != nil {
 		return nil, src.Errorf(sample.Line, "%w", err)
 	}
-	captions := -1
+	job.hasLabelColumn = job.hasLabelColumn || chosen
 	if label >= 0 && !chosen {
-		var t tally
-		t.add(c, label, k)
-		if c.areCaptions(&t, s.Kind) {
-			captions, label = label, -1
+		if !job.settled && parts.wantsLabels() {
+			parts.labels.add(c, label, k)
+			parts.captions = c.areCaptions(&parts.labels, s.Kind)
+		}
+		parts.parts[parts.captions] = append(parts.parts[parts.captions], src.Ordinal)
+		if parts.captions {
+			s.captions, label = label, -1
 		}
 	}
 	s.Fields = c.fields(k, label)
 	s.nameProperties()
-	s.Summary = s.summarise(captions)
+	s.Summary = s.summarise()
 	if s.Kind == parsers.Edge && !src.Options.Undirected && c.saysUndirected() {
 		src.Noticef(sample.Line, "the column Type says Undirected, but each row is loaded as one edge from its source to its target; "+
 			"--undirected loads every row in both directions")
@@ -141,8 +152,7 @@ func (s *Shape) nameProperties() {
 	}
 }
 
-// summarise takes the field whose labels turned out to be captions, or -1.
-func (s *Shape) summarise(captions int) string {
+func (s *Shape) summarise() string {
 	var line string
 	if s.Kind == parsers.Edge {
 		line = fmt.Sprintf("edges from %s to %s", s.title(s.Index(csv.RoleFrom)), s.title(s.Index(csv.RoleTo)))
@@ -158,17 +168,17 @@ func (s *Shape) summarise(captions int) string {
 			properties = append(properties, f.Column.Name)
 		}
 		switch {
-		case i == captions:
+		case i == s.captions:
 			remarks = append(remarks, fmt.Sprintf("most values of %s differ, so it is the property %s (--label-column %[1]s makes it the label)",
 				s.title(i), f.Column.Name))
 		case f.Role == csv.RoleIgnored:
-			remarks = append(remarks, s.title(i)+" is an index, and is left out")
+			remarks = append(remarks, s.title(i)+" is left out")
 		case f.IsProperty() && f.Column.Name != bareName(f.Name):
 			remarks = append(remarks, fmt.Sprintf("column %d is stored as %s", i+1, showName(f.Column.Name)))
 		}
 	}
 	if len(properties) > 0 {
-		line += "; properties: " + listNames(properties)
+		line += "; properties: " + ListNames(properties)
 	}
 	return strings.Join(slices.Insert(remarks[:min(len(remarks), maxListed)], 0, line), "; ")
 }
@@ -184,7 +194,8 @@ func (s *Shape) title(field int) string {
 // maxListed is how many names a message lists.
 const maxListed = 20
 
-func listNames(names []string) string {
+// ListNames puts the names of columns in a message.
+func ListNames(names []string) string {
 	var shown []string
 	for _, name := range names[:min(len(names), maxListed)] {
 		shown = append(shown, showName(name))

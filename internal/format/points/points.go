@@ -1,8 +1,7 @@
-// Package points reads point CSV: a key, a label and values, one vertex to a row.
+// Package points reads point CSV: a key, a label and values, one vertex to a row. A file with a header is a plain table.
 package points
 
 import (
-	"bytes"
 	"context"
 	"fmt"
 	"slices"
@@ -10,6 +9,7 @@ import (
 
 	"jgload/internal/format"
 	"jgload/internal/format/csv"
+	"jgload/internal/format/plain"
 	"jgload/internal/format/value"
 	"jgload/parsers"
 )
@@ -20,96 +20,85 @@ func Inspect(ctx context.Context, src *format.Source) (format.Layout, error) {
 	if err != nil {
 		return format.Layout{}, err
 	}
-	var t *csv.Table
-	var names valueNames
-	if header, d := h.FindHeader(startsWithIDAndLabel); header >= 0 {
-		h.Dialect = d
-		t, names, err = startWithHeader(h, header, src.Options)
-	} else {
-		t, names, err = startWithoutHeader(h, src.Options)
+	if header := plain.FindHeader(h.Head, parsers.Points); header != nil && isHeader(header, src.Options) {
+		return header.Inspect(ctx, src)
 	}
+	fields, origin, err := nameValues(src.Options)
 	if err != nil {
 		return format.Layout{}, err
 	}
-	t.IsHeader = isHeader
-	t.Cells = []csv.Cell{{Name: "id", Role: csv.RoleKey}, {Name: "label", Role: csv.RoleLabel}}
+	if origin == "" && len(h.Lines) > 0 {
+		return format.Layout{}, format.Usagef("%s: the value columns have no names; give --columns a,b,..., "+
+			"or a header line with id, label and their names, or --schema with the property keys in column order; "+
+			"a file of ids alone is a --vertex-list", h.Path)
+	}
+	t := startTable(h, fields)
 	var columns format.Columns
 	mapping := []string{"1=id", "2=label"}
-	for i, name := range names.list {
-		name = strings.TrimSpace(name)
-		switch {
-		case name == "":
+	for i, f := range fields {
+		if !f.IsProperty() {
 			t.Cells = append(t.Cells, csv.Cell{})
-		case t.AddColumn(&columns, format.Column{Name: name}, csv.RoleValue):
-			mapping = append(mapping, fmt.Sprintf("%d=%s", i+3, name))
-		case names.line > 0:
-			return format.Layout{}, h.Errorf(names.line, "column %d: the header names %q twice", i+3, name)
-		default:
-			return format.Layout{}, format.Usagef("%s names %q twice", names.origin, name)
+			continue
 		}
+		t.AddColumn(&columns, f.Column, f.Role)
+		mapping = append(mapping, fmt.Sprintf("%d=%s", i+3, f.Name))
 	}
 	layout := h.Finish(t, parsers.Points, columns.List)
-	layout.Mapping = fmt.Sprintf("columns from %s: %s", names.origin, strings.Join(mapping, ", "))
-	if names.list == nil {
+	layout.Mapping = fmt.Sprintf("columns from %s: %s", origin, strings.Join(mapping, ", "))
+	if origin == "" {
 		layout.Mapping = "no columns: the file is empty"
 	}
 	return layout, nil
 }
 
-// valueNames are those of the value columns.
-type valueNames struct {
-	list   []string
-	origin string
-	line   int64 // if they come from the header
+// isHeader tells a header from a record that has a value such as "id", where the options name the columns.
+func isHeader(header *plain.Header, opt parsers.Options) bool {
+	known := slices.Concat(opt.Columns, opt.SchemaColumns)
+	names := header.Names()
+	if csv.ContainsFold(names, "label") || len(opt.Columns) == 0 && opt.SchemaColumns == nil {
+		return true
+	}
+	return header.IsFirstLine() && slices.ContainsFunc(names, func(name string) bool {
+		return !strings.EqualFold(name, "id") && slices.Contains(known, name)
+	})
 }
 
-func startWithHeader(h *csv.Head, header int, opt parsers.Options) (*csv.Table, valueNames, error) {
-	t, _, err := h.StartTable(header) // records above the header stay records
-	if err != nil {
-		return nil, valueNames{}, err
+// nameValues returns the fields after the label, and where their names come from, if from anywhere.
+func nameValues(opt parsers.Options) (fields []plain.Field, origin string, err error) {
+	if len(opt.Columns) > 0 {
+		fields, err = plain.NamedFields(opt.Columns, parsers.Vertex)
+		if err != nil {
+			return nil, "", format.Usagef("--columns: %v", err)
+		}
+		return fields, "--columns", nil
 	}
-	line := h.Lines[header].Start.Line
-	if len(opt.Columns) == 0 {
-		return t, valueNames{list: t.Header[2:], origin: "the header", line: line}, nil
+	if opt.SchemaColumns == nil {
+		return nil, "", nil
 	}
-	if !slices.Equal(opt.Columns, t.Header[2:]) {
-		h.Noticef(line, "--columns replaces the header's names: %s", strings.Join(t.Header[2:], ", "))
+	for _, name := range opt.SchemaColumns {
+		fields = append(fields, plain.Field{Name: name, Role: csv.RoleValue, Column: format.Column{Name: name}})
 	}
-	return t, valueNames{list: opt.Columns, origin: "--columns"}, nil
+	return fields, "the schema file", nil
 }
 
-func startWithoutHeader(h *csv.Head, opt parsers.Options) (*csv.Table, valueNames, error) {
-	names := valueNames{list: opt.Columns, origin: "--columns"}
-	if len(opt.Columns) == 0 {
-		names = valueNames{list: opt.SchemaColumns, origin: "the schema file"}
+// startTable returns a table that has the cells of the id and the label.
+func startTable(h *csv.Head, values []plain.Field) *csv.Table {
+	names := []string{"id", "label"}
+	for _, f := range values {
+		names = append(names, f.Name)
 	}
-	if i, _ := h.FindHeader(hasIDAndLabel); i == 0 {
-		return nil, names, h.Errorf(h.Start.Line, "header: found %s, expected id and label as the first two columns",
-			format.Show(h.Lines[0].Text))
-	}
-	if names.list == nil && len(h.Lines) > 0 {
-		return nil, names, format.Usagef("%s: the value columns have no names; give --columns a,b,..., "+
-			"or a header line that starts with id,label, or --schema with the property keys in column order; "+
-			"a file of ids alone is a --vertex-list", h.Path)
-	}
-	h.Dialect.Delimiter = h.DelimiterForWidth(2 + len(names.list))
-	t := csv.NewTable(h.Dialect, append([]string{"id", "label"}, names.list...))
-	h.NoticeComment(func(line []byte) bool { return len(t.Names(line)) == len(t.Header) })
+	h.Dialect.Delimiter = h.DelimiterForWidth(len(names))
+	t := csv.NewTable(h.Dialect, names)
+	t.IsHeader = startsWithIDAndLabel
+	t.Cells = []csv.Cell{{Name: "id", Role: csv.RoleKey}, {Name: "label", Role: csv.RoleLabel}}
+	h.NoticeComment(func(line []byte) bool { return len(t.Names(line)) == len(names) })
 	if len(h.Lines) > 1 && t.FilledFields(h.Lines[0].Text) == 1 && t.FilledFields(h.Lines[1].Text) > 1 {
 		h.Noticef(h.Start.Line, "%s is read as a vertex; if it is a title, start it with #", format.Show(h.Lines[0].Text))
 	}
-	return t, names, nil
+	return t
 }
 
-func startsWithIDAndLabel(names []string) bool {
-	return len(names) >= 2 && strings.EqualFold(names[0], "id") && strings.EqualFold(names[1], "label")
-}
-
-func hasIDAndLabel(names []string) bool {
-	return csv.ContainsFold(names, "id") && csv.ContainsFold(names, "label")
-}
-
-func isHeader(fields []csv.Field) bool {
+func startsWithIDAndLabel(fields []csv.Field) bool {
 	return len(fields) >= 2 &&
-		bytes.EqualFold(value.TrimSpace(fields[0].Text), []byte("id")) && bytes.EqualFold(value.TrimSpace(fields[1].Text), []byte("label"))
+		value.IsAnyOf(value.TrimSpace(fields[0].Text), "id") && value.IsAnyOf(value.TrimSpace(fields[1].Text), "label")
 }

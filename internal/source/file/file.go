@@ -10,6 +10,7 @@ import (
 
 	"jgload/internal/format"
 	"jgload/internal/format/value"
+	"jgload/internal/janus"
 	"jgload/internal/source/file/location"
 	"jgload/parsers"
 	"jgload/schema"
@@ -74,6 +75,10 @@ func (f *File) plan() *format.Plan {
 	if f.options.EdgeLabel != "" {
 		plan.EdgeLabel = []byte(f.options.EdgeLabel)
 	}
+	if label := f.options.VertexLabel; f.Format == parsers.Table && f.Vertices && label != "" && label != janus.DefaultLabel {
+		plan.VertexLabel = []byte(label)
+	}
+	plan.Notation.DecimalComma = plan.Notation.DecimalComma || f.layout.Body.DecimalComma
 	if f.layout.OwnNumbers {
 		plan.Notation.DecimalComma = false
 		plan.Notation.OwnNumbers = true

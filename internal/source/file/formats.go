@@ -15,6 +15,7 @@ import (
 	"jgload/internal/format/mapped"
 	"jgload/internal/format/neo4j"
 	"jgload/internal/format/neptune"
+	"jgload/internal/format/plain"
 	"jgload/internal/format/points"
 	"jgload/internal/format/supplied"
 	"jgload/internal/source/file/location"
@@ -57,6 +58,7 @@ var formats = []row{
 	{format: parsers.Mapped, inspect: mapped.Inspect, ownKeys: true},
 	{format: parsers.Export, inspect: export.Inspect, ownKeys: true},
 	{format: parsers.Supplied, inspect: supplied.Inspect},
+	{format: parsers.Table, inspect: plain.Inspect, recognise: plain.Recognise, undirected: true},
 }
 
 // lookUp returns the zero row for a format that has none.

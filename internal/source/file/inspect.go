@@ -8,6 +8,7 @@ import (
 	"unicode/utf8"
 
 	"jgload/internal/format"
+	"jgload/internal/format/plain"
 	"jgload/internal/format/value"
 	"jgload/internal/source/file/location"
 	"jgload/parsers"
@@ -31,21 +32,25 @@ func Inspect(ctx context.Context, inputs []parsers.Input, opt parsers.Options) (
 // Inspect reads the head of each file, and all of a GraphSON file.
 func (n Inspector) Inspect(ctx context.Context, inputs []parsers.Input, opt parsers.Options) ([]*File, error) {
 	var files []*File
+	tables := &plain.Job{}
 	for _, in := range inputs {
-		found, err := n.inspectInput(ctx, in, opt, len(files))
+		found, err := n.inspectInput(ctx, in, opt, len(files), tables)
 		if err != nil {
 			return nil, err
 		}
 		files = append(files, found...)
 	}
-	if opt.Undirected && !slices.ContainsFunc(files, func(f *File) bool { return lookUp(f.Format).undirected }) {
+	if err := settleTables(ctx, files, tables, opt); err != nil {
+		return nil, err
+	}
+	if opt.Undirected && !slices.ContainsFunc(files, func(f *File) bool { return f.Edges && lookUp(f.Format).undirected }) {
 		return nil, format.Usagef("--undirected is for lists and plain tables of edges, GraphML, GEXF and GML, and the job has none")
 	}
 	return files, settle(files)
 }
 
 // inspectInput returns the files of one input, of which the job has a number before.
-func (n Inspector) inspectInput(ctx context.Context, in parsers.Input, job parsers.Options, before int) ([]*File, error) {
+func (n Inspector) inspectInput(ctx context.Context, in parsers.Input, job parsers.Options, before int, tables *plain.Job) ([]*File, error) {
 	objects, err := expand(ctx, &location.Finder{CopyPipe: n.CopyPipe, TempDir: n.TempDir}, in)
 	if err != nil {
 		return nil, blameUser(err)
@@ -57,7 +62,7 @@ func (n Inspector) inspectInput(ctx context.Context, in parsers.Input, job parse
 	for i, object := range objects {
 		f := &File{Path: object.Path, Archive: object.Archive, Piped: object.Piped, object: object, input: in, options: options}
 		f.needsLineEnd = mayBeCut(object) && !job.TrustPipes
-		if err := f.inspect(ctx, before+i, previous); err != nil {
+		if err := f.inspect(ctx, before+i, previous, tables); err != nil {
 			return nil, err
 		}
 		if n.Admit != nil {
@@ -73,7 +78,7 @@ func (n Inspector) inspectInput(ctx context.Context, in parsers.Input, job parse
 }
 
 // inspect checks the file's options, and fills in all that follows from its content.
-func (f *File) inspect(ctx context.Context, ordinal int, previous format.Grammar) error {
+func (f *File) inspect(ctx context.Context, ordinal int, previous format.Grammar, tables *plain.Job) error {
 	enc, err := format.LookupEncoding(f.options.Encoding)
 	if err != nil {
 		return err
@@ -90,6 +95,7 @@ func (f *File) inspect(ctx context.Context, ordinal int, previous format.Grammar
 	f.layout, err = findLayout(ctx, &format.Source{
 		Content: &content{object: f.object, empty: format.Head{Body: format.Body{Encoding: enc}, Marks: marks, Notes: notes}},
 		Notes:   notes, Size: f.object.Size, Input: f.input, Options: f.options, Encoding: enc, Ordinal: ordinal, Previous: previous,
+		Tables:    tables,
 		Partition: f.object.Partition,
 	})
 	f.Format = f.layout.Format
@@ -98,6 +104,9 @@ func (f *File) inspect(ctx context.Context, ordinal int, previous format.Grammar
 	f.Creates = f.layout.Creates
 	f.Columns = f.layout.Columns // shared, so that a format's settle reaches them
 	f.Mapping = f.layout.Mapping
+	if f.layout.Body.DecimalComma && !f.options.DecimalComma && !f.layout.OwnNumbers {
+		notes.Noticef(f.layout.Body.Start.Line, "numbers such as 1,5 are read as with --decimal-comma")
+	}
 	f.Notices = notes.Notices
 	return cmp.Or(err, checkPartition(f.object.Partition, notes))
 }

@@ -8,10 +8,12 @@ import (
 	"path/filepath"
 	"slices"
 	"strconv"
+	"strings"
 
 	"jgload/internal/format"
 	"jgload/internal/format/csv"
 	"jgload/internal/format/lists"
+	"jgload/internal/format/plain"
 	"jgload/parsers"
 )
 
@@ -28,15 +30,28 @@ func findLayout(ctx context.Context, src *format.Source) (format.Layout, error) 
 	if err != nil {
 		return format.Layout{}, err
 	}
-	csv.NewHead(h).RestoreHeader(func(names []string) bool {
-		return slices.ContainsFunc(formats, func(row row) bool { return row.isHeader != nil && row.isHeader(names) })
-	})
+	csv.NewHead(h).RestoreHeader(hasKeyword)
 	for _, row := range formats {
-		if row.recognise != nil && row.recognise(h) {
+		if row.recognise != nil && row.recognise(h) && (row.isHeader == nil || !startsAsPlainTable(h)) {
 			return row.inspect(ctx, src)
 		}
 	}
 	return format.Layout{}, unrecognised(h)
+}
+
+// hasKeyword reports whether a line could be the header of a CSV format that has words of its own.
+func hasKeyword(names []string) bool {
+	return slices.ContainsFunc(formats, func(row row) bool { return row.isHeader != nil && row.isHeader(names) })
+}
+
+// startsAsPlainTable keeps a value such as schema:id, or a column such as rdfs:label, from passing for a keyword.
+func startsAsPlainTable(h *format.Head) bool {
+	header := plain.FindHeader(h, parsers.Table)
+	if header == nil || !header.IsFirstLine() || !header.HasUsualNames() {
+		return false
+	}
+	isTerm := func(name string) bool { return strings.HasSuffix(name, ":label") && name != ":label" }
+	return !hasKeyword(slices.DeleteFunc(header.Names(), isTerm))
 }
 
 // unrecognised says what a file that has some line looks like, and how to load it.
@@ -53,10 +68,15 @@ func unrecognised(h *format.Head) error {
 		}
 		return h.Errorf(first.Start.Line, "unrecognised format: found Matrix Market, %s\n%s", format.Show(first.Text), advice)
 	}
+	found := format.Show(first.Text)
+	if names := plain.FirstNames(h); len(names) > 1 {
+		found = "the columns " + plain.ListNames(names)
+	}
 	return h.Errorf(first.Start.Line, "unrecognised format: found %s\n"+
-		"a path alone is for GraphSON, GraphML, and CSV with a header of Neptune (~id) or neo4j-admin (:ID)\n"+
+		"a table needs a header with id for vertices, or with source and target for edges\n"+
+		"for other names, jgload init FILES writes a job file in which you can say which column is which\n"+
 		"for a list, put --edge-list, --adjacency, --vertex-list or --points before the path\n"+
-		"for any other table, write a mapping in a --job file; for an unusual delimiter, give --delimiter", format.Show(first.Text))
+		"for an unusual delimiter, give --delimiter", found)
 }
 
 // commandForGenerated returns the command that loads a folder of jgload generate, if the file belongs to one.

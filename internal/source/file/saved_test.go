@@ -109,6 +109,8 @@ func TestFilesAsPeopleSaveThem(t *testing.T) {
 	}{
 		{"points", parsers.Points, "1,P,Zoë,5\n2,Q,,\n", points},
 		{"points with a header", parsers.Points, "id,label,s,long\n1,P,Zoë,5\n2,Q,,\n", points},
+		{"plain vertices", parsers.SelfDescribing, "s,label,long,id\nZoë,P,5,1\n,Q,,2\n", points},
+		{"plain edges", parsers.SelfDescribing, "label,target,source\né,2,1\n,1,2\n", []string{"1/ -é> 2/", "2/ -> 1/"}},
 		{"Neptune vertices", parsers.SelfDescribing, "~id,~label,s,long:Long\n1,P,Zoë,5\n2,Q,,\n", points},
 		{"Neptune edges", parsers.SelfDescribing, "~from,~to,~label\n1,2,é\n2,1,\n", []string{"1/ -é> 2/", "2/ -> 1/"}},
 		{"adjacency", parsers.Adjacency, "1,P 2:é,3:x\n2,Q\n3,P 1:x\n", []string{"1/P -é> 2/", "1/P -x> 3/", "2/Q alone", "3/P -x> 1/"}},

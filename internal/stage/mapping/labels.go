@@ -19,7 +19,7 @@ const (
 
 // ErrTooManyLabels stops a job whose label column seems to hold data.
 var ErrTooManyLabels = fmt.Errorf("the input has more than %d labels that the graph lacks; "+
-	"check the order of the columns, or declare the labels in a --schema file", maxNewLabels)
+	"check the order of the columns, give --label-column none, or declare the labels in a --schema file", maxNewLabels)
 
 // Labels numbers the vertex labels, or the edge labels, of the graph and the input.
 type Labels struct {

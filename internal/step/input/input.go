@@ -14,6 +14,7 @@ import (
 	"jgload/internal/graph/folder"
 	"jgload/internal/graph/ledger"
 	"jgload/internal/job"
+	"jgload/internal/rules"
 	"jgload/internal/source/file"
 	"jgload/internal/work"
 	"jgload/schema"
@@ -73,6 +74,10 @@ func Open(ctx context.Context, run *job.Run, opt Options, history History) (*Inp
 		return nil, err
 	}
 	announce(run, in.Files)
+	if opt.defaultsMissing && file.AreEdgeTablesAlone(in.Files) {
+		in.Options.OnMissingVertex = rules.Create
+		run.Notice("the job has no table of vertices, so its edges create those that are missing; --on-missing-vertex reject forbids that")
+	}
 	return in, nil
 }
 

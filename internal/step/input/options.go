@@ -36,6 +36,8 @@ type Options struct {
 	Snapshot string
 	// Fingerprint, if set, stands for that of the records. An export has its own checksum, and can mean only one thing.
 	Fingerprint string
+
+	defaultsMissing bool // the user gave no OnMissingVertex
 }
 
 // Policies say what to do with records that are at odds with others, or with the graph.
@@ -63,6 +65,7 @@ func (p Policies) check() error {
 func (o Options) Complete() (Options, error) {
 	o.Key = cmp.Or(o.Key, DefaultKey)
 	o.VertexLabel = cmp.Or(o.VertexLabel, janus.DefaultLabel)
+	o.defaultsMissing = o.defaultsMissing || o.OnMissingVertex == ""
 	o.OnMissingVertex = cmp.Or(o.OnMissingVertex, rules.Reject)
 	if err := o.Policies.check(); err != nil {
 		return o, err

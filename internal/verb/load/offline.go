@@ -25,12 +25,12 @@ func Infer(ctx context.Context, resources job.Resources, opt input.Options) (inf
 	opt.SchemaFile = ""
 	opt.NoInfer = false
 	opt.RejectsFile = ""
-	if !opt.OnMissingVertex.CreatesMissing() {
-		opt.OnMissingVertex = rules.Skip // the vertices may be in another job
-	}
 	opt, err = opt.Complete()
 	if err != nil {
 		return nil, err
+	}
+	if !opt.OnMissingVertex.CreatesMissing() {
+		opt.OnMissingVertex = rules.Skip // the vertices may be in another job
 	}
 	_, err = job.Do(ctx, resources, func(ctx context.Context, run *job.Run) (err error) {
 		inferred, err = infer(ctx, run, opt)

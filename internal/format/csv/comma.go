@@ -1,0 +1,51 @@
+package csv
+
+import (
+	"regexp"
+	"slices"
+
+	"jgload/internal/format"
+	"jgload/schema"
+)
+
+var (
+	commaNumber = regexp.MustCompile(`^[-+]?\d+(?:,\d+)?(?:[eE][-+]?\d+)?$`)
+	pointNumber = regexp.MustCompile(`^[-+]?\d*\.\d+(?:[eE][-+]?\d+)?$`)
+	// sureFraction leaves out 1,500, whose comma may mark thousands.
+	sureFraction = regexp.MustCompile(`,(?:\d\d?|\d{4,})(?:$|[eE])|^[-+]?(?:0|\d{4,}),`)
+)
+
+// hasDecimalCommas knows a table as a spreadsheet saves it where numbers are written 1,5: with semicolons between its fields.
+func (h *Head) hasDecimalCommas(t *Table, columns []format.Column) bool {
+	if t.Delimiter != ';' {
+		return false
+	}
+	hasFraction := make([]bool, len(t.Cells))
+	hasText := make([]bool, len(t.Cells))
+	for row := range h.Rows(t.Dialect, format.HeadLines) {
+		for i, f := range row.Fields[:min(len(row.Fields), len(t.Cells))] {
+			switch {
+			case len(f.Text) == 0 || !t.Cells[i].mayHoldFractions(columns):
+			case pointNumber.Match(f.Text):
+				return false
+			case commaNumber.Match(f.Text):
+				hasFraction[i] = hasFraction[i] || sureFraction.Match(f.Text)
+			case string(f.Text) != "NA": // as R's write.csv2 has it
+				hasText[i] = true
+			}
+		}
+	}
+	for i := range t.Cells {
+		if hasFraction[i] && !hasText[i] {
+			return true
+		}
+	}
+	return false
+}
+
+func (c Cell) mayHoldFractions(columns []format.Column) bool {
+	if c.Role == RoleIgnored {
+		return true // a mapping reads such fields by itself
+	}
+	return c.Role == RoleValue && slices.Contains([]schema.Type{schema.Untyped, schema.Float, schema.Double}, columns[c.Column].Type)
+}

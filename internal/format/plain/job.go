@@ -1,0 +1,90 @@
+package plain
+
+import (
+	"fmt"
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+
+	"jgload/internal/format"
+	"jgload/parsers"
+)
+
+// Job is what the plain tables of one job know of each other. It is the Tables of their format.Source.
+type Job struct {
+	families map[string]*family
+	settled  bool
+	// hasLabelColumn says that some table has the column that --label-column names.
+	hasLabelColumn bool
+	// guess is why the first table whose id was guessed cannot be read by itself.
+	guess error
+}
+
+// family is the part files of one table, which must be understood alike.
+type family struct {
+	keys     *keys // of the first part that has rows
+	labels   tally
+	captions bool
+	// parts has the ordinals of the files, by whether they took their labels for captions.
+	parts map[bool][]int
+}
+
+// partNumber matches what the names of part files differ in: numbers and UUIDs.
+var partNumber = regexp.MustCompile(`[0-9a-f-]*[0-9][0-9a-f-]*`)
+
+// jobOf returns a job of its own for a source that is in none.
+func jobOf(src *format.Source) *Job {
+	if job, ok := src.Tables.(*Job); ok {
+		return job
+	}
+	return &Job{}
+}
+
+func (j *Job) familyOf(src *format.Source, names []string) *family {
+	name := partNumber.ReplaceAllString(path.Base(src.Path), "")
+	id := fmt.Sprintf("%d %q %q %s", src.Input.Format, src.Options.LabelColumn, name, strings.Join(names, "\x00"))
+	if j.families == nil {
+		j.families = map[string]*family{}
+	}
+	if j.families[id] == nil {
+		j.families[id] = &family{parts: map[bool][]int{}}
+	}
+	return j.families[id]
+}
+
+func (f *family) findKeys(c *columns, given parsers.Format) (keys, error) {
+	if f.keys != nil {
+		return *f.keys, nil
+	}
+	k, err := c.findKeys(given)
+	if err == nil && len(c.Rows) > 0 {
+		f.keys = &k
+	}
+	return k, err
+}
+
+// wantsLabels reports whether more rows could help to tell labels from captions.
+func (f *family) wantsLabels() bool { return f.labels.total < SampleRows }
+
+// Settle is called once all files are inspected. It returns the ordinals of those that must be inspected again, because
+// later parts of their table have shown what its labels are.
+func (j *Job) Settle() (again []int) {
+	j.settled = true
+	for _, f := range j.families {
+		again = append(again, f.parts[!f.captions]...)
+	}
+	slices.Sort(again)
+	return again
+}
+
+// Check refuses a --label-column that no table has, and an id that was guessed unless edges will put it to the test.
+func (j *Job) Check(labelColumn string, edgesNeedVertices bool) error {
+	if j.guess != nil && !edgesNeedVertices {
+		return j.guess
+	}
+	if labelColumn != "" && labelColumn != NoLabelColumn && !j.hasLabelColumn {
+		return format.Usagef("--label-column %q: no plain table of the job has such a column", labelColumn)
+	}
+	return nil
+}
