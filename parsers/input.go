@@ -20,6 +20,8 @@ type Input struct {
 	Options *Options
 	// SQL, if set, gives the rows of the format Mapped, and Path is not needed.
 	SQL *SQL
+	// Followed marks rows of MySQL that are loaded as they change; the loader sets it. Such a row need not give anything.
+	Followed bool
 	// Records, if set, are what is read, Path only names them, and Format is not needed.
 	Records Records
 	// Content, if set, is what is read, and Path only names it. The caller closes it.

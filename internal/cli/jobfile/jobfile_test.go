@@ -80,3 +80,43 @@ func TestAMistakeInAVertexIsNamed(t *testing.T) {
 		}
 	}
 }
+
+func TestTheShortFormOfEdges(t *testing.T) {
+	const users = "  - {file: u, vertices: {u: {label: User, key: userId, properties: []}}}\n"
+	const items = "  - {file: i, vertices: {i: {key: {column: id}, other-columns: false}}}\n"
+	const shops = "  - {file: s, vertices: {s: {key: shopId}}}\n"
+	keyed := func(key, column string) parsers.MappedVertex {
+		return parsers.MappedVertex{Name: column, Key: key, LookUp: true, Properties: []parsers.MappedProperty{{Name: key, Cell: parsers.Cell{Column: column}}}}
+	}
+	shop := keyed("shopId", "b")
+	shop.Label.Value, shop.LookUp = "Shop", false
+	byJobKey := parsers.MappedVertex{Name: "a", KeyColumn: "a", LookUp: true}
+	const edges = "sources:\n  - {file: e, ignore: ['', x], edges: {from: a, to: {column: b, key: shopId, label: Shop, create: true}, other-columns: true}}\n"
+	for others, from := range map[string]parsers.MappedVertex{"": byJobKey, users: keyed("userId", "a"), users + items: byJobKey} {
+		got, err := readInputs(t, edges+others)
+		if err != nil {
+			t.Fatal(err)
+		}
+		want := &parsers.Mapping{
+			Vertices: []parsers.MappedVertex{from, shop}, Ignore: []string{"", "x"},
+			Edges: []parsers.MappedEdge{{From: []string{"a"}, To: []string{"b"}, OtherColumns: true}},
+		}
+		if diff := cmp.Diff(want, got[0].Mapping); diff != "" {
+			t.Errorf("beside %q: -want +got:\n%s", others, diff)
+		}
+		for _, other := range got[1:] {
+			if other.Mapping.Vertices[0].Properties == nil {
+				t.Errorf("%s would take all other columns", other.Path)
+			}
+		}
+	}
+	for text, want := range map[string]string{
+		edges + users + shops: "2: the column a could hold any of the keys userId, shopId",
+		"sources: {table: t, vertices: {v: {key: k, other-columns: true}}}": "1: other-columns and ignore are for files",
+		"sources: {table: t, edges: {from: a, to: b}}":                      `1: the vertex "a" needs the name of a property as its key`,
+	} {
+		if _, err := readInputs(t, text); err == nil || !strings.HasPrefix(err.Error(), "jobs/job.yaml:"+want) {
+			t.Errorf("got %v, want %s", err, want)
+		}
+	}
+}

@@ -2,8 +2,8 @@ package jobfile
 
 import (
 	"slices"
-	"strings"
 
+	"jgload/internal/format"
 	"jgload/internal/yamlfile"
 	"jgload/parsers"
 	"jgload/schema"
@@ -21,25 +21,47 @@ func (r reader) verticesField(into *[]parsers.MappedVertex) yamlfile.Field {
 func (r reader) vertex(name string, node *yamlfile.Node) parsers.MappedVertex {
 	v := parsers.MappedVertex{Name: name}
 	create := true
-	r.Fields(node, "a vertex", r.labelField(&v.Label), r.TextField("key", &v.Key), r.propertiesField(&v.Properties),
-		r.boolField("create", &create), r.boolField("owns", &v.Owns))
+	r.Fields(node, "a vertex", r.labelField(&v.Label), r.keyField(&v), r.propertiesField(&v.Properties),
+		r.boolField("other-columns", &v.OtherColumns), r.boolField("create", &create), r.boolField("owns", &v.Owns))
 	v.LookUp = !create
+	if v.Properties == nil && hasField(node, "other-columns") { // false then means none
+		v.Properties = []parsers.MappedProperty{}
+	}
 	return v
 }
 
-func (r reader) edgesField(into *[]parsers.MappedEdge) yamlfile.Field {
-	return yamlfile.Field{Name: "edges", Read: func(node *yamlfile.Node) {
-		for _, edge := range yamlfile.OneOrMore(node) {
-			*into = append(*into, r.edge(edge))
+// keyField reads the name of a property, or {column: NAME} for the job's key.
+func (r reader) keyField(into *parsers.MappedVertex) yamlfile.Field {
+	return yamlfile.Field{Name: "key", Read: func(node *yamlfile.Node) {
+		if yamlfile.IsMap(node) {
+			r.Fields(node, "a key", r.TextField("column", &into.KeyColumn))
+		} else {
+			into.Key = r.Text(node, "key")
 		}
 	}}
 }
 
-func (r reader) edge(node *yamlfile.Node) parsers.MappedEdge {
-	var e parsers.MappedEdge
-	r.Fields(node, "an edge", r.labelField(&e.Label), r.textsField("from", &e.From), r.textsField("to", &e.To),
-		r.propertiesField(&e.Properties))
-	return e
+// hasField reports whether a node is a map with that key.
+func hasField(node *yamlfile.Node, name string) (found bool) {
+	var probe yamlfile.Reader // its mistakes are reported where the map is read
+	probe.Pairs(node, "", "", func(key, _ *yamlfile.Node) { found = found || yamlfile.Resolve(key).Value == name })
+	return found
+}
+
+// edgesField reads edges between the source's vertices, or if it names none, between the keys in its columns.
+func (r reader) edgesField(into *source, hasVertices bool) yamlfile.Field {
+	return yamlfile.Field{Name: "edges", Read: func(node *yamlfile.Node) {
+		for _, edge := range yamlfile.OneOrMore(node) {
+			var e parsers.MappedEdge
+			from, to := r.textsField("from", &e.From), r.textsField("to", &e.To)
+			if !hasVertices {
+				from, to = r.endField("from", &e.From, into), r.endField("to", &e.To, into)
+			}
+			r.Fields(edge, "an edge",
+				r.labelField(&e.Label), from, to, r.propertiesField(&e.Properties), r.boolField("other-columns", &e.OtherColumns))
+			into.mapping.Edges = append(into.mapping.Edges, e)
+		}
+	}}
 }
 
 // labelField reads a name, or {column: NAME}.
@@ -64,13 +86,15 @@ func (r reader) propertiesField(into *[]parsers.MappedProperty) yamlfile.Field {
 			*into = r.columnsAsProperties(node)
 			return
 		}
+		*into = []parsers.MappedProperty{}
 		r.Entries(node, "properties", content, func(name string, _ int, cell *yamlfile.Node) {
 			*into = append(*into, parsers.MappedProperty{Name: name, Cell: r.cell(name, cell)})
 		})
 	}}
 }
 
-func (r reader) columnsAsProperties(node *yamlfile.Node) (properties []parsers.MappedProperty) {
+func (r reader) columnsAsProperties(node *yamlfile.Node) []parsers.MappedProperty {
+	properties := []parsers.MappedProperty{} // as nil would take all other columns
 	names := r.texts(node, "a column")
 	for i, name := range names {
 		if slices.Contains(names[:i], name) {
@@ -100,11 +124,22 @@ func (r reader) cell(property string, node *yamlfile.Node) parsers.Cell {
 
 func (r reader) valueType(node *yamlfile.Node) schema.Type {
 	name := r.Text(node, "type")
-	for t := schema.String; t <= schema.Geoshape; t++ {
-		if strings.EqualFold(t.String(), name) {
-			return t
-		}
+	t, ok := schema.ParseType(name)
+	if !ok {
+		r.Failf(node.Line, "found the type %q, expected %s", name, format.TypeNames)
 	}
-	r.Failf(node.Line, "found the type %q, expected one of a schema file, such as String, Integer, Long, Double or Date", name)
-	return schema.Untyped
+	return t
+}
+
+// ignoreField reads names of columns, of which one may be empty.
+func (r reader) ignoreField(into *[]string) yamlfile.Field {
+	return yamlfile.Field{Name: "ignore", Read: func(node *yamlfile.Node) {
+		for _, item := range yamlfile.OneOrMore(node) {
+			name, ok := yamlfile.Scalar(item)
+			if !ok {
+				r.Failf(item.Line, "ignore needs a column or a list of columns")
+			}
+			*into = append(*into, name)
+		}
+	}}
 }

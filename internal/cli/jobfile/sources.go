@@ -11,14 +11,14 @@ import (
 // Inputs returns an input for each SQL source, and for each file of the other sources. A source's own settings replace the job's.
 func (f *File) Inputs(job parsers.Options, notice func(string)) ([]loader.Input, error) {
 	r := reader{&yamlfile.Reader{File: f.Path}}
+	sources := r.sources(f.sources, job)
+	if r.Err() != nil {
+		return nil, r.Err()
+	}
 	var inputs []loader.Input
-	for _, node := range f.sources {
-		s := r.source(node, job)
-		if r.Err() != nil {
-			return nil, r.Err()
-		}
+	for _, s := range sources {
 		if s.hasStatements() {
-			notice(fmt.Sprintf("%s:%d: statements are for sync, and are not run", f.Path, node.Line))
+			notice(fmt.Sprintf("%s:%d: statements are for sync, and are not run", f.Path, s.line))
 		}
 		if s.mapping == nil {
 			continue
@@ -40,10 +40,9 @@ func (f *File) Inputs(job parsers.Options, notice func(string)) ([]loader.Input,
 func (f *File) Tables(job parsers.Options) ([]loader.SyncSource, error) {
 	r := reader{&yamlfile.Reader{File: f.Path}}
 	var tables []loader.SyncSource
-	for _, node := range f.sources {
-		s := r.source(node, job)
+	for _, s := range r.sources(f.sources, job) {
 		if s.sql.Table == "" {
-			r.Failf(node.Line, "sync follows tables, so a source needs table; a file or a query is for load")
+			r.Failf(s.line, "sync follows tables, so a source needs table; a file or a query is for load")
 		}
 		tables = append(tables, loader.SyncSource{
 			Table: s.sql.Table, Mapping: s.mapping, Parse: s.options, OnInsert: s.onInsert, OnUpdate: s.onUpdate, OnDelete: s.onDelete,
@@ -53,9 +52,11 @@ func (f *File) Tables(job parsers.Options) ([]loader.SyncSource, error) {
 }
 
 type source struct {
+	line    int
 	files   []string
 	sql     parsers.SQL
 	mapping *parsers.Mapping // nil if it has only statements
+	isShort bool             // its vertices are only the ends of its edges
 	options parsers.Options
 
 	onInsert, onUpdate, onDelete []string
@@ -67,8 +68,37 @@ func (s *source) hasStatements() bool { return len(s.onInsert)+len(s.onUpdate)+l
 
 type reader struct{ *yamlfile.Reader }
 
+func (r reader) sources(nodes []*yamlfile.Node, job parsers.Options) (sources []*source) {
+	for _, node := range nodes {
+		sources = append(sources, r.source(node, job))
+	}
+	keys := keysOf(sources)
+	for _, s := range sources {
+		if err := s.finish(keys); err != nil {
+			r.Failf(s.line, "%v", err)
+		}
+	}
+	return sources
+}
+
+// finish takes the keys of all sources, and checks the mapping.
+func (s *source) finish(keys []string) error {
+	if s.isShort {
+		if err := s.settleEnds(keys); err != nil {
+			return err
+		}
+	}
+	switch {
+	case s.mapping == nil:
+		return nil
+	case s.isSQL():
+		return s.mapping.ValidateSQL()
+	}
+	return s.mapping.Validate()
+}
+
 func (r reader) source(node *yamlfile.Node, job parsers.Options) *source {
-	s := &source{mapping: &parsers.Mapping{}, options: job}
+	s := &source{line: node.Line, mapping: &parsers.Mapping{}, options: job}
 	statements := func(node *yamlfile.Node) {
 		r.Fields(node, "statements",
 			r.textsField("insert", &s.onInsert), r.textsField("update", &s.onUpdate), r.textsField("delete", &s.onDelete))
@@ -78,11 +108,12 @@ func (r reader) source(node *yamlfile.Node, job parsers.Options) *source {
 		r.TextField("table", &s.sql.Table),
 		r.TextField("sql", &s.sql.Query),
 		r.verticesField(&s.mapping.Vertices),
-		r.edgesField(&s.mapping.Edges),
+		r.edgesField(s, hasField(node, "vertices")),
 		yamlfile.Field{Name: "statements", Read: statements},
 		r.TextField("watermark", &s.sql.Watermark),
 		r.TextField("format", &s.mapping.Format),
 		r.textsField("columns", &s.mapping.Columns),
+		r.ignoreField(&s.mapping.Ignore),
 		r.TextField("delimiter", &s.options.Delimiter),
 		r.TextField("quote", &s.options.Quote),
 		r.boolField("backslash-escapes", &s.options.BackslashEscapes),
@@ -101,10 +132,6 @@ func (r reader) source(node *yamlfile.Node, job parsers.Options) *source {
 		r.Failf(node.Line, "format and columns are for a file")
 	case s.hasStatements() && len(s.mapping.Vertices)+len(s.mapping.Edges) == 0:
 		s.mapping = nil
-	default:
-		if err := s.mapping.Validate(); err != nil {
-			r.Failf(node.Line, "%v", err)
-		}
 	}
 	return s
 }

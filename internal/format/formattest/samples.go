@@ -34,7 +34,7 @@ var LinkMapping = &parsers.Mapping{
 
 // ColumnsMapping makes a vertex with the key k, and a property for each of the other columns.
 func ColumnsMapping(columns ...string) *parsers.Mapping {
-	v := parsers.MappedVertex{Key: "k"}
+	v := parsers.MappedVertex{Key: "k", Properties: []parsers.MappedProperty{}}
 	for _, column := range columns {
 		v.Properties = append(v.Properties, parsers.MappedProperty{Name: column, Cell: parsers.Cell{Column: column}})
 	}

@@ -17,11 +17,15 @@ type csvGrammar struct {
 	fields []int // of a row, for each of the mapper's names
 }
 
-// inspectCSV takes the names that the mapping gives to a file with no header, if any.
-func inspectCSV(h *csv.Head, m *mapper.Mapper, given []string) (format.Layout, error) {
+func inspectCSV(src *format.Source, h *csv.Head) (format.Layout, error) {
+	given := src.Input.Mapping.Columns
 	asText := func(int) mapper.FieldType { return mapper.FieldType{} }
 	if len(h.Lines) == 0 {
 		h.NoticeComment(func([]byte) bool { return len(given) > 0 })
+		m, err := mapper.New(src, nil)
+		if err != nil {
+			return format.Layout{}, err
+		}
 		return m.Layout(h.EmptyLayout(parsers.Mapped).Grammar, h.Body, asText), nil
 	}
 	var t *csv.Table
@@ -29,8 +33,12 @@ func inspectCSV(h *csv.Head, m *mapper.Mapper, given []string) (format.Layout, e
 	if len(given) > 0 {
 		t, err = startWithNames(h, given)
 	} else {
-		t, err = startAtHeader(h, m.Names)
+		t, err = startAtHeader(h, src.Input.Mapping.UsedColumns())
 	}
+	if err != nil {
+		return format.Layout{}, err
+	}
+	m, err := mapper.New(src, t.Header)
 	if err != nil {
 		return format.Layout{}, err
 	}
@@ -72,7 +80,7 @@ func startWithNames(h *csv.Head, names []string) (*csv.Table, error) {
 
 // startAtHeader takes the first line that has most of the wanted columns for the header.
 func startAtHeader(h *csv.Head, wanted []string) (*csv.Table, error) {
-	joinQuotedLines(h)
+	h.JoinQuotedLines()
 	restoreHashHeader(h, wanted)
 	for least := len(wanted); least > 0; least-- {
 		if header, d := h.FindHeader(func(names []string) bool { return countFound(wanted, names) >= least }); header >= 0 {
@@ -92,19 +100,6 @@ func countFound(wanted, names []string) int {
 		}
 	}
 	return count
-}
-
-// joinQuotedLines makes one line of a header in which a spreadsheet has kept the line breaks of a cell.
-func joinQuotedLines(h *csv.Head) {
-	d := h.Dialect
-	d.Delimiter = h.FirstDelimiter()
-	first := &h.Lines[0]
-	row, rest, lines := d.CutRow(h.Text[first.Start.Offset:])
-	if lines > 1 && lines <= format.MaxTitleLines && d.Names(row) != nil {
-		end := format.Position{Offset: len(h.Text) - len(rest), Line: first.Start.Line + lines}
-		first.Text, first.End = row, end
-		h.Lines = append(h.Lines[:1], slices.DeleteFunc(h.Lines[1:], func(line format.Line) bool { return line.Start.Offset < end.Offset })...)
-	}
 }
 
 // restoreHashHeader takes back the last comment if it has all the wanted columns and the first line has none: a

@@ -1,4 +1,4 @@
-// Package mapped reads any table under a parsers.Mapping. It reads CSV itself, and passes JSON Lines and Parquet to their packages.
+// Package mapped reads any table under a parsers.Mapping. It reads CSV itself, and passes JSON and Parquet to their packages.
 package mapped
 
 import (
@@ -6,8 +6,7 @@ import (
 
 	"jgload/internal/format"
 	"jgload/internal/format/csv"
-	"jgload/internal/format/jsonlines"
-	"jgload/internal/format/mapper"
+	"jgload/internal/format/jsontable"
 	"jgload/internal/format/parquet"
 )
 
@@ -20,21 +19,19 @@ func Inspect(ctx context.Context, src *format.Source) (format.Layout, error) {
 	if err := mapping.Validate(); err != nil {
 		return format.Layout{}, format.Usagef("%s: %v", src.Path, err)
 	}
-	m := mapper.New(mapping)
 	isParquet, err := parquet.Recognise(ctx, src)
 	if err != nil {
 		return format.Layout{}, err
 	}
 	if mapping.Format == "parquet" || mapping.Format == "" && isParquet {
-		return parquet.Inspect(ctx, src, m)
+		return parquet.Inspect(ctx, src)
 	}
 	h, err := src.ReadHead(ctx, format.HeadOptions{})
 	if err != nil {
 		return format.Layout{}, err
 	}
-	opensArray := len(h.Lines) > 0 && string(h.Lines[0].Text) == "["
-	if mapping.Format == "jsonl" || mapping.Format == "" && h.StartsWith(`{`, `[{`, `[ `) || opensArray {
-		return jsonlines.Inspect(h, m)
+	if mapping.Format == "json" || mapping.Format == "jsonl" || mapping.Format == "" && jsontable.Recognise(h) {
+		return jsontable.Inspect(ctx, src)
 	}
-	return inspectCSV(csv.NewHead(h), m, mapping.Columns)
+	return inspectCSV(src, csv.NewHead(h))
 }

@@ -1,16 +1,13 @@
 package mapper
 
 import (
-	"bytes"
 	"errors"
 	"fmt"
 	"slices"
 
 	"jgload/internal/format"
-	"jgload/internal/format/value"
 	"jgload/internal/janus"
 	"jgload/parsers"
-	"jgload/schema"
 )
 
 // YieldRow yields the records of a row, or one bad record if any of its cells is bad. The caller sets Line and Text.
@@ -64,36 +61,64 @@ func (m *Mapper) YieldBad(p *format.Parser, err error) {
 var defaultLabel = []byte(janus.DefaultLabel)
 
 func (m *Mapper) mapRow(p *format.Parser, row *Row) (err error) {
+	gives := false
 	for i := range m.vertices {
 		rule, v := &m.vertices[i], &row.vertices[i]
 		v.KeyColumn = format.KeyColumn(rule.key.column + 1)
 		v.Creates = !rule.declared && !rule.lookUp
 		v.linked = false
 		v.Label = nil
-		v.present, err = m.single(p, row, &rule.key, &v.Key, p.ColumnTypes[rule.key.column])
-		if err != nil {
+		v.present, err = single(p, row, &rule.key, &v.Key, p.ColumnTypes[rule.key.column])
+		switch {
+		case err != nil:
 			return err
-		}
-		if !v.present {
+		case !v.present && !rule.inLabel:
+			return rule.missingKey()
+		case !v.present:
 			continue
 		}
-		if rule.labelled {
-			v.Label, err = m.label(p, row, &rule.label, defaultLabel)
-			if err != nil {
-				return err
-			}
-		}
-		v.properties, err = m.mapProperties(p, row, rule.properties)
-		if err != nil {
+		if err := m.mapVertex(p, row, rule, v); err != nil {
 			return err
 		}
+		gives = gives || !rule.lookUp
 	}
 	for i := range m.edges {
 		if err := m.mapEdges(p, row, &m.edges[i]); err != nil {
 			return err
 		}
 	}
-	return nil
+	if gives || len(row.edges) > 0 || m.followed {
+		return nil
+	}
+	return m.givesNothing(row)
+}
+
+// givesNothing blames the first key that the row lacks.
+func (m *Mapper) givesNothing(row *Row) error {
+	lacking := slices.IndexFunc(row.vertices, func(v rowVertex) bool { return !v.present })
+	if lacking < 0 {
+		return errors.New("the row gives no vertex and no edge")
+	}
+	return fmt.Errorf("%w; the row gives no vertex and no edge", m.vertices[lacking].missingKey())
+}
+
+func (rule *vertexRule) missingKey() error {
+	return fmt.Errorf("column %q: found no value, expected a key", rule.key.name)
+}
+
+func (m *Mapper) mapVertex(p *format.Parser, row *Row, rule *vertexRule, v *rowVertex) (err error) {
+	if rule.labelled {
+		var fallback []byte
+		if rule.inLabel {
+			fallback = defaultLabel
+		}
+		v.Label, err = label(p, row, &rule.label, fallback)
+		if err != nil {
+			return err
+		}
+	}
+	v.properties, err = m.mapProperties(p, row, rule.properties)
+	return err
 }
 
 func (m *Mapper) mapEdges(p *format.Parser, row *Row, rule *edgeRule) (err error) {
@@ -108,7 +133,7 @@ func (m *Mapper) mapEdges(p *format.Parser, row *Row, rule *edgeRule) (err error
 			continue
 		}
 		if e.to < 0 {
-			e.label, err = m.label(p, row, &rule.label, p.EdgeLabel)
+			e.label, err = label(p, row, &rule.label, p.EdgeLabel)
 			if err != nil {
 				return err
 			}
@@ -123,90 +148,4 @@ func (m *Mapper) mapEdges(p *format.Parser, row *Row, rule *edgeRule) (err error
 		row.edges = append(row.edges, e)
 	}
 	return nil
-}
-
-func (m *Mapper) label(p *format.Parser, row *Row, b *binding, fallback []byte) ([]byte, error) {
-	var v janus.Value
-	if present, err := m.single(p, row, b, &v, schema.String); err != nil || !present {
-		return fallback, err
-	}
-	return v.Bytes, nil
-}
-
-// single reads a key or a label, which is absent if it is empty.
-func (m *Mapper) single(p *format.Parser, row *Row, b *binding, v *janus.Value, t schema.Type) (present bool, err error) {
-	if b.field < 0 {
-		*v = janus.Value{Bytes: b.constant}
-	} else {
-		values := row.Field(b.field)
-		if len(values) == 0 {
-			return false, nil
-		}
-		*v = values[0]
-		if len(values) > 1 {
-			return false, m.fieldError(p, b, v, errors.New("and further values, expected one"))
-		}
-	}
-	if v.Type <= schema.String && len(v.Bytes) == 0 {
-		return false, nil
-	}
-	return true, m.convert(p, b, v, t)
-}
-
-func (m *Mapper) mapProperties(p *format.Parser, row *Row, bindings []binding) ([]format.Property, error) {
-	start := len(row.properties)
-	add := func(b *binding, v *janus.Value) error {
-		t := p.ColumnTypes[b.column]
-		if v.Type <= schema.String && len(v.Bytes) == 0 && t != schema.String {
-			return nil
-		}
-		if len(row.properties) == format.MaxValues {
-			return m.fieldError(p, b, v, format.ErrManyValues)
-		}
-		row.properties = append(row.properties, format.Property{Column: b.column, Value: *v})
-		return m.convert(p, b, &row.properties[len(row.properties)-1].Value, t)
-	}
-	for i := range bindings {
-		b := &bindings[i]
-		values := []janus.Value{{Bytes: b.constant}}
-		if b.field >= 0 {
-			values = row.Field(b.field)
-		}
-		for j := range values {
-			if len(b.split) == 0 || values[j].Type > schema.String {
-				if err := add(b, &values[j]); err != nil {
-					return nil, err
-				}
-				continue
-			}
-			for part := range bytes.SplitSeq(values[j].Bytes, b.split) {
-				part = value.TrimSpace(part)
-				if len(part) > 0 {
-					if err := add(b, &janus.Value{Bytes: part}); err != nil {
-						return nil, err
-					}
-				}
-			}
-		}
-	}
-	return row.properties[start:], nil
-}
-
-func (m *Mapper) convert(p *format.Parser, b *binding, v *janus.Value, t schema.Type) error {
-	if v.Type == t || value.IsInteger(v.Type) && value.IsInteger(t) && v.Int >= 0 && v.Int <= value.MaxInteger[t] {
-		v.Type = t
-		return nil
-	}
-	original := *v
-	if err := p.Convert(v, t); err != nil {
-		return m.fieldError(p, b, &original, err)
-	}
-	return nil
-}
-
-func (m *Mapper) fieldError(p *format.Parser, b *binding, v *janus.Value, cause error) error {
-	if b.field < 0 {
-		return format.NamedError("a constant of the mapping", b.constant, cause)
-	}
-	return format.NamedError(fmt.Sprintf("column %q", m.Names[b.field]), p.TextOf(v), cause)
 }

@@ -1,7 +1,10 @@
 package mapper
 
 import (
+	"math"
 	"slices"
+
+	"github.com/go-json-experiment/json/jsontext"
 
 	"jgload/internal/format"
 	"jgload/internal/format/value"
@@ -14,7 +17,9 @@ type Row struct {
 	// values are Untyped if they are text. Those of field i end at ends[i].
 	values []janus.Value
 	ends   []int
-	arrays []int // the fields whose values came in an array
+	arrays []bool // by field, whether its values came in an array
+	marked bool   // those of the field that has yet to end did
+	text   []byte // of the arrays that became JSON
 
 	vertices   []rowVertex
 	edges      []rowEdge
@@ -38,6 +43,7 @@ func (r *Row) Reset() {
 	r.values = r.values[:0]
 	r.ends = r.ends[:0]
 	r.arrays = r.arrays[:0]
+	r.text = r.text[:0]
 }
 
 // AddText adds a value that is yet to be parsed.
@@ -49,19 +55,40 @@ func (r *Row) Add() *janus.Value {
 	return value.Reset(&r.values[len(r.values)-1], schema.Untyped)
 }
 
+// null is the type of the value that stands for a null in an array.
+const null = ^schema.Type(0)
+
+// AddNull adds an element of an array that has no value.
+func (r *Row) AddNull() { r.Add().Type = null }
+
+// IsNull reports whether AddNull added a value.
+func IsNull(v *janus.Value) bool { return v.Type == null }
+
 // DropLast takes back the last value.
 func (r *Row) DropLast() { r.values = r.values[:len(r.values)-1] }
 
 // MarkArray says that the values of the field came in an array. It is called before EndField.
-func (r *Row) MarkArray() { r.arrays = append(r.arrays, len(r.ends)) }
+func (r *Row) MarkArray() { r.marked = true }
 
-func (r *Row) EndField() { r.ends = append(r.ends, len(r.values)) }
+func (r *Row) EndField() {
+	r.ends = append(r.ends, len(r.values))
+	r.arrays = append(r.arrays, r.marked)
+	r.marked = false
+}
 
-// listedColumns returns those of the bindings that have values from an array. They are valid until the next call.
+// valuesOf also says whether they came in an array.
+func (r *Row) valuesOf(b *binding) (values []janus.Value, isArray bool) {
+	if b.field < 0 {
+		return b.constant, false
+	}
+	return r.Field(b.field), r.arrays[b.field]
+}
+
+// listedColumns returns those of the bindings that have an array. They are valid until the next call.
 func (r *Row) listedColumns(bindings []binding) []int {
 	r.listed = r.listed[:0]
-	for i := 0; i < len(bindings) && len(r.arrays) > 0; i++ {
-		if b := &bindings[i]; slices.Contains(r.arrays, b.field) && len(r.Field(b.field)) > 0 {
+	for i := range bindings {
+		if b := &bindings[i]; b.field >= 0 && r.arrays[b.field] {
 			r.listed = append(r.listed, b.column)
 		}
 	}
@@ -74,4 +101,36 @@ func (r *Row) Field(i int) []janus.Value {
 		return r.values[:r.ends[0]]
 	}
 	return r.values[r.ends[i-1]:r.ends[i]]
+}
+
+// arrayText returns the JSON of an array, which is valid until the row is reset.
+func (r *Row) arrayText(p *format.Parser, values []janus.Value) []byte {
+	start := len(r.text)
+	r.text = append(r.text, '[')
+	for i := range values {
+		if i > 0 {
+			r.text = append(r.text, ',')
+		}
+		r.text = AppendJSON(r.text, p, &values[i])
+	}
+	r.text = append(r.text, ']')
+	return r.text[start:]
+}
+
+// AppendJSON writes a value of a row. One that is Untyped must be JSON already.
+func AppendJSON(dst []byte, p *format.Parser, v *janus.Value) []byte {
+	switch v.Type {
+	case null:
+		return append(dst, "null"...)
+	case schema.String, schema.Date, schema.Instant, schema.UUID:
+		dst, _ = jsontext.AppendQuote(dst, p.TextOf(v)) // it marks what is not UTF-8
+		return dst
+	}
+	switch { // JSON has no word for these, so they are as Python writes and reads them
+	case math.IsInf(v.Float, 1):
+		return append(dst, "Infinity"...)
+	case math.IsInf(v.Float, -1):
+		return append(dst, "-Infinity"...)
+	}
+	return append(dst, p.TextOf(v)...)
 }

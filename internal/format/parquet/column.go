@@ -110,6 +110,8 @@ func newLeafColumn(leaf *parquet.Column, logical meta.LogicalTypeValue) (leafCol
 		})
 	case *meta.UUIDType:
 		as(schema.UUID, func(_ *format.Parser, v *janus.Value, _ uint64, long []byte) { v.Bytes = long })
+	case *meta.Float16Type:
+		as(schema.Float, func(_ *format.Parser, v *janus.Value, _ uint64, long []byte) { v.Float = halfFloat(long) })
 	case *meta.NullType:
 		c.read = func(*format.Parser, *janus.Value, uint64, []byte) bool { return true }
 	case nil, *meta.StringType, *meta.EnumType, *meta.JsonType:
@@ -146,6 +148,24 @@ func newLeafColumn(leaf *parquet.Column, logical meta.LogicalTypeValue) (leafCol
 		return c, fmt.Errorf("found the type %v, which cannot be loaded; cast it to a number or to text", logical)
 	}
 	return c, nil
+}
+
+// halfFloat reads the two bytes of IEEE 754's binary16. Anything else is NaN.
+func halfFloat(stored []byte) float64 {
+	if len(stored) != 2 {
+		return math.NaN()
+	}
+	bits := int(binary.LittleEndian.Uint16(stored))
+	sign := float64(1 - bits>>15*2)
+	switch exponent, fraction := bits>>10&0x1f, bits&0x3ff; {
+	case exponent == 0:
+		return sign * math.Ldexp(float64(fraction), -24)
+	case exponent < 0x1f:
+		return sign * math.Ldexp(float64(0x400+fraction), exponent-25)
+	case fraction == 0:
+		return math.Inf(int(sign))
+	}
+	return math.NaN()
 }
 
 func sinceEpoch(n int64, unit meta.TimeUnit) time.Time {

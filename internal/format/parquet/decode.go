@@ -8,21 +8,39 @@ import (
 	"io"
 
 	"github.com/parquet-go/parquet-go"
+	meta "github.com/parquet-go/parquet-go/format"
 
 	"jgload/internal/format"
 )
 
+// An item is one row: its number, and for each field some marks, of which the last is markEnd.
+const (
+	markEnd         = iota
+	markValue       // eight bytes follow, or a text for the physical types that are longer
+	markNullElement // of a list
+	markNullList
+)
+
 var errLongRow = fmt.Errorf("the row is longer than the limit of %d MiB", format.MaxRecordSize>>20)
 
+// decoder makes the items of one file.
+type decoder struct {
+	*grammar
+	stored     io.ReaderAt
+	emit       func([]byte, int64) bool
+	row, total int64
+	nested     assembler
+}
+
 func (g *grammar) DecodeStored(stored io.ReaderAt, emit func([]byte, int64) bool) error {
-	var row int64
-	return g.withFile(stored, &row, func(file *parquet.File) error {
-		var total int64
+	d := &decoder{grammar: g, stored: stored, emit: emit}
+	d.nested.parser.Notation = g.notation
+	return g.withFile(stored, &d.row, func(file *parquet.File) error {
 		for _, group := range file.RowGroups() {
-			total += group.NumRows()
+			d.total += group.NumRows()
 		}
-		for _, group := range file.RowGroups() {
-			if more, err := g.decodeGroup(group, &row, total, emit); !more {
+		for i, group := range file.RowGroups() {
+			if more, err := d.decodeGroup(group, &file.Metadata().RowGroups[i]); !more {
 				return err
 			}
 		}
@@ -30,82 +48,85 @@ func (g *grammar) DecodeStored(stored io.ReaderAt, emit func([]byte, int64) bool
 	})
 }
 
-func (g *grammar) decodeGroup(group parquet.RowGroup, row *int64, total int64, emit func([]byte, int64) bool) (more bool, err error) {
+func (d *decoder) decodeGroup(group parquet.RowGroup, metadata *meta.RowGroup) (more bool, err error) {
 	const batchSize = 16 << 10
-	cursors := make([]cursor, len(g.columns))
-	for i, column := range g.columns {
-		cursors[i] = cursor{leafColumn: column, pages: group.ColumnChunks()[column.index].Pages()}
-		defer cursors[i].close()
+	cursors := make([][]cursor, len(d.fields))
+	for i, f := range d.fields {
+		cursors[i] = make([]cursor, len(f.leaves))
+		for j, leaf := range f.leaves {
+			pages := openPages(d.stored, group.ColumnChunks()[leaf.index], &metadata.Columns[leaf.index].MetaData)
+			cursors[i][j] = cursor{leafColumn: leaf, pages: pages}
+			defer cursors[i][j].close()
+		}
 	}
 	var batch []byte
 	for left := group.NumRows(); left > 0; left-- {
-		*row++
-		start := len(batch)
-		batch = binary.AppendUvarint(batch, uint64(*row))
-		room := format.MaxValues
-		for i := range cursors {
-			batch, err = cursors[i].appendField(batch, start+format.MaxRecordSize, &room)
-			switch err {
-			case nil:
-			case errLongRow:
-				return false, g.notes.Errorf(*row, "%w", err)
-			case format.ErrManyValues:
-				return false, g.notes.Errorf(*row, "column %q: %w", g.mapper.Names[i], err)
-			default:
-				return false, err
-			}
+		d.row++
+		batch, err = d.appendRow(batch, cursors)
+		if err != nil {
+			return false, err
 		}
 		if len(batch) >= batchSize || left == 1 {
-			if !emit(batch, int64(float64(g.size)*float64(*row)/float64(total))) {
+			if !d.emit(batch, int64(float64(d.size)*float64(d.row)/float64(d.total))) {
 				return false, nil
 			}
 			batch = batch[:0]
 		}
 	}
-	for i := range cursors {
-		if err := cursors[i].fill(); err != io.EOF {
-			return false, cmp.Or(err, errors.New("a column has more values than the row group has rows"))
+	for _, ofField := range cursors {
+		for i := range ofField {
+			if err := ofField[i].fill(); err != io.EOF {
+				return false, cmp.Or(err, errors.New("a column has more values than the row group has rows"))
+			}
 		}
 	}
 	return true, nil
 }
 
-// cursor reads the values of one column of a row group.
-type cursor struct {
-	leafColumn
-	pages  parquet.Pages
-	page   parquet.Page
-	values parquet.ValueReader
-	next   []parquet.Value
-	buffer [256]parquet.Value
-}
+// room is what is left for the fields of one row.
+type room struct{ values, end int }
 
-// fill makes next hold a value, unless there is none.
-func (c *cursor) fill() error {
-	for len(c.next) == 0 {
-		if c.values == nil {
-			parquet.Release(c.page)
-			var err error
-			c.page, err = c.pages.ReadPage()
-			if err != nil {
-				c.page = nil
-				return err
-			}
-			c.values = c.page.Values()
-		}
-		n, err := c.values.ReadValues(c.buffer[:])
-		c.next = c.buffer[:n]
-		if err == io.EOF {
-			c.values = nil
-		} else if err != nil || n == 0 {
-			return cmp.Or(err, io.ErrNoProgress)
-		}
+// take counts a value that was added to the batch.
+func (r *room) take(batch []byte) error {
+	r.values--
+	switch {
+	case len(batch) > r.end:
+		return errLongRow
+	case r.values < 0:
+		return format.ErrManyValues
 	}
 	return nil
 }
 
-// appendField takes the values that it reads from room.
-func (c *cursor) appendField(item []byte, limit int, room *int) ([]byte, error) {
+func (d *decoder) appendRow(batch []byte, cursors [][]cursor) (_ []byte, err error) {
+	room := room{values: format.MaxValues, end: len(batch) + format.MaxRecordSize}
+	batch = binary.AppendUvarint(batch, uint64(d.row))
+	for i := range d.fields {
+		f := &d.fields[i]
+		switch {
+		case f.index != nil:
+			batch = binary.LittleEndian.AppendUint64(append(batch, markValue), uint64(f.index.Start+(d.row-1)*f.index.Step))
+			batch = append(batch, markEnd)
+		case f.node.isSimple():
+			batch, err = appendSimple(batch, f, &cursors[i][0], &room)
+		default:
+			batch, err = d.nested.appendField(batch, f, cursors[i], &room)
+		}
+		switch {
+		case err == nil:
+		case err == errLongRow:
+			return nil, d.notes.Errorf(d.row, "%w", err)
+		case err == format.ErrManyValues, errors.Is(err, errNotText):
+			return nil, d.notes.Errorf(d.row, "column %q: %w", f.name, err)
+		default:
+			return nil, err
+		}
+	}
+	return batch, nil
+}
+
+// appendSimple adds the values that a field's one leaf has in the row.
+func appendSimple(item []byte, f *field, c *cursor, room *room) ([]byte, error) {
 	for first := true; first || c.repeated; first = false {
 		if len(c.next) == 0 {
 			err := c.fill()
@@ -113,36 +134,38 @@ func (c *cursor) appendField(item []byte, limit int, room *int) ([]byte, error) 
 				break
 			}
 			if err == io.EOF {
-				return item, errors.New("a column has fewer values than the row group has rows")
+				return item, errFewValues
 			}
 			if err != nil {
 				return item, err
 			}
 		}
-		v := &c.next[0]
-		if !first && v.RepetitionLevel() == 0 {
+		if !first && c.next[0].RepetitionLevel() == 0 {
 			break
 		}
-		c.next = c.next[1:]
-		switch {
+		switch v := c.take(); {
 		case v.IsNull():
+			item = appendNull(item, f, v.DefinitionLevel())
 		case c.long:
-			item = format.AppendText(append(item, 1), v.ByteArray())
+			item = format.AppendText(append(item, markValue), v.ByteArray())
 		default:
-			item = binary.LittleEndian.AppendUint64(append(item, 1), v.Uint64())
+			item = binary.LittleEndian.AppendUint64(append(item, markValue), v.Uint64())
 		}
-		if len(item) > limit {
-			return item, errLongRow
-		}
-		*room--
-		if *room < 0 {
-			return item, format.ErrManyValues
+		if err := room.take(item); err != nil {
+			return item, err
 		}
 	}
-	return append(item, 0), nil
+	return append(item, markEnd), nil
 }
 
-func (c *cursor) close() {
-	parquet.Release(c.page)
-	c.pages.Close()
+// appendNull adds nothing for a missing value, an empty list, or a member that one struct of a list lacks.
+func appendNull(item []byte, f *field, definitionLevel int) []byte {
+	switch list := f.list(); {
+	case list == nil:
+	case definitionLevel < list.present && f.marksNull:
+		return append(item, markNullList)
+	case f.node.kind == listNode && definitionLevel >= f.node.filled:
+		return append(item, markNullElement)
+	}
+	return item
 }

@@ -1,4 +1,4 @@
-// Package parquet reads Parquet under a mapping.
+// Package parquet reads Parquet, under a mapping or as a plain table.
 package parquet
 
 import (
@@ -10,27 +10,26 @@ import (
 	"io"
 	"io/fs"
 	"slices"
-	"strings"
 
 	"github.com/parquet-go/parquet-go"
 	meta "github.com/parquet-go/parquet-go/format"
 
 	"jgload/internal/format"
 	"jgload/internal/format/mapper"
+	"jgload/internal/format/plain"
+	"jgload/internal/format/value"
 	"jgload/parsers"
 )
 
 const magic = "PAR1"
 
-// grammar reads Parquet under a mapping. Only the mapped columns are read.
-//
-// An item is one row: its number, and for each field its values, each after a byte 1, and then a byte 0. A value is
-// eight bytes, or a text for the physical types that are longer.
+// grammar reads only the columns that its mapper has a use for.
 type grammar struct {
-	notes   format.Notes
-	size    int64
-	mapper  *mapper.Mapper
-	columns []leafColumn // for each of the mapper's names
+	notes    format.Notes
+	size     int64
+	notation value.Notation // of the times within a value that becomes JSON
+	mapper   *mapper.Mapper
+	fields   []field // for each of the mapper's names
 }
 
 // Recognise looks at the first bytes of a file, as they are stored.
@@ -54,66 +53,96 @@ func HasMagic(content []byte) bool {
 	return bytes.HasPrefix(content, []byte(magic)) && slices.ContainsFunc(content[:min(len(content), 16)], isBinary)
 }
 
-// Inspect finds the mapping's columns in the file's schema.
-func Inspect(ctx context.Context, src *format.Source, m *mapper.Mapper) (format.Layout, error) {
+// Inspect is a format.InspectFunc. Without a mapping, the file is a plain table.
+func Inspect(ctx context.Context, src *format.Source) (format.Layout, error) {
+	notation, err := value.NewNotation(src.Options)
+	if err != nil {
+		return format.Layout{}, err
+	}
 	stored, err := src.OpenStored(ctx)
 	if err != nil {
 		return format.Layout{}, err
 	}
 	defer stored.Close()
-	g := &grammar{notes: format.Notes{Path: src.Path}, size: src.Size, mapper: m}
+	g := &grammar{notes: format.Notes{Path: src.Path}, size: src.Size, notation: notation}
 	var body format.Body
 	err = g.withFile(stored, new(int64), func(file *parquet.File) (err error) {
-		g.columns, err = findColumns(file, m.Names)
+		columns := newCatalog(file)
+		g.mapper, err = g.newMapper(src, stored, file, columns)
 		if err != nil {
-			return g.notes.Errorf(1, "%w", err)
+			return err
 		}
-		body.PlainSize, err = g.measure(stored, file.Metadata())
+		body.PlainSize, err = g.choose(stored, file, columns, g.mapper.Names)
 		return err
 	})
 	if err != nil {
 		return format.Layout{}, err
 	}
-	layout := m.Layout(g, body, func(field int) mapper.FieldType {
-		return mapper.FieldType{Type: g.columns[field].typ, Typed: true, Lists: g.columns[field].repeated}
+	for i := range g.fields {
+		g.fields[i].marksNull = i >= g.mapper.Named || g.mapper.IsOnEdges(i)
+	}
+	layout := g.mapper.Layout(g, body, func(i int) mapper.FieldType {
+		return mapper.FieldType{Type: g.fields[i].values.typ, Typed: true, Lists: g.fields[i].list() != nil}
 	})
 	layout.OwnNumbers = true
 	return layout, nil
 }
 
-func findColumns(file *parquet.File, wanted []string) (columns []leafColumn, err error) {
-	var names []string
-	var leaves []*parquet.Column
-	eachLeaf(file.Root(), "", func(name string, leaf *parquet.Column) {
-		names = append(names, name)
-		leaves = append(leaves, leaf)
-	})
-	elements := slices.DeleteFunc(slices.Clone(file.Metadata().Schema), func(e meta.SchemaElement) bool { return !e.Type.Valid })
-	for _, name := range wanted {
-		i, err := mapper.FindField(names, name)
-		if err != nil {
-			return nil, err
-		}
-		column, err := newLeafColumn(leaves[i], elements[leaves[i].Index()].LogicalType.Value)
-		if err != nil {
-			return nil, fmt.Errorf("column %q: %w", name, err)
-		}
-		columns = append(columns, column)
+func (g *grammar) newMapper(src *format.Source, stored io.ReaderAt, file *parquet.File, columns *catalog) (*mapper.Mapper, error) {
+	names := columns.columns()
+	if src.Input.Mapping != nil {
+		return mapper.New(src, names)
 	}
-	return columns, nil
+	if _, err := g.choose(stored, file, columns, names); err != nil {
+		return nil, err
+	}
+	rows, err := g.sampleRows(stored)
+	if err != nil {
+		return nil, err
+	}
+	return mapper.NewPlain(src, plain.Sample{Names: names, Line: 1, Rows: rows}, nil)
 }
 
-// measure checks the mapped columns against the limits, and returns their plain size. In that, a value of a dictionary
-// counts for about what it takes as text.
-func (g *grammar) measure(stored io.ReaderAt, metadata *meta.FileMetaData) (plainSize int64, err error) {
-	const leastValueSize = 6
-	for _, group := range metadata.RowGroups {
-		for field, column := range g.columns {
-			chunk := &group.Columns[column.index].MetaData
-			if err := g.checkChunk(stored, chunk, g.mapper.Names[field]); err != nil {
-				return 0, err
+// sampleRows returns the first rows as text. A list is given by its first element.
+func (g *grammar) sampleRows(stored io.ReaderAt) (rows [][]string, err error) {
+	var p format.Parser
+	p.Notation = g.notation
+	var row mapper.Row
+	size := 0
+	err = g.DecodeStored(stored, func(items []byte, _ int64) bool {
+		size += len(items)
+		for in := format.Items(items); len(in) > 0 && !mapper.HasEnough(len(rows), len(g.fields), 0); {
+			g.readRow(&p, &in, &row) // a bad row is reported when it is parsed
+			texts := make([]string, len(g.fields))
+			for i := range texts {
+				if values := row.Field(i); len(values) > 0 && !mapper.IsNull(&values[0]) {
+					texts[i] = string(p.TextOf(&values[0]))
+				}
 			}
-			plainSize += max(chunk.TotalUncompressedSize, leastValueSize*chunk.NumValues, 0)
+			rows = append(rows, texts)
+		}
+		return !mapper.HasEnough(len(rows), len(g.fields), size)
+	})
+	return rows, err
+}
+
+// choose makes some columns the grammar's fields. It checks them against the limits, and returns their plain size. In
+// that, a value of a dictionary counts for about what it takes as text.
+func (g *grammar) choose(stored io.ReaderAt, file *parquet.File, columns *catalog, names []string) (plainSize int64, err error) {
+	const leastValueSize = 6
+	g.fields, err = columns.fields(names)
+	if err != nil {
+		return 0, g.notes.Errorf(1, "%w", err)
+	}
+	for _, group := range file.Metadata().RowGroups {
+		for _, f := range g.fields {
+			for _, leaf := range f.leaves {
+				chunk := &group.Columns[leaf.index].MetaData
+				if err := g.checkChunk(stored, chunk, f.name); err != nil {
+					return 0, err
+				}
+				plainSize += max(chunk.TotalUncompressedSize, leastValueSize*chunk.NumValues, 0)
+			}
 		}
 	}
 	return plainSize, nil
@@ -137,33 +166,6 @@ func (g *grammar) checkChunk(stored io.ReaderAt, chunk *meta.ColumnMetaData, nam
 	return nil
 }
 
-// eachLeaf names each column by its path, less the levels that only say that it is a list.
-func eachLeaf(group *parquet.Column, prefix string, visit func(name string, leaf *parquet.Column)) {
-	for _, column := range group.Columns() {
-		name := prefix + column.Name()
-		for isList(column) {
-			column = column.Columns()[0]
-			isElement := column.Name() == "array" || strings.HasSuffix(column.Name(), "_tuple") // as old writers call it
-			if len(column.Columns()) == 1 && !isElement && !isList(column) {
-				column = column.Columns()[0]
-			}
-		}
-		if column.Leaf() {
-			visit(name, column)
-		} else {
-			eachLeaf(column, name+".", visit)
-		}
-	}
-}
-
-func isList(column *parquet.Column) bool {
-	if column.Leaf() || len(column.Columns()) != 1 || column.Type().LogicalType() == nil {
-		return false
-	}
-	_, ok := column.Type().LogicalType().Value.(*meta.ListType)
-	return ok
-}
-
 // withFile blames the row that use has reached for any failure. The library meets some damage with a panic.
 func (g *grammar) withFile(stored io.ReaderAt, row *int64, use func(*parquet.File) error) (err error) {
 	defer func() {
@@ -177,7 +179,11 @@ func (g *grammar) withFile(stored io.ReaderAt, row *int64, use func(*parquet.Fil
 	if err := g.checkFooter(stored); err != nil {
 		return err
 	}
-	buffer := min(max(32<<20/max(len(g.columns), 1), 64<<10), 2<<20)
+	leaves := 0
+	for _, f := range g.fields {
+		leaves += len(f.leaves)
+	}
+	buffer := min(max(32<<20/max(leaves, 1), 64<<10), 2<<20)
 	file, err := parquet.OpenFile(stored, g.size, parquet.SkipPageIndex(true), parquet.SkipBloomFilters(true), parquet.ReadBufferSize(buffer))
 	if err != nil {
 		return err

@@ -37,6 +37,10 @@ type parquetRow struct {
 var parquetColumns = []string{"small", "big", "text", "real", "yes", "day", "at", "money", "id", "tags", "inner.N"}
 
 func parquetFile(t testing.TB, rows []parquetRow, options ...parquet.WriterOption) string {
+	return written(t, rows, options...)
+}
+
+func written[Row any](t testing.TB, rows []Row, options ...parquet.WriterOption) string {
 	var file bytes.Buffer
 	if err := parquet.Write(&file, rows, options...); err != nil {
 		t.Fatal(err)
@@ -73,11 +77,11 @@ func TestParquet(t *testing.T) {
 			Want:    []string{"1 k:1/ x=1.152921504606847e+18", `2 bad vertex <{"k":"2","big":"9007199254740993"}> column "big": found "9007199254740993", expected no more digits than a Double keeps…`}},
 		{Name: "too many values", Mapping: formattest.ColumnsMapping("tags"), Input: parquetFile(t, []parquetRow{{Tags: make([]string, format.MaxValues+1)}}), Err: `1: column "tags": expected at most 100000 values…`},
 		{Name: "no rows", Mapping: formattest.ColumnsMapping(), Input: parquetFile(t, nil)},
-		{Name: "a missing column", Mapping: formattest.ColumnsMapping("inner"), Input: content, Err: `1: the mapping names the column "inner", but the file has "k", "small"…`},
+		{Name: "a missing column", Mapping: formattest.ColumnsMapping("outer"), Input: content, Err: `1: the mapping names the column "outer", but the file has "k", "small"…`},
 		{Name: "truncated", Mapping: formattest.ColumnsMapping(), Input: content[:len(content)-1], Err: "1: the Parquet file cannot be read, and may be truncated…"},
 		{Name: "in an archive", Mapping: formattest.ColumnsMapping(), Input: formattest.Gzipped(content), Err: "1: found Parquet…"},
 	})
-	formattest.RunCases(t, parsers.SelfDescribing, []formattest.Case{{Name: "no mapping", Input: content, Err: "1: found Parquet…"}})
+	formattest.RunCases(t, parsers.SelfDescribing, []formattest.Case{{Name: "in an archive, with no mapping", Input: formattest.Gzipped(content), Err: "1: found Parquet…"}})
 	formattest.Expect(t, "columns", formattest.ColumnsOf(t, parsers.Input{Path: formattest.WriteFile(t, content), Format: parsers.Mapped, Mapping: formattest.ColumnsMapping(parquetColumns...)}), []string{
 		"k Long", "small Byte", "big Long", "text String", "real Float", "yes Boolean", "day Date", "at Instant", "money String", "id UUID", "tags String", "inner.N Integer"})
 }
@@ -129,6 +133,7 @@ func TestALargeParquetPageIsFoundByItsHeader(t *testing.T) {
 
 func FuzzMapped(f *testing.F) {
 	f.Add([]byte(parquetFile(f, sampleRows())))
+	f.Add([]byte(written(f, nestedRows())))
 	f.Add([]byte(`{"k":1,"small":[1,{"a":2}],"inner":[{"N":"é"}]}`))
 	f.Add([]byte("k,small,text,inner.N,at,money\n1,2,\"3\n\",4,5,6\n"))
 	path := filepath.Join(f.TempDir(), "input")
@@ -136,6 +141,7 @@ func FuzzMapped(f *testing.F) {
 		if err := os.WriteFile(path, content, 0o600); err != nil {
 			t.Fatal(err)
 		}
+		formattest.Read(t, path, parsers.SelfDescribing, schema.String, parsers.Options{})
 		formattest.ReadInputs(t, path, schema.String, parsers.Options{}, parsers.Input{Path: path, Format: parsers.Mapped, Mapping: formattest.ColumnsMapping("small", "text", "inner.N", "at", "money")})
 	})
 }

@@ -3,7 +3,6 @@ package parquet
 import (
 	"cmp"
 	"encoding/binary"
-	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -19,31 +18,7 @@ func (g *grammar) Parse(p *format.Parser, text []byte) {
 	r := &p.Record
 	row := format.Buffers[mapper.Row](p)
 	for in := format.Items(text); len(in) > 0; {
-		r.Line = int64(in.Number())
-		p.Scratch = p.Scratch[:0]
-		row.Reset()
-		var bad error
-		for field := range g.columns {
-			for column := &g.columns[field]; in.Flag(); {
-				var bits uint64
-				var long []byte
-				if column.long {
-					long = in.Text()
-				} else {
-					bits = binary.LittleEndian.Uint64(in)
-					in = in[8:]
-				}
-				if v := row.Add(); !column.read(p, v, bits, long) && bad == nil {
-					bad = format.NamedError(fmt.Sprintf("column %q", g.mapper.Names[field]), long, errors.New("expected text in UTF-8"))
-				} else if v.Type == schema.String && p.IsNull(v.Bytes) {
-					row.DropLast()
-				}
-			}
-			if g.columns[field].repeated {
-				row.MarkArray()
-			}
-			row.EndField()
-		}
+		bad := g.readRow(p, &in, row)
 		if p.Describe {
 			r.Text = g.describe(p, row)
 		}
@@ -55,20 +30,80 @@ func (g *grammar) Parse(p *format.Parser, text []byte) {
 	}
 }
 
+// readRow takes the next item, and sets the record's Line. It returns why the row is bad, if it is.
+func (g *grammar) readRow(p *format.Parser, in *format.Items, row *mapper.Row) (bad error) {
+	p.Record.Line = int64(in.Number())
+	p.Scratch = p.Scratch[:0]
+	row.Reset()
+	for i := range g.fields {
+		f := &g.fields[i]
+		isArray := f.list() != nil
+		for mark := takeMark(in); mark != markEnd; mark = takeMark(in) {
+			switch mark {
+			case markNullList:
+				isArray = false
+			case markNullElement:
+				row.AddNull()
+			default:
+				if err := readValue(p, in, f, row); bad == nil {
+					bad = err
+				}
+			}
+		}
+		if isArray {
+			row.MarkArray()
+		}
+		row.EndField()
+	}
+	return bad
+}
+
+func takeMark(in *format.Items) byte {
+	mark := (*in)[0]
+	*in = (*in)[1:]
+	return mark
+}
+
+func readValue(p *format.Parser, in *format.Items, f *field, row *mapper.Row) error {
+	var bits uint64
+	var long []byte
+	if f.values.long {
+		long = in.Text()
+	} else {
+		bits = binary.LittleEndian.Uint64(*in)
+		*in = (*in)[8:]
+	}
+	v := row.Add()
+	if !f.values.read(p, v, bits, long) {
+		return format.NamedError(fmt.Sprintf("column %q", f.name), long, errNotText)
+	}
+	if v.Type == schema.String && p.IsNull(v.Bytes) {
+		row.DropLast()
+		if f.list() != nil {
+			row.AddNull()
+		}
+	}
+	return nil
+}
+
 // describe writes the row as JSON, with each value as a string.
 func (g *grammar) describe(p *format.Parser, row *mapper.Row) []byte {
 	p.Text = append(p.Text[:0], '{')
-	for field, name := range g.mapper.Names {
+	for i, f := range g.fields {
 		var texts []string
-		for _, v := range row.Field(field) {
+		for _, v := range row.Field(i) {
+			if mapper.IsNull(&v) {
+				texts = append(texts, "null")
+				continue
+			}
 			quoted, _ := jsontext.AppendQuote(nil, p.TextOf(&v)) // it marks what is not UTF-8
 			texts = append(texts, string(quoted))
 		}
 		value := cmp.Or(strings.Join(texts, ","), "null")
-		if g.columns[field].repeated && len(texts) > 0 {
+		if f.list() != nil && len(texts) > 0 {
 			value = "[" + value + "]"
 		}
-		p.Text, _ = jsontext.AppendQuote(p.Text, name)
+		p.Text, _ = jsontext.AppendQuote(p.Text, f.name)
 		p.Text = append(append(append(p.Text, ':'), value...), ',')
 	}
 	return append(slices.Clip(p.Text[:max(len(p.Text)-1, 1)]), '}')

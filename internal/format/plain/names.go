@@ -79,8 +79,8 @@ func NamesEnds(source, target string) bool {
 // vocabularies are prefixes whose terms, such as dc:date, look like a name with a type.
 var vocabularies = []string{"dc", "dct", "dcterms", "schema"}
 
-// parseName reads name:Type. Any other text, with a colon or without, is a name, whose type is to be detected.
-func parseName(text string) (format.Column, csv.Role) {
+// ParseName reads name:Type. Any other text, with a colon or without, is a name, whose type is to be detected.
+func ParseName(text string) (format.Column, csv.Role) {
 	prefix, term, _ := strings.Cut(text, ":")
 	column, role, err := csv.ParsePlainColumn(text)
 	if err != nil || slices.Contains(vocabularies, prefix) && !strings.Contains(term, ":") {
@@ -92,6 +92,6 @@ func parseName(text string) (format.Column, csv.Role) {
 
 // bareName returns a column's name without its type.
 func bareName(text string) string {
-	column, _ := parseName(text)
+	column, _ := ParseName(text)
 	return column.Name
 }

@@ -99,7 +99,7 @@ func (c *columns) fields(k keys, label int) []Field {
 	}
 	fields := make([]Field, len(c.Names))
 	for i, text := range c.Names {
-		column, valueRole := parseName(text)
+		column, valueRole := ParseName(text)
 		f := Field{Name: text}
 		switch role, hasRole := roles[i]; {
 		case hasRole:

@@ -7,6 +7,7 @@ package file
 
 import (
 	"encoding/json"
+	"slices"
 
 	"jgload/internal/format"
 	"jgload/internal/format/value"
@@ -60,7 +61,9 @@ func (f *File) Meaning() string {
 func (f *File) DetectsTypes() bool { return !f.options.TextTypes }
 
 // UsesKey reports whether the file names vertices by the job's key, rather than by key columns.
-func (f *File) UsesKey() bool { return !lookUp(f.Format).ownKeys }
+func (f *File) UsesKey() bool {
+	return !lookUp(f.Format).ownKeys && !slices.ContainsFunc(f.Columns, func(c format.Column) bool { return c.Key != nil })
+}
 
 // plan fixes how the file is parsed, so that later changes to the File do not reach a running Reader.
 func (f *File) plan() *format.Plan {

@@ -11,6 +11,7 @@ import (
 	"jgload/internal/format/gml"
 	"jgload/internal/format/graphml"
 	"jgload/internal/format/graphson"
+	"jgload/internal/format/jsontable"
 	"jgload/internal/format/lists"
 	"jgload/internal/format/mapped"
 	"jgload/internal/format/neo4j"
@@ -50,12 +51,13 @@ var formats = []row{
 	{format: parsers.GraphML, inspect: graphml.Inspect, recognise: graphml.Recognise, undirected: true},
 	{format: parsers.GML, inspect: gml.Inspect, recognise: gml.Recognise, undirected: true},
 	{format: parsers.GraphSON, inspect: graphson.Inspect, recognise: graphson.Recognise},
+	{inspect: jsontable.Inspect, recognise: jsontable.Recognise}, // any other JSON is a plain table
 	{
 		format: parsers.Neo4jNodes, inspect: neo4j.Inspect, expand: expandList, ownKeys: true,
 		recognise: neo4j.Recognise, isHeader: neo4j.IsHeader, settle: neo4j.Settle, // these cover relationships too
 	},
 	{format: parsers.Neo4jRelationships, inspect: neo4j.Inspect, expand: expandList, ownKeys: true},
-	{format: parsers.Mapped, inspect: mapped.Inspect, ownKeys: true},
+	{format: parsers.Mapped, inspect: mapped.Inspect, settle: jsontable.Settle, ownKeys: true},
 	{format: parsers.Export, inspect: export.Inspect, ownKeys: true},
 	{format: parsers.Supplied, inspect: supplied.Inspect},
 	{format: parsers.Table, inspect: plain.Inspect, recognise: plain.Recognise, undirected: true},

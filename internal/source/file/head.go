@@ -3,6 +3,7 @@ package file
 import (
 	"bytes"
 	"context"
+	"errors"
 	"io"
 
 	"jgload/internal/format"
@@ -76,11 +77,13 @@ func fillHead(h *format.Head, s *stream, opt format.HeadOptions) error {
 	return nil
 }
 
+var errParquet = errors.New("found Parquet, which is read as a table: give its path alone or in a mapping, and not inside gzip or the like")
+
 func checkIsText(h *format.Head) error {
 	firstLine, _, _ := bytes.Cut(h.Text, []byte{h.LineEnd})
 	switch {
 	case parquet.HasMagic(h.Text):
-		return h.Errorf(1, "found Parquet, which is read uncompressed and through a mapping: list the file under sources in a --job file")
+		return h.Errorf(1, "%w", errParquet)
 	case len(h.Text) > 262 && string(h.Text[257:262]) == "ustar" && h.Text[256] == 0:
 		return h.Errorf(1, "found a tar archive; unpack it, and name the files in it")
 	case bytes.IndexByte(firstLine, 0) >= 0:

@@ -3,6 +3,7 @@ package file
 import (
 	"bytes"
 	"context"
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -12,13 +13,18 @@ import (
 
 	"jgload/internal/format"
 	"jgload/internal/format/csv"
+	"jgload/internal/format/jsontable"
 	"jgload/internal/format/lists"
+	"jgload/internal/format/parquet"
 	"jgload/internal/format/plain"
 	"jgload/parsers"
 )
 
 // findLayout inspects a file as the format that its input names, or else as the one that its head shows.
 func findLayout(ctx context.Context, src *format.Source) (format.Layout, error) {
+	if inspect := findOtherTable(ctx, src); inspect != nil {
+		return inspect(ctx, src)
+	}
 	if src.Input.Format != parsers.SelfDescribing {
 		row := lookUp(src.Input.Format)
 		if row.inspect == nil {
@@ -52,6 +58,25 @@ func startsAsPlainTable(h *format.Head) bool {
 	}
 	isTerm := func(name string) bool { return strings.HasSuffix(name, ":label") && name != ":label" }
 	return !hasKeyword(slices.DeleteFunc(header.Names(), isTerm))
+}
+
+// findOtherTable returns nil unless a file that may be a plain table is Parquet, or is JSON where its flag suggests CSV.
+// It leaves any failure to the format that reads the head again.
+func findOtherTable(ctx context.Context, src *format.Source) format.InspectFunc {
+	given := src.Input.Format
+	if !slices.Contains([]parsers.Format{parsers.SelfDescribing, parsers.Table, parsers.Points, parsers.EdgeList}, given) {
+		return nil
+	}
+	h, err := src.ReadHead(ctx, format.HeadOptions{})
+	if errors.Is(err, errParquet) {
+		if isUncompressed, _ := parquet.Recognise(ctx, src); isUncompressed {
+			return parquet.Inspect
+		}
+	}
+	if err == nil && given != parsers.SelfDescribing && jsontable.Recognise(h) {
+		return jsontable.Inspect
+	}
+	return nil
 }
 
 // unrecognised says what a file that has some line looks like, and how to load it.

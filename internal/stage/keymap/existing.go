@@ -76,7 +76,8 @@ func (s *settler) meantBefore(e *entry) *vertex {
 // compareValues judges the records that mean stored vertices by their values, wherever the outcome depends on those.
 func (s *settler) compareValues(ctx context.Context) error {
 	p := s.plan
-	if p.onExisting != rules.Check && len(p.earlier) == 0 {
+	hasArrays := slices.ContainsFunc(p.mapping.Slots, (*mapping.Slot).HoldsArrays)
+	if p.onExisting != rules.Check && len(p.earlier) == 0 && !(hasArrays && p.onExisting == rules.Update) {
 		return nil
 	}
 	depends := func(v *vertex) bool {
@@ -104,9 +105,22 @@ func (s *settler) compare(_ *entry, v *vertex, found stored.Values) {
 	ours := p.isOurs(v)
 	var lacking []byte
 	edited := false
+	previous := -1 // slot
 	for packed := values; len(packed) > 0; {
 		slot, whole, rest := mapping.NextWithMeta(packed)
-		packed = rest
+		if !ours && slot != previous && p.mapping.Slots[slot].HoldsArrays() {
+			array, afterArray := mapping.NextArray(packed)
+			switch p.compareArray(array, found) {
+			case rules.Same:
+				packed = afterArray
+				continue
+			case rules.Different:
+				s.reject(record.position, rules.OtherArray(p.mapping.Slots[slot].Name))
+				s.totals.Counts.Existing--
+				return
+			}
+		}
+		packed, previous = rest, slot
 		comparison := rules.Absent // if the graph lacks the key
 		var other *janus.Property
 		if unpacked := p.mapping.Unpack(nil, whole); len(unpacked) > 0 {
@@ -128,6 +142,24 @@ func (s *settler) compare(_ *entry, v *vertex, found stored.Values) {
 	}
 	s.table.replaceEnd(record, len(values), lacking)
 	v.updated = true
+}
+
+// compareArray compares an array of the input with what others than the job's earlier runs have put in a vertex's list.
+func (p *Plan) compareArray(packed []byte, found stored.Values) rules.Comparison {
+	array := p.mapping.Unpack(nil, packed)
+	var list []janus.Property
+	for _, property := range found.Properties {
+		if len(array) > 0 && property.Key == array[0].Key && !p.earlier.HasRelation(property.Relation) {
+			list = append(list, property)
+		}
+	}
+	switch {
+	case len(list) == 0:
+		return rules.Absent
+	case slices.EqualFunc(list, array, rules.SameValue):
+		return rules.Same
+	}
+	return rules.Different
 }
 
 // readValues reads the chosen stored vertices of a table, and shows each with its values.

@@ -31,6 +31,8 @@ import (
 type Options struct {
 	// OnDuplicate is empty for each format's own default.
 	OnDuplicate, OnExisting rules.Policy
+	// FirstStands lets merged records disagree on a single value, as the rows of a sync's snapshot may.
+	FirstStands bool
 	// Creates says that the user asked for missing vertices to be created, so the implied label is only for those.
 	Creates bool
 	// Earlier is the jobs that had the same input. What they wrote is not written again, and what is gone of it is.

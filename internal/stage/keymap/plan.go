@@ -22,6 +22,7 @@ type Plan struct {
 	// These are as in Options.
 	onDuplicate, onExisting rules.Policy
 	creates, editsStand     bool
+	firstStands             bool
 	earlier                 ids.Earlier
 	graph                   *stored.Graph
 
@@ -38,7 +39,7 @@ type Plan struct {
 func NewPlan(m *mapping.Mapping, spool *scan.Spool, opt Options) *Plan {
 	p := &Plan{
 		mapping: m, onDuplicate: opt.OnDuplicate, onExisting: opt.OnExisting, creates: opt.Creates, editsStand: opt.EditsStand,
-		earlier: opt.Earlier, graph: opt.Graph,
+		firstStands: opt.FirstStands, earlier: opt.Earlier, graph: opt.Graph,
 		bins: spool.Vertices.Len(), mayCreate: spool.MayCreate, hasStored: opt.Stored != nil,
 		vertexLabels: spool.VertexLabels, mentionLabels: spool.MentionLabels,
 		labelsByID: map[uint64]uint32{}, keyIndexes: make([][]*janus.Index, len(m.Slots)), uniqueIndexes: m.BreakableIndexes(),

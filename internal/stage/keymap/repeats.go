@@ -10,7 +10,6 @@ import (
 	"jgload/internal/stage/mapping"
 	"jgload/internal/stage/scan"
 	"jgload/internal/work"
-	"jgload/parsers"
 )
 
 // repeat is a vertex record whose key came earlier in the input.
@@ -79,7 +78,7 @@ func (s *settler) settleRepeats(repeats *spill.Sorter) error {
 }
 
 func (s *settler) merge(v *vertex, later *scan.Vertex) error {
-	s.merger.FirstStands = s.plan.format(later.Position) == parsers.Mapped
+	s.merger.FirstStands = s.plan.firstStands
 	label, agree := rules.MergeLabels(v.label, later.Label, mapping.DefaultLabel)
 	if !agree {
 		return s.merger.AddWithLabels(later.Properties, v.label, later.Label)

@@ -19,7 +19,10 @@ func (m *Mapping) Inferred() (*schema.Schema, error) {
 		if slot.Key != nil || slot.unknown != nil || !slot.wanted && !slot.Used() {
 			continue
 		}
-		if slot.has(hasMany) && slot.Cardinality == schema.Single {
+		switch {
+		case slot.HoldsArrays():
+			slot.Cardinality = schema.List
+		case slot.has(hasMany) && slot.Cardinality == schema.Single:
 			slot.Cardinality = schema.Set
 		}
 		if slot.Cardinality == schema.Set && slot.has(hasLongValue) {

@@ -79,7 +79,7 @@ type Slot struct {
 	notesKeys, wholeKeys bool // see KeyForms
 
 	untyped  bool  // nothing has given it a type
-	lists    bool  // it becomes a SET if some record has an array for it
+	lists    bool  // it becomes a LIST if some record has an array for it
 	flexible bool  // it becomes a SET if some vertex has several values
 	wanted   bool  // a header names it, so it is inferred even if it gets no value
 	unknown  error // why values are bad records

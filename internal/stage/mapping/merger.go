@@ -55,9 +55,7 @@ func (m *Merger) Add(packed []byte) error {
 	var opened []int
 	var grown []*Slot
 	for len(packed) > 0 {
-		number, _, afterValue := NextProperty(packed)
-		_, whole, rest := NextWithMeta(packed)
-		property := packed[:len(packed)-len(afterValue)]
+		number, property, whole, rest := m.next(packed)
 		packed = rest
 		slot := m.mapping.Slots[number]
 		cardinality, mayGrow := m.cardinality(slot)
@@ -77,7 +75,7 @@ func (m *Merger) Add(packed []byte) error {
 			return m.secondValue(number)
 		}
 		m.packed = append(m.packed, whole...)
-		added++
+		added += CountProperties(property)
 		if cardinality == schema.List {
 			continue
 		}
@@ -105,15 +103,31 @@ func (m *Merger) Add(packed []byte) error {
 	return nil
 }
 
+// next splits off what merges as one value: a property, without and with its meta-properties, or all of an array.
+func (m *Merger) next(packed []byte) (slot int, property, whole, rest []byte) {
+	slot, _, afterValue := NextProperty(packed)
+	if m.takesWhole(m.mapping.Slots[slot]) {
+		whole, rest = NextArray(packed)
+		return slot, whole, whole, rest
+	}
+	_, whole, rest = NextWithMeta(packed)
+	return slot, packed[:len(packed)-len(afterValue)], whole, rest
+}
+
+// takesWhole reports whether the values that one record has for a slot must be the same in any other record.
+func (m *Merger) takesWhole(slot *Slot) bool { return m.isVertex && !m.oneRecord && slot.HoldsArrays() }
+
 // cardinality is a slot's on the current element. mayGrow says that its key is yet to be inferred, and that a second value
 // makes it a SET.
 func (m *Merger) cardinality(slot *Slot) (c schema.Cardinality, mayGrow bool) {
 	switch {
 	case !m.isVertex:
 		return schema.Single, false
-	case slot.Cardinality == schema.List:
+	case m.takesWhole(slot):
+		return schema.Single, false
+	case slot.Cardinality == schema.List, slot.HoldsArrays():
 		return schema.List, false
-	case slot.flexible || slot.lists && (m.oneRecord || slot.has(hasMany)):
+	case slot.flexible:
 		return schema.Set, true
 	}
 	return slot.Cardinality, false
@@ -125,14 +139,17 @@ func (m *Merger) secondValue(slot int) error {
 		return fmt.Errorf("column %q: a value other than the vertex's id, which is stored in that property; "+
 			"name another for the ids with --key OTHER", name)
 	}
+	if m.takesWhole(m.mapping.Slots[slot]) {
+		return fmt.Errorf("column %q: a second, different array; expected the same, "+
+			"or a --schema file that declares a SET, in which the values are united", name)
+	}
 	return fmt.Errorf("column %q: a second, different value; expected one, as the property is single-valued", name)
 }
 
 func (m *Merger) undo(size int, opened []int) {
 	for added := m.packed[size:]; len(added) > 0; {
-		_, _, afterValue := NextProperty(added)
-		_, whole, rest := NextWithMeta(added)
-		delete(m.values, string(added[:len(added)-len(afterValue)]))
+		_, property, whole, rest := m.next(added)
+		delete(m.values, string(property))
 		delete(m.values, string(whole))
 		added = rest
 	}

@@ -113,10 +113,8 @@ func (p *Packer) Pack(dst []byte, file *File, record *format.Record) ([]byte, er
 			i += count
 		}
 	}
-	for i := 0; isVertex && i < len(record.Listed); i++ {
-		if slot := p.mapping.Slots[file.Slots[record.Listed[i]]]; slot.lists {
-			slot.flags |= hasMany
-		}
+	if isVertex && len(record.Listed) > 0 {
+		p.noteArrays(file, record)
 	}
 	if !mayRepeat {
 		return dst, nil

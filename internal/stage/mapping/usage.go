@@ -19,6 +19,8 @@ const (
 	hasValue     SlotFlags = 1 << iota // some record has one
 	hasMany                            // it is to become a SET
 	hasLongValue                       // some value is too long for a SET
+	hasArray                           // some vertex has an array, whose order and repeats count
+	hasEmptyArray
 )
 
 // LabelUsage is the part of a Usage that is about the labels of one kind.

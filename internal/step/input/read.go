@@ -77,6 +77,7 @@ func (r *Records) tell(notice func(string)) {
 		}
 	}
 	r.Mapping.TellFindings(notice)
+	r.Mapping.TellEmptyArrays(notice)
 }
 
 // eachOnce drops a notice that has been given.

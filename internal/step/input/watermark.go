@@ -134,6 +134,7 @@ func updatedInputs(tables []*table) (inputs []parsers.Input) {
 		in := *t.input
 		in.Path = t.Name + " (updated)"
 		in.Content = t.updated
+		in.Followed = true
 		in.Mapping = &mapping
 		if t.updated != nil && len(mapping.Vertices) > 0 {
 			inputs = append(inputs, in)

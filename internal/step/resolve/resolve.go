@@ -77,6 +77,7 @@ func join(ctx context.Context, run *job.Run, records *input.Records, stored Stor
 	keys, err := keymap.Build(ctx, run.Space, records.Mapping, records.Spool, records.Rejects, keymap.Options{
 		OnDuplicate: policies.OnDuplicateVertex,
 		OnExisting:  cmp.Or(policies.OnExistingVertex, rules.Check),
+		FirstStands: records.Options.Snapshot != "",
 		Creates:     policies.OnMissingVertex.CreatesMissing(),
 		Earlier:     earlier.IDs,
 		EditsStand:  earlier.Unfinished(),

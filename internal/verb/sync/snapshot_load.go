@@ -85,7 +85,9 @@ func (l snapshotLoader) loadInBulk(ctx context.Context, snapshot *position.Snaps
 			return nil, err
 		}
 		defer file.Close()
-		in := parsers.Input{Path: source.Name, Format: parsers.Mapped, Mapping: source.Mapping, Options: &source.Options, Content: file}
+		in := parsers.Input{
+			Path: source.Name, Format: parsers.Mapped, Mapping: source.Mapping, Options: &source.Options, Content: file, Followed: true,
+		}
 		o.Inputs = append(o.Inputs, in)
 	}
 	l.run.EndPhase()

@@ -52,7 +52,8 @@ func (s *scratch) inspect(
 	if err := table.Close(); err != nil {
 		return nil, err
 	}
-	files, err := file.Inspect(ctx, []parsers.Input{{Path: source.Name, Format: parsers.Mapped, Mapping: m, Content: s.File}}, source.Options)
+	in := parsers.Input{Path: source.Name, Format: parsers.Mapped, Mapping: m, Content: s.File, Followed: true}
+	files, err := file.Inspect(ctx, []parsers.Input{in}, source.Options)
 	if err != nil {
 		return nil, err
 	}
