@@ -36,14 +36,14 @@ func (g *graph) jobFile(text, file string) []string {
 func TestOneMappingOverEachTable(t *testing.T) {
 	t.Parallel()
 	g := newGraph(t)
-	g.file("logins.csv", "user_id,full_name,phone,kind,since", "1,,1,Phone,2020", "1,Ann,2,Fax,2021", "1,Other,,,0", "2,Bo,1,Phone,2022", ",Nobody,3,Phone,0")
+	g.file("logins.csv", "user_id,full_name,phone,kind,since", "1,,1,Phone,2020", "1,Ann,2,Fax,2021", "1,Ann,,,0", "2,Bo,1,Phone,2022", ",Nobody,3,Phone,0")
 	g.file("logins.jsonl", `{"user_id":1,"phone":1,"kind":"Phone","since":2020}`, `{"user_id":"1","full_name":"Ann","phone":2,"kind":"Fax","since":2021}`,
-		`{"user_id":1,"full_name":"Other"}`, `{"user_id":2,"full_name":"Bo","phone":1,"kind":"Phone","since":2022}`, `{"user_id":null,"phone":3,"kind":"Phone"}`)
+		`{"user_id":1,"full_name":"Ann"}`, `{"user_id":2,"full_name":"Bo","phone":1,"kind":"Phone","since":2022}`, `{"user_id":null,"phone":3,"kind":"Phone"}`)
 	os.Mkdir(filepath.Join(g.dir, "parts"), 0o700)
 	g.file("parts/_SUCCESS")
 	for name, rows := range map[string][]login{
 		"part-2":  {{"1", nil, new(int64(1)), "Phone", 2020}, {"1", new("Ann"), new(int64(2)), "Fax", 2021}},
-		"part-10": {{"1", new("Other"), nil, "", 0}, {"2", new("Bo"), new(int64(1)), "Phone", 2022}, {"", new("Nobody"), new(int64(3)), "Phone", 0}},
+		"part-10": {{"1", new("Ann"), nil, "", 0}, {"2", new("Bo"), new(int64(1)), "Phone", 2022}, {"", new("Nobody"), new(int64(3)), "Phone", 0}},
 	} {
 		must(t, parquet.WriteFile(filepath.Join(g.dir, "parts", name), rows))
 	}

@@ -54,7 +54,7 @@ func TestPlainParquet(t *testing.T) {
 		{Name: "edges", Input: written(t, []edge{{1, new(2.0), []string{"a", "a"}}, {1, new(3.0), []string{}}, {1, new(4.0), nil}, {Source: 1}}), Want: []string{
 			`1 1/ -> "2"/ via="[\"a\",\"a\"]"`, `2 1/ -> "3"/ via="[]"`, `3 1/ -> "4"/`, "4 bad edge…"}},
 		{Name: "an index in the metadata", Input: ranged(`"name":"id","start":10,"stop":14,"step":2`), Want: []string{`1 10/ name="a"`, `2 12/ name="b"`}},
-		{Name: "the index of a larger table", Input: ranged(`"name":"id","start":0,"stop":9,"step":1`), Want: []string{`1 "a"/`, `2 "b"/`}},
+		{Name: "the index of a larger table", Input: ranged(`"name":"id","start":0,"stop":9,"step":1`), Err: "1: found the columns name…"},
 	})
 }
 
