@@ -2,7 +2,9 @@ package format
 
 import (
 	"bytes"
+	"path"
 	"slices"
+	"strings"
 
 	"jgload/internal/format/value"
 )
@@ -81,4 +83,28 @@ func (h *Head) SkipTitle(header int, couldBeRecord func(line []byte) bool) *Line
 func (h *Head) AmbiguousTitle(line *Line) error {
 	return h.Errorf(line.Start.Line, "%s is above the header but could be a record; move it down, or start it with # if it is a title",
 		Show(line.Text))
+}
+
+// AllLines yields the lines of the text, with the comments and the blank ones. Unless the head is whole, the last may be cut short.
+func (h *Head) AllLines(yield func(Line) bool) {
+	for at := (Position{Line: 1}); at.Offset < len(h.Text); {
+		text, rest := CutLine(h.Text[at.Offset:], h.LineEnd)
+		line := Line{Text: text, Start: at, End: Position{Offset: len(h.Text) - len(rest), Line: at.Line + 1}}
+		if !yield(line) {
+			return
+		}
+		at = line.End
+	}
+}
+
+// HasEnd reports whether a line of the head is followed by a line end.
+func (h *Head) HasEnd(line Line) bool { return h.Text[line.End.Offset-1] == h.LineEnd }
+
+// IsNamed reports whether the file's name has one of the extensions, also before that of its compression.
+func (h *Head) IsNamed(extensions ...string) bool {
+	name := strings.ToLower(h.Path)
+	if last := path.Ext(name); slices.Contains([]string{".gz", ".zst", ".bz2", ".lz4"}, last) {
+		name = strings.TrimSuffix(name, last)
+	}
+	return slices.Contains(extensions, path.Ext(name))
 }

@@ -82,6 +82,18 @@ func (d *Dialect) wholeRows(text []byte) (n int, open bool) {
 	return from + bytes.LastIndexByte(text[from:to], d.LineEnd) + 1, at < 0
 }
 
+// HasQuote reports whether text may have a row that spans lines.
+func (d *Dialect) HasQuote(text []byte) bool { return bytes.IndexByte(text, d.quote) >= 0 }
+
+// WholeRows returns the length of the rows at the start of text that have their line end, and an error if text ends inside quotes.
+func (d *Dialect) WholeRows(text []byte) (int, error) {
+	n, open := d.wholeRows(text)
+	if open {
+		return n, errUnclosedQuote
+	}
+	return n, nil
+}
+
 // CutRow splits text after its first row, which may span lines, and counts those.
 func (d *Dialect) CutRow(text []byte) (row, rest []byte, lines int64) {
 	end := indexOrLen(text, d.LineEnd)

@@ -14,10 +14,15 @@ import (
 // adjacency is the grammar of "id,label target:edgeLabel,..." and of the plain "id target target".
 type adjacency struct {
 	*words
-	labelled bool
-	header   []byte
-	columns  edgeColumns // each follows an item after the mark
-	mark     byte
+	labelled    bool
+	hasHashKeys bool // so a line may start with #go and be no comment
+	header      []byte
+	columns     edgeColumns // each follows an item after the mark
+	mark        byte
+}
+
+func (a *adjacency) isComment(line []byte) bool {
+	return a.words.isComment(line) && !(a.hasHashKeys && isHashKey(value.TrimSpace(line)))
 }
 
 // delimited says whether the delimiter, and not just white space, stands between two words.

@@ -7,6 +7,8 @@ import (
 
 	"jgload/internal/format"
 	"jgload/internal/format/csv"
+	"jgload/internal/format/metis"
+	"jgload/internal/format/networkx"
 	"jgload/internal/format/value"
 	"jgload/parsers"
 )
@@ -16,12 +18,29 @@ var (
 	commaPairs   = regexp.MustCompile(`^\s*\d+(\s+\d+,-?[\d.]+){2,}\s*$`)
 )
 
-// InspectAdjacency is a format.InspectFunc.
+// InspectAdjacency is a format.InspectFunc. A file that says it is of a kindred format is read as that.
 func InspectAdjacency(ctx context.Context, src *format.Source) (format.Layout, error) {
 	h, err := csv.ReadHead(ctx, src, format.HeadOptions{Percents: true, LongLines: true})
 	if err != nil {
 		return format.Layout{}, err
 	}
+	if hasBanner(h.Head) || networkx.Recognise(h.Head) {
+		return InspectEdgeList(ctx, src)
+	}
+	isMETIS, err := metis.Examine(ctx, src, h.Head)
+	switch {
+	case err != nil:
+		return format.Layout{}, err
+	case isMETIS:
+		return metis.Inspect(ctx, src)
+	case IsAdjlist(h.Head) && len(src.Options.EdgeColumns) == 0:
+		return inspectAdjlist(h, src.Input.Format == parsers.SelfDescribing)
+	}
+	return inspectAnyAdjacency(h, src)
+}
+
+func inspectAnyAdjacency(h *csv.Head, src *format.Source) (format.Layout, error) {
+	hasHashKeys := restoreHashKeys(h.Head, hashNeighbour)
 	a, err := newAdjacency(h, src.Options)
 	if err != nil {
 		return format.Layout{}, err
@@ -31,6 +50,7 @@ func InspectAdjacency(ctx context.Context, src *format.Source) (format.Layout, e
 		return format.Layout{}, err
 	}
 	a.columns = values.cells
+	a.hasHashKeys = hasHashKeys
 	// Any words could be a source and its targets, so a title needs a #.
 	a.header, err = skipListHeader(h.Head, a.Delimiter, func(_, _ []byte) bool { return true })
 	if err != nil {

@@ -1,60 +1,88 @@
 package lists
 
 import (
-	"bytes"
 	"regexp"
+	"strconv"
 
 	"jgload/internal/format"
 )
 
-var (
-	matrixSize      = regexp.MustCompile(`^\s*(\d+)\s+(\d+)\s+\d+\s*$`)
-	bipartiteBanner = regexp.MustCompile(`^%\s*bip\b`)
-)
-
-// IsMatrixMarket reports whether a line is the first of such a file.
-func IsMatrixMarket(line []byte) bool {
-	return bytes.HasPrefix(bytes.TrimLeft(bytes.ToLower(line), "% "), []byte("matrixmarket"))
+// banner is what the lines above an edge list's records say about it.
+type banner struct {
+	name        string // of the format; empty for a list that has no banner
+	numbering   *numbering
+	edges       *format.Count // must be met exactly
+	snap        *snapCounts
+	valueNames  []string // of the values that a line may have after its target
+	needsValues bool     // a line that lacks one is bad, and does not just end early
+	symmetric   bool     // each edge stands for its reverse too
+	negated     []int    // the values, from 0, whose sign the reverse of an edge changes
 }
 
-// readBanner acts on the first comment of KONECT's and Matrix Market's edge lists. It refuses two id spaces, and says
-// where the graph asks for --undirected.
-func readBanner(h *format.Head, undirected bool) error {
-	if len(h.Comments) == 0 || len(h.Lines) == 0 {
-		return nil
+// readBanner may move the body's start.
+func readBanner(h *format.Head, undirected bool) (b banner, err error) {
+	switch {
+	case isMatrixMarket(h):
+		b, err = readMatrixMarket(h)
+	case isKONECT(h):
+		b = readKONECT(h)
+	default:
+		return banner{snap: readSNAP(h)}, nil
 	}
-	banner := bytes.ToLower(h.Comments[0].Text)
-	if bipartiteBanner.Match(banner) {
-		return twoIDSpaces(h, h.Comments[0], "a bipartite graph")
+	if err != nil {
+		return b, err
 	}
-	if IsMatrixMarket(banner) {
-		if line, size := skipMatrixSize(h); size != nil && !bytes.Equal(size[1], size[2]) {
-			return twoIDSpaces(h, line, "the size of a matrix that is not square")
+	if b.symmetric && !undirected {
+		h.Noticef(firstLine(h).Start.Line, "the graph is undirected, and each edge is loaded once; --undirected loads it in both directions")
+	}
+	if b.numbering == nil {
+		return b, nil
+	}
+	// Vertices that no line can mention take room like any others.
+	h.PlainSize += int64(len("1234567\n")) * max(b.numbering.vertices()-h.PlainSize/2, 0)
+	return b, b.numbering.checkLimit(h.Notes)
+}
+
+// describe is for Layout.Mapping.
+func (b *banner) describe() string {
+	if b.numbering == nil {
+		return b.name
+	}
+	return b.name + b.numbering.describe()
+}
+
+// firstLine returns the first that is not empty, even if it is a comment.
+func firstLine(h *format.Head) format.Line {
+	for line := range h.AllLines {
+		if len(line.Text) > 0 {
+			return line
 		}
 	}
-	if banner[0] == '%' && bytes.Contains(banner, []byte(" sym")) && !undirected {
-		h.Noticef(h.Comments[0].Start.Line, "the graph is undirected, and each edge is loaded once; --undirected loads it in both directions")
-	}
-	return nil
+	return format.Line{}
 }
 
-// skipMatrixSize keeps the line "rows columns entries" from being read as an edge. It returns the match of matrixSize, if any.
-func skipMatrixSize(h *format.Head) (line format.Line, size [][]byte) {
-	line = h.Comments[len(h.Comments)-1] // some copies have made the size a comment
-	if size := matrixSize.FindSubmatch(bytes.TrimLeft(line.Text, "%")); size != nil {
-		return line, size
+// firstRecord returns the first line that is no comment, even if the head was read without those that start with %.
+func firstRecord(h *format.Head) format.Line {
+	for _, line := range h.Lines {
+		if line.Text[0] != '%' {
+			return line
+		}
 	}
-	line = h.Lines[0]
-	size = matrixSize.FindSubmatch(line.Text)
-	if size != nil {
-		h.Start = line.End
-		h.Noticef(line.Start.Line, "skipped %s as the size of the matrix", format.Show(line.Text))
-	}
-	return line, size
+	return format.Line{}
 }
 
-func twoIDSpaces(h *format.Head, line format.Line, what string) error {
-	return h.Errorf(line.Start.Line, "found %s, %s: its source 1 and its target 1 are two vertices, but would be loaded as one; "+
-		`remove the lines above the edges, and give each side its own keys, as awk '{$1 = "s" $1; $2 = "t" $2; print}' does`,
-		format.Show(line.Text), what)
+// numbersIn returns the numbers that a pattern's groups match, or nil. A group that matches nothing gives unknownSize.
+func numbersIn(pattern *regexp.Regexp, text []byte) (numbers []int64) {
+	match := pattern.FindSubmatch(text)
+	if match == nil {
+		return nil
+	}
+	for _, digits := range match[1:] {
+		n, err := strconv.ParseInt(string(digits), 10, 64)
+		if err != nil {
+			n = unknownSize
+		}
+		numbers = append(numbers, n)
+	}
+	return numbers
 }

@@ -1,12 +1,13 @@
 package lists
 
 import (
-	"errors"
+	"cmp"
 	"fmt"
 	"strings"
 
 	"jgload/internal/format"
 	"jgload/internal/format/csv"
+	"jgload/internal/format/plain"
 	"jgload/parsers"
 	"jgload/schema"
 )
@@ -31,30 +32,28 @@ func valuesFromOption(names []string) (edgeValues, error) {
 
 // nameValues takes name or name:Type for each value. A value with no name is skipped, and label is the edge's label.
 func nameValues(names []string, origin string) (edgeValues, error) {
+	fields, err := plain.NamedFields(names, parsers.Edge)
+	if err != nil {
+		return edgeValues{}, fmt.Errorf("%s: %w", origin, err)
+	}
 	t := csv.Table{Kind: parsers.Edge}
 	var columns format.Columns
 	var mapping []string
-	for i, name := range names {
-		name = strings.TrimSpace(name)
-		switch strings.ToLower(name) {
-		case "":
-			t.Cells = append(t.Cells, csv.Cell{Name: "unnamed", Role: csv.RoleIgnored})
-			continue
-		case "label", "~label", ":type":
-			t.Cells = append(t.Cells, csv.Cell{Name: name, Role: csv.RoleLabel})
-		default:
-			column, _, err := csv.ParseColumn(name)
-			if column.Type == schema.Untyped && strings.EqualFold(column.Name, "weight") {
-				column.Type, column.Weak = schema.Double, true
-			}
-			if err == nil && (column.Cardinality != schema.Single || !t.AddColumn(&columns, column, csv.RoleValue)) {
-				err = errors.New("expected a single value, and each name once")
-			}
-			if err != nil {
-				return edgeValues{}, fmt.Errorf("%s: found %q, %w", origin, name, err)
-			}
+	for i, f := range fields {
+		if f.Column.Detect && strings.EqualFold(f.Column.Name, "weight") {
+			f.Column = format.Column{Name: f.Column.Name, Type: schema.Double, Weak: true}
 		}
-		mapping = append(mapping, fmt.Sprintf("%d=%s", i+1, name))
+		switch {
+		case f.Column.Cardinality != schema.Single:
+			return edgeValues{}, fmt.Errorf("%s: found %q, expected a single value", origin, f.Name)
+		case f.IsProperty():
+			t.AddColumn(&columns, f.Column, f.Role)
+		default:
+			t.Cells = append(t.Cells, csv.Cell{Name: cmp.Or(f.Name, "unnamed"), Role: f.Role})
+		}
+		if f.Name != "" {
+			mapping = append(mapping, fmt.Sprintf("%d=%s", i+1, f.Name))
+		}
 	}
 	values := edgeValues{cells: t.Cells, columns: columns.List}
 	if len(mapping) > 0 {

@@ -8,16 +8,23 @@ import (
 	"jgload/internal/format"
 	"jgload/internal/format/csv"
 	"jgload/internal/format/value"
+	"jgload/internal/janus"
 	"jgload/parsers"
 )
 
 // edgeList is the grammar of "source target", one edge a line.
 type edgeList struct {
 	*words
-	delimited bool // fields are split as in CSV, rather than at any white space
+	banner
+	delimited bool // fields are split as in CSV and may span lines, rather than at any white space
 	header    []byte
 	unnamed   int // the columns before the source, such as the row numbers of pandas and R
 	columns   edgeColumns
+	ragged    bool // some rows of the head end early
+
+	numberKeys      bool // those of the head are all numbers
+	hasHashTargets  bool // some in the head start with #
+	hashLinesOfHead hashLines
 }
 
 func newEdgeList(h *csv.Head, delimiter byte) *edgeList {
@@ -26,27 +33,72 @@ func newEdgeList(h *csv.Head, delimiter byte) *edgeList {
 	return &edgeList{words: newWords(d, h.Percents), delimited: delimiter != ' '}
 }
 
+func (e *edgeList) Cut(text []byte) (int, []byte) {
+	if !e.delimited {
+		return e.words.Cut(text)
+	}
+	n, _ := e.WholeRows(text) // a quote may close in the text to come
+	return n, nil
+}
+
+// CheckEnd refuses a last line that has no line end, and lacks values that the lines of the head all have.
+func (e *edgeList) CheckEnd(text []byte) error {
+	if _, err := e.WholeRows(text); err != nil && e.delimited {
+		return err
+	}
+	if e.ragged || len(text) >= format.MaxRecordSize {
+		return nil
+	}
+	line := format.TrimLine(text)
+	fields, _ := e.splitLine(nil, new([]byte), line) // a bad line is reported when it is parsed
+	if values := len(fields) - e.unnamed - 2; values >= 0 && values < len(e.columns) && !e.isComment(line) {
+		return fmt.Errorf("the file ends before the %s of this line, so it may have been cut off; if it is whole, end it with a line break",
+			e.columns[values].Name)
+	}
+	return nil
+}
+
+// cutRow splits text after its first row, and counts the lines of that.
+func (e *edgeList) cutRow(text []byte) (row, rest []byte, lines int64) {
+	if e.delimited {
+		return e.CutRow(text)
+	}
+	row, rest = format.CutLine(text, e.LineEnd)
+	return row, rest, 1
+}
+
 func (e *edgeList) Parse(p *format.Parser, text []byte) {
 	r := &p.Record
 	r.Kind = parsers.Edge
 	r.Label = p.EdgeLabel
 	buffer := format.Buffers[[]csv.Field](p)
-	integers := value.IsInteger(p.KeyType) && len(p.Null) == 0 && e.columns == nil && e.unnamed == 0
+	integers := value.IsInteger(p.KeyType) && len(p.Null) == 0 && e.columns == nil && e.unnamed == 0 &&
+		(e.numbering == nil || !e.numbering.isBipartite())
+	spansLines := e.delimited && e.HasQuote(text)
 	var previous []byte // the source of the previous record, if that was good
 	for ; len(text) > 0; p.Line++ {
-		r.Text, text = format.CutLine(text, e.LineEnd)
 		r.Line = p.Line
+		if spansLines {
+			var lines int64
+			r.Text, text, lines = e.CutRow(text)
+			p.Line += lines - 1
+		} else {
+			r.Text, text = format.CutLine(text, e.LineEnd)
+		}
 		r.Err = nil
 		var source []byte
 		if integers {
 			source = e.parseIntegers(p, r.Text)
 		}
 		if source == nil {
-			if e.isComment(r.Text) || bytes.Equal(r.Text, e.header) {
+			if e.isComment(r.Text) && r.Line == p.Line || bytes.Equal(r.Text, e.header) {
 				continue
 			}
 			p.Scratch = p.Scratch[:0]
 			*buffer, r.Err = e.splitLine((*buffer)[:0], &p.Scratch, r.Text)
+			if r.Line != p.Line && e.isComment(r.Text) {
+				r.Err = errors.New("expected a comment to close its quotes on its own line")
+			}
 			if r.Err == nil && csv.AllEmpty(*buffer) {
 				continue
 			}
@@ -72,6 +124,9 @@ func (e *edgeList) parseIntegers(p *format.Parser, line []byte) []byte {
 	}
 	to, size := value.LeadingDigits(line[end+1:])
 	if size == 0 || end+1+size != len(line) || max(from, to) > value.MaxInteger[p.KeyType] {
+		return nil
+	}
+	if n := e.numbering; n != nil && !(n.sides[0].has(from) && n.sides[1].has(to)) {
 		return nil
 	}
 	value.Reset(&p.Record.From.Key, p.KeyType).Int = from
@@ -108,7 +163,7 @@ func (e *edgeList) parseFields(p *format.Parser, fields []csv.Field) error {
 		return fmt.Errorf("column %d (target): found only %s, expected a source and a target; "+
 			"name an unusual delimiter with --delimiter", e.unnamed+2, format.Show(r.Text))
 	}
-	if len(fields) < 2+len(e.columns) {
+	if e.needsValues && len(fields) < 2+len(e.columns) {
 		return fmt.Errorf("column %d (%s): found only %s, expected %d fields",
 			e.unnamed+len(fields)+1, e.columns[len(fields)-2].Name, format.Show(r.Text), e.unnamed+2+len(e.columns))
 	}
@@ -120,9 +175,9 @@ func (e *edgeList) parseFields(p *format.Parser, fields []csv.Field) error {
 		case !p.IsText(f.Text):
 			err = format.ErrEncoding
 		case i == 0:
-			err = p.ParseKey(&r.From.Key, f.Text)
+			err = e.parseEnd(p, i, &r.From.Key, f.Text)
 		case i == 1:
-			err = p.ParseKey(&r.To.Key, f.Text)
+			err = e.parseEnd(p, i, &r.To.Key, f.Text)
 		case i-2 < len(e.columns):
 			err = e.columns.parse(p, i-2, f.Text)
 		case len(f.Text) > 0:
@@ -133,6 +188,14 @@ func (e *edgeList) parseFields(p *format.Parser, fields []csv.Field) error {
 		}
 	}
 	return nil
+}
+
+// parseEnd takes 0 for the source and 1 for the target.
+func (e *edgeList) parseEnd(p *format.Parser, end int, key *janus.Value, text []byte) error {
+	if e.numbering != nil {
+		return e.numbering.sides[end].parseKey(p, key, text)
+	}
+	return p.ParseKey(key, text)
 }
 
 var errSurplusColumn = errors.New("expected no further value; name those after the target with --edge-columns, " +

@@ -3,15 +3,15 @@ package lists
 import (
 	"bytes"
 	"regexp"
+	"slices"
 	"strings"
 
 	"jgload/internal/format"
+	"jgload/internal/format/plain"
 )
 
-// listHeader matches the first two column names that edge lists are commonly published with.
-var listHeader = regexp.MustCompile(`^(?:(?:source|src|from)(?:node|vertex)?(?:n?id)? ` +
-	`(?:target|dst|dest|destination|to)s?(?:node|vertex)?(?:n?id)?|` +
-	`startid endid|startnode endnode|node1 node2|id1 id2|id label|(?:id|node|vertex|source) (?:targets?|neighbou?rs))$`)
+// adjacencyHeader matches the first two names in the header of an adjacency list.
+var adjacencyHeader = regexp.MustCompile(`^(?:id label|(?:id|node|vertex|source) (?:targets?|neighbou?rs))$`)
 
 // isListHeader says whether a line's first two words are column names, and if they are in the wrong order.
 func isListHeader(line []byte, delimiter byte) (header, reversed bool) {
@@ -20,11 +20,38 @@ func isListHeader(line []byte, delimiter byte) (header, reversed bool) {
 	if len(names) < 2 {
 		return false, false
 	}
-	reversed = listHeader.MatchString(names[1] + " " + names[0])
-	return reversed || listHeader.MatchString(names[0]+" "+names[1]), reversed
+	areNames := func(first, second string) bool {
+		return plain.NamesEnds(first, second) || adjacencyHeader.MatchString(first+" "+second)
+	}
+	reversed = areNames(names[1], names[0])
+	return reversed || areNames(names[0], names[1]), reversed
 }
 
 var headerNoise = strings.NewReplacer("_", "", "-", "", `"`, "", "~", "", ":", "")
+
+// isAnyHeader is for a line whose delimiter is not known yet.
+func isAnyHeader(line []byte) bool {
+	return slices.ContainsFunc([]byte(",;|"), func(delimiter byte) bool {
+		header, _ := isListHeader(line, delimiter)
+		return header
+	})
+}
+
+// namesEnds reports whether a header's first two names, after any unnamed columns, are those of a source and a target.
+func namesEnds(header []string) bool {
+	names := header[countUnnamed(header):]
+	return len(names) >= 2 && plain.NamesEnds(names[0], names[1])
+}
+
+// hasEndsAnywhere reports whether two names next to each other are those of a source and a target, in either order.
+func hasEndsAnywhere(names []string) bool {
+	for i := 1; i < len(names); i++ {
+		if plain.NamesEnds(names[i-1], names[i]) || plain.NamesEnds(names[i], names[i-1]) {
+			return true
+		}
+	}
+	return false
+}
 
 // skipListHeader skips a header and a title above it, and returns the header's text if there is one.
 func skipListHeader(h *format.Head, delimiter byte, couldBeRecord func(line, header []byte) bool) ([]byte, error) {

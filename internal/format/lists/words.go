@@ -53,9 +53,7 @@ type word struct {
 // next returns the first word at or after line[at]. It is empty at the end of the line and at a comment, which a #
 // starts only if it stands alone: #tag is a fine key.
 func (w *words) next(line []byte, at int) word {
-	for at < len(line) && w.class[line[at]] == separator {
-		at++
-	}
+	at = w.skipSeparators(line, at)
 	found := word{start: at}
 	for ; at < len(line); at++ {
 		at = w.skipOrdinary(line, at)
@@ -80,6 +78,13 @@ func (w *words) next(line []byte, at int) word {
 		found.end = found.start
 	}
 	return found
+}
+
+func (w *words) skipSeparators(line []byte, at int) int {
+	for at < len(line) && w.class[line[at]] == separator {
+		at++
+	}
+	return at
 }
 
 // skipOrdinary passes over ordinary bytes, eight at a time. It may stop early.

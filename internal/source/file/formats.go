@@ -14,6 +14,7 @@ import (
 	"jgload/internal/format/jsontable"
 	"jgload/internal/format/lists"
 	"jgload/internal/format/mapped"
+	"jgload/internal/format/metis"
 	"jgload/internal/format/neo4j"
 	"jgload/internal/format/neptune"
 	"jgload/internal/format/plain"
@@ -42,8 +43,8 @@ type row struct {
 // formats has a row for each format that is read.
 var formats = []row{
 	{format: parsers.Points, inspect: points.Inspect},
-	{format: parsers.Adjacency, inspect: lists.InspectAdjacency, undirected: true},
-	{format: parsers.EdgeList, inspect: lists.InspectEdgeList, undirected: true},
+	{format: parsers.Adjacency, inspect: lists.InspectAdjacency, recognise: lists.IsAdjlist, undirected: true},
+	{format: parsers.EdgeList, inspect: lists.InspectEdgeList, recognise: lists.RecogniseFirst, undirected: true},
 	{format: parsers.VertexList, inspect: lists.InspectVertexList},
 	{format: parsers.Neptune, inspect: neptune.Inspect, recognise: neptune.Recognise, isHeader: neptune.IsHeader},
 	{format: parsers.APOC, inspect: apoc.Inspect, recognise: apoc.Recognise, isHeader: apoc.IsHeader},
@@ -61,6 +62,9 @@ var formats = []row{
 	{format: parsers.Export, inspect: export.Inspect, ownKeys: true},
 	{format: parsers.Supplied, inspect: supplied.Inspect},
 	{format: parsers.Table, inspect: plain.Inspect, recognise: plain.Recognise, undirected: true},
+	// These have nothing but the shape of their lines to be known by.
+	{format: parsers.METIS, inspect: metis.Inspect, recognise: metis.Recognise, undirected: true},
+	{format: parsers.EdgeList, inspect: lists.InspectBareEdgeList, recognise: lists.RecogniseEdgeList, undirected: true},
 }
 
 // lookUp returns the zero row for a format that has none.

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"io"
+	"regexp"
 
 	"jgload/internal/format"
 	"jgload/internal/format/parquet"
@@ -12,6 +13,9 @@ import (
 )
 
 const headSize = 64 << 10
+
+// percentComment tells a comment at the start of a file from a key such as %20.
+var percentComment = regexp.MustCompile(`(?i)^\s*%(?:[%\s]|matrixmarket|(?:a?sym|bip)\s)`)
 
 // content is the format.Content of one file, while it is inspected.
 type content struct {
@@ -65,7 +69,7 @@ func fillHead(h *format.Head, s *stream, opt format.HeadOptions) error {
 			return format.ReadError(h.Path, 1+format.CountLines(h.Text, h.LineEnd), err)
 		}
 		h.Whole = err == io.EOF
-		h.Percents = opt.Percents && (bytes.HasPrefix(h.Text, []byte("% ")) || bytes.HasPrefix(h.Text, []byte("%%")))
+		h.Percents = opt.Percents && percentComment.Match(h.Text)
 		h.Start = findLines(h)
 		if h.Whole || size >= format.MaxRecordSize || len(h.Lines) > 1 || len(h.Lines) == 1 && opt.LongLines {
 			break
@@ -120,11 +124,12 @@ func findLines(h *format.Head) format.Position {
 	h.Lines, h.Comments = h.Lines[:0], h.Comments[:0]
 	padding := " \t\r\n" + string(h.Delimiters)
 	at := format.Position{Line: 1}
-	for at.Offset < len(h.Text) && len(h.Lines) < format.HeadLines {
-		text, rest := format.CutLine(h.Text[at.Offset:], h.LineEnd)
-		line := format.Line{Text: text, Start: at, End: format.Position{Offset: len(h.Text) - len(rest), Line: at.Line + 1}}
+	for line := range h.AllLines {
+		if len(h.Lines) == format.HeadLines {
+			break
+		}
 		at = line.End
-		text = bytes.TrimLeft(text, " \t")
+		text := bytes.TrimLeft(line.Text, " \t")
 		isExcelHint := len(text) == len("sep=;") && bytes.HasPrefix(text, []byte("sep="))
 		if len(bytes.Trim(text, padding)) == 0 || isExcelHint {
 			continue

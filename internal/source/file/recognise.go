@@ -1,20 +1,17 @@
 package file
 
 import (
-	"bytes"
 	"context"
 	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
-	"strconv"
 	"strings"
 
 	"jgload/internal/format"
 	"jgload/internal/format/csv"
 	"jgload/internal/format/jsontable"
-	"jgload/internal/format/lists"
 	"jgload/internal/format/parquet"
 	"jgload/internal/format/plain"
 	"jgload/parsers"
@@ -85,13 +82,6 @@ func unrecognised(h *format.Head) error {
 	if command, ok := commandForGenerated(h.Path); ok {
 		return h.Errorf(first.Start.Line, "unrecognised format: found the files that jgload generate writes, which need their flags:\n  %s",
 			command)
-	}
-	if lists.IsMatrixMarket(first.Text) {
-		advice := "to load each entry as an edge, give --edge-list " + strconv.Quote(h.Path)
-		if !bytes.Contains(bytes.ToLower(first.Text), []byte("coordinate")) {
-			advice = "only the coordinate form is read, with --edge-list"
-		}
-		return h.Errorf(first.Start.Line, "unrecognised format: found Matrix Market, %s\n%s", format.Show(first.Text), advice)
 	}
 	found := format.Show(first.Text)
 	if names := plain.FirstNames(h); len(names) > 1 {

@@ -16,17 +16,11 @@ import (
 func TestAnUnrecognisedFileIsAnsweredInShortLines(t *testing.T) {
 	t.Chdir(t.TempDir())
 	for content, want := range map[string][]string{
-		"1 2\n": {
-			`in:1: unrecognised format: found "1 2"`, "a table needs a header…", "for other names, jgload init…", "for a list, put…", "for an unusual…",
+		"1 2 3\n": {
+			`in:1: unrecognised format: found "1 2 3"`, "a table needs a header…", "for other names, jgload init…", "for a list, put…", "for an unusual…",
 		},
 		"Staff;;\ncode;born;home town\n": {
 			`in:1: unrecognised format: found the columns code, born, "home town"`, "a table…", "for other…", "for a list…", "for an unusual…",
-		},
-		"%%MatrixMarket matrix coordinate pattern general\n2 2 1\n1 2\n": {
-			"in:1: unrecognised format: found Matrix Market…", `to load each entry as an edge, give --edge-list "in"`,
-		},
-		"%%MatrixMarket matrix array real general\n1 1\n5\n": {
-			"in:1: unrecognised format: found Matrix Market…", "only the coordinate form is read…",
 		},
 	} {
 		if err := os.WriteFile("in", []byte(content), 0o600); err != nil {
