@@ -157,6 +157,8 @@ func (r *reader) addDefaults(e *element.Element, given []*attribute) {
 // addValue returns false for empty text that is no value.
 func (r *reader) addValue(e *element.Element, a *attribute, text []byte) bool {
 	switch {
+	case string(text) == "null" && (a.typ != schema.String || a.isList): // Gephi writes these if asked to
+		return true
 	case !a.isList:
 		return r.out.Add(e, a.column, r.typeOf(a, text), text)
 	case e.Kind == parsers.Edge:

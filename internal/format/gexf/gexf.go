@@ -4,6 +4,7 @@ package gexf
 import (
 	"bytes"
 	"context"
+	"time"
 
 	"jgload/internal/format"
 	"jgload/internal/format/element"
@@ -36,6 +37,7 @@ type reader struct {
 	byGephi, byNetworkX bool
 	graphs              int
 	direction           element.Direction // of the edges that name none
+	zone                *time.Location    // of the times that name none, if the graph has one
 
 	attributes [2]map[string]*attribute // by kind and id
 	defaults   [2][]*attribute          // in the file's order
@@ -113,6 +115,7 @@ func (r *reader) readGraphTag() {
 	default:
 		r.x.Failf("found the defaultedgetype %s, expected directed, undirected or mutual", format.Show(edgeType))
 	}
+	r.readZone()
 	for _, a := range r.x.Attrs() {
 		if len(a.Value) > 0 && (isTime(a.Name) || string(a.Name) == "name") {
 			r.out.SkipGraphAttribute(string(a.Name), r.x.Line())

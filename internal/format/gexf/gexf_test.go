@@ -71,6 +71,10 @@ func TestGEXF(t *testing.T) {
 			`3 "a"/ start="2001-01-31" spells="[{\"start\":1,\"end\":2.5},{\"startopen\":\"2001-01-31\"}]"`,
 			`4 "a"/ -> "a"/ weight="[{\"value\":1.5,\"end\":3},{\"value\":\"INF\",\"start\":3}]"`,
 		}, Notices: []string{"3: the spells…", `4: "weight" changes over time…`}},
+		{Name: "a time zone", Input: `<gexf><graph defaultedgetype="directed" timezone="Asia/Tokyo"><nodes>` +
+			`<node id="a" start="2012-01-12T15:00:00.5" end="2013-01-12T15:00:00Z"/></nodes></graph></gexf>`,
+			Want: []string{`1 "a"/ start="2012-01-12T15:00:00.5+09:00" end="2013-01-12T15:00:00Z"`}},
+		{Name: "Gephi's nulls", Input: values("Gephi 0.10", "double", "null"), Want: []string{`1 "a"/`}},
 		{Name: "a hierarchy", Input: document("", hierarchy),
 			Want: []string{`1 "b"/ parent="a"`, `1 "b"/ -> "c"/`, `1 "a"/`, `1 "c"/ parent="a" parent="b"`}},
 		{Name: "undirected by default", Input: `<gexf><graph><edges><edge source="a" target="b"/></edges></graph></gexf>`,

@@ -77,6 +77,8 @@ func (r *reader) addFromTag(e *element.Element, a xmlscan.Attr) {
 	switch {
 	case string(a.Name) == "label":
 		r.out.AddText(e, format.CaptionProperty, a.Value)
+	case isTime(a.Name):
+		r.addMade(e, value.Borrow(a.Name), schema.Untyped, r.withZone(a.Value))
 	case !bytes.HasPrefix(a.Name, []byte("xml")):
 		r.addMade(e, value.Borrow(a.Name), schema.Untyped, a.Value)
 	}

@@ -2,9 +2,11 @@ package gexf
 
 import (
 	"slices"
+	"time"
 
 	"github.com/go-json-experiment/json/jsontext"
 
+	"jgload/internal/format"
 	"jgload/internal/format/element"
 	"jgload/internal/format/value"
 	"jgload/internal/format/xmlscan"
@@ -18,6 +20,31 @@ func isTime(name []byte) bool {
 
 func (r *reader) hasTime() bool {
 	return slices.ContainsFunc(r.x.Attrs(), func(a xmlscan.Attr) bool { return isTime(a.Name) })
+}
+
+// readZone reads the time zone in the tag of the graph.
+func (r *reader) readZone() {
+	name := r.x.Attr("timezone")
+	if len(name) == 0 {
+		return
+	}
+	var known bool
+	r.zone, known = value.LookupZone(string(name))
+	if !known {
+		r.x.Failf("found the timezone %s, expected a name such as Europe/Berlin, or an offset such as +02:00", format.Show(name))
+	}
+}
+
+// withZone gives a time of day that names no zone the offset of the graph's.
+func (r *reader) withZone(text []byte) []byte {
+	if r.zone == nil {
+		return text
+	}
+	at, err := time.ParseInLocation("2006-01-02T15:04:05", string(text), r.zone)
+	if err != nil {
+		return text
+	}
+	return at.AppendFormat(nil, time.RFC3339Nano)
 }
 
 // readSpells keeps the times in which a node or an edge exists as a JSON array.
@@ -45,7 +72,7 @@ func (r *reader) appendTimed(array []byte, a *attribute, text []byte) []byte {
 	}
 	for _, attr := range r.x.Attrs() {
 		if isTime(attr.Name) {
-			array = appendMember(array, attr.Name, attr.Value, true)
+			array = appendMember(array, attr.Name, r.withZone(attr.Value), true)
 		}
 	}
 	return append(array, '}')
