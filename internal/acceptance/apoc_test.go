@@ -38,6 +38,15 @@ func TestExportsOfNeo4jAndNeptune(t *testing.T) {
 		g.declares("price", "Double SINGLE")
 		g.declares("spot", "Geoshape SINGLE")
 	})
+	g.rule("a graph that has the narrow types", func(g *graph, gained func(...string)) {
+		const header = ":ID,share:float,floors:int,built:datetime{timezone:+01:00}"
+		g.load(0, g.file("fits.csv", header, "30,0.1,2,2020-01-02T04:04:05.006"))
+		fine := g.file("fine.csv", header, "31,0.5,3,2020-01-02T04:04:05.006007")
+		g.load(4, fine).saysAt("fine.csv:2:", "--lossy")
+		g.load(0, fine, "--lossy")
+		gained("vertex:30 built=2020-01-02T03:04:05.006Z floors=2 share=0.1", "vertex:31 built=2020-01-02T03:04:05.006Z floors=3 share=0.5")
+		g.declares("built", "Date SINGLE")
+	})
 	g.rule("Neptune's two formats, with rows that end early", func(g *graph, gained func(...string)) {
 		g.load(0, g.file("nodes.csv", ":ID,:LABEL,open:Bool,title:String", "a,Hut,true,Alm", "b,Hut,false"),
 			g.file("rels.csv", ":ID,:START_ID,:END_ID,:TYPE,km:Double", "r1,a,b,PATH,1.5", "r2,a,b,PATH"),

@@ -7,9 +7,12 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/go-json-experiment/json/jsontext"
+
 	"jgload/internal/format"
 	"jgload/internal/format/csv"
 	"jgload/internal/format/cypher"
+	"jgload/internal/format/jsontree"
 	"jgload/internal/format/value"
 	"jgload/internal/janus"
 	"jgload/parsers"
@@ -20,18 +23,13 @@ import (
 type table struct {
 	*csv.Table
 	at           header
-	fields       []field
-	properties   []*property // by column
-	quoted       bool        // the header is in quotes, as with quotes: 'always'
-	emptyStrings bool        // "" is a value
+	declared     []format.Column // by field, as the header has them
+	columns      [][2]int        // by field, and then by place; -1 where it has no values
+	properties   []*property     // by column
+	quoted       bool            // the header is in quotes, as with quotes: 'always'
+	emptyStrings bool            // "" is a value
 	// use takes each row whose width and kind are good: first for the survey, and then to make its record.
 	use func(p *format.Parser, fields []csv.Field) error
-}
-
-// field is a field of the header that names a property.
-type field struct {
-	typ     schema.Type
-	columns [2]int // by place; -1 where it has no values
 }
 
 var colon = []byte(":")
@@ -79,7 +77,7 @@ func startTable(h *csv.Head) (*table, error) {
 	written, _ = d.Split(nil, new([]byte), line.Text)
 	t.quoted = slices.ContainsFunc(written, func(f csv.Field) bool { return f.Quoted && strings.HasPrefix(string(f.Text), "_") })
 	t.IsHeader = t.repeatsHeader
-	h.LearnShortRows(base)
+	h.LearnFromRows(base, t.declared)
 	return t, nil
 }
 
@@ -95,7 +93,7 @@ func (t *table) repeatsHeader(fields []csv.Field) bool {
 // buffers are those of one chunk.
 type buffers struct {
 	fields []csv.Field
-	reader jsonReader
+	parser jsontree.Parser
 }
 
 // Parse implements format.Grammar.
@@ -105,7 +103,6 @@ func (t *table) Parse(p *format.Parser, text []byte) {
 	for len(text) > 0 {
 		*r = format.Record{Line: p.Line, Properties: r.Properties[:0]}
 		p.Scratch = p.Scratch[:0]
-		own.reader.reset()
 		var lines int64
 		r.Text, text, lines = t.CutRow(text)
 		p.Line += lines
@@ -133,12 +130,12 @@ func (t *table) splitUnquoted(p *format.Parser, row []byte) (fields []csv.Field)
 	if !p.IsText(row) {
 		return nil
 	}
-	reader := &format.Buffers[buffers](p).reader
 	delimiter := []byte(string(rune(t.Delimiter)))
 	for more := true; more; {
 		size := 0
 		if len(row) > 0 && (row[0] == '[' || row[0] == '{') {
-			_, size, _ = reader.readStart(row)
+			whole, _ := jsontext.NewDecoder(bytes.NewBuffer(row)).ReadValue()
+			size = len(whole)
 		}
 		var tail, rest []byte
 		tail, rest, more = bytes.Cut(row[size:], delimiter)
@@ -189,7 +186,7 @@ func (t *table) fill(p *format.Parser, fields []csv.Field) error {
 		var err error
 		switch t.Cells[i].Role {
 		case csv.RoleValue:
-			err = t.addField(p, t.fields[i].columns[placeOf(r.Kind)], f)
+			err = t.addField(p, t.columns[i][placeOf(r.Kind)], f)
 		case csv.RoleUnnamed:
 			if len(value.TrimSpace(f.Text)) > 0 {
 				err = errors.New("expected nothing, as the column has no name")
@@ -244,8 +241,7 @@ func (t *table) addField(p *format.Parser, column int, f csv.Field) error {
 	case len(f.Text) == 0 && p.ColumnTypes[column] != schema.String:
 		return nil
 	case t.properties[column].isList():
-		reader := &format.Buffers[buffers](p).reader
-		array, err := reader.read(f.Text)
+		array, err := format.Buffers[buffers](p).parser.Parse(f.Text)
 		if err != nil {
 			return err
 		}

@@ -60,14 +60,14 @@ func IsHeader(names []string) bool {
 // readHeader gives the table its cells and its fields.
 func (t *table) readHeader(notes *format.Notes, line int64) error {
 	t.at = findColumns(t.Header)
-	t.fields = make([]field, len(t.Header))
+	t.declared = make([]format.Column, len(t.Header))
 	// A row needs only some of these, so none has the role of a key.
 	own := []int{t.at.id, t.at.labels, t.at.start, t.at.end, t.at.label}
 	if len(t.Header) > format.MaxColumns {
 		return t.HeaderError(format.MaxColumns, errors.New("expected no more columns, as that is the limit"))
 	}
 	for i, name := range t.Header {
-		cell := csv.Cell{Name: name}
+		cell := csv.Cell{Name: name, Column: i}
 		switch {
 		case slices.Contains(own, i):
 			cell.Role = csv.RoleSpecial
@@ -76,7 +76,7 @@ func (t *table) readHeader(notes *format.Notes, line int64) error {
 			cell = csv.Cell{Name: "unnamed", Role: csv.RoleIgnored}
 		case name != "":
 			cell.Role = csv.RoleValue
-			cell.Name, t.fields[i].typ = t.at.cutType(name)
+			cell.Name, t.declared[i].Type = t.at.cutType(name)
 		}
 		t.Cells = append(t.Cells, cell)
 		if cell.Role != csv.RoleUnnamed {

@@ -8,6 +8,7 @@ import (
 
 	"jgload/internal/format"
 	"jgload/internal/format/csv"
+	"jgload/internal/format/jsontree"
 	"jgload/internal/format/value"
 	"jgload/schema"
 )
@@ -17,7 +18,7 @@ type csvSurvey struct {
 	survey
 	t      *table
 	seen   [][2]fieldClues // by field, and then by place
-	reader jsonReader
+	parser jsontree.Parser
 }
 
 // fieldClues are what one field has held, in the rows of one kind.
@@ -37,7 +38,7 @@ func surveyRows(ctx context.Context, src *format.Source, t *table, body format.B
 		return nil, err
 	}
 	defer text.Close()
-	s := &csvSurvey{t: t, seen: make([][2]fieldClues, len(t.fields))}
+	s := &csvSurvey{t: t, seen: make([][2]fieldClues, len(t.Cells))}
 	t.use = s.addRow
 	plan := format.Plan{Types: format.NewTypes(schema.String, nil), Grammar: t, Notation: value.Notation{Null: src.Options.Null}}
 	chunk := format.Chunk{Line: body.Start.Line, Plan: &plan}
@@ -91,8 +92,7 @@ func (s *csvSurvey) addText(clues *fieldClues, text []byte) {
 		return
 	}
 	if text[0] == '[' || text[0] == '{' {
-		s.reader.reset()
-		v, err := s.reader.read(text)
+		v, err := s.parser.Parse(text)
 		isArray := v.Kind() == '['
 		isLikeOthers := isArray == clues.arrays || !clues.arrays && !clues.points
 		if err == nil && isLikeOthers && (isArray || isPoint(v)) {
@@ -123,11 +123,11 @@ func (s *csvSurvey) tellsEmptyStrings() bool {
 // It does not go by the field's position, as the columns may have been moved.
 func (s *csvSurvey) assignColumns() (properties []*property) {
 	t := s.t
-	for i := range t.fields {
-		f := &t.fields[i]
+	t.columns = make([][2]int, len(t.Cells))
+	for i := range t.columns {
 		for on := range s.seen[i] {
 			clues := &s.seen[i][on]
-			f.columns[on] = -1
+			t.columns[i][on] = -1
 			p := &clues.property
 			switch {
 			case clues.emptyStrings && t.emptyStrings:
@@ -139,8 +139,8 @@ func (s *csvSurvey) assignColumns() (properties []*property) {
 			}
 			p.name = t.Cells[i].Name
 			p.on = format.Place(on)
-			p.typ = f.typ
-			f.columns[on] = len(properties)
+			p.typ = t.declared[i].Type
+			t.columns[i][on] = len(properties)
 			properties = append(properties, p)
 		}
 	}

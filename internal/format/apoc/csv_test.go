@@ -37,6 +37,8 @@ func TestCSV(t *testing.T) {
 		{Name: "arrays", Input: lines(`_id,_labels,k,_start,_end,_type,k`, `0,,"[2,1,2]",,,,`, `1,,[],,,,`, `,,,0,1,T,"[1,2]"`),
 			Want:    []string{`2 "0"/ k="2" k="1" k="2"`, `3 "1"/`, `4 "0"/ -T> "1"/ k="[1,2]"`},
 			Notices: []string{"1: an edge of JanusGraph has one value…", "1: JanusGraph has no empty list…"}},
+		{Name: "two arrays", Input: lines(`_id,_labels,a,b`, `0,,[1],[2]`, `1,,[3],[4]`), Want: []string{`2 "0"/ a="1" b="2"`, `3 "1"/ a="3" b="4"`}},
+		{Name: "decimal commas", Input: lines(`_id;_labels;double`, `0;;1,5`), Want: []string{`2 "0"/ double=1.5`}, Notices: []string{"…"}},
 		{Name: "text like an array", Input: lines(`_id,_labels,s`, `0,,[1]`, `1,,see [2]`), Want: []string{`2 "0"/ s="[1]"`, `3 "1"/ s="see [2]"`}},
 		{Name: "properties like its own columns", Input: lines(`_id,_labels,_end,_id,_type,_start,_end,_type`, `0,:A,e,i,t,,,`, `,,,,,0,0,T`),
 			Want: []string{`2 "0"/A _end="e" _id="i" _type="t"`, `3 "0"/ -T> "0"/`}},

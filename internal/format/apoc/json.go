@@ -30,10 +30,9 @@ func inspectJSON(ctx context.Context, src *format.Source, h *format.Head) (forma
 	defer text.Close()
 	g := &jsonGrammar{path: src.Path, body: h.Body, form: sniffJSON(h), columns: [2]map[string]int{{}, {}}}
 	var found survey
-	var reader jsonReader
+	var parser jsontree.Parser
 	err = g.walk(text, func(line int64, text []byte) error {
-		reader.reset()
-		object, err := reader.read(text)
+		object, err := parser.Parse(text)
 		if err == nil {
 			g.survey(&found, object)
 		}
@@ -85,24 +84,23 @@ func kindOf(object jsontree.Value) parsers.Kind {
 
 // Parse implements format.Grammar.
 func (g *jsonGrammar) Parse(p *format.Parser, chunk []byte) {
-	reader := format.Buffers[jsonReader](p)
+	parser := format.Buffers[jsontree.Parser](p)
 	r := &p.Record
 	for in := format.Items(chunk); len(in) > 0; {
-		reader.reset()
 		p.Scratch = p.Scratch[:0]
 		*r = format.Record{Line: int64(in.Number()), Properties: r.Properties[:0]}
 		r.Text = in.Text()
-		r.Err = g.fill(p, reader)
+		r.Err = g.fill(p, parser)
 		p.Yield(r)
 	}
 }
 
-func (g *jsonGrammar) fill(p *format.Parser, reader *jsonReader) error {
+func (g *jsonGrammar) fill(p *format.Parser, parser *jsontree.Parser) error {
 	r := &p.Record
 	if !p.IsText(r.Text) {
 		return format.ErrEncoding
 	}
-	object, err := reader.read(r.Text)
+	object, err := parser.Parse(r.Text)
 	if err != nil {
 		return err
 	}
@@ -160,7 +158,7 @@ func (g *jsonGrammar) addProperty(p *format.Parser, v jsontree.Value) error {
 	case g.properties[column].isList():
 		return addValues(p, column, v)
 	}
-	return addValue(p, column, v)
+	return addValue(p, column, v.Kind(), v.Text())
 }
 
 func (g *jsonGrammar) fillNode(p *format.Parser, node jsontree.Value) error {

@@ -61,35 +61,8 @@ func (g *jsonGrammar) walk(text io.Reader, visit func(line int64, object []byte)
 	return window.Blame(offset, jsontree.Explain(err))
 }
 
-// each calls read for each element of the array, or the value of each member of the object, that comes next.
-func (w *walker) each(read func(name string) error) error {
-	start, err := w.in.ReadToken()
-	if err != nil {
-		return err
-	}
-	kind := start.Kind()
-	if kind != '[' && kind != '{' {
-		return fmt.Errorf("found %s, expected an array of nodes or relationships", format.Show([]byte(start.String())))
-	}
-	for w.in.PeekKind() != ']' && w.in.PeekKind() != '}' {
-		name := ""
-		if kind == '{' {
-			token, err := w.in.ReadToken()
-			if err != nil {
-				return err
-			}
-			name = token.String()
-		}
-		if err := read(name); err != nil {
-			return err
-		}
-	}
-	_, err = w.in.ReadToken()
-	return err
-}
-
 func (w *walker) readWrapper() error {
-	return w.each(func(name string) error {
+	return jsontree.Within(w.in, '{', "an object", func(name string) error {
 		if !slices.Contains(wrapperMembers, name) {
 			return fmt.Errorf(`found the member %s, expected "nodes" or "rels"`, format.Show([]byte(name)))
 		}
@@ -97,7 +70,14 @@ func (w *walker) readWrapper() error {
 	})
 }
 
-func (w *walker) readGroup() error { return w.each(func(string) error { return w.readElement() }) }
+// readGroup reads an array of elements, or an object that has them under their ids.
+func (w *walker) readGroup() error {
+	kind := jsontext.Kind('[')
+	if w.in.PeekKind() == '{' {
+		kind = '{'
+	}
+	return jsontree.Within(w.in, kind, "an array of nodes or relationships", func(string) error { return w.readElement() })
+}
 
 func (w *walker) readElement() error {
 	object, err := w.in.ReadValue()

@@ -1,9 +1,7 @@
 package apoc
 
 import (
-	"bytes"
 	"errors"
-	"io"
 
 	"github.com/go-json-experiment/json/jsontext"
 
@@ -47,25 +45,27 @@ func isPoint(v jsontree.Value) bool {
 // addValues adds the elements of an array to the record, or else the value itself.
 func addValues(p *format.Parser, column int, v jsontree.Value) error {
 	if v.Kind() != '[' {
-		return addValue(p, column, v)
+		return addValue(p, column, v.Kind(), v.Text())
 	}
 	for element := range v.Each {
 		if element.IsNothing() {
 			return errors.New("expected no null in an array")
 		}
-		if err := addValue(p, column, element); err != nil {
+		// A row of CSV may have further arrays, which are parsed into the same memory.
+		start := len(p.Scratch)
+		p.Scratch = append(p.Scratch, element.Text()...)
+		if err := addValue(p, column, element.Kind(), p.Scratch[start:]); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-func addValue(p *format.Parser, column int, v jsontree.Value) error {
-	text := v.Text()
+func addValue(p *format.Parser, column int, kind jsontext.Kind, text []byte) error {
 	switch {
 	case cypher.Applies(p, column):
 		return cypher.AddValue(p, column, text, cypher.Defaults{})
-	case v.IsContainer() || v.Kind() == '"' && !isNonFinite(text):
+	case kind == '{' || kind == '[' || kind == '"' && !isNonFinite(text):
 		return p.AddValue(column, janus.Value{Type: schema.String, Bytes: text})
 	}
 	return p.AddValue(column, janus.Value{Bytes: text})
@@ -74,40 +74,4 @@ func addValue(p *format.Parser, column int, v jsontree.Value) error {
 // isNonFinite reports whether a string is one of the numbers that JSON has no other way to write.
 func isNonFinite(text []byte) bool {
 	return string(text) == "NaN" || string(text) == "Infinity" || string(text) == "-Infinity"
-}
-
-// jsonReader parses one text after another, in memory that it reuses.
-type jsonReader struct {
-	text bytes.Buffer
-	in   *jsontext.Decoder
-	tree jsontree.Tree
-}
-
-// reset drops all values that were read.
-func (r *jsonReader) reset() { r.tree.CutBack(jsontree.Mark{}) }
-
-// readStart returns the value with which text starts, and its length.
-func (r *jsonReader) readStart(text []byte) (jsontree.Value, int, error) {
-	r.text = *bytes.NewBuffer(text)
-	if r.in == nil {
-		r.in = jsontext.NewDecoder(&r.text)
-	}
-	r.in.Reset(&r.text)
-	v, err := r.tree.Read(r.in)
-	if err != nil {
-		return v, 0, jsontree.Explain(err)
-	}
-	return v, int(r.in.InputOffset()), nil
-}
-
-// read returns the one value that text holds.
-func (r *jsonReader) read(text []byte) (jsontree.Value, error) {
-	v, _, err := r.readStart(text)
-	if err != nil {
-		return v, err
-	}
-	if _, err := r.in.ReadToken(); err != io.EOF {
-		return v, errors.New("expected nothing after the JSON value")
-	}
-	return v, nil
 }

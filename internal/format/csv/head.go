@@ -176,12 +176,17 @@ func (h *Head) Finish(t *Table, as parsers.Format, columns []format.Column) form
 		t.Cells = append(t.Cells, make([]Cell, width-len(t.Cells))...)
 		h.Noticef(h.Start.Line, "rows end with a delimiter; the empty fields after the last column are ignored")
 	}
-	h.LearnShortRows(t)
-	h.DecimalComma = h.hasDecimalCommas(t, columns)
+	h.LearnFromRows(t, columns)
 	return format.Layout{
 		Format: as, Grammar: t, Body: h.Body,
 		Vertices: t.Kind == parsers.Vertex, Edges: t.Kind == parsers.Edge, Columns: columns,
 	}
+}
+
+// LearnFromRows notes how the first rows of a table are written. Finish does this.
+func (h *Head) LearnFromRows(t *Table, columns []format.Column) {
+	h.learnShortRows(t)
+	h.DecimalComma = h.hasDecimalCommas(t, columns)
 }
 
 // paddedWidth returns the number of fields if all rows of the head end with the same empty ones, and else 0. On a single

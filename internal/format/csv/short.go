@@ -38,8 +38,8 @@ func formOf(text []byte) form {
 	return formDigits
 }
 
-// LearnShortRows looks at the first rows of a table that has its cells.
-func (h *Head) LearnShortRows(t *Table) {
+// learnShortRows looks at the first rows of a table that has its cells.
+func (h *Head) learnShortRows(t *Table) {
 	var whole int
 	var short []Row
 	for row := range h.Rows(t.Dialect, format.HeadLines) {

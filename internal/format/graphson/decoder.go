@@ -66,40 +66,12 @@ func (d *decoder) run() error {
 	return d.window.Blame(offset, jsontree.Explain(err))
 }
 
-// within reads the object or array that comes next, calling visit for each member or element.
-func (d *decoder) within(kind jsontext.Kind, what string, visit func(name string) error) error {
-	token, err := d.in.ReadToken()
-	switch {
-	case err != nil:
-		return err
-	case token.Kind() != kind:
-		return fmt.Errorf("found %s, expected %s", format.Show([]byte(token.String())), what)
-	case d.in.StackDepth() > format.MaxDepth:
-		return jsontree.ErrDeep
-	}
-	for d.in.PeekKind() != '}' && d.in.PeekKind() != ']' {
-		name := ""
-		if kind == '{' {
-			token, err = d.in.ReadToken()
-			if err != nil {
-				return err
-			}
-			name = token.String()
-		}
-		if err := visit(name); err != nil {
-			return err
-		}
-	}
-	_, err = d.in.ReadToken()
-	return err
-}
-
 // eachObject reads an object, or all in an array. Version 1 puts an array into another, after its class.
 func (d *decoder) eachObject(read func() error) error {
 	if d.in.PeekKind() != '[' {
 		return read()
 	}
-	return d.within('[', "an array", func(string) error {
+	return jsontree.Within(d.in, '[', "an array", func(string) error {
 		if d.classes && d.in.PeekKind() == '"' {
 			return d.in.SkipValue()
 		}
@@ -116,7 +88,7 @@ func (d *decoder) readVertex() error {
 	d.id = jsontree.Value{}
 	d.waiting = d.waiting[:0]
 	d.tree.CutBack(jsontree.Mark{})
-	err := d.within('{', "a vertex, as a JSON object", func(name string) (err error) {
+	err := jsontree.Within(d.in, '{', "a vertex, as a JSON object", func(name string) (err error) {
 		if line == 0 {
 			line = d.window.Advance(d.in.InputOffset())
 		}
@@ -167,7 +139,7 @@ func (d *decoder) skipType() error {
 }
 
 func (d *decoder) readEdges(side string) error {
-	return d.within('{', side+" to have an array of edges for each label", func(label string) error {
+	return jsontree.Within(d.in, '{', side+" to have an array of edges for each label", func(label string) error {
 		if label == "@class" && d.in.PeekKind() == '"' {
 			return d.in.SkipValue()
 		}

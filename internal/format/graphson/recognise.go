@@ -47,7 +47,7 @@ type sniffer struct {
 func (s *sniffer) look() error {
 	var verdict error
 	s.tree.CutBack(jsontree.Mark{})
-	err := s.within('{', "an object", func(name string) error {
+	err := jsontree.Within(s.in, '{', "an object", func(name string) error {
 		switch {
 		case (name == "outE" || name == "inE") && s.in.PeekKind() == '{':
 			return errGraphSON
