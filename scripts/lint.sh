@@ -28,6 +28,13 @@ java_sources() {
   return $status
 }
 
+# The libraries that the scripts import are not installed for this, as they are large.
+python_types() {
+  local python
+  python=$(scripts/python-tools.sh mypy) || return 1
+  "$python" -m mypy --strict --ignore-missing-imports --cache-dir /dev/null internal/acceptance/testdata/*.py
+}
+
 scripts/install-java.sh
 check go_format
 check go vet -tags servers,long,public ./...
@@ -36,6 +43,7 @@ check go tool preprofile -i cmd/jgload/default.pgo -o /dev/null
 check env GOGC=400 go tool staticcheck -tags servers,long,public ./...
 check shellcheck .ci/run scripts/*.sh examples/*/*.sh
 check java_sources
+check python_types
 
 if [[ -n $failed ]]; then
   echo "lint failed:$failed" >&2
