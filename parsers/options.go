@@ -11,8 +11,8 @@ type Options struct {
 	EdgeLabel     string   `json:",omitempty"` // for edges that have none
 	Undirected    bool     `json:",omitempty"` // each edge of a list is loaded in both directions
 
-	Delimiter        string   `json:",omitempty"` // one ASCII character, "tab" or "space"; found from the content if empty
-	Quote            string   `json:",omitempty"` // one ASCII character or "none"; " if empty
+	Delimiter        string   `json:",omitempty"` // one character, "tab" or "space"; found from the content if empty
+	Quote            string   `json:",omitempty"` // one character or "none"; " if empty
 	BackslashEscapes bool     `json:",omitempty"` // inside quotes, a backslash escapes a quote or a backslash
 	Encoding         string   `json:",omitempty"` // an IANA name; a byte-order mark wins over it; UTF-8 if empty
 	DateFormat       string   `json:",omitempty"` // a pattern such as dd/MM/yyyy, "epoch-seconds" or "epoch-millis"; ISO 8601 if empty

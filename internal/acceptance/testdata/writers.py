@@ -195,13 +195,14 @@ def networkx_cases(graph: Graph) -> Iterator[Case]:
         """GML has no booleans, and NetworkX quotes an integer beyond 32 bits."""
         return int(value) if isinstance(value, bool) else value
 
+    captioned = replace(graph, vertices={key: values | {"caption": key} for key, values in graph.vertices.items()})
     framed = graph.edges_alone().changed(lambda name, value: float(value) if name in INTEGERS_WITH_GAPS else value)
     yield written("networkx.edgelist", nx.write_edgelist, graph.edges_alone())
     yield written("networkx-weighted.edgelist", nx.write_weighted_edgelist, graph.edges_alone().only("weight"))
     yield written("networkx.adjlist", nx.write_adjlist, graph.only())
     yield written("networkx.graphml", nx.write_graphml, graph)
-    yield written("networkx.gexf", nx.write_gexf, graph)
-    yield written("networkx.gml", nx.write_gml, graph.changed(in_gml))
+    yield written("networkx.gexf", nx.write_gexf, captioned)
+    yield written("networkx.gml", nx.write_gml, graph.changed(in_gml).numbered(str, keep_as="caption"))
     yield written("networkx-pandas.csv", lambda network, path: nx.to_pandas_edgelist(network).to_csv(path), framed)
 
 

@@ -130,7 +130,7 @@ func (t *table) splitUnquoted(p *format.Parser, row []byte) (fields []csv.Field)
 	if !p.IsText(row) {
 		return nil
 	}
-	delimiter := []byte(string(rune(t.Delimiter)))
+	delimiter := []byte(string(t.Delimiter))
 	for more := true; more; {
 		size := 0
 		if len(row) > 0 && (row[0] == '[' || row[0] == '{') {

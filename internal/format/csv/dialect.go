@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"unicode/utf8"
 
 	"jgload/internal/format"
 	"jgload/internal/format/value"
@@ -15,8 +16,8 @@ import (
 // Quoting follows RFC 4180. A quote opens a field only at its start, after any spaces; anywhere else it is text.
 type Dialect struct {
 	LineEnd    byte
-	Delimiter  byte
-	quote      byte
+	Delimiter  rune
+	quote      rune
 	backslash  bool // inside quotes, it escapes a quote or a backslash
 	KeepSpaces bool // those around an unquoted field belong to it, and a quote after them is text
 }
@@ -30,7 +31,7 @@ type Field struct {
 var errUnclosedQuote = errors.New("a quote opened in this record is not closed")
 
 func (d *Dialect) isPadding(c byte) bool {
-	return value.IsSpace(c) && c != d.Delimiter && !d.KeepSpaces
+	return value.IsSpace(c) && rune(c) != d.Delimiter && !d.KeepSpaces
 }
 
 // afterQuote returns where unquoted text goes on after the quote at text[at], or -1 if that opens a field which
@@ -40,26 +41,32 @@ func (d *Dialect) afterQuote(text []byte, at int) int {
 	for before > 0 && d.isPadding(text[before-1]) {
 		before--
 	}
-	if before > 0 && text[before-1] != d.Delimiter && text[before-1] != d.LineEnd {
-		return at + 1
+	if before > 0 && text[before-1] != d.LineEnd && !d.endsWithDelimiter(text[:before]) {
+		return at + format.MarkSize(d.quote)
 	}
 	return d.afterClosingQuote(text, at)
 }
 
+func (d *Dialect) endsWithDelimiter(text []byte) bool {
+	last, _ := utf8.DecodeLastRune(text)
+	return last == d.Delimiter
+}
+
 func (d *Dialect) afterClosingQuote(text []byte, opening int) int {
-	for at := opening + 1; ; {
-		i := bytes.IndexByte(text[at:], d.quote)
-		if i < 0 {
+	size := format.MarkSize(d.quote)
+	for at := opening + size; ; {
+		i := format.IndexMark(text[at:], d.quote)
+		if at+i == len(text) {
 			return -1
 		}
 		escaped := d.backslash && (i-len(bytes.TrimRight(text[at:at+i], `\`)))%2 == 1
-		at += i + 1
+		at += i + size
 		switch {
 		case escaped:
-		case at == len(text) || text[at] != d.quote:
+		case !format.StartsWithMark(text[at:], d.quote):
 			return at
 		default:
-			at++
+			at += size
 		}
 	}
 }
@@ -70,7 +77,7 @@ func (d *Dialect) wholeRows(text []byte) (n int, open bool) {
 	var from, to int // the last stretch outside quotes that holds a line end
 	at := 0
 	for at >= 0 {
-		quote := at + indexOrLen(text[at:], d.quote)
+		quote := at + format.IndexMark(text[at:], d.quote)
 		if bytes.IndexByte(text[at:quote], d.LineEnd) >= 0 {
 			from, to = at, quote
 		}
@@ -83,7 +90,7 @@ func (d *Dialect) wholeRows(text []byte) (n int, open bool) {
 }
 
 // HasQuote reports whether text may have a row that spans lines.
-func (d *Dialect) HasQuote(text []byte) bool { return bytes.IndexByte(text, d.quote) >= 0 }
+func (d *Dialect) HasQuote(text []byte) bool { return format.IndexMark(text, d.quote) < len(text) }
 
 // WholeRows returns the length of the rows at the start of text that have their line end, and an error if text ends inside quotes.
 func (d *Dialect) WholeRows(text []byte) (int, error) {
@@ -99,11 +106,11 @@ func (d *Dialect) CutRow(text []byte) (row, rest []byte, lines int64) {
 	end := indexOrLen(text, d.LineEnd)
 	lines = 1
 	for at := 0; ; {
-		quote := bytes.IndexByte(text[at:end], d.quote)
-		if quote < 0 {
+		quote := at + format.IndexMark(text[at:end], d.quote)
+		if quote == end {
 			return format.TrimLine(text[:end]), text[min(end+1, len(text)):], lines
 		}
-		at = d.afterQuote(text, at+quote)
+		at = d.afterQuote(text, quote)
 		if at < 0 {
 			at = len(text)
 		}
@@ -124,13 +131,14 @@ func indexOrLen(text []byte, c byte) int {
 // Split appends the fields of a row. Those with doubled quotes are rewritten at the end of scratch. After an error,
 // the last field is the bad one, as written.
 func (d *Dialect) Split(fields []Field, scratch *[]byte, row []byte) ([]Field, error) {
+	quoteSize, delimiterSize := format.MarkSize(d.quote), format.MarkSize(d.Delimiter)
 	for {
 		for len(row) > 0 && d.isPadding(row[0]) {
 			row = row[1:]
 		}
 		var end int
-		if len(row) == 0 || row[0] != d.quote {
-			end = indexOrLen(row, d.Delimiter)
+		if !format.StartsWithMark(row, d.quote) {
+			end = format.IndexMark(row, d.Delimiter)
 			text := row[:end]
 			if !d.KeepSpaces {
 				text = value.TrimSpace(text)
@@ -141,16 +149,16 @@ func (d *Dialect) Split(fields []Field, scratch *[]byte, row []byte) ([]Field, e
 			if closed < 0 {
 				return append(fields, Field{Text: row}), errors.New("expected a closing quote")
 			}
-			end = closed + indexOrLen(row[closed:], d.Delimiter)
+			end = closed + format.IndexMark(row[closed:], d.Delimiter)
 			if len(value.TrimSpace(row[closed:end])) > 0 {
 				return append(fields, Field{Text: row[:end]}), d.textAfterQuote(row[:closed])
 			}
-			fields = append(fields, Field{Text: d.unescapeQuotes(scratch, row[1:closed-1]), Quoted: true})
+			fields = append(fields, Field{Text: d.unescapeQuotes(scratch, row[quoteSize:closed-quoteSize]), Quoted: true})
 		}
 		if end == len(row) {
 			return fields, nil
 		}
-		row = row[end+1:]
+		row = row[end+delimiterSize:]
 	}
 }
 
@@ -164,12 +172,15 @@ func (d *Dialect) textAfterQuote(quoted []byte) error {
 
 // unescapeQuotes rewrites the inside of a quoted field at the end of scratch, if it has any escape.
 func (d *Dialect) unescapeQuotes(scratch *[]byte, text []byte) []byte {
-	if bytes.IndexByte(text, d.quote) < 0 && (!d.backslash || bytes.IndexByte(text, '\\') < 0) {
+	if format.IndexMark(text, d.quote) == len(text) && (!d.backslash || bytes.IndexByte(text, '\\') < 0) {
 		return text
 	}
 	start := len(*scratch)
 	for i := 0; i < len(text); i++ {
-		if i+1 < len(text) && (text[i] == d.quote || d.backslash && text[i] == '\\' && (text[i+1] == d.quote || text[i+1] == '\\')) {
+		switch size := format.MarkSize(d.quote); {
+		case i+size < len(text) && format.StartsWithMark(text[i:], d.quote):
+			i += size
+		case d.backslash && text[i] == '\\' && (format.StartsWithMark(text[i+1:], d.quote) || format.StartsWithMark(text[i+1:], '\\')):
 			i++
 		}
 		*scratch = append(*scratch, text[i])

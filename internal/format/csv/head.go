@@ -5,6 +5,7 @@ import (
 	"context"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"jgload/internal/format"
 	"jgload/parsers"
@@ -19,7 +20,8 @@ type Head struct {
 // NewHead starts with the likeliest delimiter, which is the one in Excel's line sep=; unless the user named one.
 func NewHead(h *format.Head) *Head {
 	first, _ := format.CutLine(h.Text[:min(len(h.Text), 16)], h.LineEnd)
-	if hint, ok := bytes.CutPrefix(first, []byte("sep=")); ok && len(hint) == 1 && len(h.Delimiters) > 1 && hint[0] != h.Delimiters[0] {
+	rest, ok := bytes.CutPrefix(first, []byte("sep="))
+	if hint := bytes.Runes(rest); ok && len(rest) == 1 && len(h.Delimiters) > 1 && hint[0] != h.Delimiters[0] {
 		h.Delimiters = slices.Concat(hint, h.Delimiters)
 	}
 	return &Head{h, Dialect{LineEnd: h.LineEnd, Delimiter: h.Delimiters[0], quote: h.Quote, backslash: h.Backslash}}
@@ -104,17 +106,18 @@ func (h *Head) RestoreHeader(isHeader func(names []string) bool) {
 }
 
 // FirstDelimiter returns the delimiter that comes first in the first line, or else the likeliest.
-func (h *Head) FirstDelimiter() byte {
+func (h *Head) FirstDelimiter() rune {
 	if len(h.Lines) > 0 {
 		if i := bytes.IndexAny(h.Lines[0].Text, string(h.Delimiters)); i >= 0 {
-			return h.Lines[0].Text[i]
+			first, _ := utf8.DecodeRune(h.Lines[0].Text[i:])
+			return first
 		}
 	}
 	return h.Delimiters[0]
 }
 
 // DelimiterForWidth picks the delimiter that gives most lines that many fields, else the one that comes first.
-func (h *Head) DelimiterForWidth(width int) byte {
+func (h *Head) DelimiterForWidth(width int) rune {
 	best := h.Dialect
 	best.Delimiter = h.FirstDelimiter()
 	bestCount := countWithWidth(h.Lines, best, width)

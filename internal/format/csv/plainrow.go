@@ -21,7 +21,7 @@ func (t *Table) parsePlainRow(p *format.Parser, row []byte) bool {
 	properties := slices.Grow(r.Properties[:0], len(t.Cells)+1)[:len(t.Cells)+1]
 	count := 0
 	at := 0
-	delimiter := t.Delimiter
+	delimiter := byte(t.Delimiter)
 	for i := range t.Cells {
 		if at > len(row) {
 			return false
@@ -77,7 +77,7 @@ func (t *Table) parsePlainRow(p *format.Parser, row []byte) bool {
 			if p.ParseValue(v, typ, text) != nil {
 				return false
 			}
-		case c.Role == RoleLabel, c.Role == RoleLabels && t.Label == nil && bytes.IndexByte(text, t.Separator) < 0:
+		case c.Role == RoleLabel, c.Role == RoleLabels && t.Label == nil && !bytes.ContainsRune(text, t.Separator):
 			r.Label = text
 		case c.Role == RoleEdgeID:
 			r.EdgeID = text

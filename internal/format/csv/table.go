@@ -37,7 +37,7 @@ type Table struct {
 	Fill func(p *format.Parser, fields []Field) error
 	// These are for the short cut, which a format with rules of its own may have to forgo.
 	NoShortCut bool
-	Separator  byte   // between labels
+	Separator  rune   // between labels
 	Label      []byte // of every vertex, or of the edges that have none
 	KeyCopy    int    // one more than the column that also gets the key, or 0
 
@@ -124,8 +124,8 @@ func (t *Table) Parse(p *format.Parser, text []byte) {
 	r := &p.Record
 	t.startRecords(r)
 	buffer := format.Buffers[[]Field](p)
-	plain := p.Valid && len(p.Null) == 0 && !t.NoShortCut
-	quote := indexOrLen(text, t.quote) // the next one, so that rows before it need no search of their own
+	plain := p.Valid && len(p.Null) == 0 && !t.NoShortCut && !format.IsWide(t.Delimiter)
+	quote := format.IndexMark(text, t.quote) // the next one, so that rows before it need no search of their own
 	for len(text) > 0 {
 		r.Line = p.Line
 		r.Err = nil
@@ -146,7 +146,7 @@ func (t *Table) Parse(p *format.Parser, text []byte) {
 		} else {
 			var lines int64
 			r.Text, text, lines = t.CutRow(text)
-			quote = indexOrLen(text, t.quote)
+			quote = format.IndexMark(text, t.quote)
 			p.Line += lines
 		}
 		fields, err := t.SplitRow(p, buffer, r.Text)

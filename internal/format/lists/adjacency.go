@@ -27,7 +27,7 @@ func (a *adjacency) isComment(line []byte) bool {
 
 // delimited says whether the delimiter, and not just white space, stands between two words.
 func (a *adjacency) delimited(line []byte, before, after word) bool {
-	return slices.Contains(line[before.end:after.start], a.Delimiter)
+	return bytes.ContainsRune(line[before.end:after.start], a.Delimiter)
 }
 
 // source returns the words that name a line's source, and the separator, if any, after which the items start. The id
@@ -37,7 +37,7 @@ func (a *adjacency) source(line []byte) (id, label word, end int) {
 	if id.empty() {
 		return id, id, len(line)
 	}
-	if id.start > 0 && !value.IsSpace(a.Delimiter) && a.delimited(line, word{}, id) {
+	if id.start > 0 && !a.isSpaced() && a.delimited(line, word{}, id) {
 		id = word{}
 	}
 	if a.labelled {
@@ -56,10 +56,7 @@ func (a *adjacency) Cut(text []byte) (int, []byte) {
 	if bytes.IndexByte(text, a.LineEnd) >= 0 {
 		return format.WholeLines(text, a.LineEnd), nil
 	}
-	n := len(text)
-	for n > 0 && a.class[text[n-1]] != separator {
-		n--
-	}
+	n := a.afterLastSeparator(text)
 	line := format.TrimLine(text[:n])
 	_, _, end := a.source(line)
 	first := a.next(line, end)
@@ -75,7 +72,7 @@ func (a *adjacency) Cut(text []byte) (int, []byte) {
 			return 0, nil // the rest is a comment
 		}
 	}
-	return n, text[:n-len(line)+first.end+1]
+	return n, text[:n-len(line)+first.end+a.separatorSize(line[first.end:])]
 }
 
 func (a *adjacency) Parse(p *format.Parser, text []byte) {
@@ -111,18 +108,18 @@ func (a *adjacency) parseLine(p *format.Parser, line []byte, resumed bool) {
 	}
 	r.Kind = parsers.Edge
 	sourceErr := a.parseSource(p, line, id, label)
-	plain := sourceErr == nil && p.Valid && value.IsInteger(p.KeyType) && len(p.Null) == 0 && a.columns == nil
+	plain := sourceErr == nil && !a.isWide && p.Valid && value.IsInteger(p.KeyType) && len(p.Null) == 0 && a.columns == nil
 	p.Text = append(append(p.Text[:0], line[id.start:label.end]...), ' ')
 	prefix, scratch := len(p.Text), len(p.Scratch)
 	for good := false; at < len(line); {
-		start := at + 1 // line[at] is a separator
+		start := at + 1 // line[at] starts a separator
 		r.Err = sourceErr
 		at = start
 		if plain {
 			at += a.parsePlainItem(p, line[start:])
 		}
 		if at == start {
-			item := a.next(line, start)
+			item := a.next(line, start-1)
 			if item.empty() {
 				return
 			}

@@ -4,12 +4,13 @@ import (
 	"bytes"
 	"context"
 	"regexp"
+	"strings"
+	"unicode/utf8"
 
 	"jgload/internal/format"
 	"jgload/internal/format/csv"
 	"jgload/internal/format/metis"
 	"jgload/internal/format/networkx"
-	"jgload/internal/format/value"
 	"jgload/parsers"
 )
 
@@ -56,7 +57,7 @@ func inspectAnyAdjacency(h *csv.Head, src *format.Source) (format.Layout, error)
 	if err != nil {
 		return format.Layout{}, err
 	}
-	firstName, _, _ := bytes.Cut(a.header, []byte{a.Delimiter})
+	firstName, _, _ := bytes.Cut(a.header, []byte(string(a.Delimiter)))
 	if a.Delimiter > ' ' && a.header != nil && len(bytes.Trim(firstName, ` "`)) == 0 {
 		return format.Layout{}, h.Errorf(h.HeaderLine(),
 			"header: found %s, expected the source's column first; --edge-list skips a column of row numbers", format.Show(a.header))
@@ -91,12 +92,13 @@ func newAdjacency(h *csv.Head, opt parsers.Options) (*adjacency, error) {
 }
 
 // adjacencyDelimiter picks the delimiter that most often is the first in a line. A tab counts only if it is the sole kind.
-func adjacencyDelimiter(h *format.Head) byte {
-	var counts [256]int
-	marks := string(bytes.ReplaceAll(h.Delimiters, []byte{'\t'}, nil))
+func adjacencyDelimiter(h *format.Head) rune {
+	counts := map[rune]int{}
+	marks := strings.ReplaceAll(string(h.Delimiters), "\t", "")
 	for _, line := range h.Lines {
 		if i := bytes.IndexAny(line.Text, marks); i >= 0 {
-			counts[line.Text[i]]++
+			first, _ := utf8.DecodeRune(line.Text[i:])
+			counts[first]++
 		} else if bytes.IndexByte(line.Text, '\t') >= 0 {
 			counts['\t']++
 		}
@@ -125,12 +127,12 @@ func (a *adjacency) hasLabels(h *format.Head) bool {
 			votes--
 		}
 	}
-	return votes > 0 || votes == 0 && pairs > 0 && !value.IsSpace(a.Delimiter)
+	return votes > 0 || votes == 0 && pairs > 0 && !a.isSpaced()
 }
 
 func (a *adjacency) looksLabelled(line []byte, first []word) bool {
 	if !a.delimited(line, first[0], first[1]) {
 		return false
 	}
-	return !value.IsSpace(a.Delimiter) && !a.delimited(line, first[1], first[2]) || first[1].colon == 0 && first[2].colon > 0
+	return !a.isSpaced() && !a.delimited(line, first[1], first[2]) || first[1].colon == 0 && first[2].colon > 0
 }

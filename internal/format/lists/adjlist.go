@@ -41,16 +41,16 @@ func newAdjlist(h *csv.Head) *adjacency {
 			lines = append(lines, line)
 		}
 	}
-	var delimiters []byte
-	for _, delimiter := range slices.Concat([]byte("\t "), h.Delimiters) {
-		if slices.ContainsFunc(lines, func(line format.Line) bool { return bytes.IndexByte(line.Text, delimiter) >= 0 }) {
+	var delimiters []rune
+	for _, delimiter := range slices.Concat([]rune("\t "), h.Delimiters) {
+		if slices.ContainsFunc(lines, func(line format.Line) bool { return bytes.ContainsRune(line.Text, delimiter) }) {
 			delimiters = append(delimiters, delimiter)
 		}
 	}
 	if delimiters == nil {
-		delimiters = []byte{' '}
+		delimiters = []rune{' '}
 	}
-	i := slices.IndexFunc(delimiters, func(delimiter byte) bool { return hasLineForEachKey(lines, delimiter, h.Whole) })
+	i := slices.IndexFunc(delimiters, func(delimiter rune) bool { return hasLineForEachKey(lines, delimiter, h.Whole) })
 	if i < 0 {
 		return nil
 	}
@@ -67,22 +67,22 @@ func newAdjlist(h *csv.Head) *adjacency {
 }
 
 // hasPaddedKey is true of a file whose delimiter has a space too, as ", " does.
-func hasPaddedKey(line []byte, delimiter byte) bool {
-	return bytes.Contains(line, []byte{delimiter, ' '})
+func hasPaddedKey(line []byte, delimiter rune) bool {
+	return bytes.Contains(line, []byte(string(delimiter)+" "))
 }
 
 // hasLineForEachKey reports whether no key starts two lines and, in a whole file, each starts one.
-func hasLineForEachKey(lines []format.Line, delimiter byte, whole bool) bool {
+func hasLineForEachKey(lines []format.Line, delimiter rune, whole bool) bool {
 	sources := map[string]bool{}
 	for _, line := range lines {
-		source, _, _ := bytes.Cut(line.Text, []byte{delimiter})
+		source, _, _ := bytes.Cut(line.Text, []byte(string(delimiter)))
 		if sources[string(source)] {
 			return false
 		}
 		sources[string(source)] = true
 	}
 	for i := 0; whole && i < len(lines); i++ {
-		for key := range bytes.SplitSeq(lines[i].Text, []byte{delimiter}) {
+		for key := range bytes.SplitSeq(lines[i].Text, []byte(string(delimiter))) {
 			key = bytes.TrimSpace(key)
 			if len(key) > 0 && !sources[string(key)] {
 				return false

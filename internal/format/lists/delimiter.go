@@ -39,18 +39,18 @@ func splitEdgeList(h *csv.Head, opt parsers.Options) (e *edgeList) {
 
 // edgeListDelimiters returns the candidates in the order in which they win a tie. White space wins one only if it
 // includes a tab: "New York,Boston" has two fields, and so has "a,b<tab>c".
-func edgeListDelimiters(h *format.Head, opt parsers.Options) []byte {
+func edgeListDelimiters(h *format.Head, opt parsers.Options) []rune {
 	switch {
 	case opt.Delimiter != "":
 		return h.Delimiters
 	case isSplitByTabsAlone(h):
-		return []byte{'\t'}
+		return []rune{'\t'}
 	case len(h.Lines) > 0 && bytes.IndexByte(value.TrimSpace(h.Lines[0].Text), '\t') >= 0:
-		return []byte(" ,;|")
+		return []rune(" ,;|")
 	case opt.DecimalComma:
-		return []byte(";|, ")
+		return []rune(";|, ")
 	}
-	return []byte(",;| ")
+	return []rune(",;| ")
 }
 
 var (

@@ -27,7 +27,7 @@ type edgeList struct {
 	hashLinesOfHead hashLines
 }
 
-func newEdgeList(h *csv.Head, delimiter byte) *edgeList {
+func newEdgeList(h *csv.Head, delimiter rune) *edgeList {
 	d := h.Dialect
 	d.Delimiter = delimiter
 	return &edgeList{words: newWords(d, h.Percents), delimited: delimiter != ' '}
@@ -72,7 +72,7 @@ func (e *edgeList) Parse(p *format.Parser, text []byte) {
 	r.Kind = parsers.Edge
 	r.Label = p.EdgeLabel
 	buffer := format.Buffers[[]csv.Field](p)
-	integers := value.IsInteger(p.KeyType) && len(p.Null) == 0 && e.columns == nil && e.unnamed == 0 &&
+	integers := value.IsInteger(p.KeyType) && !e.isWide && len(p.Null) == 0 && e.columns == nil && e.unnamed == 0 &&
 		(e.numbering == nil || !e.numbering.isBipartite())
 	spansLines := e.delimited && e.HasQuote(text)
 	var previous []byte // the source of the previous record, if that was good
@@ -119,7 +119,7 @@ func (e *edgeList) Parse(p *format.Parser, text []byte) {
 // parseIntegers is a short cut for two plain numbers. It returns the text of the first, or nil if it gives up.
 func (e *edgeList) parseIntegers(p *format.Parser, line []byte) []byte {
 	from, end := value.LeadingDigits(line)
-	if end == 0 || end == len(line) || line[end] != e.Delimiter && (e.delimited || line[end] != '\t') {
+	if end == 0 || end == len(line) || line[end] != byte(e.Delimiter) && (e.delimited || line[end] != '\t') {
 		return nil
 	}
 	to, size := value.LeadingDigits(line[end+1:])

@@ -78,7 +78,7 @@ func (e *edgeList) cutHashSource(line []byte) (source, rest []byte) {
 	}
 	end := e.next(line, 0).end
 	source, rest = line[:end], line[end:]
-	if len(rest) == 0 || e.delimited && !bytes.HasPrefix(bytes.TrimLeft(rest, " "), []byte{e.Delimiter}) {
+	if len(rest) == 0 || e.delimited && !bytes.HasPrefix(bytes.TrimLeft(rest, " "), []byte(string(e.Delimiter))) {
 		return nil, nil
 	}
 	return source, rest

@@ -14,9 +14,9 @@ import (
 var adjacencyHeader = regexp.MustCompile(`^(?:id label|(?:id|node|vertex|source) (?:targets?|neighbou?rs))$`)
 
 // isListHeader says whether a line's first two words are column names, and if they are in the wrong order.
-func isListHeader(line []byte, delimiter byte) (header, reversed bool) {
+func isListHeader(line []byte, delimiter rune) (header, reversed bool) {
 	start := headerNoise.Replace(strings.ToLower(string(line[:min(len(line), 100)])))
-	names := strings.FieldsFunc(start, func(r rune) bool { return r == rune(delimiter) || r == ' ' || r == '\t' })
+	names := strings.FieldsFunc(start, func(r rune) bool { return r == delimiter || r == ' ' || r == '\t' })
 	if len(names) < 2 {
 		return false, false
 	}
@@ -31,7 +31,7 @@ var headerNoise = strings.NewReplacer("_", "", "-", "", `"`, "", "~", "", ":", "
 
 // isAnyHeader is for a line whose delimiter is not known yet.
 func isAnyHeader(line []byte) bool {
-	return slices.ContainsFunc([]byte(",;|"), func(delimiter byte) bool {
+	return slices.ContainsFunc([]rune(",;|"), func(delimiter rune) bool {
 		header, _ := isListHeader(line, delimiter)
 		return header
 	})
@@ -54,7 +54,7 @@ func hasEndsAnywhere(names []string) bool {
 }
 
 // skipListHeader skips a header and a title above it, and returns the header's text if there is one.
-func skipListHeader(h *format.Head, delimiter byte, couldBeRecord func(line, header []byte) bool) ([]byte, error) {
+func skipListHeader(h *format.Head, delimiter rune, couldBeRecord func(line, header []byte) bool) ([]byte, error) {
 	for i, line := range h.TopLines() {
 		header, reversed := isListHeader(line.Text, delimiter)
 		if !header {

@@ -16,6 +16,7 @@ import (
 type words struct {
 	csv.Dialect
 	percents bool // % starts a comment, as # does
+	isWide   bool // the delimiter takes several bytes, so it has no class
 	class    [256]byteClass
 }
 
@@ -31,16 +32,54 @@ const (
 var errUnusualWord = errors.New("expected no control characters, and quotes only around a word without white space or delimiters")
 
 func newWords(d csv.Dialect, percents bool) *words {
-	w := &words{Dialect: d, percents: percents}
+	w := &words{Dialect: d, percents: percents, isWide: format.IsWide(d.Delimiter)}
 	for c := range ' ' {
 		w.class[c] = unusual
 	}
 	w.class['"'] = unusual
 	w.class[':'] = colon
-	for _, c := range []byte{' ', '\t', d.Delimiter} {
-		w.class[c] = separator
+	w.class[' '] = separator
+	w.class['\t'] = separator
+	if !w.isWide {
+		w.class[d.Delimiter] = separator
 	}
 	return w
+}
+
+// isSpaced reports whether the delimiter is white space itself.
+func (w *words) isSpaced() bool { return !w.isWide && value.IsSpace(byte(w.Delimiter)) }
+
+// separatorSize returns the length of the white space or the delimiter that text starts with, or 0.
+func (w *words) separatorSize(text []byte) int {
+	switch {
+	case len(text) > 0 && w.class[text[0]] == separator:
+		return 1
+	case w.isWide && format.StartsWithMark(text, w.Delimiter):
+		return format.MarkSize(w.Delimiter)
+	}
+	return 0
+}
+
+// afterLastSeparator returns where the last word of text starts, which may be cut short.
+func (w *words) afterLastSeparator(text []byte) int {
+	for at := len(text) - 1; at >= 0; at-- {
+		if size := w.separatorSize(text[at:]); size > 0 {
+			return at + size
+		}
+	}
+	return 0
+}
+
+// narrow skips the separators at line[at], and ends the line at the next one, so that the word between has no wide delimiter.
+func (w *words) narrow(line []byte, at int) ([]byte, int) {
+	for size := w.separatorSize(line[at:]); size > 0; size = w.separatorSize(line[at:]) {
+		at += size
+	}
+	end := at
+	for end < len(line) && w.separatorSize(line[end:]) == 0 {
+		end++
+	}
+	return line[:end], at
 }
 
 // word is a stretch of a line.
@@ -53,6 +92,9 @@ type word struct {
 // next returns the first word at or after line[at]. It is empty at the end of the line and at a comment, which a #
 // starts only if it stands alone: #tag is a fine key.
 func (w *words) next(line []byte, at int) word {
+	if w.isWide {
+		line, at = w.narrow(line, at)
+	}
 	at = w.skipSeparators(line, at)
 	found := word{start: at}
 	for ; at < len(line); at++ {
@@ -90,7 +132,7 @@ func (w *words) skipSeparators(line []byte, at int) int {
 // skipOrdinary passes over ordinary bytes, eight at a time. It may stop early.
 func (w *words) skipOrdinary(line []byte, at int) int {
 	const ones = value.EachByte
-	delimiters := uint64(w.Delimiter) * ones
+	delimiters := uint64(w.Delimiter&0x7f) * ones // a wide one only makes it stop early
 	for at < len(line) && at+8 <= cap(line) {
 		x := binary.LittleEndian.Uint64(line[at : at+8])
 		// A subtraction borrows at the first byte that is a colon, the delimiter, or no higher than a quote.

@@ -28,6 +28,8 @@ type table struct {
 	columns []headerField // by field
 	labels  [][]byte      // from the command line
 	ids     [3]idFields
+	// separator is the Separator as text.
+	separator []byte
 	// quotesAll marks a writer that quotes every field, so that "" is how it writes no value.
 	quotesAll bool
 	// For nodes that have no id: the file's place in the job, and a hash of its header and labels.
@@ -151,7 +153,7 @@ func findHeader(h *csv.Head, src *format.Source, inherited *table) (*csv.Table, 
 		return nil, 0, err
 	}
 	line := h.Lines[header]
-	isSpaced := bytes.Contains(line.Text, []byte{d.Delimiter, ' '}) || bytes.Contains(line.Text, []byte{' ', d.Delimiter})
+	isSpaced := strings.Contains(string(line.Text), string(d.Delimiter)+" ") || strings.Contains(string(line.Text), " "+string(d.Delimiter))
 	if d.KeepSpaces && d.Delimiter != ' ' && isSpaced {
 		h.Noticef(line.Start.Line, "as in neo4j-admin, spaces around a field belong to its id or string; --trim-strings drops them")
 	}
@@ -210,6 +212,7 @@ func newTable(base *csv.Table, src *format.Source) (*table, error) {
 	t := &table{Table: base, path: src.Path, options: opt, ordinal: src.Ordinal}
 	t.seed = xxh3.HashString(strings.Join(t.Header, "\x00") + "\n" + strings.Join(src.Input.Labels, "\x00"))
 	t.Separator = separator
+	t.separator = []byte(string(separator))
 	t.Fill = t.parseFields
 	t.IsHeader = t.repeatsHeader
 	for _, label := range src.Input.Labels {

@@ -76,7 +76,7 @@ func (t *table) parseField(p *format.Parser, i int, f csv.Field, labels *format.
 			p.Record.Label = label
 		}
 	case c.Role == csv.RoleLabels:
-		for label := range bytes.SplitSeq(f.Text, []byte{t.Separator}) {
+		for label := range bytes.SplitSeq(f.Text, t.separator) {
 			if err := labels.Add(p, t.LabelsColumn, value.TrimSpace(label)); err != nil {
 				return err
 			}
@@ -100,7 +100,7 @@ func (t *table) addArray(p *format.Parser, column int, field *headerField, text 
 	if len(text) == 0 {
 		return nil
 	}
-	for element := range bytes.SplitSeq(text, []byte{t.Separator}) {
+	for element := range bytes.SplitSeq(text, t.separator) {
 		if err := cypher.AddValue(p, column, t.trim(p.ColumnTypes[column], element), field.Defaults); err != nil {
 			return fmt.Errorf("and for its element %s %w", format.Show(element), err)
 		}

@@ -8,6 +8,7 @@ import (
 	"context"
 	"errors"
 	"regexp"
+	"unicode/utf8"
 
 	"jgload/internal/format"
 	"jgload/internal/format/value"
@@ -19,7 +20,7 @@ import (
 // grammar reads "source target {'name': value}", one edge a line.
 type grammar struct {
 	lineEnd   byte
-	delimiter byte
+	delimiter rune
 	numbered  bool // the keys are numbers, so none starts with #
 	columns   format.Columns
 }
@@ -31,13 +32,13 @@ type edge struct {
 }
 
 // firstLine gives the delimiter, which is what stands before the dict.
-var firstLine = regexp.MustCompile(`^[^{\[<"][^{]*([ \t,;|])\{(?:\}\s*$|(?:'[^']*'|"[^"]*"|\d+): )`)
+var firstLine = regexp.MustCompile(`^[^{\[<"][^{]*([ \t,;|]|[[:^ascii:]])\{(?:\}\s*$|(?:'[^']*'|"[^"]*"|\d+): )`)
 
 // Recognise reports whether the first line ends with a dict.
 func Recognise(h *format.Head) bool { return findDelimiter(h) != 0 }
 
 // findDelimiter returns 0 for a file of another kind.
-func findDelimiter(h *format.Head) byte {
+func findDelimiter(h *format.Head) rune {
 	lines := h.Lines
 	if len(lines) == 0 {
 		lines = h.Comments // each source may start with #
@@ -45,10 +46,15 @@ func findDelimiter(h *format.Head) byte {
 	if len(lines) == 0 {
 		return 0
 	}
-	if match := firstLine.FindSubmatch(lines[0].Text); match != nil {
-		return match[1][0]
+	match := firstLine.FindSubmatch(lines[0].Text)
+	if match == nil {
+		return 0
 	}
-	return 0
+	delimiter, _ := utf8.DecodeRune(match[1])
+	if format.IsWide(delimiter) && delimiter != h.Delimiters[0] {
+		return 0
+	}
+	return delimiter
 }
 
 // Inspect is a format.InspectFunc. It reads the whole file, since any line may bring a new attribute.
@@ -139,7 +145,7 @@ func (g *grammar) cutKey(text []byte) (key, rest []byte) {
 			return key, rest
 		}
 	}
-	key, rest, _ = bytes.Cut(text, []byte{g.delimiter})
+	key, rest, _ = bytes.Cut(text, utf8.AppendRune(make([]byte, 0, utf8.UTFMax), g.delimiter))
 	return value.TrimSpace(key), value.TrimSpace(rest)
 }
 

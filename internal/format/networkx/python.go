@@ -65,12 +65,12 @@ func parseDict(attributes []attribute, scratch *[]byte, dict []byte) ([]attribut
 }
 
 // cutOutside cuts text at the first mark that is outside all quotes and brackets, or else at its end. It fails if one is left open.
-func cutOutside(text []byte, mark byte) (before, after []byte, ok bool) {
+func cutOutside(text []byte, mark rune) (before, after []byte, ok bool) {
 	depth := 0
 	for i := 0; i < len(text) && depth >= 0; i++ {
 		switch c := text[i]; {
-		case c == mark && depth == 0:
-			return value.TrimSpace(text[:i]), value.TrimSpace(text[i+1:]), true
+		case depth == 0 && format.StartsWithMark(text[i:], mark):
+			return value.TrimSpace(text[:i]), value.TrimSpace(text[i+format.MarkSize(mark):]), true
 		case c == '(' || c == '[' || c == '{':
 			depth++
 		case c == ')' || c == ']' || c == '}':

@@ -87,7 +87,7 @@ func isSpaced(h *csv.Head) bool {
 	d.Delimiter = ' '
 	names := d.Names(h.Lines[0].Text)
 	width := len(d.Names(h.Lines[1].Text))
-	isQuoted := bytes.HasPrefix(h.Lines[0].Text, []byte{h.Quote})
+	isQuoted := bytes.HasPrefix(h.Lines[0].Text, []byte(string(h.Quote)))
 	differs := func(line format.Line) bool { return len(d.Names(line.Text)) != width }
 	return isHeader(names) && !slices.Contains(names, "") && (width == len(names) || isQuoted && width == len(names)+1) &&
 		!slices.ContainsFunc(h.Lines[1:len(h.Lines)-1], differs) && !bytes.ContainsAny(h.Lines[0].Text, ",;|\t")
@@ -140,7 +140,7 @@ func (h *Header) start(src *format.Source) (*csv.Table, Sample, error) {
 	}
 	if c.hasSecondHeader() {
 		return nil, sample, head.Errorf(line.End.Line, "found %s, which looks like a second row of the header; "+
-			"remove it, or if it is a record, move it further down", format.Show([]byte(strings.Join(sample.Rows[0], string(rune(t.Delimiter))))))
+			"remove it, or if it is a record, move it further down", format.Show([]byte(strings.Join(sample.Rows[0], string(t.Delimiter)))))
 	}
 	if h.lacksIndexName(t) {
 		t.Header = slices.Insert(t.Header, 0, "")

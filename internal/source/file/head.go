@@ -98,11 +98,11 @@ func checkIsText(h *format.Head) error {
 }
 
 // findLineEnd returns CR for a file whose first line ends with CR alone, else LF.
-func findLineEnd(text []byte, quote byte) byte {
+func findLineEnd(text []byte, quote rune) byte {
 	quoted := false
 	for i, c := range text {
 		switch {
-		case c == quote:
+		case format.StartsWithMark(text[i:], quote):
 			quoted = !quoted
 		case c == '\n' && !quoted:
 			return '\n'
