@@ -59,10 +59,10 @@ type topMember struct {
 }
 
 // findForm takes the file's mapping, which may be nil.
-func findForm(h *format.Head, mapping *parsers.Mapping) form {
+func findForm(h *format.Head, mapping *parsers.Mapping) (form, error) {
 	s := splitBytes(h.Text[h.Start.Offset:], h.LineEnd, 1)
 	if s.take('[') {
-		return sequenceForm
+		return sequenceForm, nil
 	}
 	members, err := readTopMembers(s)
 	spansLines := err == nil && s.line > 1
@@ -70,14 +70,17 @@ func findForm(h *format.Head, mapping *parsers.Mapping) form {
 	isAlone := err == nil && !isFollowed || err == errCutOff || err == format.ErrLongRecord
 	mayBeAll := isAlone && len(members) > 0
 	switch {
+	case mayBeAll && mapping == nil && slices.Contains(members, topMember{name: "elements", opens: '{'}):
+		return 0, h.Errorf(h.Start.Line, "found the JSON of Cytoscape, which is not read; export GraphML, or make two tables with "+
+			"`jq '[.elements.nodes[].data]'` and `jq '[.elements.edges[].data]'`")
 	case mayBeAll && isDocument(members, mapping):
-		return documentForm
+		return documentForm, nil
 	case mayBeAll && hasColumns(members, mapping):
-		return columnForm
+		return columnForm, nil
 	case spansLines, len(h.Lines) > 0 && string(value.TrimSpace(h.Lines[0].Text)) == "{":
-		return sequenceForm
+		return sequenceForm, nil
 	}
-	return lineForm
+	return lineForm, nil
 }
 
 // readTopMembers returns as many as there are before any error.
@@ -105,7 +108,7 @@ func readTopMembers(s *splitter) (members []topMember, err error) {
 
 // isDocument tells an object with lists of rows from the only row of a file.
 func isDocument(members []topMember, mapping *parsers.Mapping) bool {
-	hasVertices, hasList, hasFields := false, false, false
+	var hasVertices, hasList, hasFields bool
 	for _, m := range members {
 		which, isList := listNames[strings.ToLower(m.name)]
 		switch {

@@ -6,6 +6,7 @@ package jsontable
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -34,7 +35,10 @@ func Inspect(ctx context.Context, src *format.Source) (format.Layout, error) {
 	if err != nil {
 		return format.Layout{}, err
 	}
-	f := findForm(h, src.Input.Mapping)
+	f, err := findForm(h, src.Input.Mapping)
+	if err != nil {
+		return format.Layout{}, err
+	}
 	surveys, err := surveyFile(ctx, src, h, f)
 	if err != nil {
 		return format.Layout{}, err
@@ -69,9 +73,9 @@ func (c *contents) addPlain(src *format.Source, surveys [listCount]*survey, f fo
 		}
 		leaves := s.top.columns()
 		m, err := mapper.NewPlain(&part, s.sample(leaves), layout.Columns)
-		if err != nil && f == columnForm {
-			return fmt.Errorf("%w\neach member of the JSON was taken for a column; to keep pandas' index, call reset_index() first; "+
-				"if the members are rows, %s", err, recordsAdvice)
+		if fault, ok := errors.AsType[*parsers.Error](err); ok && f == columnForm {
+			return src.Errorf(fault.Line, "%w\neach member of the JSON was taken for a column; to name pandas' index, call reset_index(); "+
+				"if the members are rows, %s", fault.Err, recordsAdvice)
 		}
 		if err != nil {
 			return err

@@ -74,6 +74,7 @@ func TestPlainJSON(t *testing.T) {
 			`"nodes":[{"id":"a","source":"web","target":"x"},{"id":"b"}],` + "\n" + `"links":[{"source":"a","target":"b","id":5}]}`,
 			Want:    []string{`2 "a"/ source="web" target="x"`, `2 "b"/`, `3 "a"/ -> "b"/ id="5"`},
 			Notices: []string{"1: the graph is undirected…", `1: left out "graph"…`}},
+		{Name: "Cytoscape", Input: `{"data":[],"elements":{"nodes":[]}}`, Err: "1: found the JSON of Cytoscape…"},
 		{Name: "rows under another name", Input: `{"nodes":[{"id":1,"n":1}],"arcs":[{"source":1}]}`, Err: `1: found objects in "arcs"…`},
 		{Name: "one row that has links", Input: `{"id":1,"links":[{"href":"x"}]}`, Want: []string{`1 "1"/ links="{\"href\":\"x\"}"`}},
 	})

@@ -68,7 +68,10 @@ func (m *member) add(v jsontree.Value, nested *int) {
 	}
 }
 
-func (m *member) makeWhole() { m.whole, m.inner, m.byName = true, nil, nil }
+func (m *member) makeWhole() {
+	m.whole = true
+	m.inner, m.byName = nil, nil
+}
 
 func isNaN(v jsontree.Value) bool { return v.Kind() == '0' && string(v.Text()) == "NaN" }
 

@@ -50,11 +50,12 @@ func (g *grammar) DecodeStored(stored io.ReaderAt, emit func([]byte, int64) bool
 
 func (d *decoder) decodeGroup(group parquet.RowGroup, metadata *meta.RowGroup) (more bool, err error) {
 	const batchSize = 16 << 10
+	bufferSize := d.bufferSize()
 	cursors := make([][]cursor, len(d.fields))
 	for i, f := range d.fields {
 		cursors[i] = make([]cursor, len(f.leaves))
 		for j, leaf := range f.leaves {
-			pages := openPages(d.stored, group.ColumnChunks()[leaf.index], &metadata.Columns[leaf.index].MetaData)
+			pages := openPages(d.stored, group.ColumnChunks()[leaf.index], &metadata.Columns[leaf.index].MetaData, bufferSize)
 			cursors[i][j] = cursor{leafColumn: leaf, pages: pages}
 			defer cursors[i][j].close()
 		}

@@ -5,7 +5,6 @@ import (
 	"cmp"
 	"errors"
 	"io"
-	"slices"
 
 	"github.com/parquet-go/parquet-go"
 	"github.com/parquet-go/parquet-go/encoding/thrift"
@@ -43,15 +42,14 @@ func pageAbove(limit int64, file io.ReaderAt, chunk *meta.ColumnMetaData) (int64
 	return 0, nil
 }
 
-// openPages returns those of a column chunk.
-func openPages(file io.ReaderAt, column parquet.ColumnChunk, chunk *meta.ColumnMetaData) parquet.Pages {
-	isV2 := func(s meta.PageEncodingStats) bool { return s.PageType == meta.DataPageV2 }
-	if chunk.Codec == meta.Uncompressed || len(chunk.EncodingStats) > 0 && !slices.ContainsFunc(chunk.EncodingStats, isV2) {
+// openPages returns those of a column chunk. Only its pages say which version they have: Arrow's metadata does not.
+func openPages(file io.ReaderAt, column parquet.ColumnChunk, chunk *meta.ColumnMetaData, bufferSize int) parquet.Pages {
+	if chunk.Codec == meta.Uncompressed {
 		return column.Pages()
 	}
 	start, size := cmp.Or(chunk.DictionaryPageOffset, chunk.DataPageOffset), chunk.TotalCompressedSize
-	buffer := int(min(max(size, 0), 256<<10))
-	m := &pageMender{in: bufio.NewReaderSize(io.NewSectionReader(file, start, size), buffer), offset: start}
+	bufferSize = int(min(max(size, 0), int64(bufferSize)))
+	m := &pageMender{in: bufio.NewReaderSize(io.NewSectionReader(file, start, size), bufferSize), offset: start}
 	chunk.TotalCompressedSize *= 2 // the library reads no further, and a header may grow
 	defer func() { chunk.TotalCompressedSize = size }()
 	return column.(*parquet.FileColumnChunk).PagesFrom(m)

@@ -179,16 +179,21 @@ func (g *grammar) withFile(stored io.ReaderAt, row *int64, use func(*parquet.Fil
 	if err := g.checkFooter(stored); err != nil {
 		return err
 	}
-	leaves := 0
-	for _, f := range g.fields {
-		leaves += len(f.leaves)
-	}
-	buffer := min(max(32<<20/max(leaves, 1), 64<<10), 2<<20)
-	file, err := parquet.OpenFile(stored, g.size, parquet.SkipPageIndex(true), parquet.SkipBloomFilters(true), parquet.ReadBufferSize(buffer))
+	file, err := parquet.OpenFile(stored, g.size,
+		parquet.SkipPageIndex(true), parquet.SkipBloomFilters(true), parquet.ReadBufferSize(g.bufferSize()))
 	if err != nil {
 		return err
 	}
 	return use(file)
+}
+
+// bufferSize is for each of the two buffers through which a leaf is read.
+func (g *grammar) bufferSize() int {
+	leaves := 0
+	for _, f := range g.fields {
+		leaves += len(f.leaves)
+	}
+	return min(max(16<<20/max(leaves, 1), 32<<10), 2<<20)
 }
 
 // checkFooter keeps the library from allocating whatever size a damaged file claims.

@@ -102,6 +102,7 @@ func TestAPageOfNullsHasNothingToDecompress(t *testing.T) {
 	header.DataPageHeaderV2.V.IsCompressed.Reset()
 	pages := append(marshal(&header), page.Bytes()...)
 	chunk.TotalCompressedSize = int64(len(pages))
+	chunk.EncodingStats[0].PageType = meta.DataPage // as Arrow says of either version
 	mapping := &parsers.Mapping{Vertices: []parsers.MappedVertex{{Key: "k", Properties: []parsers.MappedProperty{
 		{Name: "k", Cell: parsers.Cell{Value: "x"}}, {Name: "depth", Cell: parsers.Cell{Column: "depth"}}}}}}
 	for _, chunk.Codec = range []meta.CompressionCodec{meta.Snappy, meta.Gzip, meta.Zstd} {

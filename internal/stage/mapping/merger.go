@@ -143,7 +143,11 @@ func (m *Merger) secondValue(slot int) error {
 		return fmt.Errorf("column %q: a second, different array; expected the same, "+
 			"or a --schema file that declares a SET, in which the values are united", name)
 	}
-	return fmt.Errorf("column %q: a second, different value; expected one, as the property is single-valued", name)
+	advice := ""
+	if m.isVertex && !m.oneRecord {
+		advice = "; --on-duplicate-vertex first keeps the earlier record"
+	}
+	return fmt.Errorf("column %q: a second, different value; expected one, as the property is single-valued%s", name, advice)
 }
 
 func (m *Merger) undo(size int, opened []int) {
