@@ -36,6 +36,17 @@ func Infer(ctx context.Context, opt Options) (*schema.Schema, error) {
 	return load.Infer(ctx, opt.resources(), opt.input())
 }
 
+// Outline is what a job file needs to load as some Options do: a mapping for each plain table, and the schema.
+type Outline = load.Outline
+
+// OutlineSource is some files of an Outline.
+type OutlineSource = load.Source
+
+// MakeOutline reads all input as Infer does, for jgload init. It needs no server.
+func MakeOutline(ctx context.Context, opt Options) (*Outline, error) {
+	return load.MakeOutline(ctx, opt.resources(), opt.input())
+}
+
 // Result is what a job did, or for a dry run, would do.
 type Result struct {
 	Job      string  `json:"job"`

@@ -1,9 +1,11 @@
 package main
 
 import (
+	"errors"
 	"fmt"
 
 	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
 
 	"jgload/internal/cli/exit"
 	"jgload/internal/cli/settings"
@@ -63,4 +65,20 @@ func runGenerate(command *cobra.Command, f generateFlags) error {
 		"  jgload load --schema %q --points %q --adjacency %q\n",
 		f.graph.Vertices, f.graph.Edges, files.Schema, files.Points, files.Edges)
 	return nil
+}
+
+// expandGenerated gives a load the flags for each path that is a folder of generate, and returns the other paths.
+func expandGenerated(flags *pflag.FlagSet, paths []string) (others []string, err error) {
+	for _, path := range paths {
+		files, found := generate.Find(path)
+		if !found {
+			others = append(others, path)
+			continue
+		}
+		if !flags.Changed("schema") {
+			err = errors.Join(err, flags.Set("schema", files.Schema))
+		}
+		err = errors.Join(err, flags.Set("points", files.Points), flags.Set("adjacency", files.Edges))
+	}
+	return others, err
 }

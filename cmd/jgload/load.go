@@ -31,22 +31,23 @@ type loadFlags struct {
 const writingFlags = `engine reindex consistency deliver sstable-dir cassandra-home import-group jmx jmx-user jmx-password-file
 	stream-tls stream-ca stream-cert stream-key stream-verify shard rate rescan dry-run rejects report`
 
+// connectingFlags are those of loadFlags that a verb which needs no server has no use for.
+const connectingFlags = `gremlin graph cassandra keyspace graph-config server-only retry-for
+	gremlin-user gremlin-password-file gremlin-ca gremlin-cert gremlin-key gremlin-verify
+	cassandra-user cassandra-password-file cassandra-tls cassandra-ca cassandra-cert cassandra-key cassandra-verify`
+
 func newLoadCommand() *cobra.Command {
 	var f loadFlags
 	command := &cobra.Command{
 		Use:   "load [PATH...]",
 		Short: "Load vertices and edges from files",
 		Long: `Load reads and checks all input, and only then writes it to the graph.
-A PATH without a flag is Neptune CSV, GraphSON or GraphML. Any other CSV, JSON Lines or Parquet is mapped in a --job file.
+A PATH without a flag is known by its content: a table in CSV, JSON or Parquet with the columns id, or source and target;
+Neptune's or neo4j-admin's CSV; an export of APOC; GraphSON, GraphML, GEXF or GML. For any other table, begin with init.
 A path is a file, a folder, a glob, an s3:// address, or - for standard input. Each input flag repeats.
 
 The same command resumes an unfinished job. After a finished one, it writes only what the graph lacks.`,
-		Example: `  # job.yaml, for a spreadsheet's CSV:
-  #   date-format: M/d/yyyy
-  #   sources:
-  #     - file: people.csv
-  #       vertices:
-  #         person: {label: person, key: personId, properties: {personId: ID, born: {column: Born, type: Date}}}
+		Example: `  jgload load nodes.csv edges.csv
   jgload load --job job.yaml --report report.html
   jgload load --schema schema.yaml --points point.v --adjacency edge.e
   jgload load neptune-export/
@@ -78,6 +79,10 @@ func (f *loadFlags) add(flags *pflag.FlagSet) {
 
 func (f *loadFlags) options(verb *cobra.Command, paths []string) (o loader.Options, err error) {
 	if err := f.input.neo4j.SetPolicies(); err != nil {
+		return o, err
+	}
+	paths, err = expandGenerated(verb.Flags(), paths)
+	if err != nil {
 		return o, err
 	}
 	o = f.given

@@ -21,10 +21,8 @@ It takes the flags of load, and ignores those that concern a graph.`,
 	}
 	flags := command.Flags()
 	f.add(flags)
-	hideFlags(flags, writingFlags+` schema no-infer max-errors on-existing-vertex on-existing-edge edge-key verbose json metrics
-		gremlin graph cassandra keyspace graph-config server-only retry-for
-		gremlin-user gremlin-password-file gremlin-ca gremlin-cert gremlin-key gremlin-verify
-		cassandra-user cassandra-password-file cassandra-tls cassandra-ca cassandra-cert cassandra-key cassandra-verify`)
+	hideFlags(flags, writingFlags+" "+connectingFlags)
+	hideFlags(flags, "schema no-infer max-errors on-existing-vertex on-existing-edge edge-key verbose json metrics")
 	groupFlags(command, "job")
 	return command
 }

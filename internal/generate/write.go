@@ -11,6 +11,8 @@ import (
 	"path/filepath"
 	"regexp"
 	"runtime"
+	"slices"
+	"strings"
 	"sync"
 
 	"github.com/klauspost/compress/gzip"
@@ -35,6 +37,23 @@ type Layout struct {
 
 // Files holds the paths that a load takes as --schema, --points and --adjacency.
 type Files struct{ Schema, Points, Edges string }
+
+// Find returns the files of a folder that holds what Write stores, and nothing else.
+func Find(dir string) (files Files, found bool) {
+	entries, _ := os.ReadDir(dir) // a path that cannot be read is reported by whoever loads it
+	var names []string
+	for _, entry := range entries {
+		if !strings.HasPrefix(entry.Name(), ".") {
+			names = append(names, entry.Name())
+		}
+	}
+	for _, suffix := range []string{"", ".gz"} {
+		if slices.Equal(names, []string{"edge.e" + suffix, "point.v" + suffix, "schema.yaml"}) {
+			return Files{filepath.Join(dir, names[2]), filepath.Join(dir, names[1]), filepath.Join(dir, names[0])}, true
+		}
+	}
+	return Files{}, false
+}
 
 // A piece appends its share of a file to a buffer.
 type piece func([]byte) []byte

@@ -20,10 +20,13 @@ func (f *File) Inputs(job parsers.Options, notice func(string)) ([]loader.Input,
 		if s.hasStatements() {
 			notice(fmt.Sprintf("%s:%d: statements are for sync, and are not run", f.Path, s.line))
 		}
-		if s.mapping == nil {
+		if s.mapping == nil && !s.isBare {
 			continue
 		}
-		input := loader.Input{Format: parsers.Mapped, Mapping: s.mapping, Options: &s.options}
+		var input loader.Input
+		if !s.isBare {
+			input = loader.Input{Format: parsers.Mapped, Mapping: s.mapping, Options: &s.options}
+		}
 		if s.isSQL() {
 			input.SQL = &s.sql
 			inputs = append(inputs, input)
@@ -55,7 +58,8 @@ type source struct {
 	line    int
 	files   []string
 	sql     parsers.SQL
-	mapping *parsers.Mapping // nil if it has only statements
+	mapping *parsers.Mapping // nil if it has only statements, or is bare
+	isBare  bool             // it has only files, which are read like paths on the command line
 	isShort bool             // its vertices are only the ends of its edges
 	options parsers.Options
 
@@ -130,6 +134,8 @@ func (r reader) source(node *yamlfile.Node, job parsers.Options) *source {
 		r.Failf(node.Line, "a watermark is for a table or sql")
 	case s.isSQL() && (s.mapping.Format != "" || s.mapping.Columns != nil):
 		r.Failf(node.Line, "format and columns are for a file")
+	case !s.isSQL() && len(yamlfile.Resolve(node).Content) == 2: // the key file and its value
+		s.mapping, s.isBare = nil, true
 	case s.hasStatements() && len(s.mapping.Vertices)+len(s.mapping.Edges) == 0:
 		s.mapping = nil
 	}

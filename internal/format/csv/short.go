@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"fmt"
 	"slices"
+	"unicode"
 
 	"jgload/internal/format"
 )
@@ -87,6 +88,8 @@ func (t *Table) hasOtherDelimiter(fields []Field, row []byte) bool {
 func (t *Table) startsAsOthers(fields []Field) bool {
 	found := formOf(fields[0].Text)
 	switch {
+	case len(fields) == 1 && !bytes.ContainsFunc(fields[0].Text, isLetterOrDigit): // a rule below the table
+		return false
 	case t.short.first == formUnknown:
 		return found < formFree || len(fields) > 1
 	case t.Cells[0].Role == RoleValue && t.short.first != formDigits:
@@ -94,6 +97,8 @@ func (t *Table) startsAsOthers(fields []Field) bool {
 	}
 	return found <= t.short.first
 }
+
+func isLetterOrDigit(r rune) bool { return unicode.IsLetter(r) || unicode.IsDigit(r) }
 
 // checkLastRow refuses a row that has neither all its fields nor a line end, unless short rows are usual.
 func (t *Table) checkLastRow(row []byte) error {

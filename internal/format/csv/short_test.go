@@ -22,6 +22,7 @@ func TestRowsThatEndEarly(t *testing.T) {
 		{Name: "a line break in another value", Input: header + "a,x,y\nb,one\nor two,y\n", Want: []string{`2 "a"…`, `3 "b"…`, "4 bad…"},
 			Notices: []string{"3: this row and the next end early…"}},
 		{Name: "a footer", Input: header + "a,x,y\n(1 row)\n", Want: []string{`2 "a"…`, "3 bad…"}},
+		{Name: "a rule", Input: header + "a,x,y\n---\n", Want: []string{`2 "a"…`, "3 bad…"}},
 		{Name: "keys of several words", Input: header + "a b,x,y\nc d\n", Want: []string{`2 "a b"…`, `3 "c d"/`}},
 	})
 	formattest.RunCases(t, parsers.Points, []formattest.Case{

@@ -35,7 +35,7 @@ func Inspect(ctx context.Context, src *format.Source) (format.Layout, error) {
 
 // FirstNames returns the fields of the first line that has several, in a file whose header is not known.
 func FirstNames(from *format.Head) []string {
-	h := csv.NewHead(from)
+	h := joinedCopy(from)
 	line, d := h.FindHeader(func(names []string) bool { return csv.CountFilled(names) > 1 })
 	return d.Names(h.Lines[max(line, 0)].Text)
 }

@@ -44,6 +44,8 @@ func TestTables(t *testing.T) {
 		{Name: "text in the first row", Input: "id,n\na,none\nb,5\nc,6\n", Want: []string{`2 "a"/ n="none"`, "3 …", "4 …"}},
 		{Name: "totals", Input: "id,name,n\nTotal,Oil,5\n,,5\nTotal,,5\n", Want: []string{`2 "Total"…`, "3 bad…", "4 bad vertex <Total,,5> found what looks like…"}},
 		{Name: "a guessed id needs edges", Input: "name,age\na,1\n", Err: "1: found the columns name, age\n…"},
+		{Name: "an index of names is the id", Input: ",n\na,1\n", Want: []string{`2 "a"/ n="1"`}},
+		{Name: "a schema with no place for captions", Input: "id,label\na,a\n", Opt: parsers.Options{SchemaColumns: []string{}}, Want: []string{`2 "a"/a`}},
 		{Name: "an unknown label column", Input: "id\n1\n", Opt: parsers.Options{LabelColumn: "kind"}, Err: `usage: --label-column "kind"…`},
 	})
 }

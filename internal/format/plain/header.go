@@ -23,9 +23,7 @@ func Recognise(h *format.Head) bool { return FindHeader(h, parsers.Table) != nil
 
 // FindHeader returns nil if the file has none. An edge list or a point file may well have no header, so less passes for one there.
 func FindHeader(from *format.Head, given parsers.Format) *Header {
-	own := *from
-	own.Lines = slices.Clone(from.Lines)
-	h := csv.NewHead(&own)
+	h := joinedCopy(from)
 	isSure, mayBe := isHeader, mayBeHeader
 	switch {
 	case given == parsers.EdgeList && h.Delimiters[0] == ' ', h.StartsWith("<", "{"):
@@ -33,9 +31,8 @@ func FindHeader(from *format.Head, given parsers.Format) *Header {
 	case given == parsers.EdgeList:
 		isSure, mayBe = hasSureEnds, hasEnds
 	case given == parsers.Points:
-		isSure, mayBe = hasSureID, hasID
+		isSure, mayBe = hasSureID, mayHaveID
 	}
-	h.JoinQuotedLines()
 	if given != parsers.EdgeList {
 		h.RestoreHeader(isSure)
 	}
@@ -52,6 +49,15 @@ func FindHeader(from *format.Head, given parsers.Format) *Header {
 		return nil
 	}
 	return header
+}
+
+// joinedCopy returns a head whose top lines are whole rows. The original stays as it is for other formats.
+func joinedCopy(from *format.Head) *csv.Head {
+	own := *from
+	own.Lines = slices.Clone(from.Lines)
+	h := csv.NewHead(&own)
+	h.JoinQuotedLines()
+	return h
 }
 
 // Names returns those of the columns.
@@ -108,7 +114,12 @@ func columnsOf(names []string) *columns { return newColumns(Sample{Names: names}
 
 func hasSureID(names []string) bool { return len(columnsOf(names).named(idNames[0]...)) > 0 }
 
-func hasID(names []string) bool { return len(columnsOf(names).bestNamed(idNames)) > 0 }
+func mayHaveID(names []string) bool {
+	c := columnsOf(names)
+	hasIndex := c.isIndex(0) && csv.CountFilled(names[1:]) == len(names)-1
+	hasOther := len(c.named("key", "name", "label")) > 0 && !slices.ContainsFunc(names, number.MatchString)
+	return len(c.bestNamed(idNames)) > 0 || len(names) > 1 && (hasIndex || hasOther)
+}
 
 func hasEnds(names []string) bool { return len(columnsOf(names).namedEnds()) > 0 }
 
@@ -118,11 +129,7 @@ func hasSureEnds(names []string) bool {
 
 func isHeader(names []string) bool { return hasSureID(names) || hasSureEnds(names) }
 
-func mayBeHeader(names []string) bool {
-	c := columnsOf(names)
-	hasIndex := c.isIndex(0) && csv.CountFilled(names[1:]) == len(names)-1
-	return hasID(names) || hasEnds(names) || len(names) > 1 && (hasIndex || len(c.named("key", "name", "label")) > 0)
-}
+func mayBeHeader(names []string) bool { return mayHaveID(names) || hasEnds(names) }
 
 // start moves the body below the header. It returns the sample, and a table that has no cells yet.
 func (h *Header) start(src *format.Source) (*csv.Table, Sample, error) {

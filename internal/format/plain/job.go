@@ -19,6 +19,7 @@ type Job struct {
 	hasLabelColumn bool
 	// guess is why the first table whose id was guessed cannot be read by itself.
 	guess error
+	last  *Shape
 }
 
 // family is the part files of one table, which must be understood alike.
@@ -78,9 +79,16 @@ func (j *Job) Settle() (again []int) {
 	return again
 }
 
-// Check refuses a --label-column that no table has, and an id that was guessed unless edges will put it to the test.
-func (j *Job) Check(labelColumn string, edgesNeedVertices bool) error {
-	if j.guess != nil && !edgesNeedVertices {
+// TakeShape returns that of the table that was last understood, once.
+func (j *Job) TakeShape() *Shape {
+	last := j.last
+	j.last = nil
+	return last
+}
+
+// Check refuses a --label-column that no table has, and an id that was guessed unless something will put it to the test.
+func (j *Job) Check(labelColumn string, testsGuesses bool) error {
+	if j.guess != nil && !testsGuesses {
 		return j.guess
 	}
 	if labelColumn != "" && labelColumn != NoLabelColumn && !j.hasLabelColumn {

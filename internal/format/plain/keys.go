@@ -15,7 +15,7 @@ const initAdvice = "jgload init FILES writes a job file in which you can say so"
 // keys are the columns that name vertices. Each is -1 if the table has none.
 type keys struct {
 	id, source, target int
-	guessed            bool // the id's name is none of the usual ones
+	guessed            bool // the id is only a column that could be one
 }
 
 // ends are two columns whose names are those of an edge's ends.
@@ -121,8 +121,8 @@ func (c *columns) guessID() (keys, error) {
 	switch hasIndex := c.isIndex(0); {
 	case hasIndex && c.all(0, isWholeNumber):
 		candidates = append(candidates, 0)
-	case hasIndex:
-		candidates = slices.Insert(candidates, 0, 0)
+	case hasIndex && len(c.Rows) > 0 && c.identifies(0): // somebody chose that index
+		return keys{id: 0, source: -1, target: -1}, nil
 	}
 	for _, column := range append(candidates, c.named("label")...) {
 		if c.identifies(column) {

@@ -19,6 +19,8 @@ type Shape struct {
 	Fields []Field // one for each of the sample's names
 	// Summary is the line that tells the user, for Layout.Mapping.
 	Summary string
+	// HasChosenLabel says that the table has the column that --label-column names.
+	HasChosenLabel bool
 
 	captions int // the field whose labels turned out to be captions, or -1
 }
@@ -50,10 +52,10 @@ func Understand(src *format.Source, sample Sample) (*Shape, error) {
 	c := newColumns(sample)
 	k, err := parts.findKeys(c, src.Input.Format)
 	if err != nil {
-		return nil, src.Errorf(sample.Line, "%w", err)
+		return nil, src.Errorf(sample.Line, "%w", &UnknownTable{Names: sample.Names, Why: err})
 	}
-	if k.guessed && job.guess == nil {
-		job.guess = src.Errorf(sample.Line, "%w", c.noKeys())
+	if k.guessed && job.guess == nil && src.Input.Format != parsers.Points {
+		job.guess = src.Errorf(sample.Line, "%w\nif column %d has the ids, put --points before the path", c.noKeys(), k.id+1)
 	}
 	s := &Shape{Kind: parsers.Vertex, captions: -1}
 	if k.id < 0 {
@@ -63,8 +65,9 @@ func Understand(src *format.Source, sample Sample) (*Shape, error) {
 	if err != nil {
 		return nil, src.Errorf(sample.Line, "%w", err)
 	}
+	s.HasChosenLabel = chosen
 	job.hasLabelColumn = job.hasLabelColumn || chosen
-	if label >= 0 && !chosen {
+	if label >= 0 && !chosen && !lacksCaptions(src.Options) {
 		if !job.settled && parts.wantsLabels() {
 			parts.labels.add(c, label, k)
 			parts.captions = c.areCaptions(&parts.labels, s.Kind)
@@ -77,11 +80,17 @@ func Understand(src *format.Source, sample Sample) (*Shape, error) {
 	s.Fields = c.fields(k, label)
 	s.nameProperties()
 	s.Summary = s.summarise()
+	job.last = s
 	if s.Kind == parsers.Edge && !src.Options.Undirected && c.saysUndirected() {
 		src.Noticef(sample.Line, "the column Type says Undirected, but each row is loaded as one edge from its source to its target; "+
 			"--undirected loads every row in both directions")
 	}
 	return s, nil
+}
+
+// lacksCaptions reports whether a schema file leaves no place for captions, so that they can only be labels.
+func lacksCaptions(opt parsers.Options) bool {
+	return opt.SchemaColumns != nil && !slices.Contains(opt.SchemaColumns, format.CaptionProperty)
 }
 
 // saysUndirected knows the column Type of Gephi's edges.

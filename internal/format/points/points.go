@@ -55,11 +55,12 @@ func Inspect(ctx context.Context, src *format.Source) (format.Layout, error) {
 func isHeader(header *plain.Header, opt parsers.Options) bool {
 	known := slices.Concat(opt.Columns, opt.SchemaColumns)
 	names := header.Names()
-	if csv.ContainsFold(names, "label") || len(opt.Columns) == 0 && opt.SchemaColumns == nil {
+	if header.HasUsualNames() && csv.ContainsFold(names, "label") || len(opt.Columns) == 0 && opt.SchemaColumns == nil {
 		return true
 	}
 	return header.IsFirstLine() && slices.ContainsFunc(names, func(name string) bool {
-		return !strings.EqualFold(name, "id") && slices.Contains(known, name)
+		column, _ := plain.ParseName(name)
+		return !strings.EqualFold(name, "id") && slices.Contains(known, column.Name)
 	})
 }
 

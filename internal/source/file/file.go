@@ -10,6 +10,7 @@ import (
 	"slices"
 
 	"jgload/internal/format"
+	"jgload/internal/format/plain"
 	"jgload/internal/format/value"
 	"jgload/internal/janus"
 	"jgload/internal/source/file/location"
@@ -39,7 +40,8 @@ type File struct {
 	options      parsers.Options
 	notation     value.Notation
 	layout       format.Layout
-	needsLineEnd bool // after its last line, as it may have been cut off
+	shape        *plain.Shape // of a plain table, if the Inspector has SetAside
+	needsLineEnd bool         // after its last line, as it may have been cut off
 }
 
 // Meaning is a text that differs if the same content would give other records, the names of its columns apart.

@@ -22,6 +22,9 @@ type Inspector struct {
 	TempDir string
 	// Admit, if set, sees each file once its layout is known, with the number that its input has yet to give. An error ends Inspect.
 	Admit func(f *File, toCome int) error
+	// SetAside, if set, is for a caller that writes mappings. It sees why a file cannot be inspected, and returns true to go
+	// on without the file.
+	SetAside func(in parsers.Input, err error) bool
 }
 
 // Inspect is that of the zero Inspector.
@@ -40,7 +43,7 @@ func (n Inspector) Inspect(ctx context.Context, inputs []parsers.Input, opt pars
 		}
 		files = append(files, found...)
 	}
-	if err := settleTables(ctx, files, tables, opt); err != nil {
+	if err := n.settleTables(ctx, files, tables, opt); err != nil {
 		return nil, err
 	}
 	if opt.Undirected && !slices.ContainsFunc(files, func(f *File) bool { return f.Edges && lookUp(f.Format).undirected }) {
@@ -50,7 +53,9 @@ func (n Inspector) Inspect(ctx context.Context, inputs []parsers.Input, opt pars
 }
 
 // inspectInput returns the files of one input, of which the job has a number before.
-func (n Inspector) inspectInput(ctx context.Context, in parsers.Input, job parsers.Options, before int, tables *plain.Job) ([]*File, error) {
+func (n Inspector) inspectInput(
+	ctx context.Context, in parsers.Input, job parsers.Options, before int, tables *plain.Job,
+) ([]*File, error) {
 	objects, err := expand(ctx, &location.Finder{CopyPipe: n.CopyPipe, TempDir: n.TempDir}, in)
 	if err != nil {
 		return nil, blameUser(err)
@@ -62,7 +67,11 @@ func (n Inspector) inspectInput(ctx context.Context, in parsers.Input, job parse
 	for i, object := range objects {
 		f := &File{Path: object.Path, Archive: object.Archive, Piped: object.Piped, object: object, input: in, options: options}
 		f.needsLineEnd = mayBeCut(object) && !job.TrustPipes
-		if err := f.inspect(ctx, before+i, previous, tables); err != nil {
+		err := n.inspect(ctx, f, before+len(files), previous, tables)
+		if err != nil && n.SetAside != nil && n.SetAside(in, err) {
+			continue
+		}
+		if err != nil {
 			return nil, err
 		}
 		if n.Admit != nil {
@@ -73,8 +82,18 @@ func (n Inspector) inspectInput(ctx context.Context, in parsers.Input, job parse
 		files = append(files, f)
 		previous = f.layout.Grammar
 	}
-	files[0].Notices = append(skipped, files[0].Notices...)
+	if len(files) > 0 {
+		files[0].Notices = append(skipped, files[0].Notices...)
+	}
 	return files, nil
+}
+
+func (n Inspector) inspect(ctx context.Context, f *File, ordinal int, previous format.Grammar, tables *plain.Job) error {
+	err := f.inspect(ctx, ordinal, previous, tables)
+	if shape := tables.TakeShape(); n.SetAside != nil {
+		f.shape = shape
+	}
+	return err
 }
 
 // inspect checks the file's options, and fills in all that follows from its content.

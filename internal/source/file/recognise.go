@@ -83,15 +83,18 @@ func unrecognised(h *format.Head) error {
 		return h.Errorf(first.Start.Line, "unrecognised format: found the files that jgload generate writes, which need their flags:\n  %s",
 			command)
 	}
-	found := format.Show(first.Text)
-	if names := plain.FirstNames(h); len(names) > 1 {
-		found = "the columns " + plain.ListNames(names)
+	const advice = "a table needs a header with id for vertices, or with source and target for edges\n" +
+		"for other names, jgload init FILES writes a job file in which you can say which column is which\n" +
+		"for a list, put --edge-list, --adjacency, --vertex-list or --points before the path\n" +
+		"for an unusual delimiter, give --delimiter"
+	names := plain.FirstNames(h)
+	if len(names) < 2 {
+		return h.Errorf(first.Start.Line, "unrecognised format: found %s\n"+
+			"a path alone is for tables, GraphML, GEXF, GML, GraphSON, Matrix Market, and files of Neptune or Neo4j\n%s",
+			format.Show(first.Text), advice)
 	}
-	return h.Errorf(first.Start.Line, "unrecognised format: found %s\n"+
-		"a table needs a header with id for vertices, or with source and target for edges\n"+
-		"for other names, jgload init FILES writes a job file in which you can say which column is which\n"+
-		"for a list, put --edge-list, --adjacency, --vertex-list or --points before the path\n"+
-		"for an unusual delimiter, give --delimiter", found)
+	why := fmt.Errorf("unrecognised format: found the columns %s\n%s", plain.ListNames(names), advice)
+	return h.Errorf(first.Start.Line, "%w", &plain.UnknownTable{Names: names, Why: why})
 }
 
 // commandForGenerated returns the command that loads a folder of jgload generate, if the file belongs to one.

@@ -17,7 +17,7 @@ func TestAnUnrecognisedFileIsAnsweredInShortLines(t *testing.T) {
 	t.Chdir(t.TempDir())
 	for content, want := range map[string][]string{
 		"1 2 3\n": {
-			`in:1: unrecognised format: found "1 2 3"`, "a table needs a header…", "for other names, jgload init…", "for a list, put…", "for an unusual…",
+			`in:1: unrecognised format: found "1 2 3"`, "a path alone is for…", "a table needs a header…", "for other names, jgload init…", "for a list, put…", "for an unusual…",
 		},
 		"Staff;;\ncode;born;home town\n": {
 			`in:1: unrecognised format: found the columns code, born, "home town"`, "a table…", "for other…", "for a list…", "for an unusual…",

@@ -9,16 +9,16 @@ import (
 )
 
 // settleTables makes the parts of each plain table agree, and checks what only the whole job can show.
-func settleTables(ctx context.Context, files []*File, tables *plain.Job, opt parsers.Options) error {
+func (n Inspector) settleTables(ctx context.Context, files []*File, tables *plain.Job, opt parsers.Options) error {
 	for _, ordinal := range tables.Settle() {
 		f := files[ordinal]
 		notices := f.Notices // some are about the input, and would not come again
-		if err := f.inspect(ctx, ordinal, nil, tables); err != nil {
+		if err := n.inspect(ctx, f, ordinal, nil, tables); err != nil {
 			return err
 		}
 		f.Notices = notices
 	}
-	return tables.Check(opt.LabelColumn, slices.ContainsFunc(files, (*File).needsVertices))
+	return tables.Check(opt.LabelColumn, n.SetAside != nil || slices.ContainsFunc(files, (*File).needsVertices))
 }
 
 func (f *File) needsVertices() bool { return f.Edges && !f.Creates }

@@ -65,7 +65,8 @@ func Open(ctx context.Context, run *job.Run, opt Options, history History) (*Inp
 	parse.VertexLabel = opt.VertexLabel
 	parse.SchemaColumns = schemaColumns(opt, in.Declared)
 	copyPipe := func(path string) (*os.File, error) { return in.copies.addPipe(ctx, path) }
-	in.Files, err = file.Inspector{CopyPipe: copyPipe, TempDir: run.TempDir, Admit: budget.admit}.Inspect(ctx, inputs, parse)
+	inspector := file.Inspector{CopyPipe: copyPipe, TempDir: run.TempDir, Admit: budget.admit, SetAside: opt.SetAside}
+	in.Files, err = inspector.Inspect(ctx, inputs, parse)
 	if err != nil {
 		return nil, err
 	}

@@ -36,6 +36,8 @@ type Options struct {
 	Snapshot string
 	// Fingerprint, if set, stands for that of the records. An export has its own checksum, and can mean only one thing.
 	Fingerprint string
+	// SetAside is as in file.Inspector.
+	SetAside func(in parsers.Input, err error) bool
 
 	defaultsMissing bool // the user gave no OnMissingVertex
 }

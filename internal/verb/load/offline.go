@@ -29,20 +29,20 @@ func Infer(ctx context.Context, resources job.Resources, opt input.Options) (inf
 	if err != nil {
 		return nil, err
 	}
-	if !opt.OnMissingVertex.CreatesMissing() {
-		opt.OnMissingVertex = rules.Skip // the vertices may be in another job
-	}
 	_, err = job.Do(ctx, resources, func(ctx context.Context, run *job.Run) (err error) {
-		inferred, err = infer(ctx, run, opt)
+		in, err := input.Open(ctx, run, opt, input.History{})
+		if err != nil {
+			return err
+		}
+		inferred, err = infer(ctx, run, in)
 		return err
 	})
 	return inferred, err
 }
 
-func infer(ctx context.Context, run *job.Run, opt input.Options) (*schema.Schema, error) {
-	in, err := input.Open(ctx, run, opt, input.History{})
-	if err != nil {
-		return nil, err
+func infer(ctx context.Context, run *job.Run, in *input.Input) (*schema.Schema, error) {
+	if !in.Options.OnMissingVertex.CreatesMissing() {
+		in.Options.OnMissingVertex = rules.Skip // the vertices may be in another job
 	}
 	plan, err := planOffline(ctx, run, in, input.Reading{AllowAll: true}, resolve.Options{})
 	if err != nil {
