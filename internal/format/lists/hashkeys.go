@@ -94,10 +94,10 @@ type hashLine struct {
 
 // add looks at a part of the body.
 func (h *hashLines) add(e *edgeList, text []byte, line int64) {
-	if e.hasHashTargets || bytes.IndexByte(text, '#') < 0 {
+	if bytes.IndexByte(text, '#') < 0 {
 		return
 	}
-	for ; len(text) > 0 && (h.read.number == 0 || h.skipped.number == 0); line++ {
+	for ; len(text) > 0 && (h.read.number == 0 || h.skipped.number == 0 && !e.hasHashTargets); line++ {
 		var row []byte
 		row, text, _ = e.cutRow(text)
 		if e.words.isComment(row) {

@@ -27,7 +27,7 @@ func isListHeader(line []byte, delimiter rune) (header, reversed bool) {
 	return reversed || areNames(names[0], names[1]), reversed
 }
 
-var headerNoise = strings.NewReplacer("_", "", "-", "", `"`, "", "~", "", ":", "")
+var headerNoise = strings.NewReplacer("_", "", "-", "", `"`, "", "~", "", ":", "", "#", "")
 
 // isAnyHeader is for a line whose delimiter is not known yet.
 func isAnyHeader(line []byte) bool {

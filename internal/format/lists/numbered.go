@@ -51,8 +51,8 @@ func (n *numbering) vertices() (sum int64) {
 
 func (n *numbering) checkLimit(notes *format.Notes) error {
 	if n.vertices() > maxDeclaredVertices {
-		return notes.Errorf(n.line, "the file declares %d vertices, and the limit is %d; to load only those that have an edge, remove this line",
-			n.vertices(), maxDeclaredVertices)
+		return notes.Errorf(n.line, "the file declares %d vertices, and the limit is %d; "+
+			"to load only those that have an edge, remove all lines above the edges", n.vertices(), maxDeclaredVertices)
 	}
 	return nil
 }

@@ -16,10 +16,12 @@ const adjlist = "#save.py --all\n# GMT Thu Jan  1 09:00:00 2026\n# \n"
 
 func TestKeysThatStartWithAHash(t *testing.T) {
 	formattest.RunCases(t, parsers.EdgeList, []formattest.Case{
-		{Name: "on the first line", Input: "#go,#rust\nann,bo\n", Want: []string{`1 "#go"/ -> "#rust"/`, `2 "ann"/ -> "bo"/`}},
-		{Name: "on each line", Input: "# tags\n#go #rust\n#c #go\n", Want: []string{`2 "#go"/ -> "#rust"/`, `3 "#c"/ -> "#go"/`}},
+		{Name: "on the first line", Input: "#go,#rust\nann,bo\n", Want: []string{`1 "#go"/ -> "#rust"/`, `2 "ann"/ -> "bo"/`},
+			Notices: []string{`1: "#go,#rust" and any lines like it are read as edges…`}},
+		{Name: "in a header", Input: "#source #target\nann bo\n", Want: []string{`2 "ann"/ -> "bo"/`}},
+		{Name: "on each line", Input: "# tags\n#go #rust\n#c #go\n", Want: []string{`2 "#go"/ -> "#rust"/`, `3 "#c"/ -> "#go"/`}, Notices: []string{"2: …"}},
 		{Name: "known from a target", Input: "#source target\n#b a\na #b\n\"#b\" a\n",
-			Want: []string{`2 "#b"/ -> "a"/`, `3 "a"/ -> "#b"/`, `4 "#b"/ -> "a"/`}},
+			Want: []string{`2 "#b"/ -> "a"/`, `3 "a"/ -> "#b"/`, `4 "#b"/ -> "a"/`}, Notices: []string{"2: …"}},
 		{Name: "before a delimiter", Input: "a,b\n#go,a\n#a note, at last\n", Want: []string{`1 "a"/ -> "b"/`, `2 "#go"/ -> "a"/`},
 			Notices: []string{`2: "#go,a" and any lines like it are read as edges…`}},
 		{Name: "before a space", Input: "a b\n#go a\n", Want: []string{`1 "a"/ -> "b"/`}, Notices: []string{`2: skipped "#go a"…`}},
@@ -111,7 +113,7 @@ func FuzzLists(f *testing.F) {
 			t.Fatal(err)
 		}
 		for _, as := range []parsers.Format{parsers.SelfDescribing, parsers.EdgeList, parsers.Adjacency} {
-			opt := parsers.Options{Undirected: bothWays}
+			opt := parsers.Options{Undirected: bothWays, ChunkSize: 4096}
 			if file, err := formattest.Inspect(t, path, as, opt); err == nil && file.PlainSize > 1<<16 {
 				continue // it declares more vertices than are quick to list
 			}

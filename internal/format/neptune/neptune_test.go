@@ -29,7 +29,7 @@ func TestNeptune(t *testing.T) {
 		{Name: "edges without ids", Input: "~from,~to\n1,2\n", KeyType: schema.Integer, Opt: parsers.Options{EdgeLabel: "e"}, Want: []string{"2 1/ -e> 2/"}},
 		{Name: "joined files", Input: "n,~id\nx,1\nn,~id\ny,2\nm,~id\n", Want: []string{`2 "1"/ n="x"`, `4 "2"/ n="y"`, "5 bad…"}},
 		{Name: "only comments", Input: "# nothing\n\n"},
-		{Name: "unrecognised", Input: "\n1,2\n", Err: `2: unrecognised format: found the columns 1, 2` + "\na table needs a header…"},
+		{Name: "unrecognised", Input: "\n1,2,3\n", Err: `2: unrecognised format: found the columns 1, 2, 3` + "\na table needs a header…"},
 		{Name: "a workbook", Input: "\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1", Err: "1: found a workbook…"},
 		{Name: "a title", Input: "Airports\n~id,n\n1,x\n", Want: []string{`3 "1"/ n="x"`}, Notices: []string{"1: skipped…"}},
 		{Name: "a record above the header", Input: "1,x\n~id,n\n", Err: `1: "1,x" is above the header…`},
