@@ -34,7 +34,8 @@ func (f *inputFlags) add(flags *pflag.FlagSet, o *loader.Options) {
 	f.neo4j.Add(flags, &o.Parse.Neo4j)
 
 	flags.StringVar(&o.Key, "key", loader.DefaultKey, "`PROPERTY` in which the input's ids are stored and looked up")
-	flags.StringVar(&o.VertexLabel, "vertex-label", "vertex", "`LABEL` of vertices that edges create, or that a list or plain table gives none")
+	flags.StringVar(&o.VertexLabel, "vertex-label", "vertex",
+		"`LABEL` of vertices that edges create, or that a list or plain table gives none")
 	p := &o.Parse
 	flags.StringVar(&p.EdgeLabel, "edge-label", "link", "`LABEL` of edges that have none")
 	flags.StringVar(&p.LabelColumn, "label-column", "", "`NAME` of the column of plain tables that has the label, or none (default: label)")

@@ -106,16 +106,32 @@ func MayBeHeaderWord(text []byte) bool {
 	return text[0] == '~' || last == ')' || last == '}' || len(text) >= 2 && last|0x20 == 'd' && text[len(text)-2]|0x20 == 'i'
 }
 
-// wordFilter has a bit for each length of its words, by their first letter in either case.
-type wordFilter [32]uint32
+// wordFilter has a bit for each of its words, by its length and its first and last letters in either case.
+type wordFilter [64]uint32
 
-func (w *wordFilter) mayHave(text []byte) bool { return w[text[0]%32]>>(len(text)%32)&1 != 0 }
+func (w *wordFilter) place(text []byte) (*uint32, uint32) {
+	first, last := text[0], text[len(text)-1]
+	row := first%32 | first>>1&32 // digits and letters have rows of their own
+	return &w[row], 1 << ((5*uint(len(text)) + uint(last)) % 32)
+}
+
+func (w *wordFilter) mayHave(text []byte) bool {
+	if w == nil {
+		return false
+	}
+	bits, bit := w.place(text)
+	return *bits&bit != 0
+}
 
 // WatchFor has IsHeader and Fill see each row that has one of the words as a key or a label.
 func (t *Table) WatchFor(words ...string) {
+	if t.unusual == nil {
+		t.unusual = new(wordFilter)
+	}
 	for _, word := range words {
 		if word != "" {
-			t.unusual[word[0]%32] |= 1 << (len(word) % 32)
+			bits, bit := t.unusual.place([]byte(word))
+			*bits |= bit
 		}
 	}
 }

@@ -41,7 +41,7 @@ type Table struct {
 	Label      []byte // of every vertex, or of the edges that have none
 	KeyCopy    int    // one more than the column that also gets the key, or 0
 
-	unusual wordFilter // keys and labels that the short cut leaves to the full rules
+	unusual *wordFilter // keys and labels that the short cut leaves to the full rules
 	short   shortRows
 }
 

@@ -53,7 +53,7 @@ func (h *Header) Inspect(ctx context.Context, src *format.Source) (format.Layout
 	width := len(sample.Names)
 	folders := newFolders(src, given, sample.Names)
 	sample.Names = slices.Concat(sample.Names, folders.names)
-	if len(columnsOf(sample.Names).bestNamed(labelNames)) > 0 && jobOf(src).familyOf(src, sample.Names).wantsLabels() {
+	if len(columnsOf(sample.Names).bestNamed(labelNames)) > 0 && !jobOf(src).familyOf(src, sample.Names).isSure {
 		sample.Rows, err = h.readMoreRows(ctx, src)
 		if err != nil {
 			return format.Layout{}, err
@@ -160,7 +160,7 @@ func (s *Shape) applyOptions(src *format.Source, line int64) (err error) {
 		}
 		for i := range s.Fields {
 			if c := &s.Fields[i].Column; c.Detect && strings.EqualFold(c.Name, "weight") {
-				c.Type, c.Weak, c.Detect = schema.Double, true, false
+				*c = format.Column{Name: c.Name, Type: schema.Double, Weak: true}
 			}
 		}
 	}

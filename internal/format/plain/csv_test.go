@@ -31,6 +31,7 @@ func TestTables(t *testing.T) {
 		{Name: "keys that are names", Input: "id,name\nid,Indonesia\nname,x\n", Want: []string{`2 "id"/ name="Indonesia"`, `3 "name"/ name="x"`}},
 		{Name: "joined files", Input: "source,target\na,b\nsource,target\ntarget,source\n", Want: []string{`2 "a"…`, "4 bad edge <target,source> found a header…"}},
 		{Name: "a line break in the header", Input: "Staff,\n\nid,\"full\r\nname\"\n1,a\n", Want: []string{`5 "1"/ full name="a"`}, Notices: []string{"1: skipped…"}},
+		{Name: "a rule", Input: "id,name\n--,----\n1,a\n", Want: []string{`3 "1"/ name="a"`}, Notices: []string{"2: skipped…"}},
 		{Name: "empty columns", Input: ",id,,a,,\n,1,,x,,\n", Want: []string{`2 "1"/ a="x"`}},
 		{Name: "a value with no quotes", Input: "id,name,\n1,Lee, Ann\n", Want: []string{"2 bad…"}},
 		{Name: "Excel's hint", Input: "sep=^\nid^a\n1^x,y\n", Want: []string{`3 "1"/ a="x,y"`}},

@@ -63,7 +63,7 @@ func joinedCopy(from *format.Head) *csv.Head {
 // Names returns those of the columns.
 func (h *Header) Names() []string { return h.head.Dialect.Names(h.head.Lines[h.line].Text) }
 
-// HasUsualNames reports whether the names leave no doubt that they are a header.
+// HasUsualNames reports whether the names can only be a header.
 func (h *Header) HasUsualNames() bool { return isHeader(h.Names()) }
 
 // IsFirstLine reports whether only comments are above the header.
@@ -124,7 +124,7 @@ func mayHaveID(names []string) bool {
 func hasEnds(names []string) bool { return len(columnsOf(names).namedEnds()) > 0 }
 
 func hasSureEnds(names []string) bool {
-	return slices.ContainsFunc(columnsOf(names).namedEnds(), func(e ends) bool { return !e.doubtful })
+	return slices.ContainsFunc(columnsOf(names).namedEnds(), func(e ends) bool { return !e.vague })
 }
 
 func isHeader(names []string) bool { return hasSureID(names) || hasSureEnds(names) }
@@ -133,6 +133,7 @@ func mayBeHeader(names []string) bool { return mayHaveID(names) || hasEnds(names
 
 // start moves the body below the header. It returns the sample, and a table that has no cells yet.
 func (h *Header) start(src *format.Source) (*csv.Table, Sample, error) {
+	h.joinRule()
 	head, line := h.head, h.head.Lines[h.line]
 	head.Start = line.End
 	sample := Sample{Names: h.Names(), Line: line.Start.Line, Rows: h.sampleRows(head, src.Options, format.HeadLines)}
@@ -154,6 +155,18 @@ func (h *Header) start(src *format.Source) (*csv.Table, Sample, error) {
 		sample.Names = t.Header
 	}
 	return t, sample, nil
+}
+
+// rule matches the line that sqlcmd and Markdown draw below a header.
+var rule = regexp.MustCompile(`^[\s,;|:+]*[-=]{2}[-=\s,;|:+]*$`)
+
+// joinRule makes such a line a part of the header.
+func (h *Header) joinRule() {
+	lines := h.head.Lines[h.line:]
+	if len(lines) > 1 && lines[1].Start == lines[0].End && rule.Match(lines[1].Text) {
+		h.head.Noticef(lines[1].Start.Line, "skipped %s as a rule below the header", format.Show(lines[1].Text))
+		lines[0].End = lines[1].End
+	}
 }
 
 // lacksIndexName knows R's write.table, which quotes the names of columns and of rows, and has no name for the latter.

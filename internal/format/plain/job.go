@@ -27,6 +27,7 @@ type family struct {
 	keys     *keys // of the first part that has rows
 	labels   tally
 	captions bool
+	isSure   bool // no more labels are counted
 	// parts has the ordinals of the files, by whether they took their labels for captions.
 	parts map[bool][]int
 }
@@ -65,8 +66,21 @@ func (f *family) findKeys(c *columns, given parsers.Format) (keys, error) {
 	return k, err
 }
 
-// wantsLabels reports whether more rows could help to tell labels from captions.
-func (f *family) wantsLabels() bool { return f.labels.total < SampleRows }
+// maxCounted is how many different labels are kept for the next part.
+const maxCounted = 500
+
+// countLabels judges the labels again, with those of one more part.
+func (f *family) countLabels(c *columns, label int, k keys, kind parsers.Kind) {
+	if f.isSure {
+		return
+	}
+	f.labels.add(c, label, k)
+	f.captions = c.areCaptions(&f.labels, kind)
+	if f.labels.total >= SampleRows || len(f.labels.counts) > maxCounted {
+		f.isSure = true
+		f.labels = tally{}
+	}
+}
 
 // Settle is called once all files are inspected. It returns the ordinals of those that must be inspected again, because
 // later parts of their table have shown what its labels are.

@@ -21,7 +21,7 @@ type keys struct {
 // ends are two columns whose names are those of an edge's ends.
 type ends struct {
 	source, target int
-	doubtful       bool
+	vague          bool
 }
 
 // findKeys decides between vertices and edges, unless the table was given as an edge list or as point CSV.
@@ -37,7 +37,7 @@ func (c *columns) findKeys(given parsers.Format) (keys, error) {
 			c.quoted(found[0].source, found[0].target), c.quoted(found[1].source, found[1].target), initAdvice)
 	case len(found) == 1:
 		e := found[0]
-		if given != parsers.EdgeList && len(ids) > 0 && (e.doubtful || c.mayBeYears(e)) {
+		if given != parsers.EdgeList && len(ids) > 0 && (e.vague || c.mayBeYears(e)) {
 			return keys{}, fmt.Errorf("the rows could be vertices with the id %s, or edges between %s; "+
 				"put --points before the path for vertices, or --edge-list for edges", c.quoted(ids[0]), c.quoted(e.source, e.target))
 		}
@@ -61,7 +61,7 @@ func (c *columns) namedEnds() (found []ends) {
 		sources, targets := c.byName[s.source], c.byName[s.target]
 		for _, source := range sources[:min(len(sources), 2)] {
 			for _, target := range targets[:min(len(targets), 2)] {
-				found = append(found, ends{source, target, s.doubtful})
+				found = append(found, ends{source, target, s.vague})
 			}
 		}
 	}
@@ -72,12 +72,12 @@ func (c *columns) namedEnds() (found []ends) {
 func (c *columns) likelyEnds(mustHave, hasID bool) []ends {
 	named := c.namedEnds()
 	found := slices.DeleteFunc(slices.Clone(named), func(e ends) bool {
-		return c.areTimes(e) || e.doubtful && hasID && (c.mayBeYears(e) || c.haveGaps(e))
+		return c.areTimes(e) || e.vague && hasID && (c.mayBeYears(e) || c.haveGaps(e))
 	})
 	if len(found) == 0 && mustHave {
 		found = named
 	}
-	found = prefer(found, func(e ends) bool { return !e.doubtful })
+	found = prefer(found, func(e ends) bool { return !e.vague })
 	return prefer(found, func(e ends) bool { return !c.mayBeYears(e) })
 }
 

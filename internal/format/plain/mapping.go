@@ -38,7 +38,8 @@ func (s *Shape) AsMapping(vertexLabel string) *parsers.Mapping {
 		return nil // a mapping has no label to fall back on
 	}
 	label.Value = vertexLabel
-	return &parsers.Mapping{Vertices: []parsers.MappedVertex{{Name: "row", Label: label, KeyColumn: names[csv.RoleKey], Properties: properties}}}
+	vertex := parsers.MappedVertex{Name: "row", Label: label, KeyColumn: names[csv.RoleKey], Properties: properties}
+	return &parsers.Mapping{Vertices: []parsers.MappedVertex{vertex}}
 }
 
 // UnknownTable is the cause of the error for a table whose names do not say which column is which.

@@ -11,7 +11,9 @@ import (
 )
 
 // nameNoise is what the spellings of one name differ in, beside case.
-var nameNoise = strings.NewReplacer("_", "", "-", "", " ", "", ".", "", "~", "", ":", "", "#", "", `"`, "", "\r", "", "\n", "", "\u00a0", "")
+var nameNoise = strings.NewReplacer(
+	"_", "", "-", "", " ", "", ".", "", "~", "", ":", "", "#", "", `"`, "", "\r", "", "\n", "", "\u00a0", "",
+)
 
 // fold makes one word of FromNodeId, from_node_id and "From Node ID".
 func fold(name string) string { return nameNoise.Replace(strings.ToLower(name)) }
@@ -49,7 +51,7 @@ var endAffixes = []string{"id", "nid", "key", "node", "nodeid", "vertex", "verte
 // spelling is a pair of folded names for an edge's ends.
 type spelling struct {
 	source, target string
-	doubtful       bool
+	vague          bool
 }
 
 var spellings = allSpellings()
@@ -58,6 +60,8 @@ func allSpellings() (all []spelling) {
 	for _, words := range endWords {
 		all = append(all,
 			spelling{words.source, words.target, words.everyday},
+			spelling{words.source + "id", words.target, true},
+			spelling{words.source, words.target + "id", true},
 			spelling{words.source + "name", words.target + "name", true})
 		for _, affix := range endAffixes {
 			all = append(all,

@@ -68,9 +68,8 @@ func Understand(src *format.Source, sample Sample) (*Shape, error) {
 	s.HasChosenLabel = chosen
 	job.hasLabelColumn = job.hasLabelColumn || chosen
 	if label >= 0 && !chosen && !lacksCaptions(src.Options) {
-		if !job.settled && parts.wantsLabels() {
-			parts.labels.add(c, label, k)
-			parts.captions = c.areCaptions(&parts.labels, s.Kind)
+		if !job.settled {
+			parts.countLabels(c, label, k, s.Kind)
 		}
 		parts.parts[parts.captions] = append(parts.parts[parts.captions], src.Ordinal)
 		if parts.captions {

@@ -48,6 +48,7 @@ func TestUnderstand(t *testing.T) {
 		{table: "weight,dst,src", want: "edges from src to dst; properties: weight."},
 		{table: "FromNodeId,ToNodeId", want: "edges from FromNodeId to ToNodeId."},
 		{table: "node_1,node_2", want: "edges from node_1 to node_2."},
+		{table: "id,source_id,target / 0,1,2", want: "put --points before"},
 		{table: "start,end / a,b", want: "edges from start to end."},
 		{table: "from,to,source / a,b,web", want: "edges from from to to; properties: source."},
 		{table: "source,target,start,end / a,b,1,2", want: "edges from source to target; properties: start, end."},
