@@ -35,11 +35,11 @@ func offline(t *testing.T, files map[string]string, args ...string) (code int, s
 func TestAnInferredSchemaFitsItsInput(t *testing.T) {
 	files := map[string]string{
 		"v.csv": "~id,~label,nick,key:Int\n1,person;spy,a,1\n1,person,b,\n", "e.csv": "~from,~to,~label,w:Float\n1,elsewhere,nick,1\n",
-		"rows": `{"k":1,"tags":["a","b"],"one":["a"]}` + "\n" + `{"k":1,"one":["b"]}`, "job.yaml": "sources: {file: rows, vertices: {v: {label: Row, key: k, properties: [tags, one]}}}",
+		"rows": `{"k":1,"tags":["a","b"],"one":["a"]}` + "\n" + `{"k":1,"one":["a"]}`, "job.yaml": "sources: {file: rows, vertices: {v: {label: Row, key: k, properties: [tags, one]}}}",
 	}
 	inputs := []string{"v.csv", "e.csv", "--job", "job.yaml"}
 	code, inferred, stderr := offline(t, files, append([]string{"schema", "infer"}, inputs...)...)
-	const want = `# The input gives no type for ["bulkLoader.vertex.id" "nick" "tags" "one"], so they are Strings until you change them.
+	const want = `# The input gives no type for ["bulkLoader.vertex.id" "nick"], so they are Strings until you change them.
 
 vertexLabels: [Row, person]
 
@@ -53,8 +53,8 @@ propertyKeys:
   labels: {type: String, cardinality: SET}
   w: {type: Float}
   k: {type: String}
-  tags: {type: String, cardinality: SET}
-  one: {type: String, cardinality: SET}
+  tags: {type: String, cardinality: LIST}
+  one: {type: String, cardinality: LIST}
 
 indexes:
   byBulkLoaderVertexId: {keys: [bulkLoader.vertex.id]}
@@ -143,7 +143,7 @@ func TestFilesThatDisagree(t *testing.T) {
 	for args, want := range map[string]string{
 		"text int":                `int gives "zip" the type Integer, but in text it is a String, or has no type`,
 		"int neptune":             "but in neptune it is a String",
-		"int --job rows.yaml":     "but in rows it is a String",
+		"int --job rows.yaml":     `rows:2: column "zip": found "007", which as a number`,
 		"longID text":             `longID gives "bulkLoader.vertex.id" the type Long, but in text`,
 		"longID neptune":          "but in neptune it is a String",
 		"longID ends":             "bulkLoader.vertex.id: {type: Long}",

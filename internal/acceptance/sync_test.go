@@ -62,6 +62,7 @@ func TestSync(t *testing.T) {
 			run("mapping", func(f follower) { syncMapping(f) })
 			run("mapping through the server", func(f follower) { syncMapping(f, byGremlin...) })
 			run("bad records", syncBadRecords)
+			run("rows that a load would reject", syncLooseRows)
 			run("position", syncPosition)
 			run("statements", syncStatements)
 			for name, story := range syncStories {
@@ -260,6 +261,15 @@ func syncBadRecords(f follower) {
 	if p := f.catchUp(0, job, "--on-missing-vertex", "skip"); p.syncResult().Skipped != 1 {
 		f.t.Errorf("want one skipped edge: %v", p)
 	}
+}
+
+func syncLooseRows(f follower) {
+	f.sql("CREATE TABLE t (n INT PRIMARY KEY, id INT, name TEXT); INSERT INTO t VALUES (1, 1, 'a'), (2, 1, 'b'), (3, NULL, 'c')")
+	job := f.job(plainSource)
+	f.catchUp(0, job)
+	f.holds("User:1 name=a")
+	f.sql("INSERT INTO t VALUES (4, NULL, 'd')")
+	f.catchUp(0, job).changes("1 0 0")
 }
 
 func syncPosition(f follower) {

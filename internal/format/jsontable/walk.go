@@ -1,7 +1,6 @@
 package jsontable
 
 import (
-	"bufio"
 	"bytes"
 	"errors"
 	"fmt"
@@ -40,35 +39,16 @@ func (w *walker) walk(f form, text io.Reader) error {
 }
 
 func (w *walker) walkLines(text io.Reader) error {
-	lines := bufio.NewScanner(text)
-	lines.Buffer(make([]byte, readSize), format.MaxRecordSize)
-	lines.Split(func(data []byte, atEnd bool) (int, []byte, error) {
-		if end := bytes.IndexByte(data, w.body.LineEnd); end >= 0 {
-			return end + 1, data[:end], nil
-		}
-		if atEnd && len(data) > 0 {
-			return len(data), data, nil
-		}
-		return 0, nil, nil
-	})
-	number := w.body.Start.Line
-	for ; lines.Scan(); number++ {
-		line := format.TrimLine(lines.Bytes())
-		if len(value.TrimSpace(line)) == 0 {
+	lines := format.NewLineScanner(text, w.body)
+	for lines.Scan() {
+		if len(value.TrimSpace(lines.Text())) == 0 {
 			continue
 		}
-		if err := w.visit(anyList, number, line); err != nil {
+		if err := w.visit(anyList, lines.Line, lines.Text()); err != nil {
 			return err
 		}
 	}
-	switch err := lines.Err(); err {
-	case nil:
-		return nil
-	case bufio.ErrTooLong:
-		return format.ReadError(w.path, number, format.ErrLongRecord)
-	default:
-		return format.ReadError(w.path, number, err)
-	}
+	return lines.Err(w.path)
 }
 
 // walkSequence takes any number of arrays and objects, as there are in files that were joined.
