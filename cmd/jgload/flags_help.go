@@ -30,6 +30,7 @@ var flagGroups = []struct{ title, flags string }{
 	{"Logins and TLS", `gremlin-user gremlin-password-file gremlin-ca gremlin-cert gremlin-key gremlin-verify
 		cassandra-user cassandra-password-file cassandra-tls cassandra-ca cassandra-cert cassandra-key cassandra-verify
 		stream-tls stream-ca stream-cert stream-key stream-verify jmx-user jmx-password-file`},
+	{"Ports and heaps", "gremlin-port cql-port storage-port jmx-port cassandra-heap janusgraph-heap"},
 	{"Output", "table json csv keep-formulas verbose report metrics"},
 	{"General", "job help"},
 }

@@ -30,15 +30,18 @@ func newLocalCommand() *cobra.Command {
 		Short: "Run Cassandra and JanusGraph Server on this machine",
 	}
 	command.AddCommand(
-		newLocalStartCommand("up", "Start the servers, and return when both answer", local.Up),
+		newLocalStartCommand("up", "Start the servers, and return when both answer",
+			"`NAME` of a graph to add to the servers, or to give --set and --unset (default: the first, graph)", local.Up),
 		newLocalDownCommand(),
-		newLocalStartCommand("reset", "Delete all data and schema, and leave the servers running", local.Reset),
+		newLocalStartCommand("reset", "Delete all data and schema, and leave the servers running",
+			"`NAME` of the only graph to empty, and to give --set and --unset (default: empty all)", local.Reset),
+		newLocalRemoveCommand(),
 		newLocalStatusCommand(),
 	)
 	return command
 }
 
-func newLocalStartCommand(verb, short string, start func(context.Context, string, local.Options) error) *cobra.Command {
+func newLocalStartCommand(verb, short, graphUsage string, start func(context.Context, string, local.Options) error) *cobra.Command {
 	var f localFlags
 	command := f.newCommand(verb, short, func(command *cobra.Command) error {
 		f.servers.Notice = terminal.Notices(command.ErrOrStderr())
@@ -51,8 +54,10 @@ func newLocalStartCommand(verb, short string, start func(context.Context, string
 
 The home remembers these flags across down, up and reset.
 A server that runs with other values is restarted.`
+	command.Flags().StringVar(&f.servers.Graph, "graph", "", graphUsage)
 	f.addServerFlags(command.Flags())
 	f.addJSONFlag(command.Flags())
+	groupFlags(command, "graph set unset open-to home")
 	return command
 }
 
@@ -61,6 +66,21 @@ func newLocalDownCommand() *cobra.Command {
 	return f.newCommand("down", "Stop the servers, and keep the data", func(command *cobra.Command) error {
 		return local.Down(command.Context(), f.home, terminal.Notices(command.ErrOrStderr()))
 	})
+}
+
+// newLocalRemoveCommand takes the name as an argument, which no variable or job file can supply unseen.
+func newLocalRemoveCommand() *cobra.Command {
+	var f localFlags
+	command := f.newCommand("remove GRAPH", "Delete a graph that was added", func(command *cobra.Command) error {
+		if err := local.Remove(command.Context(), f.home, command.Flags().Arg(0), terminal.Notices(command.ErrOrStderr())); err != nil {
+			return err
+		}
+		return f.report(command)
+	})
+	command.Args = cobra.ExactArgs(1)
+	command.ValidArgsFunction = cobra.NoFileCompletions
+	f.addJSONFlag(command.Flags())
+	return command
 }
 
 func newLocalStatusCommand() *cobra.Command {
@@ -163,8 +183,11 @@ func printLocalStatus(w io.Writer, status local.Status) error {
 	if status.OpenTo != local.OpenToOwner {
 		fmt.Fprintf(table, "Open to\t%s: `jgload local up --open-to owner` keeps others out\n", status.OpenTo)
 	}
-	for _, key := range slices.Sorted(maps.Keys(status.Settings)) {
-		fmt.Fprintf(table, "Setting\t%s=%s\n", key, status.Settings[key])
+	for _, graph := range status.Graphs {
+		fmt.Fprintf(table, "Graph\t%s, in the keyspace %s\n", graph.Name, graph.Keyspace)
+		for _, key := range slices.Sorted(maps.Keys(graph.Settings)) {
+			fmt.Fprintf(table, "  Setting\t%s=%s\n", key, graph.Settings[key])
+		}
 	}
 	return table.Flush()
 }

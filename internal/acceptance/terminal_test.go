@@ -61,6 +61,11 @@ func TestConsoleOnATerminal(t *testing.T) {
 	term.press("==>ada!", "who + '!'", "Enter")
 	term.tmux("send-keys", "C-c")
 	term.press("==>ada?", "who + '?'", "Enter")
+	term.press("Thread.sleep", "g.addV().property('name', 'half').iterate(); Thread.sleep(600000)", "Enter")
+	g.answers("for (i in 1..600) { if (!graph.openTransactions) Thread.sleep(50) }; graph.openTransactions.isEmpty()", "false")
+	term.press("The statement was stopped.", "C-c")
+	g.closesItsTransactions()
+	term.press("==>ada.", "who + '.'", "Enter")
 	term.press("exit 0", ":exit", "Enter")
 
 	term.press("value\n-----\nada\n(1 row)", `"$JGLOAD" query "g.V().values('name')"`, "Enter")

@@ -88,25 +88,28 @@ func userKeyspaces(ctx context.Context, session *gocql.Session) ([]string, error
 	return names, rows.Close()
 }
 
-func graphExists(ctx context.Context, ports Ports) (bool, error) {
+func keyspaceExists(ctx context.Context, ports Ports, keyspace string) (bool, error) {
 	session, err := connectCassandra(ports)
 	if err != nil {
 		return false, err
 	}
 	defer session.Close()
 	names, err := userKeyspaces(ctx, session)
-	return slices.Contains(names, graphKeyspace), err
+	return slices.Contains(names, keyspace), err
 }
 
-func dropKeyspaces(ctx context.Context, ports Ports) error {
+// dropKeyspaces drops the named keyspaces, or else all that are not Cassandra's own.
+func dropKeyspaces(ctx context.Context, ports Ports, names ...string) error {
 	session, err := connectCassandra(ports)
 	if err != nil {
 		return err
 	}
 	defer session.Close()
-	names, err := userKeyspaces(ctx, session)
-	if err != nil {
-		return err
+	if len(names) == 0 {
+		names, err = userKeyspaces(ctx, session)
+		if err != nil {
+			return err
+		}
 	}
 	for _, name := range names {
 		// Cassandra allows only letters, digits and underscores in the name.

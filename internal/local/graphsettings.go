@@ -13,20 +13,16 @@ import (
 	"strings"
 
 	"github.com/magiconair/properties"
-
-	"jgload/internal/client/gremlin"
 )
 
-const graphKeyspace = "janusgraph"
-
 // wiring returns the graph settings that --set may not change.
-func (s settings) wiring() map[string]string {
+func (s settings) wiring(graph string) map[string]string {
 	return map[string]string{
 		"gremlin.graph":                "org.janusgraph.core.JanusGraphFactory",
 		"storage.backend":              "cql",
 		"storage.hostname":             "127.0.0.1",
 		"storage.port":                 strconv.Itoa(s.Ports.CQL),
-		"storage.cql.keyspace":         graphKeyspace,
+		"storage.cql.keyspace":         keyspaceOf(graph),
 		"storage.cql.local-datacenter": "datacenter1",
 		// With one id across restarts, a killed server leaves no registration behind to block a new index.
 		"graph.unique-instance-id":         s.InstanceID,
@@ -35,10 +31,17 @@ func (s settings) wiring() map[string]string {
 }
 
 // tunables returns the rest of the graph's settings: the user's, over our defaults.
-func (s settings) tunables() map[string]string {
+func (s settings) tunables(graph string) map[string]string {
 	// On a busy machine, a CREATE TABLE of the first start can outlast JanusGraph's own 12 s.
 	values := map[string]string{"schema.default": "none", "storage.cql.request-timeout": "60000"}
-	maps.Copy(values, s.Graph)
+	maps.Copy(values, s.setFor(graph))
+	return values
+}
+
+// properties returns all that a graph is opened with.
+func (s settings) properties(graph string) map[string]string {
+	values := s.tunables(graph)
+	maps.Copy(values, s.wiring(graph))
 	return values
 }
 
@@ -58,8 +61,8 @@ func writeProperties(path string, values map[string]string) error {
 // graphChanges maps the key of each graph setting that changes to its new text, or to nil if it goes.
 type graphChanges map[string]any
 
-func diffGraphSettings(from, to settings) graphChanges {
-	before, after := from.tunables(), to.tunables()
+func diffGraphSettings(from, to settings, graph string) graphChanges {
+	before, after := from.tunables(graph), to.tunables(graph)
 	changes := graphChanges{}
 	for key := range before {
 		if _, ok := after[key]; !ok {
@@ -114,19 +117,14 @@ func (changes graphChanges) check(ctx context.Context, javaPath, jars string) (s
 }
 
 // store writes the changes to the open graph. They take effect when its server restarts.
-func (changes graphChanges) store(ctx context.Context, ports Ports) error {
-	client, err := gremlin.Dial(ctx, gremlin.Config{URL: ports.GremlinURL()})
-	if err != nil {
-		return err
-	}
-	defer client.Close()
-	fixed, err := client.Submit(ctx, string(embedded(janusGraph, "store-settings.groovy")), map[string]any{"changes": changes})
+func (changes graphChanges) store(ctx context.Context, ports Ports, graph string) error {
+	fixed, err := runScript(ctx, ports, graph, "store-settings.groovy", map[string]any{"changes": changes})
 	if err != nil {
 		return fmt.Errorf("change the graph's stored settings: %w", err)
 	}
 	if len(fixed) > 0 {
 		return optionErrorf("the graph was created with %s, which JanusGraph cannot change afterwards: "+
-			"give the same flags to `jgload local reset`, which deletes the data", strings.Trim(fmt.Sprint(fixed), "[]"))
+			"give the same flags to `jgload local reset --graph %s`, which deletes its data", strings.Trim(fmt.Sprint(fixed), "[]"), graph)
 	}
 	return nil
 }

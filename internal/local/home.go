@@ -3,12 +3,12 @@
 // All state is in one folder, the home:
 //
 //	lib/cassandra, lib/janusgraph   the jars, each folder with the pom.xml that it was fetched for
-//	agent/                          compiled Java, such as the guard that keeps others out of the servers
+//	agent/                          compiled Java, such as the plugin that runs inside the servers
 //	conf/                           configuration, rewritten from the embedded files at every start
 //	cassandra-data/                 Cassandra's data
 //	log/                            each server's output since its last start
 //	run/                            each server's pid file, locked for as long as the server lives
-//	settings.json                   ports, heaps, who may connect and graph settings, with a format version
+//	settings.json                   ports, heaps, who may connect, the graphs and their settings, with a format version
 //
 // Several processes may use one home at once: whatever changes it holds a file lock.
 package local

@@ -11,8 +11,6 @@ import (
 	"regexp"
 	"slices"
 	"syscall"
-
-	"jgload/internal/client/gremlin"
 )
 
 // Lucene is the only index backend among the local server's jars. Its directory has a folder for each mixed index.
@@ -50,18 +48,13 @@ func (s *servers) makeIndexDirectories(graph map[string]string) error {
 }
 
 // storedIndexDirectories asks a server that answers for the directories in force, as a script may have set some in the graph.
-func (s *servers) storedIndexDirectories(ctx context.Context) []string {
+func (s *servers) storedIndexDirectories(ctx context.Context, graph string) []string {
 	if alive, _ := s.janusGraph.alive(); !alive {
 		return nil
 	}
 	ctx, cancel := context.WithTimeout(ctx, probeTimeout)
 	defer cancel()
-	client, err := gremlin.Dial(ctx, gremlin.Config{URL: s.saved.Ports.GremlinURL()})
-	if err != nil {
-		return nil
-	}
-	defer client.Close()
-	results, _ := client.Submit(ctx, string(embedded(janusGraph, "index-directories.groovy")), nil)
+	results, _ := runScript(ctx, s.saved.Ports, graph, "index-directories.groovy", nil)
 	var dirs []string
 	for _, dir := range results {
 		dirs = append(dirs, fmt.Sprint(dir))
@@ -69,24 +62,47 @@ func (s *servers) storedIndexDirectories(ctx context.Context) []string {
 	return dirs
 }
 
-// indexesToDelete returns the graph's Lucene directories. It refuses a new one that holds an index already, which may be
-// another graph's, and which the empty graph would answer from.
-func (s *servers) indexesToDelete(ctx context.Context) ([]string, error) {
-	own := append(s.indexDirectories(s.saved.Graph), s.storedIndexDirectories(ctx)...)
-	for _, dir := range s.indexDirectories(s.wanted.Graph) {
+// indexesToDelete returns the Lucene directories of some graphs.
+func (s *servers) indexesToDelete(ctx context.Context, graphs []string) ([]string, error) {
+	var own []string
+	for _, graph := range graphs {
+		own = slices.Concat(own, s.indexDirectories(s.saved.setFor(graph)), s.storedIndexDirectories(ctx, graph))
+	}
+	return own, s.checkIndexesAreEmpty(own)
+}
+
+// checkIndexesAreEmpty refuses a directory that holds an index already, unless it is the graph's own. It may be another
+// graph's, and the empty graph would answer from it.
+func (s *servers) checkIndexesAreEmpty(own []string) error {
+	for _, dir := range s.indexDirectories(s.wanted.setFor(s.graph)) {
 		if slices.ContainsFunc(own, func(other string) bool { return isSameFolder(dir, other) }) {
 			continue
 		}
 		files, err := luceneFiles(dir)
 		if err != nil {
-			return nil, err
+			return err
 		}
 		if len(files) > 0 {
-			return nil, optionErrorf("%s holds a Lucene index that is not this graph's: delete it, or --set another directory",
+			return optionErrorf("%s holds a Lucene index that is not this graph's: delete it, or --set another directory",
 				filepath.Dir(files[0]))
 		}
 	}
-	return own, nil
+	return nil
+}
+
+// checkIndexesAreApart refuses a directory that another graph of the home has: each would find the other's elements.
+func (s *servers) checkIndexesAreApart() error {
+	for _, dir := range s.indexDirectories(s.wanted.setFor(s.graph)) {
+		isSame := func(other string) bool {
+			return filepath.Clean(dir) == filepath.Clean(other) || isSameFolder(dir, other)
+		}
+		for _, graph := range s.wanted.graphNames() {
+			if graph != s.graph && slices.ContainsFunc(s.indexDirectories(s.wanted.setFor(graph)), isSame) {
+				return optionErrorf("%s has the indexes of the graph %s: --set another directory", dir, graph)
+			}
+		}
+	}
+	return nil
 }
 
 func isSameFolder(a, b string) bool {

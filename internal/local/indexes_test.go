@@ -29,15 +29,15 @@ func TestOnlyLucenesFilesAreDeleted(t *testing.T) {
 
 func TestResetRefusesAnotherGraphsIndex(t *testing.T) {
 	home := t.TempDir()
-	s := &servers{home: home, janusGraph: janusGraphProcess(home)}
+	s := &servers{home: home, graph: FirstGraph, janusGraph: janusGraphProcess(home)}
 	dir := filepath.Join(s.janusGraph.confDir(), "index")
 	must(t, writeFile(filepath.Join(dir, "byName", "segments_1"), nil))
 	s.wanted.Graph = map[string]string{"index.search.directory": dir}
-	_, err := s.indexesToDelete(t.Context())
+	_, err := s.indexesToDelete(t.Context(), []string{FirstGraph})
 	wantError(t, err, "byName holds a Lucene index that is not this graph's")
 
 	s.saved.Graph = map[string]string{"index.search.directory": "index"}
-	if dirs, err := s.indexesToDelete(t.Context()); err != nil || !slices.Equal(dirs, []string{dir}) {
+	if dirs, err := s.indexesToDelete(t.Context(), []string{FirstGraph}); err != nil || !slices.Equal(dirs, []string{dir}) {
 		t.Errorf("the graph's own relative directory gave %q, %v", dirs, err)
 	}
 }

@@ -3,7 +3,6 @@ package local
 import (
 	"context"
 	"errors"
-	"maps"
 	"path/filepath"
 	"runtime"
 	"slices"
@@ -11,44 +10,67 @@ import (
 	"jgload/internal/client/gremlin"
 )
 
-var errGraphClosed = errors.New("its graph is closed")
+var errGraphClosed = errors.New("one of its graphs is closed")
+
+// serverConfig is what differs from one JanusGraph Server to another.
+type serverConfig struct {
+	port                 int
+	channelizer, manager string                       // Java classes
+	graphs               map[string]map[string]string // the properties of each
+}
 
 func (s *servers) startJanusGraph(ctx context.Context, with settings) error {
 	s.notice("Starting JanusGraph Server")
-	graph := with.tunables()
-	maps.Copy(graph, with.wiring())
-	if err := s.makeIndexDirectories(graph); err != nil {
-		return err
+	config := serverConfig{with.Ports.Gremlin, s.channelizer(), "jgload.GraphManager", map[string]map[string]string{}}
+	for _, name := range with.graphNames() {
+		config.graphs[name] = with.properties(name)
+		if err := s.makeIndexDirectories(config.graphs[name]); err != nil {
+			return err
+		}
 	}
-	channelizer, flags := s.janusGraphGuard()
-	launch, err := janusGraphLaunch(s.janusGraphJars, s.janusGraph.confDir(), with.Ports.Gremlin, channelizer, graph)
+	launch, err := config.write(s.janusGraphJars, s.janusGraph.confDir())
 	if err != nil {
 		return err
 	}
-	if err := s.janusGraph.startAndAwait(ctx, s.java, launch, append(flags, heapArgs(with.JanusGraphHeap, 20, "3g")...)); err != nil {
+	jars := []string{"-cp", classPath(filepath.Join(s.janusGraphJars, "*"), s.pluginJar)} // Of two class paths, Java takes the later.
+	flags := slices.Concat(s.ownerFlags(), jars, heapArgs(with.JanusGraphHeap, 20, "3g"))
+	if err := s.janusGraph.startAndAwait(ctx, s.java, launch, flags); err != nil {
 		return err
 	}
-	return s.awaitJanusGraph(ctx, with.Ports)
+	return s.awaitJanusGraph(ctx, with)
 }
 
-// JanusGraphLaunch writes a server's configuration to conf, and returns how to start it there, with no guard.
+// JanusGraphLaunch writes a server's configuration to conf, and returns how to start it there, without the plugin.
 func JanusGraphLaunch(jars, conf string, port int, graph map[string]string) (Launch, error) {
-	return janusGraphLaunch(jars, conf, port, plainChannelizer, graph)
+	return serverConfig{
+		port:        port,
+		channelizer: "org.apache.tinkerpop.gremlin.server.channel.WsAndHttpChannelizer",
+		manager:     "org.janusgraph.graphdb.management.JanusGraphManager",
+		graphs:      map[string]map[string]string{FirstGraph: graph},
+	}.write(jars, conf)
 }
 
-func janusGraphLaunch(jars, conf string, port int, channelizer string, graph map[string]string) (Launch, error) {
-	// Scripts mostly wait for Cassandra or for an index, so there are more threads than cores.
-	server := map[string]any{"Port": port, "Pool": max(12, 2*runtime.NumCPU()), "Channelizer": channelizer}
-	if err := writeConfig(conf, janusGraph, server, "server.yaml", "init.groovy"); err != nil {
-		return Launch{}, err
+func propertiesFile(graph string) string { return graph + ".properties" }
+
+// write puts the configuration into conf, and returns how to start the server there.
+func (c serverConfig) write(jars, conf string) (Launch, error) {
+	files := map[string]string{}
+	for name, properties := range c.graphs {
+		files[name] = propertiesFile(name)
+		if err := writeProperties(filepath.Join(conf, files[name]), properties); err != nil {
+			return Launch{}, err
+		}
 	}
+	// Scripts mostly wait for Cassandra or for an index, so there are more threads than cores.
+	pool := max(12, 2*runtime.NumCPU())
+	server := map[string]any{"Port": c.port, "Pool": pool, "Channelizer": c.channelizer, "Manager": c.manager, "Graphs": files}
 	launch := Launch{jvmArgs(janusGraph, jars), []string{"org.janusgraph.graphdb.server.JanusGraphServer", "server.yaml"}, "Channel started"}
-	return launch, writeProperties(filepath.Join(conf, "graph.properties"), graph)
+	return launch, writeConfig(conf, janusGraph, server, "server.yaml", "init.groovy")
 }
 
-func (s *servers) awaitJanusGraph(ctx context.Context, ports Ports) error {
+func (s *servers) awaitJanusGraph(ctx context.Context, with settings) error {
 	return s.janusGraph.await(ctx, func() (bool, error) {
-		err := probeJanusGraph(ctx, ports)
+		err := probeJanusGraph(ctx, with)
 		if errors.Is(err, errGraphClosed) {
 			return false, err
 		}
@@ -56,18 +78,23 @@ func (s *servers) awaitJanusGraph(ctx context.Context, ports Ports) error {
 	})
 }
 
-// probeJanusGraph returns nil if the server runs scripts on an open graph.
-func probeJanusGraph(ctx context.Context, ports Ports) error {
+// probeJanusGraph returns nil if the server runs scripts, and has the graphs of the settings open.
+func probeJanusGraph(ctx context.Context, with settings) error {
 	ctx, cancel := context.WithTimeout(ctx, probeTimeout)
 	defer cancel()
-	client, err := gremlin.Dial(ctx, gremlin.Config{URL: ports.GremlinURL()})
-	if err != nil {
-		return err
-	}
-	defer client.Close()
-	open, err := client.Submit(ctx, "g.graph.isOpen()", nil)
+	open, err := runScript(ctx, with.Ports, "", "graphs-are-open.groovy", map[string]any{"names": with.graphNames()})
 	if err == nil && !slices.Equal(open, []any{true}) {
 		return errGraphClosed
 	}
 	return err
+}
+
+// runScript sends an embedded script to the server. Its `graph` is the named one, if a name is given.
+func runScript(ctx context.Context, ports Ports, graph, file string, bindings map[string]any) ([]any, error) {
+	client, err := gremlin.Dial(ctx, gremlin.Config{URL: ports.GremlinURL(), Graph: graph})
+	if err != nil {
+		return nil, err
+	}
+	defer client.Close()
+	return client.Submit(ctx, string(embedded(janusGraph, file)), bindings)
 }

@@ -7,7 +7,6 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"maps"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -20,10 +19,13 @@ type Options struct {
 	Ports                         Ports
 	CassandraHeap, JanusGraphHeap string   // such as "2g", or "auto" for a share of the machine's memory
 	OpenTo                        string   // who may connect: OpenToOwner, OpenToAccounts or OpenToAnyone
+	Graph                         string   // the graph of Set and Unset, if not the first; Up adds it, and Reset empties it alone
 	Set                           []string // JanusGraph settings, as KEY=VALUE
 	Unset                         []string // keys of JanusGraph settings to forget
 	Notice                        func(string)
 }
+
+func (opt Options) graph() string { return cmp.Or(opt.Graph, FirstGraph) }
 
 // OptionError is an option that is wrong, or that the graph cannot take.
 type OptionError struct{ error }
@@ -44,8 +46,11 @@ type settings struct {
 	Ports          Ports             `json:"ports"`
 	CassandraHeap  string            `json:"cassandraHeap"`
 	JanusGraphHeap string            `json:"janusgraphHeap"`
-	OpenTo         string            `json:"openTo"` // empty if the servers were last started by a jgload that had no guard
-	Graph          map[string]string `json:"graph"`
+	OpenTo         string            `json:"openTo"`           // empty if the servers were last started by a jgload that had no guard
+	Plugin         string            `json:"plugin,omitempty"` // the name of its jar
+	Graph          map[string]string `json:"graph"`            // what --set has given the first graph
+
+	OtherGraphs map[string]map[string]string `json:"otherGraphs,omitempty"` // the same for each graph that was added
 }
 
 func settingsPath(home string) string { return filepath.Join(home, "settings.json") }
@@ -104,15 +109,15 @@ func (s settings) with(opt Options) (settings, error) {
 		return s, optionErrorf("--open-to %q: expected %s, %s or %s", s.OpenTo, OpenToOwner, OpenToAccounts, OpenToAnyone)
 	}
 
-	graph := map[string]string{}
-	maps.Copy(graph, s.Graph)
+	name := opt.graph()
+	graph := s.setFor(name)
 	for _, key := range opt.Unset {
 		if _, ok := graph[key]; !ok {
 			opt.Notice(key + " was not set")
 		}
 		delete(graph, key)
 	}
-	wiring := s.wiring()
+	wiring := s.wiring(name)
 	for _, setting := range opt.Set {
 		key, value, ok := strings.Cut(setting, "=")
 		key, value = strings.TrimSpace(key), strings.TrimSpace(value)
@@ -127,8 +132,7 @@ func (s settings) with(opt Options) (settings, error) {
 			graph[key] = value
 		}
 	}
-	s.Graph = graph
-	return s, nil
+	return s.withGraph(name, graph), nil
 }
 
 // heapArgs sizes a heap. By default the JVM, which knows a container's limit too, takes a share of the memory.

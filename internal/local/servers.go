@@ -13,15 +13,18 @@ import (
 	"jgload/internal/local/java"
 )
 
-// Up fetches what is missing, starts the servers that do not run, and returns when both answer.
-// A server that runs with other options than these is restarted; its data stays.
+// Up fetches what is missing, starts the servers that do not run, adds the graph of opt if it is new, and returns when both
+// servers answer. A server that runs with other options than these is restarted; its data stays.
 func Up(ctx context.Context, home string, opt Options) error {
-	s, err := prepare(ctx, home, opt)
+	s, err := prepare(ctx, home, opt, settings.checkGraphName)
 	if err != nil {
 		return err
 	}
 	defer s.lock.Close()
 
+	if !s.saved.hasGraph(s.graph) {
+		return s.upWithNewGraph(ctx)
+	}
 	if err := s.ensureCassandra(ctx); err != nil {
 		return err
 	}
@@ -31,32 +34,64 @@ func Up(ctx context.Context, home string, opt Options) error {
 	return s.ensureJanusGraph(ctx)
 }
 
-// Reset leaves both servers running with no data and no schema. The home keeps its options.
-func Reset(ctx context.Context, home string, opt Options) error {
-	s, err := prepare(ctx, home, opt)
-	if err != nil {
-		return err
-	}
-	defer s.lock.Close()
-
-	indexes, err := s.indexesToDelete(ctx)
-	if err != nil {
-		return err
-	}
-	// JanusGraph Server caches schema and id blocks, and has nothing worth a clean shutdown.
-	if err := s.janusGraph.kill(ctx); err != nil {
-		return err
-	}
-	if err := deleteIndexes(indexes); err != nil {
-		return err
-	}
-	if err := s.deleteData(ctx); err != nil {
+func (s *servers) upWithNewGraph(ctx context.Context) error {
+	if err := s.checkIndexesAreEmpty(nil); err != nil {
 		return err
 	}
 	if err := s.ensureCassandra(ctx); err != nil {
 		return err
 	}
+	if err := s.runJanusGraph(ctx, s.saved); err != nil {
+		return err
+	}
+	if err := s.addGraph(ctx); err != nil {
+		return err
+	}
+	return s.wanted.save(s.home)
+}
+
+// Reset leaves both servers running, with no data and no schema in the graph of opt, or in any graph if opt names none.
+// The home keeps its graphs and options.
+func Reset(ctx context.Context, home string, opt Options) error {
+	s, err := prepare(ctx, home, opt, settings.requireGraph)
+	if err != nil {
+		return err
+	}
+	defer s.lock.Close()
+
+	if opt.Graph == "" {
+		err = s.deleteAllGraphs(ctx)
+	} else {
+		err = s.deleteGraph(ctx)
+	}
+	if err != nil {
+		return err
+	}
 	return s.ensureJanusGraph(ctx)
+}
+
+// Remove deletes a graph that was added, and leaves both servers running without it.
+func Remove(ctx context.Context, home, graph string, notice func(string)) error {
+	if graph == FirstGraph || graph == "" {
+		return optionErrorf("only a graph that was added can be removed: `jgload local reset --graph %s` empties the first", FirstGraph)
+	}
+	s, err := prepare(ctx, home, Options{Graph: graph, Notice: notice}, settings.requireGraph)
+	if err != nil {
+		return err
+	}
+	defer s.lock.Close()
+
+	if err := s.deleteGraph(ctx); err != nil {
+		return err
+	}
+	delete(s.saved.OtherGraphs, graph)
+	if err := s.saved.save(s.home); err != nil {
+		return err
+	}
+	if err := os.RemoveAll(filepath.Join(s.janusGraph.confDir(), propertiesFile(graph))); err != nil {
+		return err
+	}
+	return s.runJanusGraph(ctx, s.saved)
 }
 
 // Down stops the servers that this home started, and keeps their data.
@@ -99,14 +134,15 @@ type servers struct {
 	notice                func(string)
 	cassandra, janusGraph process
 
-	java, cassandraJars, janusGraphJars, guardJar string
+	java, cassandraJars, janusGraphJars, pluginJar string
 
 	saved, wanted settings
+	graph         string       // the one whose settings may differ between the two
 	storedChanges graphChanges // what the graph itself must be told
 }
 
 // prepare locks the home and does all that can refuse the options, before any server or data is touched.
-func prepare(ctx context.Context, home string, opt Options) (_ *servers, err error) {
+func prepare(ctx context.Context, home string, opt Options, checkGraph func(settings, string) error) (_ *servers, err error) {
 	home, err = filepath.Abs(home)
 	if err != nil {
 		return nil, err
@@ -118,6 +154,7 @@ func prepare(ctx context.Context, home string, opt Options) (_ *servers, err err
 		opt.Notice = func(string) {}
 	}
 	s := &servers{home: home, notice: opt.Notice, cassandra: cassandraProcess(home), janusGraph: janusGraphProcess(home)}
+	s.graph = opt.graph()
 	s.lock, err = lockHome(ctx, home, s.notice)
 	if err != nil {
 		return nil, err
@@ -135,8 +172,14 @@ func prepare(ctx context.Context, home string, opt Options) (_ *servers, err err
 	if err != nil {
 		return nil, err
 	}
+	if err := checkGraph(s.saved, s.graph); err != nil {
+		return nil, err
+	}
 	s.wanted, err = s.saved.with(opt)
 	if err != nil {
+		return nil, err
+	}
+	if err := s.checkIndexesAreApart(); err != nil {
 		return nil, err
 	}
 	if err := checkPorts(ctx, home, s.saved.Ports, s.wanted.Ports); err != nil {
@@ -154,11 +197,12 @@ func prepare(ctx context.Context, home string, opt Options) (_ *servers, err err
 	if err != nil {
 		return nil, err
 	}
-	s.guardJar, err = s.buildGuard(ctx)
+	s.pluginJar, err = s.buildPlugin(ctx)
 	if err != nil {
 		return nil, err
 	}
-	s.storedChanges, err = diffGraphSettings(s.saved, s.wanted).check(ctx, s.java, s.janusGraphJars)
+	s.wanted.Plugin = filepath.Base(s.pluginJar)
+	s.storedChanges, err = diffGraphSettings(s.saved, s.wanted, s.graph).check(ctx, s.java, s.janusGraphJars)
 	return s, err
 }
 
@@ -170,7 +214,7 @@ func (s *servers) cassandraIsCurrent() (bool, error) {
 	return alive && have == want && s.saved.CassandraHeap == s.wanted.CassandraHeap && s.saved.OpenTo == s.wanted.OpenTo, err
 }
 
-// ensureCassandra also stops a JanusGraph Server whose port, heap or Cassandra changes.
+// ensureCassandra also stops a JanusGraph Server whose port, heap, plugin or Cassandra changes.
 func (s *servers) ensureCassandra(ctx context.Context) error {
 	current, err := s.cassandraIsCurrent()
 	if err != nil {
@@ -178,7 +222,7 @@ func (s *servers) ensureCassandra(ctx context.Context) error {
 	}
 	if !current {
 		err = stopAll(ctx, s.notice, s.janusGraph, s.cassandra)
-	} else if s.saved.Ports != s.wanted.Ports || s.saved.JanusGraphHeap != s.wanted.JanusGraphHeap {
+	} else if s.saved.Ports != s.wanted.Ports || s.saved.JanusGraphHeap != s.wanted.JanusGraphHeap || s.saved.Plugin != s.wanted.Plugin {
 		err = stopAll(ctx, s.notice, s.janusGraph)
 	}
 	if err != nil {
@@ -186,9 +230,9 @@ func (s *servers) ensureCassandra(ctx context.Context) error {
 	}
 
 	// Ports are on record before anything listens on them; graph settings only once the graph has taken them.
-	graph := s.saved.Graph
+	first, others := s.saved.Graph, s.saved.OtherGraphs
 	s.saved = s.wanted
-	s.saved.Graph = graph
+	s.saved.Graph, s.saved.OtherGraphs = first, others
 	if err := s.saved.save(s.home); err != nil {
 		return err
 	}
@@ -203,13 +247,13 @@ func (s *servers) storeGraphSettings(ctx context.Context) error {
 	if len(s.storedChanges) == 0 {
 		return nil
 	}
-	if exists, err := graphExists(ctx, s.wanted.Ports); err != nil || !exists {
+	if exists, err := keyspaceExists(ctx, s.wanted.Ports, keyspaceOf(s.graph)); err != nil || !exists {
 		return err
 	}
 	if err := s.runJanusGraph(ctx, s.saved); err != nil {
 		return err
 	}
-	if err := s.storedChanges.store(ctx, s.saved.Ports); err != nil {
+	if err := s.storedChanges.store(ctx, s.saved.Ports, s.graph); err != nil {
 		return err
 	}
 	s.notice("Changed in the graph: " + strings.Join(slices.Sorted(maps.Keys(s.storedChanges)), ", "))
@@ -217,20 +261,19 @@ func (s *servers) storeGraphSettings(ctx context.Context) error {
 		return err
 	}
 
-	graph := map[string]string{}
-	maps.Copy(graph, s.saved.Graph)
+	graph, wanted := s.saved.setFor(s.graph), s.wanted.setFor(s.graph)
 	for key := range s.storedChanges {
 		delete(graph, key)
-		if value, ok := s.wanted.Graph[key]; ok {
+		if value, ok := wanted[key]; ok {
 			graph[key] = value
 		}
 	}
-	s.saved.Graph = graph
+	s.saved = s.saved.withGraph(s.graph, graph)
 	return s.saved.save(s.home)
 }
 
 func (s *servers) ensureJanusGraph(ctx context.Context) error {
-	changed := len(diffGraphSettings(s.saved, s.wanted)) > 0
+	changed := len(diffGraphSettings(s.saved, s.wanted, s.graph)) > 0
 	if changed {
 		if err := stopAll(ctx, s.notice, s.janusGraph); err != nil {
 			return err
@@ -239,7 +282,7 @@ func (s *servers) ensureJanusGraph(ctx context.Context) error {
 	if err := s.runJanusGraph(ctx, s.wanted); err != nil {
 		if changed {
 			return fmt.Errorf("%w\nThe new --set values were not kept. "+
-				"If `jgload local up` fails without them too, `jgload local reset` starts afresh", err)
+				"If `jgload local up` fails without them too, `jgload local reset --graph %s` starts afresh", err, s.graph)
 		}
 		return err
 	}
@@ -254,7 +297,7 @@ func (s *servers) runJanusGraph(ctx context.Context, with settings) error {
 	}
 	if alive {
 		// JanusGraph closes its graph when a script changes a GLOBAL_OFFLINE setting.
-		if err := s.awaitJanusGraph(ctx, with.Ports); !errors.Is(err, errGraphClosed) {
+		if err := s.awaitJanusGraph(ctx, with); !errors.Is(err, errGraphClosed) {
 			return err
 		}
 		if err := stopAll(ctx, s.notice, s.janusGraph); err != nil {
@@ -262,25 +305,4 @@ func (s *servers) runJanusGraph(ctx context.Context, with settings) error {
 		}
 	}
 	return s.startJanusGraph(ctx, with)
-}
-
-// deleteData drops the keyspaces of a healthy Cassandra, which is quicker than a restart and keeps
-// its JVM warm. Any other Cassandra is killed and loses its folder.
-func (s *servers) deleteData(ctx context.Context) error {
-	s.notice("Deleting the data")
-	current, err := s.cassandraIsCurrent()
-	if err != nil {
-		return err
-	}
-	if current {
-		err := dropKeyspaces(ctx, s.saved.Ports)
-		if err == nil || ctx.Err() != nil {
-			return err
-		}
-		s.notice(fmt.Sprintf("Restarting Cassandra (%v)", err))
-	}
-	if err := s.cassandra.kill(ctx); err != nil {
-		return err
-	}
-	return os.RemoveAll(dataDir(s.home))
 }

@@ -64,6 +64,7 @@ const (
 	addPerson = `def m = graph.openManagement(); m.makeVertexLabel('person').make(); m.commit()
 		g.addV('person').label()`
 	labelsAndSchema = `[g.V().label().toList(), graph.containsVertexLabel('person')]`
+	labelsOfOther   = `other_traversal.V().label()`
 	instanceCount   = `def m = graph.openManagement(), n = m.openInstances.size(); m.rollback(); n`
 )
 
@@ -96,6 +97,13 @@ func TestLifecycle(t *testing.T) {
 		t.Fatal("a server was restarted")
 	}
 
+	t.Log("A second graph joins the servers as they run, with data and settings of its own.")
+	must(t, Up(ctx, h.dir, Options{Graph: "other", Set: []string{"schema.default=default", "ids.authority.wait-time=50"}}))
+	if h.pids() != pids {
+		t.Fatal("a server was restarted")
+	}
+	h.expect("other_traversal.addV('pet').label()", "[pet]")
+
 	t.Log("Settings that the graph has stored change too, and its data stays.")
 	must(t, Up(ctx, h.dir, Options{Set: []string{"ids.block-size=700", "storage.batch-loading=true"}, Unset: []string{"cache.db-cache"}}))
 	h.expect(settingsInForce, "[700 50 true false]")
@@ -109,11 +117,13 @@ func TestLifecycle(t *testing.T) {
 	must(t, Up(ctx, h.dir, Options{}))
 	h.expect(labelsAndSchema, "[[person] true]")
 	h.expect(instanceCount, "[1]")
+	h.expect(labelsOfOther, "[pet]")
 
-	t.Log("Reset deletes data and schema, and keeps the settings and the running Cassandra.")
+	t.Log("Reset deletes data and schema, and keeps the graphs, the settings and the running Cassandra.")
 	pids = h.pids()
 	must(t, Reset(ctx, h.dir, Options{}))
 	h.expect(labelsAndSchema, "[[] false]")
+	h.expect(labelsOfOther, "[]")
 	h.expect(settingsInForce, "[700 50 true false]")
 	if h.pids()[0] != pids[0] {
 		t.Fatal("Cassandra was restarted")

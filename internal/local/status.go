@@ -37,7 +37,15 @@ type Status struct {
 	OpenTo     string            `json:"openTo"` // who may connect
 	Cassandra  Server            `json:"cassandra"`
 	JanusGraph Server            `json:"janusgraph"`
-	Settings   map[string]string `json:"settings"` // from --set, with passwords masked
+	Settings   map[string]string `json:"settings"` // those of the first graph
+	Graphs     []Graph           `json:"graphs"`
+}
+
+// Graph is one graph of a home.
+type Graph struct {
+	Name     string            `json:"name"`
+	Keyspace string            `json:"keyspace"`
+	Settings map[string]string `json:"settings"` // from --set, with passwords masked
 }
 
 // RunningPorts returns the ports of home's servers, and whether its Cassandra is alive to hold its own.
@@ -61,13 +69,11 @@ func Inspect(ctx context.Context, home string) (Status, error) {
 	if err != nil {
 		return Status{}, err
 	}
-	status := Status{Home: home, GremlinURL: saved.Ports.GremlinURL(), Ports: saved.Ports, Settings: map[string]string{}}
-	for key, value := range saved.Graph {
-		if strings.Contains(key, "password") {
-			value = "***"
-		}
-		status.Settings[key] = value
+	status := Status{Home: home, GremlinURL: saved.Ports.GremlinURL(), Ports: saved.Ports}
+	for _, name := range saved.graphNames() {
+		status.Graphs = append(status.Graphs, Graph{name, keyspaceOf(name), maskPasswords(saved.setFor(name))})
 	}
+	status.Settings = status.Graphs[0].Settings
 	status.Cassandra, err = cassandraProcess(home).inspect(saved.CassandraHeap, func() bool { return cassandraAnswers(ctx, saved.Ports) })
 	if err != nil {
 		return Status{}, err
@@ -76,10 +82,19 @@ func Inspect(ctx context.Context, home string) (Status, error) {
 	if saved.OpenTo == "" && status.Cassandra.State != Stopped {
 		status.OpenTo = OpenToAnyone // until the next start brings the guard
 	}
-	answers := func() bool { return probeJanusGraph(ctx, saved.Ports) == nil }
+	answers := func() bool { return probeJanusGraph(ctx, saved) == nil }
 	status.JanusGraph, err = janusGraphProcess(home).inspect(saved.JanusGraphHeap, answers)
 	status.Running = status.Cassandra.State == Running && status.JanusGraph.State == Running
 	return status, err
+}
+
+func maskPasswords(values map[string]string) map[string]string {
+	for key := range values {
+		if strings.Contains(key, "password") {
+			values[key] = "***"
+		}
+	}
+	return values
 }
 
 func (p process) inspect(heap string, answers func() bool) (Server, error) {

@@ -15,10 +15,12 @@ import (
 
 	"jgload/internal/cli/exit"
 	"jgload/internal/client/gremlin"
+	"jgload/internal/client/groovy"
 )
 
 // boundValues is the one binding that carries all values. The server would refuse more than 16, and names such as id,
-// and its imports would hide others such as count.
+// and its imports would hide others such as count. By this name the server of `jgload local` knows a query, which it stops
+// when its client has gone.
 const boundValues = "jgloadValues"
 
 var (
@@ -28,10 +30,7 @@ var (
 	plainDecimal = regexp.MustCompile(`^-?(0|[1-9][0-9]*)\.[0-9]+$`)
 	uuidText     = regexp.MustCompile(`^(?i)[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}$`)
 
-	takenNames = strings.Fields(boundValues + ` g graph abstract assert boolean break byte case catch char class const continue def
-		default do double else enum extends false final finally float for goto if implements import instanceof int interface long
-		native new null package private protected public return short static strictfp super switch synchronized this threadsafe
-		throw throws transient true try void volatile while`)
+	takenNames = []string{boundValues, "g", "graph"}
 )
 
 // bindTypes has the names of a schema file's types.
@@ -111,7 +110,7 @@ func parseBind(bind string) (name string, value any, err error) {
 	switch {
 	case !found || !variableName.MatchString(name):
 		return "", nil, errors.New("expected NAME=VALUE or NAME:TYPE=VALUE, with a NAME of letters, digits and _")
-	case slices.Contains(takenNames, name):
+	case slices.Contains(takenNames, name) || groovy.IsKeyword(name):
 		return "", nil, fmt.Errorf("%s has a meaning already; choose another name", name)
 	case !utf8.ValidString(text):
 		return "", nil, errors.New("the value is not UTF-8 text")

@@ -17,6 +17,9 @@ const (
 	// timeoutGrace lets the server report a timeout itself, which tells that it has rolled back.
 	timeoutGrace        = 5 * time.Second
 	statusServerTimeout = 598
+
+	// interruptible makes the script's own loops heed a timeout, as traversals do.
+	interruptible = "@groovy.transform.ThreadInterrupt import groovy.transform.ThreadInterrupt; "
 )
 
 // Query is a script with its variables.
@@ -41,7 +44,7 @@ func (q Query) Run(ctx context.Context, server gremlin.Config, yield func(any) e
 	defer client.Close()
 
 	// This g follows --graph, for which a server need not have a traversal source. reword counts on one added line.
-	script := "g = graph.traversal(); " + q.Variables.declarations + "[];\n" + q.Script
+	script := interruptible + "g = graph.traversal(); " + q.Variables.declarations + "[];\n" + q.Script
 	bindings := map[string]any{boundValues: q.Variables.values}
 	err = client.Stream(ctx, script, bindings, yield, gremlin.EvaluationTimeout(q.Timeout))
 	if errors.Is(err, context.DeadlineExceeded) {

@@ -48,8 +48,8 @@ func (c *Client) serverError(r reply) error {
 	case r.code == statusAuthenticate || r.code == statusUnauthorized:
 		return fmt.Errorf("connecting to %s: %w", c.address, access.Gremlin.LoginRefused())
 	case strings.HasPrefix(r.message, "Could not alias [graph]"):
-		return fmt.Errorf("%w %q at %s: set --graph to a name under `graphs` in the server's YAML file",
-			ErrUnknownGraph, c.config.Graph, c.address)
+		return fmt.Errorf("%w %q at %s: set --graph to a name under `graphs` in the server's YAML file, "+
+			"or add a local graph with `jgload local up --graph NAME`", ErrUnknownGraph, c.config.Graph, c.address)
 	}
 	message := strings.Join(strings.Fields(r.message), " ")
 	if runes := []rune(message); len(runes) > maxErrorRunes {

@@ -5,6 +5,7 @@ import java.security.KeyStore
 import java.security.cert.CertificateFactory
 import java.security.cert.X509Certificate
 import java.security.spec.PKCS8EncodedKeySpec
+import java.util.concurrent.TimeUnit
 import javax.net.ssl.TrustManagerFactory
 import javax.net.ssl.X509TrustManager
 import org.apache.groovy.groovysh.CommandSupport
@@ -58,12 +59,14 @@ class Connect extends CommandSupport {
         if (settings.tls) {
             builder.enableSsl(true).sslContext(encryption(settings.tls, settings.host))
         }
-        shell.interp.context.setVariable('cluster', builder.create())
-        shell.execute(':remote connect tinkerpop.server cluster session-managed')
+        def cluster = builder.create(), session = UUID.randomUUID().toString()
+        shell.interp.context.setVariable('cluster', cluster)
+        shell.execute(':remote connect tinkerpop.server cluster session-managed ' + session)
 
         def mediator = shell.mediator, remote = mediator.currentRemote()
         remote.configure(['alias', 'graph', settings.graph])
-        mediator.remotes[mediator.position] = new GraphRemote(remote: remote, shell: shell, ownImports: shell.imports.toList())
+        mediator.remotes[mediator.position] = new GraphRemote(
+            remote: remote, cluster: cluster, session: session, shell: shell, ownImports: shell.imports.toList())
         mediator.localEvaluation = false
         mediator.currentRemote().submit(['[]'])
         onlyParseHere(shell.interp, mediator)
@@ -130,8 +133,14 @@ class Connect extends CommandSupport {
 class GraphRemote implements RemoteAcceptor {
     // Goes with every statement: a session that the server has lost would start anew with the g of another graph.
     private static final String BIND = "if (!binding.hasVariable('jgloadSession')) { g = graph.traversal(); jgloadSession = true }; []; "
+    // Makes the statement's own loops heed an interruption, as traversals do. The driver takes a leading @ for a variable.
+    private static final String INTERRUPTIBLE = ' @groovy.transform.ThreadInterrupt import groovy.transform.ThreadInterrupt; '
+    // Only the server of jgload local has this method.
+    private static final String STOP = 'org.janusgraph.graphdb.management.JanusGraphManager.instance.stopSession(jgloadSession); []'
 
     RemoteAcceptor remote
+    Cluster cluster
+    String session
     Groovysh shell
     List<String> ownImports
     boolean interactive
@@ -145,13 +154,13 @@ class GraphRemote implements RemoteAcceptor {
         try {
             // The console keeps an import to itself.
             def imports = (shell.imports - ownImports).collect { "import $it; " }.join()
-            def results = remote.submit([imports + BIND + script])
+            def results = remote.submit([INTERRUPTIBLE + imports + BIND + script])
             if (results instanceof String) { // is how the driver says that the server is away
                 throw new IOException(results)
             }
             return results.collect { it instanceof String ? escapeControls(it) : it }.iterator()
         } catch (RemoteException failure) {
-            def message = escapeControls(failure.message ?: 'No answer came; the server may still run the statement.')
+            def message = escapeControls(failure.message ?: stop())
             if (!interactive) {
                 throw new RemoteException(message, failure.remoteStackTrace.orElse(null) as String)
             }
@@ -160,6 +169,19 @@ class GraphRemote implements RemoteAcceptor {
             shell.io.err.println(word in ['exit', 'quit', 'help'] ? "The console's commands start with a colon: type :$word" : message)
             shell.io.err.flush()
             return [].iterator()
+        }
+    }
+
+    /** Follows Ctrl-C, and says what has become of the statement. */
+    private String stop() {
+        def client = cluster.connect()
+        try {
+            client.submit(STOP, [jgloadSession: session]).all().get(10, TimeUnit.SECONDS)
+            'The statement was stopped.'
+        } catch (Exception ignored) {
+            'No answer came; the server may still run the statement.'
+        } finally {
+            client.closeAsync()
         }
     }
 

@@ -3,9 +3,11 @@ port: {{.Port}}
 gremlinPool: {{.Pool}}
 evaluationTimeout: 600000
 channelizer: {{.Channelizer}}
-graphManager: org.janusgraph.graphdb.management.JanusGraphManager
+graphManager: {{.Manager}}
 graphs:
-  graph: graph.properties
+{{- range $name, $file := .Graphs}}
+  "{{$name}}": {{$file}}
+{{- end}}
 scriptEngines:
   gremlin-groovy:
     plugins:

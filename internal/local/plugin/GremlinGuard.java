@@ -13,10 +13,9 @@ import io.netty.handler.codec.http.HttpResponseStatus;
 import io.netty.handler.codec.http.HttpVersion;
 import io.netty.util.ReferenceCountUtil;
 import java.nio.charset.StandardCharsets;
-import org.apache.tinkerpop.gremlin.server.channel.WsAndHttpChannelizer;
 
 /** Gremlin Server's usual protocols, with status 403 for other accounts and for web pages. */
-public final class GremlinGuard extends WsAndHttpChannelizer {
+public final class GremlinGuard extends Channelizer {
     @Override
     public void configure(ChannelPipeline pipeline) {
         super.configure(pipeline);
