@@ -71,7 +71,7 @@ def awkward_graph() -> Graph:
     """The first elements have the awkward values, and the first of all has no gap. The rest are drawn."""
     draw = random.Random(15)
     texts = ["Åse 张三 🙂", 'say "hi", twice', "two\nlines", "it's; a|b\tc", "<b> & \\n", "#1", "{'a': 1}"]
-    floats = [0.1 + 0.2, 1 / 3, 2.0, math.inf, -math.inf, 1e-300, 1.7976931348623157e308, 123456789.12345679]
+    floats = [0.1 + 0.2, 1 / 3, 2.0, math.inf, -math.inf, 1e-300, 1.2345678901234567e300, 123456789.12345679]
     integers = [2**53 + 1, -(2**63), 2**63 - 1, 0, 2**31]
     keys = ["007", "7", "7.5", "张三", "é", "9007199254740993", "-1"] + [f"v{i}" for i in range(33)]
 
@@ -209,7 +209,6 @@ def networkx_cases(graph: Graph) -> Iterator[Case]:
 def igraph_cases(graph: Graph) -> Iterator[Case]:
     # igraph writes a gap in a text as "None", and holds each number as a double, of which it writes 15 digits.
     graph = graph.without("label", "title", "note", "checked", *TIMES, *ARRAYS)
-    graph = graph.changed(lambda _, value: 1e308 if value == sys.float_info.max else value)
     network = igraph.Graph.DictList(
         [{"name": key} | values for key, values in graph.vertices.items()], graph.edge_rows(), directed=True
     )

@@ -5,7 +5,6 @@ import (
 	"context"
 	"os"
 	"slices"
-	"unicode/utf8"
 
 	"jgload/internal/format"
 	"jgload/internal/format/plain"
@@ -49,6 +48,7 @@ func (n Inspector) Inspect(ctx context.Context, inputs []parsers.Input, opt pars
 	if opt.Undirected && !slices.ContainsFunc(files, func(f *File) bool { return f.Edges && lookUp(f.Format).undirected }) {
 		return nil, format.Usagef("--undirected is for lists and plain tables of edges, GraphML, GEXF and GML, and the job has none")
 	}
+	noticeLostFolder(files)
 	return files, settle(files)
 }
 
@@ -128,16 +128,6 @@ func (f *File) inspect(ctx context.Context, ordinal int, previous format.Grammar
 	}
 	f.Notices = notes.Notices
 	return cmp.Or(err, checkPartition(f.object.Partition, notes))
-}
-
-// checkPartition refuses a folder's name that would put invalid text into the graph.
-func checkPartition(partition format.Partition, notes *format.Notes) error {
-	for _, column := range partition.Used() {
-		if folder := column[0] + "=" + column[1]; !utf8.ValidString(folder) {
-			return notes.Errorf(1, "found the folder %q, expected a name in UTF-8", folder)
-		}
-	}
-	return nil
 }
 
 func settle(files []*File) error {
