@@ -26,6 +26,7 @@ func TestAFolderCountsInTheIdentityOnlyIfItIsUsed(t *testing.T) {
 	writeBelow(t, "in/coast=S/part-0", "id,name\n1,a\n")
 	meanings := func(path, property string) (all []string) {
 		vertex := parsers.MappedVertex{Name: "v", Key: "id", Properties: []parsers.MappedProperty{{Name: property}}}
+		vertex.Properties[0].Column = property
 		in := parsers.Input{Path: path, Format: parsers.Mapped, Mapping: &parsers.Mapping{Vertices: []parsers.MappedVertex{vertex}}}
 		files, err := file.Inspect(t.Context(), []parsers.Input{in}, parsers.Options{})
 		if err != nil {

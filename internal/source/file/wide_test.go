@@ -28,8 +28,9 @@ var markedFiles = []struct {
 }
 
 // checkWideMarks compares what a file gives with ASCII marks, and with wide ones in their place.
+// None is a letter, since the rules for short rows tell letters from signs.
 func checkWideMarks(t *testing.T, as parsers.Format, text string) (records int) {
-	for _, marks := range [][2]string{{"¿", "þ"}, {"；", "`"}, {"^", "“"}, {"🙂", "§"}} {
+	for _, marks := range [][2]string{{"¿", "¤"}, {"；", "`"}, {"^", "“"}, {"🙂", "§"}} {
 		widen := strings.NewReplacer("^", marks[0], "`", marks[1]).Replace
 		for _, keyType := range []schema.Type{schema.String, schema.Long} {
 			narrow := formattest.Read(t, formattest.WriteFile(t, text), as, keyType, parsers.Options{Delimiter: "^", Quote: "`"})
@@ -79,7 +80,7 @@ func TestSpellingsOfAMark(t *testing.T) {
 func FuzzWideMarks(f *testing.F) {
 	f.Add("1^`a^``\n`^°\n")
 	f.Fuzz(func(t *testing.T, rows string) {
-		if len(rows) <= 20 && utf8.ValidString(rows) && !strings.ContainsAny(rows, "¿þ；“🙂§") {
+		if len(rows) <= 20 && utf8.ValidString(rows) && !strings.ContainsAny(rows, "¿¤；“🙂§") {
 			checkWideMarks(t, parsers.Neo4jNodes, ":ID^a^b\n"+rows)
 		}
 	})

@@ -38,6 +38,11 @@ func TestS3(t *testing.T) {
 		}
 	}
 
+	server.Put("g.zip", zipped(t, "", nil, "a", "b"))
+	if got, err := readAll(t, new(Finder), "s3://data/g.zip"); err != nil || !slices.Equal(got, []string{"g.zip/a: a", "g.zip/b: b"}) {
+		t.Errorf("an archive gave %q and the error %v", got, err)
+	}
+
 	large := strings.Repeat("0123456789abcde\n", 3<<20) // more than sockets hold
 	server.Put("large", large)
 	objects, err := new(Finder).Find(t.Context(), "s3://data/large")

@@ -47,12 +47,24 @@ func isZip(ctx context.Context, object Object) (bool, error) {
 		return false, err
 	}
 	defer content.Close()
-	var start [4]byte
-	n, err := content.ReadAt(start[:], 0)
-	if err != nil && err != io.EOF {
-		return false, err
+	start, err := readPart(content, 0, 4)
+	if err != nil || StartsZip(start) || !isNamed {
+		return StartsZip(start), err
 	}
-	return StartsZip(string(start[:n])) || isNamed && n < len(start), nil
+	// The last part of a split archive shows what it is only at its end.
+	const endSize = 22
+	end, err := readPart(content, max(object.Size-endSize, 0), 4)
+	return len(start) < 4 || StartsZip(end), err
+}
+
+// readPart returns less at the end of the file.
+func readPart(content io.ReaderAt, offset int64, size int) (string, error) {
+	part := make([]byte, size)
+	n, err := content.ReadAt(part, offset)
+	if err == io.EOF {
+		err = nil
+	}
+	return string(part[:n]), err
 }
 
 // listMembers returns the files of an archive that a path or a glob within it selects.

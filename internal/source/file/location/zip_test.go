@@ -145,6 +145,7 @@ func TestBadArchivesAreRefused(t *testing.T) {
 	sum := crc32.ChecksumIEEE([]byte("text"))
 	for _, c := range []struct{ archive, want string }{
 		{good[:len(good)-1], "x.zip: the zip archive is truncated"},
+		{good[40:], "is one part of several"},
 		{good[:2], "x.zip: the zip archive is truncated"},
 		{strings.Replace(good, "some", "same", 1), "does not match its checksum"},
 		{withRawMember(zip.FileHeader{CompressedSize64: 4, UncompressedSize64: 5, CRC32: sum}, "text"), "does not match its checksum"},
