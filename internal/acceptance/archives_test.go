@@ -59,6 +59,15 @@ func TestArchivesPartitionsAndWideDelimiters(t *testing.T) {
 		g.rejected("-/g/edges.csv.gz:3")
 		gained("Quay:q1 depth=7.5", "Pier:p1 cranes=2", "Quay:q1 -link-> Pier:p1")
 	})
+	g.rule("a job resumes from its copy of a piped archive", func(g *graph, gained func(...string)) {
+		piped := func(code int, archive, deliver string) *process {
+			g.stdin = strings.NewReader(archive)
+			return g.load(code, "-", "--temp-dir", "temp", "--deliver", deliver)
+		}
+		piped(0, zipOf(g.t, "a.csv", "id\nr1\n", "b.csv", "id\nr2\n"), "none")
+		piped(0, "", "import").says("copy")
+		gained("vertex:r1", "vertex:r2")
+	})
 	g.rule("a header, and then an archive of rows with a wide delimiter and quote", func(g *graph, gained func(...string)) {
 		rows := g.fileBelow("rows.csv.zip", zipOf(g.t, "rows.csv", "z1¿Bø, 5°¿a§b¿Town\nz2¿þwho¿ þþmeþþþ¿¿Town\nz3¿x¿y¿Town¿¡\n"))
 		g.load(3, "--nodes", g.file("head.csv", ":ID¿name¿tags:string[]¿:LABEL")+","+rows,
