@@ -28,6 +28,9 @@ var typeNames = []string{
 	"Float", "Double", "Date", "Instant", "UUID", "Geoshape",
 }
 
+// TypeNames lists the types for a message.
+const TypeNames = "String, Character, Boolean, Byte, Short, Integer, Long, Float, Double, Date, Instant, UUID or Geoshape"
+
 // otherTypeNames are those of Neptune, neo4j-admin, GraphML and SQL.
 var otherTypeNames = map[string]Type{
 	"text": String, "char": Character, "bool": Boolean, "int": Integer, "datetime": Date, "timestamp": Instant, "point": Geoshape,

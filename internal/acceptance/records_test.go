@@ -53,7 +53,7 @@ func TestBadRecords(t *testing.T) {
 			for _, engine := range [][]string{byImport, byCQL} {
 				g.load(4, with(engine, good, g.file("e.csv", bad, "1,2,knows,2001", "2,1,knows,20x2"))...).saysAt("e.csv:3:", "since", "20x2")
 			}
-			g.load(4, g.file("v.csv", "~id,~label,age:Int", "1,person,30", "2,person,2147483648")).saysAt("v.csv:3:", "age", "2147483648")
+			g.load(4, g.file("v.csv", "~id,~label,age:Int", "1,person,30", "2,person,9223372036854775808")).saysAt("v.csv:3:", "age", "9223372036854775808")
 			g.load(4, good, g.file("e.csv", bad, "1,2,knows,2001", "2,nobody,knows,2002")).saysAt("e.csv:3:", "nobody")
 		})
 	})

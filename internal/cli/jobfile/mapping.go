@@ -3,7 +3,6 @@ package jobfile
 import (
 	"slices"
 
-	"jgload/internal/format"
 	"jgload/internal/yamlfile"
 	"jgload/parsers"
 	"jgload/schema"
@@ -126,7 +125,7 @@ func (r reader) valueType(node *yamlfile.Node) schema.Type {
 	name := r.Text(node, "type")
 	t, ok := schema.ParseType(name)
 	if !ok {
-		r.Failf(node.Line, "found the type %q, expected %s", name, format.TypeNames)
+		r.Failf(node.Line, "found the type %q, expected %s", name, schema.TypeNames)
 	}
 	return t
 }

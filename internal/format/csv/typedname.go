@@ -9,7 +9,7 @@ import (
 )
 
 // ErrUnknownType is for a name whose colon is followed by something that is no type.
-var ErrUnknownType = errors.New("expected name:Type, where Type is " + format.TypeNames +
+var ErrUnknownType = errors.New("expected name:Type, where Type is " + schema.TypeNames +
 	`, and may be followed by (single), (set), (list) or []; write \: for a colon in a name`)
 
 // ParseColumn reads name[:Type[(cardinality)][[]]], as headers and flags declare a column. The role is RoleValue or

@@ -34,7 +34,6 @@ const bothWaysBit = 1 << 6
 type Value struct {
 	Column int
 	Text   []byte
-	Whole  bool // the file has it as an integer
 }
 
 // Add makes the element a bad record once it is full. A default or a meta-property may be added many times, so the
@@ -98,10 +97,7 @@ func (e *Element) AppendTo(item []byte) []byte {
 	}
 	item = binary.AppendUvarint(item, uint64(len(e.Values)))
 	for _, v := range e.Values {
-		tag := uint64(v.Column) << 1
-		if v.Whole {
-			tag |= 1
-		}
+		tag := uint64(v.Column) << 1 // the stored form has a spare bit
 		item = format.AppendText(binary.AppendUvarint(item, tag), v.Text)
 	}
 	return item
@@ -123,6 +119,6 @@ func (e *Element) read(in *format.Items) {
 	}
 	for range in.Number() {
 		tag := in.Number()
-		e.Values = append(e.Values, Value{Column: int(tag >> 1), Text: in.Text(), Whole: tag&1 == 1})
+		e.Values = append(e.Values, Value{Column: int(tag >> 1), Text: in.Text()})
 	}
 }

@@ -5,7 +5,6 @@ import (
 	"fmt"
 
 	"jgload/internal/format"
-	"jgload/internal/format/value"
 	"jgload/parsers"
 )
 
@@ -50,9 +49,6 @@ func (g *Grammar) fill(p *format.Parser, e *Element) error {
 	}
 	for _, v := range e.Values {
 		err := p.AddProperty(v.Column, p.TrimUnlessText(v.Column, v.Text))
-		if err == nil && v.Whole {
-			err = value.CheckExact(&r.Properties[len(r.Properties)-1].Value, v.Text)
-		}
 		if err != nil {
 			return format.NamedError(fmt.Sprintf("property %q", g.names[v.Column]), v.Text, err)
 		}

@@ -146,7 +146,7 @@ func (d *decoder) addValue(name []byte, on format.Place, v jsontree.Value, liste
 		return fmt.Errorf("the file changed while it was being read: it had no property %q", name)
 	}
 	// Both passes add it, so that they give up at the same value.
-	d.element.Add(element.Value{Column: column, Text: text, Whole: value.IsInteger(t)})
+	d.element.Add(element.Value{Column: column, Text: text})
 	return nil
 }
 

@@ -7,7 +7,6 @@ import (
 	"slices"
 	"strings"
 
-	"jgload/internal/format"
 	"jgload/internal/format/csv"
 	"jgload/internal/format/cypher"
 	"jgload/internal/format/value"
@@ -96,7 +95,7 @@ func parseHeaderField(text string) (c headerField, err error) {
 	case slices.Contains([]string{"action", "+label", "-label", "-property"}, c.kind):
 		return c, fmt.Errorf("expected a column of a full import: :%s belongs to neo4j-admin's incremental one", strings.ToUpper(c.kind))
 	case !isType && roles[c.kind] == csv.RoleUnnamed:
-		return c, errors.New("expected ID, START_ID, END_ID, LABEL, TYPE, IGNORE or a type after the last colon: " + format.TypeNames +
+		return c, errors.New("expected ID, START_ID, END_ID, LABEL, TYPE, IGNORE or a type after the last colon: " + schema.TypeNames +
 			", or localdate, localdatetime, time, localtime, duration or vector, each with [] for an array")
 	case isType && c.kind != "" && c.name == "":
 		return c, errors.New("expected a name before the colon")

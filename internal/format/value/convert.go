@@ -22,24 +22,7 @@ func (p *Parser) Convert(v *janus.Value, t schema.Type) error {
 	if t != schema.String && t != schema.Character {
 		text = TrimSpace(text)
 	}
-	whole := IsInteger(v.Type)
-	err := p.ParseValue(v, t, text)
-	if err == nil && whole {
-		return CheckExact(v, text)
-	}
-	return err
-}
-
-// CheckExact refuses a value that its file has as an integer, and that was rounded when it was parsed as v.
-func CheckExact(v *janus.Value, text []byte) error {
-	if v.Type != schema.Float && v.Type != schema.Double {
-		return nil
-	}
-	if n, err := strconv.ParseInt(Borrow(text), 10, 64); err == nil && (v.Float >= 1<<63 || int64(v.Float) != n) {
-		return fmt.Errorf("expected a whole number that a %s holds exactly, as that is the property's type; "+
-			"a --schema file can make it a Long or a String", v.Type)
-	}
-	return nil
+	return p.ParseValue(v, t, text)
 }
 
 func timeOf(v *janus.Value) time.Time {
