@@ -44,6 +44,10 @@ func newLocalCommand() *cobra.Command {
 func newLocalStartCommand(verb, short, graphUsage string, start func(context.Context, string, local.Options) error) *cobra.Command {
 	var f localFlags
 	command := f.newCommand(verb, short, func(command *cobra.Command) error {
+		// To reset, no name means every graph, and a script's unset variable must not.
+		if command.Flags().Changed("graph") && f.servers.Graph == "" {
+			return exit.Usagef("--graph is empty: give a graph's name, or leave the flag out")
+		}
 		f.servers.Notice = terminal.Notices(command.ErrOrStderr())
 		if err := start(command.Context(), f.home, f.servers); err != nil {
 			return err
