@@ -85,6 +85,7 @@ func (g *graph) checkPageRank() {
 		}
 	}
 	g.run(1, "query", "g.V().pageRank().property('name', 'lost')").says("read only")
+	g.run(1, "query", "g.V().pageRank().sideEffect { it.get().property('name', 'lost') }").says("not an element compute key")
 	g.closesItsTransactions()
 }
 
@@ -103,6 +104,12 @@ func (g *graph) checkOtherAlgorithms() {
 	g.answers(fromA+".unfold().values('name')", "a c d")
 	g.answers("g.inject("+fromA+".with(ShortestPath.edges, OUT).with(ShortestPath.distance, 'km').with(ShortestPath.includeEdges, true)"+
 		".toList().toArray()).unfold().values('name', 'km')", "a 1 b 1 c 1 d")
+	g.answers("g.withStrategies(new SubgraphStrategy(vertices: __.has('name', neq('c'))))"+labeled+groups, "ab d ef g")
+	g.answers("g.withComputer().withStrategies(new SubgraphStrategy(edges: __.has('km', gt(1))))"+labeled+groups, "abc d e f g")
+	// JanusGraph gives a value the type of its key.
+	g.answers("g"+labeled+".with(ConnectedComponent.edges, bothE().has('km', within('5', '7')))"+groups, "abc d e f g")
+	g.answers("g.V().pageRank().outE().has('km', between('5', 7.5)).has('km', neq('5')).values('km')", "7")
+	g.answers("g.V().connectedComponent().with(ConnectedComponent.propertyName, 'km').has('km', gt('0')).count()", "7")
 	g.answers("g.withComputer().V().out().count()", strconv.Itoa(len(roads)))
 
 	// A driver sends bytecode, not a script.

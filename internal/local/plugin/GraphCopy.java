@@ -48,7 +48,7 @@ final class GraphCopy {
     }
 
     /** Returns a copy of what passes the filter. */
-    static Graph of(Graph source, GraphFilter filter) {
+    static TinkerGraph of(Graph source, GraphFilter filter) {
         GraphCopy copy = new GraphCopy(source);
         inBatches(source, batch -> copy.copyVertices(source, batch));
         inBatches(source, batch -> copy.copyEdges(source, batch));

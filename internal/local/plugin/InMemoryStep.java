@@ -3,6 +3,7 @@ package jgload;
 import java.util.Set;
 import org.apache.tinkerpop.gremlin.process.computer.Computer;
 import org.apache.tinkerpop.gremlin.process.computer.GraphFilter;
+import org.apache.tinkerpop.gremlin.process.traversal.Bytecode;
 import org.apache.tinkerpop.gremlin.process.traversal.Path;
 import org.apache.tinkerpop.gremlin.process.traversal.Step;
 import org.apache.tinkerpop.gremlin.process.traversal.Traversal;
@@ -29,10 +30,11 @@ final class InMemoryStep extends AbstractStep<Object, Object> {
     protected Traverser.Admin<Object> processNextStart() {
         Graph graph = getTraversal().getGraph().orElseThrow();
         if (results == null) {
-            results = new Replay(getTraversal().getBytecode(), GraphCopy.of(graph, new GraphFilter(computer))).run();
+            Bytecode steps = HasValues.convert(getTraversal().getBytecode(), graph);
+            results = new Replay(steps, GraphCopy.of(graph, new GraphFilter(computer))).run();
         }
         Traverser.Admin<?> result = results.nextTraverser();
-        // No element of the copy gets out, since a change to it would be lost. A path is of use to further traversals.
+        // A detached element refuses a change, which the copy would lose. A path is of use to further traversals.
         Object value = result.get() instanceof Path ? Replay.findIn(graph, result.get()) : DetachedFactory.detach(result.get(), true);
         Step<Object, ?> self = this;
         return getTraversal().getTraverserGenerator().generate(value, self, result.bulk());
