@@ -27,7 +27,7 @@ func Reference(text []byte, names map[string]string) (r rune, size int) {
 }
 
 func oneReference(text []byte, names map[string]string) (r rune, size int) {
-	const longest = 16
+	const longest = 64 // a number may start with zeros
 	size = bytes.IndexByte(text[:min(len(text), longest)], ';') + 1
 	if size < len("&a;") || text[0] != '&' {
 		return 0, 0

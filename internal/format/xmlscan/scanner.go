@@ -2,7 +2,8 @@
 // fetches nothing.
 //
 // It takes the place of encoding/xml, which refuses what Java's writers produce: control characters, a character
-// written as a pair of surrogates, and the version 1.1.
+// written as a pair of surrogates, and the version 1.1. A filter in front of that library would have to escape them,
+// restore them in every value, and map the offsets back to the file's. A fuzzer checks that the two agree on all else.
 package xmlscan
 
 import (

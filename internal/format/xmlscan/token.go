@@ -48,7 +48,23 @@ func measure(text []byte) (token, int) {
 	case bytes.HasPrefix([]byte(cdataStart), text):
 		return cdata, 0
 	}
-	return declaration, bytes.IndexAny(text, "[>") + 1
+	return declaration, declarationSize(text)
+}
+
+// declarationSize stops at the first bracket or > that is not in quotes.
+func declarationSize(text []byte) int {
+	var quote byte
+	for i, c := range text {
+		switch {
+		case quote == 0 && (c == '[' || c == '>'):
+			return i + 1
+		case quote == 0 && (c == '"' || c == '\''):
+			quote = c
+		case c == quote:
+			quote = 0
+		}
+	}
+	return 0
 }
 
 func sizeThrough(text []byte, start, end string) int {
