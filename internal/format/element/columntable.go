@@ -36,6 +36,7 @@ type contents struct {
 	types           typeSet
 	hasNaN, hasReal bool // a real is any other Float or Double
 	hasDigits       bool
+	hasHuge         bool // a whole number that no Long holds, though the file says so
 	hasEmptyList    bool
 }
 
@@ -74,6 +75,7 @@ func (t *columnTable) settle(notes *format.Notes) *Columns {
 		all.types |= c.types
 		all.hasNaN = all.hasNaN || c.hasNaN
 		all.hasReal = all.hasReal || c.hasReal
+		all.hasHuge = all.hasHuge || c.hasHuge
 		byName[c.Name] = all
 	}
 	columns := NewColumns(notes)
@@ -111,7 +113,18 @@ func (c *surveyedColumn) settleOddValues(all contents, notes *format.Notes) {
 	if c.hasDigits && all.types&numberTypes != 0 {
 		c.types.add(schema.Long)
 	} else if c.hasDigits {
+		if all.types&wordTypes == 0 {
+			notes.Noticef(c.line, "%q has only long numbers in quotes, as NetworkX writes those beyond 32 bits; "+
+				"it is a String unless a schema file makes it a Long", c.Name)
+		}
 		c.types.add(schema.String)
+	}
+	// Python's integers have no limit, and NetworkX calls each a long.
+	if all.hasHuge {
+		c.types, c.Weak = 1<<schema.String, true
+	}
+	if c.hasHuge {
+		notes.Noticef(c.line, "%q has a whole number that no Long holds, so it is a String unless the schema says otherwise", c.Name)
 	}
 	// pandas marks missing text with NaN, which NetworkX then writes as a number.
 	c.skipsNaN = c.hasNaN && !all.hasReal && all.types&wordTypes != 0

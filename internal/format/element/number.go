@@ -32,3 +32,9 @@ func NumberType(text []byte) schema.Type {
 	}
 	return schema.Double
 }
+
+// isBeyondLong reports whether text is a whole number that no Long holds.
+func isBeyondLong(text []byte) bool {
+	digits := bytes.TrimPrefix(text, []byte("-"))
+	return len(digits) >= len("9223372036854775808") && len(bytes.TrimLeft(digits, "0123456789")) == 0 && NumberType(text) != schema.Long
+}

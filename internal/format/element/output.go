@@ -79,6 +79,7 @@ func (o *Output) Add(e *Element, column int, typ schema.Type, text []byte) bool 
 		c.types.add(typ)
 		c.hasNaN = c.hasNaN || isNaN
 		c.hasReal = c.hasReal || isReal && !isNaN
+		c.hasHuge = c.hasHuge || typ == schema.Long && isBeyondLong(text)
 	case !isNaN || !c.skipsNaN:
 		e.Add(Value{Column: column, Text: e.Keep(text)})
 	}

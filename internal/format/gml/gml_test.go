@@ -37,7 +37,7 @@ func TestGML(t *testing.T) {
 			`1 "1"/ n=3 x=1 q="31" big="10000000000000000000000000"`, `1 "1"/ x=1e-20`, `1 "1"/ x=+Inf`, `1 "1"/ x=-Inf`, `1 "1"/ x=NaN`}},
 		{Name: "a real out of range", Input: nodes("x 1e999"), Want: []string{"1 bad vertex…"}},
 		{Name: "NetworkX's long numbers", Input: nodes(`n "4000000000" phone "4930123456"`, "n 1"),
-			Want: []string{`1 "1"/ n=4000000000 phone="4930123456"`, `1 "1"/ n=1`}},
+			Want: []string{`1 "1"/ n=4000000000 phone="4930123456"`, `1 "1"/ n=1`}, Notices: []string{`1: "phone" has only long numbers in quotes…`}},
 		{Name: "unlike types", Input: nodes(`v "x" s "y"`, "v 4 s NAN"), Want: []string{`1 "1"/ v="x" s="y"`, `1 "1"/ v="4"`},
 			Notices: []string{`1: "v" has values of the types…`, `1: "s" has NaN among…`}},
 		{Name: "strings", Input: nodes(`s "&#233;&eacute;&#x1F600;&quot;&amp;lt; a&copy=1 &no; \" e ""`, "s \"a\r\n  b\""),

@@ -72,6 +72,12 @@ func TestNetworkX(t *testing.T) {
 			`<data key="g">1999</data>`),
 			Want:    []string{`1 "a"/ m=1 s="nan"`, `1 "b"/ m=NaN`, `1 "c"/ m=+Inf`},
 			Notices: []string{`2: JanusGraph has no properties of a graph as a whole, so these are not loaded: "year"`, `1: "s" has NaN among…`}},
+		{Name: "an integer beyond a Long", Input: document(`<key id="n" attr.type="long"/>`,
+			`<node id="a"><data key="n">-1000000000000000000000007</data></node><edge source="a" target="a"><data key="n">5</data></edge>`),
+			Want:    []string{`1 "a"/ n="-1000000000000000000000007"`, `1 "a"/ -> "a"/ n="5"`},
+			Notices: []string{`1: "n" has a whole number that no Long holds…`}},
+		{Name: "the least Long", Input: document(`<key id="n" attr.type="long"/>`, `<node id="a"><data key="n">-9223372036854775808</data></node>`),
+			Want: []string{`1 "a"/ n=-9223372036854775808`}},
 		{Name: "a count that is right", Input: `<graphml><graph parse.nodes="1" parse.edges="0"><node id="a"/></graph></graphml>`, Want: []string{`1 "a"/`}},
 		{Name: "a count that is wrong", Input: `<graphml><graph parse.edges="1"><node id="a"/></graph></graphml>`, Err: "1: the file declares 1 edges…"},
 	})
