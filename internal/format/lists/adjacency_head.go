@@ -35,7 +35,7 @@ func InspectAdjacency(ctx context.Context, src *format.Source) (format.Layout, e
 	case isMETIS:
 		return metis.Inspect(ctx, src)
 	case IsAdjlist(h.Head) && len(src.Options.EdgeColumns) == 0:
-		return inspectAdjlist(h, src.Input.Format == parsers.SelfDescribing)
+		return inspectAdjlist(h, src)
 	}
 	return inspectAnyAdjacency(h, src)
 }

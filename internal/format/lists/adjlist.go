@@ -2,8 +2,11 @@ package lists
 
 import (
 	"bytes"
+	"errors"
 	"regexp"
 	"slices"
+
+	"github.com/zeebo/xxh3"
 
 	"jgload/internal/format"
 	"jgload/internal/format/csv"
@@ -18,21 +21,26 @@ func IsAdjlist(h *format.Head) bool {
 	return bytes.HasPrefix(h.Text, []byte{'#'}) && adjlistComments.Match(h.Text)
 }
 
+var errAdjlistKeys = errors.New("found an adjacency list of NetworkX, but not one line for each key: it was cut off, " +
+	`or keys hold spaces and need write_adjlist(G, path, delimiter="\t"); if it was edited, remove the comments above it`)
+
 // inspectAdjlist has the edges of a bare path create their vertices, as each has a line. With --adjacency, the job's policy holds.
-func inspectAdjlist(h *csv.Head, isBare bool) (format.Layout, error) {
-	a := newAdjlist(h)
+func inspectAdjlist(h *csv.Head, src *format.Source) (format.Layout, error) {
+	a := newAdjlist(h, src.Options)
 	if a == nil {
-		return format.Layout{}, h.Errorf(1, "found an adjacency list of NetworkX, but not one line for each key: it was cut off, "+
-			`or keys hold spaces and need write_adjlist(G, path, delimiter="\t"); if it was edited, remove the comments above it`)
+		return format.Layout{}, h.Errorf(1, "%w", errAdjlistKeys)
 	}
-	return format.Layout{
-		Format: parsers.Adjacency, Grammar: a, Body: h.Body, Edges: true, Creates: isBare, Mapping: "an adjacency list of NetworkX",
-	}, nil
+	layout := format.Layout{Format: parsers.Adjacency, Grammar: a, Body: h.Body, Edges: true, Mapping: "an adjacency list of NetworkX"}
+	layout.Creates = src.Input.Format == parsers.SelfDescribing
+	if !h.Whole {
+		layout.Grammar = longAdjlist{a}
+	}
+	return layout, nil
 }
 
 // newAdjlist returns the grammar of write_adjlist, which has no labels and just one delimiter. It starts a line for
 // each vertex, so a wrong delimiter shows. The result is nil if no delimiter fits.
-func newAdjlist(h *csv.Head) *adjacency {
+func newAdjlist(h *csv.Head, opt parsers.Options) *adjacency {
 	var lines []format.Line
 	comments := len(adjlistComments.Find(h.Text))
 	for line := range h.AllLines {
@@ -41,8 +49,12 @@ func newAdjlist(h *csv.Head) *adjacency {
 			lines = append(lines, line)
 		}
 	}
+	candidates := slices.Concat([]rune("\t "), h.Delimiters)
+	if opt.Delimiter != "" {
+		candidates = slices.Concat(h.Delimiters, candidates)
+	}
 	var delimiters []rune
-	for _, delimiter := range slices.Concat([]rune("\t "), h.Delimiters) {
+	for _, delimiter := range candidates {
 		if slices.ContainsFunc(lines, func(line format.Line) bool { return bytes.ContainsRune(line.Text, delimiter) }) {
 			delimiters = append(delimiters, delimiter)
 		}
@@ -90,4 +102,41 @@ func hasLineForEachKey(lines []format.Line, delimiter rune, whole bool) bool {
 		}
 	}
 	return true
+}
+
+// longAdjlist is the grammar of a file whose head is too short to show that each key has a line.
+type longAdjlist struct{ *adjacency }
+
+func (l longAdjlist) NewTally() format.Tally { return &adjlistTally{adjacency: l.adjacency} }
+
+// keyHashes bounds each set of an adjlistTally to 4 MiB.
+const keyHashes = 1 << 25
+
+// adjlistTally looks for a target that starts no line. As it keeps only hashes, it may miss one, but it never refuses a good
+// file, and a file that is cut off or split wrongly has many.
+type adjlistTally struct {
+	*adjacency
+	sources, targets numberSet
+}
+
+func (t *adjlistTally) Add(chunk []byte, _ int64) {
+	for len(chunk) > 0 {
+		var line []byte
+		line, chunk = format.CutLine(chunk, t.LineEnd)
+		if t.isComment(line) {
+			continue
+		}
+		set := &t.sources
+		for key := t.next(line, 0); !key.empty(); key = t.next(line, key.end) {
+			set.add(int64(xxh3.Hash(key.in(line)) % keyHashes))
+			set = &t.targets
+		}
+	}
+}
+
+func (t *adjlistTally) End(notes *format.Notes) (*format.Implied, error) {
+	if !t.targets.isWithin(&t.sources) {
+		return nil, notes.Errorf(1, "%w", errAdjlistKeys)
+	}
+	return nil, nil
 }

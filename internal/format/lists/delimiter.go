@@ -15,17 +15,22 @@ import (
 var (
 	decimalAfterSemicolons = regexp.MustCompile(`^[^,]+;[^,]+;\s*[-+]?\d+,\d`)
 	decimalAfterSpaces     = regexp.MustCompile(`^\s*[^,\s]+\s[^,]*[^,\s]\s+[-+]?\d+,\d`)
+	decimalAfterTwoWords   = regexp.MustCompile(`^\s*[^,\s]+ +[^,\s]+ +[-+]?\d+,\d+\s*$`)
 )
 
 // splitEdgeList returns the grammar whose delimiter splits the most lines of the head.
 func splitEdgeList(h *csv.Head, opt parsers.Options) (e *edgeList) {
+	isOtherLine := func(line format.Line) bool {
+		return (h.Whole || h.HasEnd(line)) && !decimalAfterTwoWords.Match(line.Text)
+	}
+	hasDecimals := opt.DecimalComma || !slices.ContainsFunc(h.Lines, isOtherLine)
 	best := -1
 	for _, delimiter := range edgeListDelimiters(h.Head, opt) {
 		candidate := newEdgeList(h, delimiter)
 		score := 0
 		for _, line := range h.Lines {
 			isDecimal := delimiter == ',' &&
-				(decimalAfterSemicolons.Match(line.Text) || opt.DecimalComma && decimalAfterSpaces.Match(line.Text))
+				(decimalAfterSemicolons.Match(line.Text) || hasDecimals && decimalAfterSpaces.Match(line.Text))
 			if fields, _ := candidate.splitLine(nil, new([]byte), line.Text); len(fields) > 1 && !isDecimal {
 				score++
 			}

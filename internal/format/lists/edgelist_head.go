@@ -229,7 +229,7 @@ func (e *edgeList) noticeGuesses(h *format.Head, opt parsers.Options) {
 
 func startsWithWordsAboveNumbers(lines []format.Line) bool {
 	hasLetters := func(line format.Line) bool { return bytes.ContainsFunc(line.Text, unicode.IsLetter) }
-	return len(lines) > 1 && hasLetters(lines[0]) && !slices.ContainsFunc(lines[1:], hasLetters)
+	return len(lines) > 1 && hasLetters(lines[0]) && !twoNumbers.Match(lines[0].Text) && !slices.ContainsFunc(lines[1:], hasLetters)
 }
 
 // isUnspaced reports whether a line's fields have white space only inside quotes.

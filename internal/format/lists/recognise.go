@@ -6,7 +6,6 @@ import (
 
 	"jgload/internal/format"
 	"jgload/internal/format/csv"
-	"jgload/internal/format/networkx"
 	"jgload/parsers"
 )
 
@@ -29,9 +28,6 @@ func RecogniseFirst(h *format.Head) bool {
 // RecogniseEdgeList reports whether a file that is of no other format can only be an edge list. Its lines must have the same
 // number of fields, since it could else be an adjacency list, and something must tell it from a table with an unknown header.
 func RecogniseEdgeList(h *format.Head) bool {
-	if networkx.Recognise(h) {
-		return true
-	}
 	trial := *h
 	trial.Notes = &format.Notes{}
 	trial.Comments = slices.Clone(h.Comments)

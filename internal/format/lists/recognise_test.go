@@ -1,6 +1,7 @@
 package lists_test
 
 import (
+	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
@@ -49,6 +50,34 @@ func TestAdjacencyListsOfNetworkX(t *testing.T) {
 	})
 }
 
+func TestALongAdjacencyListOfNetworkXHasALineForEachKey(t *testing.T) {
+	const vertices = 10_000
+	chain := func(key, delimiter string) string {
+		var text strings.Builder
+		for i := 1; i < vertices; i++ {
+			fmt.Fprintf(&text, key+delimiter+key+"\n", i, i, i+1, i+1)
+		}
+		return adjlist + text.String() + fmt.Sprintf(key+"\n", vertices, vertices)
+	}
+	whole := chain("a%d_%d", " ")
+	for name, c := range map[string]struct {
+		text, delimiter string
+		isGood          bool
+	}{
+		"whole":                         {whole, "", true},
+		"cut off":                       {whole[:strings.Index(whole, "\na9000_")+1], "", false},
+		"spaces in keys":                {chain("a%d b%d", " "), "", false},
+		"spaces in keys between tabs":   {chain("a%d b%d", "\t"), "", true},
+		"spaces in keys between commas": {chain("a%d b%d", ","), ",", true},
+	} {
+		opt := parsers.Options{Delimiter: c.delimiter, ChunkSize: 1000}
+		got := formattest.Read(t, formattest.WriteFile(t, c.text), parsers.SelfDescribing, schema.String, opt)
+		if c.isGood && (got.Err != "" || len(got.Records) != vertices) || !c.isGood && !strings.Contains(got.Err, "not one line for each key") {
+			t.Errorf("%s: %d records and the error %q", name, len(got.Records), got.Err)
+		}
+	}
+}
+
 func TestKindredFormatsAreRefusedByName(t *testing.T) {
 	runAsAny(t, []formattest.Case{
 		{Name: "multiline", Input: adjlist + "a 1\nb {}\nb 0\n", Err: "1: found a multiline adjacency list…"},
@@ -69,6 +98,7 @@ func TestABarePathIsAnEdgeListOnlyIfItCanBeNothingElse(t *testing.T) {
 		{"g", "ann bo\nbo cy\n", 2},
 		{"g", "#go,#rust\n#rust,ann\n", 2},
 		{"g", "source target\nann bo\n", 1},
+		{"g", "source target {}\ntarget c {}\n", 2},
 		{"g", "# from to time\n1 2 3\n", 1},
 		{"g", "1 2 0.5\n3 4 1\n", 2},
 		{"g", "ann bo 1\nbo cy 2\n", 2},

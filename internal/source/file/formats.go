@@ -17,6 +17,7 @@ import (
 	"jgload/internal/format/metis"
 	"jgload/internal/format/neo4j"
 	"jgload/internal/format/neptune"
+	"jgload/internal/format/networkx"
 	"jgload/internal/format/plain"
 	"jgload/internal/format/points"
 	"jgload/internal/format/supplied"
@@ -61,6 +62,7 @@ var formats = []row{
 	{format: parsers.Mapped, inspect: mapped.Inspect, settle: jsontable.Settle, ownKeys: true},
 	{format: parsers.Export, inspect: export.Inspect, ownKeys: true},
 	{format: parsers.Supplied, inspect: supplied.Inspect},
+	{format: parsers.EdgeList, inspect: lists.InspectEdgeList, recognise: networkx.Recognise, undirected: true},
 	{format: parsers.Table, inspect: plain.Inspect, recognise: plain.Recognise, undirected: true},
 	// These have nothing but the shape of their lines to be known by.
 	{format: parsers.METIS, inspect: metis.Inspect, recognise: metis.Recognise, undirected: true},
