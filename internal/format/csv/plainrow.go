@@ -97,7 +97,8 @@ func (t *Table) parsePlainRow(p *format.Parser, row []byte) bool {
 		count++
 	}
 	r.Properties = properties[:count]
-	return at == len(row)+1
+	mayBeNote := count <= min(t.KeyCopy, 1) && t.Kind == parsers.Vertex && len(row) > 0 && row[len(row)-1] == delimiter
+	return at == len(row)+1 && !mayBeNote
 }
 
 // MayBeHeaderWord is a quick test, which passes each word that marks a header in any of the formats.

@@ -2,9 +2,9 @@ package csv
 
 import (
 	"bytes"
+	"errors"
 	"fmt"
 	"slices"
-	"unicode"
 
 	"jgload/internal/format"
 )
@@ -14,51 +14,66 @@ import (
 type shortRows struct {
 	allowed bool
 	usual   bool // so one at the end of the file is no sign that it was cut off
-	first   form // of the first field in the rows that are whole
-}
-
-// form is how a field looks. Each takes in those before it.
-type form uint8
-
-const (
-	formUnknown form = iota
-	formDigits
-	formWord
-	formFree
-)
-
-func formOf(text []byte) form {
-	switch {
-	case len(text) == 0:
-		return formUnknown
-	case bytes.IndexByte(text, ' ') >= 0:
-		return formFree
-	case slices.ContainsFunc(text, func(c byte) bool { return c < '0' || c > '9' }):
-		return formWord
-	}
-	return formDigits
+	key     int  // the first field that is one, or else 0
+	keys    keyLooks
+	kinds   []valueKinds // of the named columns, in the rows that are whole
 }
 
 // learnShortRows looks at the first rows of a table that has its cells.
 func (h *Head) learnShortRows(t *Table) {
+	s := &t.short
+	s.key = max(slices.IndexFunc(t.Cells[:t.Named], Cell.IsKey), 0)
+	s.kinds = make([]valueKinds, t.Named)
 	var whole int
 	var short []Row
 	for row := range h.Rows(t.Dialect, format.HeadLines) {
 		switch {
 		case len(row.Fields) >= t.Named:
 			whole++
-			t.short.first = max(t.short.first, formOf(row.Fields[0].Text))
+			s.learnWholeRow(row.Fields)
 		case row.HasLineEnd:
 			short = append(short, row)
 		}
 	}
+	s.learnKeys(short)
 	// If no row fits names that the user gave, it is they or the delimiter that are wrong.
-	t.short.allowed = whole > 0 || t.HeaderWasRead
-	t.short.usual = len(short) > 0 && 10*len(short) >= whole
-	if whole > 0 && len(short) == 2 && short[1].Line == short[0].Line+1 && len(short[0].Fields)+len(short[1].Fields)-1 == t.Named {
+	s.allowed = whole > 0 || t.HeaderWasRead
+	s.usual = len(short) > 0 && 10*len(short) >= whole
+	if whole > 0 && len(short) == 2 && s.makeOneRow(short[0], short[1]) {
 		h.Noticef(short[0].Line, "this row and the next end early, and would together make one row; "+
 			"if they are one, put the value that has the line break in quotes")
 	}
+}
+
+func (s *shortRows) learnWholeRow(fields []Field) {
+	if key := fields[s.key].Text; len(fields) > 1 && AllEmpty(fields[1:]) && s.keys.rulesOut(key) {
+		return
+	}
+	s.keys.add(fields[s.key].Text)
+	for i := range s.kinds {
+		s.kinds[i] |= kindOf(fields[i].Text)
+	}
+}
+
+// learnKeys adds those of the short rows that can hardly be stray text, as such rows may hold another kind of thing.
+func (s *shortRows) learnKeys(short []Row) {
+	hasWhole, areNumbers := s.keys.count > 0, s.keys.areNumbers()
+	for i, row := range short {
+		if len(row.Fields) <= max(s.key, 1) {
+			continue
+		}
+		key := row.Fields[s.key].Text
+		isRest := i > 0 && s.makeOneRow(short[i-1], row)
+		isWord := countWords(key) == 1 && hasLetterOrDigit(key)
+		isLast := i == len(short)-1
+		if !areNumbers && !isRest && isWord || !hasWhole && !isLast {
+			s.keys.add(key)
+		}
+	}
+}
+
+func (s *shortRows) makeOneRow(a, b Row) bool {
+	return b.Line == a.Line+1 && len(a.Fields)+len(b.Fields)-1 == len(s.kinds)
 }
 
 // fillShortRow adds empty fields to a row that ends early, or says why it is no such row.
@@ -66,10 +81,10 @@ func (t *Table) fillShortRow(fields []Field, row []byte) ([]Field, error) {
 	if !t.short.allowed || slices.ContainsFunc(t.Cells[len(fields):], Cell.IsKey) || t.hasOtherDelimiter(fields, row) {
 		return nil, t.CountError(len(fields), row)
 	}
-	if !t.startsAsOthers(fields) {
-		return nil, fmt.Errorf("expected %d fields, found %d in %s, which does not start as the other rows do; "+
+	if !t.short.looksLikeRow(fields) {
+		return nil, fmt.Errorf("expected %d fields, found %d in %s, which does not look like the other rows; "+
 			"if it belongs to the row above, put the value that has the line break in quotes; if it is a note, remove it; "+
-			"if it is a row, write its empty fields", t.Named, len(fields), format.Show(row))
+			"if it is a row, put its key in quotes", t.Named, len(fields), format.Show(row))
 	}
 	return append(fields, make([]Field, t.Named-len(fields))...), nil
 }
@@ -85,20 +100,27 @@ func (t *Table) hasOtherDelimiter(fields []Field, row []byte) bool {
 	})
 }
 
-func (t *Table) startsAsOthers(fields []Field) bool {
-	found := formOf(fields[0].Text)
+func (s *shortRows) looksLikeRow(fields []Field) bool {
+	key := fields[s.key]
 	switch {
-	case len(fields) == 1 && !bytes.ContainsFunc(fields[0].Text, isLetterOrDigit): // a rule below the table
-		return false
-	case t.short.first == formUnknown:
-		return found < formFree || len(fields) > 1
-	case t.Cells[0].Role == RoleValue && t.short.first != formDigits:
+	case key.Quoted:
 		return true
+	case len(fields) == 1:
+		return s.keys.matches(key.Text)
+	case len(key.Text) > 0 && !s.keys.allows(key.Text):
+		return false
 	}
-	return found <= t.short.first
+	// The rest of a broken row has the values of the last columns.
+	values := fields[1:]
+	return fitColumns(values, s.kinds[1:]) || !fitColumns(values, s.kinds[len(s.kinds)-len(values):])
 }
 
-func isLetterOrDigit(r rune) bool { return unicode.IsLetter(r) || unicode.IsDigit(r) }
+var errNote = errors.New("which has no value beside it and looks like a note; remove it, or if it is a key, put it in quotes")
+
+// isPaddedNote knows a footer that a spreadsheet has filled up with empty fields.
+func (t *Table) isPaddedNote(fields []Field) bool {
+	return len(fields) > 1 && t.Cells[0].Role == RoleKey && !fields[0].Quoted && AllEmpty(fields[1:]) && t.short.keys.rulesOut(fields[0].Text)
+}
 
 // checkLastRow refuses a row that has neither all its fields nor a line end, unless short rows are usual.
 func (t *Table) checkLastRow(row []byte) error {

@@ -210,6 +210,9 @@ func (t *Table) SplitRow(p *format.Parser, buffer *[]Field, row []byte) ([]Field
 	if len(fields) < t.Named {
 		return t.fillShortRow(fields, row)
 	}
+	if t.isPaddedNote(fields) {
+		return nil, t.FieldError(0, fields[0].Text, errNote)
+	}
 	return fields, nil
 }
 
