@@ -1,6 +1,7 @@
 package csv
 
 import (
+	"bytes"
 	"regexp"
 	"slices"
 
@@ -11,6 +12,8 @@ import (
 var (
 	commaNumber = regexp.MustCompile(`^[-+]?\d+(?:,\d+)?(?:[eE][-+]?\d+)?$`)
 	pointNumber = regexp.MustCompile(`^[-+]?\d*\.\d+(?:[eE][-+]?\d+)?$`)
+	// grouped is 1.500 or 1.500,25, whose points may mark thousands.
+	grouped = regexp.MustCompile(`^[-+]?[1-9]\d{0,2}(?:\.\d{3})+(?:,\d+)?$`)
 	// sureFraction leaves out 1,500, whose comma may mark thousands.
 	sureFraction = regexp.MustCompile(`,(?:\d\d?|\d{4,})(?:$|[eE])|^[-+]?(?:0|\d{4,}),`)
 )
@@ -26,6 +29,8 @@ func (h *Head) hasDecimalCommas(t *Table, columns []format.Column) bool {
 		for i, f := range row.Fields[:min(len(row.Fields), len(t.Cells))] {
 			switch {
 			case len(f.Text) == 0 || !t.Cells[i].mayHoldFractions(columns):
+			case grouped.Match(f.Text) && t.Cells[i].Role == RoleValue && columns[t.Cells[i].Column].Detect:
+				hasFraction[i] = hasFraction[i] || bytes.ContainsRune(f.Text, ',')
 			case pointNumber.Match(f.Text):
 				return false
 			case commaNumber.Match(f.Text):

@@ -38,6 +38,8 @@ func TestTables(t *testing.T) {
 		{Name: "decimal commas", Input: "id;double\na;1,5\nb;1,500\n", Want: []string{`2 "a"/ double=1.5`, `3 "b"/ double=1.5`}, Notices: []string{"2: numbers such as 1,5…"}},
 		{Name: "commas that may mark thousands", Input: "id;n\na;1,500\n", Want: []string{`2 "a"/ n="1,500"`}},
 		{Name: "commas beside points", Input: "id;a;b\na;1,5;2.5\n", Want: []string{`2 "a"/ a="1,5" b="2.5"`}},
+		{Name: "points that may mark thousands", Input: "id;a;double\na;1.500;2,5\n", Want: []string{`2 "a"/ a="1.500" double=2.5`},
+			Notices: []string{"2: numbers such as 1,5…"}},
 		{Name: "groups of columns", Input: "Node,,Size\nid,name,n\na,x,1\n", Want: []string{`3 "a"/ name="x" n="1"`}, Notices: []string{"1: skipped…"}},
 		{Name: "a record above the header", Input: "a,x\nid,name\nb,y\n", Err: `1: "a,x" is above the header…`},
 		{Name: "a second row of names", Input: "id,n\nKey,Size\n1,5\n2,6\n", Err: `2: found "Key,Size", which looks like a second row…`},

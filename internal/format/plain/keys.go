@@ -115,9 +115,15 @@ func (c *columns) haveGaps(e ends) bool {
 	return len(c.values(e.source)) < len(c.Rows) || len(c.values(e.target)) < len(c.Rows)
 }
 
+// ownID matches a name such as person_id or PersonID.
+var ownID = regexp.MustCompile(`(?:[_ -](?i:id)|\p{Ll}I[Dd])$`)
+
 // guessID is for the writers that have no column called id: pandas has its index, R's igraph has name, and Kumu has Label.
 func (c *columns) guessID() (keys, error) {
 	candidates := slices.Concat(c.named("key"), c.named("name"))
+	if len(c.Names) > 0 && ownID.MatchString(bareName(c.Names[0])) {
+		candidates = slices.Insert(candidates, 0, 0)
+	}
 	switch hasIndex := c.isIndex(0); {
 	case hasIndex && c.all(0, isWholeNumber):
 		candidates = append(candidates, 0)

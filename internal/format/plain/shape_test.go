@@ -71,6 +71,8 @@ func TestUnderstand(t *testing.T) {
 		{table: ",club / 0,x", want: "vertices with the id in column 1; properties: club."},
 		{table: ",name / 1,x", want: "vertices with the id in name; column 1 is left out"},
 		{table: ",name / k,x", want: "vertices with the id in column 1; properties: name."},
+		{table: "person_id,name / 1,x", want: "vertices with the id in person_id; properties: name."},
+		{table: "city_id,name / 1,x / 1,y", want: "vertices with the id in name; properties: city_id."},
 		{table: "Label,Type / a,P", want: "vertices with the id in Label; properties: Type."},
 		{table: "id,a,a,a_2,b\nc", want: `properties: a, a_3, a_2, "b c";`},
 		{table: "id:Long,age:int,dc:date,Time: start", want: `id in id:Long; properties: age, dc:date, "Time: start".`},
