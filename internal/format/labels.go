@@ -12,6 +12,9 @@ import (
 // labelsProperty holds all the labels of a vertex that has several, as JanusGraph keeps only one.
 const labelsProperty = "labels"
 
+// DefaultEdgeLabel is that of an edge to which neither its file nor the options give one.
+const DefaultEdgeLabel = "link"
+
 // CaptionProperty takes what a file calls a label and is only the text that an element is shown with, as JanusGraph
 // reserves that name.
 const CaptionProperty = "caption"

@@ -6,6 +6,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"jgload/internal/format"
 	"jgload/parsers"
@@ -14,6 +15,7 @@ import (
 // Job is what the plain tables of one job know of each other. It is the Tables of their format.Source.
 type Job struct {
 	families map[string]*family
+	inOrder  []*family
 	settled  bool
 	// hasLabelColumn says that some table has the column that --label-column names.
 	hasLabelColumn bool
@@ -27,7 +29,8 @@ type family struct {
 	keys     *keys // of the first part that has rows
 	labels   tally
 	captions bool
-	isSure   bool // no more labels are counted
+	isSure   bool      // no more labels are counted
+	question *question // if most labels differ
 	// parts has the ordinals of the files, by whether they took their labels for captions.
 	parts map[bool][]int
 }
@@ -51,6 +54,7 @@ func (j *Job) familyOf(src *format.Source, names []string) *family {
 	}
 	if j.families[id] == nil {
 		j.families[id] = &family{parts: map[bool][]int{}}
+		j.inOrder = append(j.inOrder, j.families[id])
 	}
 	return j.families[id]
 }
@@ -70,12 +74,13 @@ func (f *family) findKeys(c *columns, given parsers.Format) (keys, error) {
 const maxCounted = 500
 
 // countLabels judges the labels again, with those of one more part.
-func (f *family) countLabels(c *columns, label int, k keys, kind parsers.Kind) {
+func (f *family) countLabels(src *format.Source, c *columns, label int, k keys, kind parsers.Kind) {
 	if f.isSure {
 		return
 	}
 	f.labels.add(c, label, k)
 	f.captions = c.areCaptions(&f.labels, kind)
+	f.question = newQuestion(src, c, label, &f.labels, kind)
 	if f.labels.total >= SampleRows || len(f.labels.counts) > maxCounted {
 		f.isSure = true
 		f.labels = tally{}
@@ -83,14 +88,24 @@ func (f *family) countLabels(c *columns, label int, k keys, kind parsers.Kind) {
 }
 
 // Settle is called once all files are inspected. It returns the ordinals of those that must be inspected again, because
-// later parts of their table have shown what its labels are.
-func (j *Job) Settle() (again []int) {
+// later parts of their table, or the precedents, have shown what its labels are. It asks for those only if it needs them.
+func (j *Job) Settle(ask func() *Precedents) (again []int, err error) {
 	j.settled = true
-	for _, f := range j.families {
+	if ask == nil {
+		ask = func() *Precedents { return &Precedents{} }
+	}
+	ask = sync.OnceValue(ask)
+	for _, f := range j.inOrder {
+		if f.question != nil {
+			f.captions, err = ask().judge(f.question, f.captions)
+			if err != nil {
+				return nil, err
+			}
+		}
 		again = append(again, f.parts[!f.captions]...)
 	}
 	slices.Sort(again)
-	return again
+	return again, nil
 }
 
 // TakeShape returns that of the table that was last understood, once.

@@ -22,7 +22,8 @@ type Shape struct {
 	// HasChosenLabel says that the table has the column that --label-column names.
 	HasChosenLabel bool
 
-	captions int // the field whose labels turned out to be captions, or -1
+	captions    int // the field whose labels turned out to be captions, or -1
+	whyCaptions string
 }
 
 // Field is what one column of a table is to its record.
@@ -69,11 +70,12 @@ func Understand(src *format.Source, sample Sample) (*Shape, error) {
 	job.hasLabelColumn = job.hasLabelColumn || chosen
 	if label >= 0 && !chosen && !lacksCaptions(src.Options) {
 		if !job.settled {
-			parts.countLabels(c, label, k, s.Kind)
+			parts.countLabels(src, c, label, k, s.Kind)
 		}
 		parts.parts[parts.captions] = append(parts.parts[parts.captions], src.Ordinal)
 		if parts.captions {
 			s.captions, label = label, -1
+			s.whyCaptions = parts.question.reason
 		}
 	}
 	s.Fields = c.fields(k, label)
@@ -177,8 +179,8 @@ func (s *Shape) summarise() string {
 		}
 		switch {
 		case i == s.captions:
-			remarks = append(remarks, fmt.Sprintf("most values of %s differ, so it is the property %s (--label-column %[1]s makes it the label)",
-				s.title(i), f.Column.Name))
+			remarks = append(remarks, fmt.Sprintf("%s, so it is the property %s (--label-column %s makes it the label)",
+				s.whyCaptions, f.Column.Name, s.title(i)))
 		case f.Role == csv.RoleIgnored:
 			remarks = append(remarks, s.title(i)+" is left out")
 		case f.IsProperty() && f.Column.Name != bareName(f.Name):

@@ -76,6 +76,8 @@ type Job struct {
 	// Properties are the names of the property keys that the job writes, and KeyProperties of those by which it finds vertices.
 	Properties    []string `json:"properties"`
 	KeyProperties []string `json:"key_properties,omitempty"`
+	// Captions are digests of the label columns that the job took for captions, so that they stay so whatever labels the graph gains.
+	Captions []string `json:"captions,omitempty"`
 	// MixedIndexes are those that the graph had, and that cover none of the job's elements.
 	MixedIndexes []string `json:"mixed_indexes,omitempty"`
 	// SSTableDirs are the folders below which its commands wrote files.

@@ -24,6 +24,8 @@ type Inspector struct {
 	// SetAside, if set, is for a caller that writes mappings. It sees why a file cannot be inspected, and returns true to go
 	// on without the file.
 	SetAside func(in parsers.Input, err error) bool
+	// Precedents, if set, is called at most once, if the rows of a plain table leave open whether it has labels or captions.
+	Precedents func() *plain.Precedents
 }
 
 // Inspect is that of the zero Inspector.

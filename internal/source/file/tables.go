@@ -10,7 +10,11 @@ import (
 
 // settleTables makes the parts of each plain table agree, and checks what only the whole job can show.
 func (n Inspector) settleTables(ctx context.Context, files []*File, tables *plain.Job, opt parsers.Options) error {
-	for _, ordinal := range tables.Settle() {
+	again, err := tables.Settle(n.Precedents)
+	if err != nil {
+		return err
+	}
+	for _, ordinal := range again {
 		f := files[ordinal]
 		notices := f.Notices // some are about the input, and would not come again
 		if err := n.inspect(ctx, f, ordinal, nil, tables); err != nil {

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 
+	"jgload/internal/format"
 	"jgload/internal/janus"
 )
 
@@ -12,7 +13,7 @@ import (
 const DefaultLabel = 0
 
 const (
-	defaultEdgeLabel = "link"
+	defaultEdgeLabel = format.DefaultEdgeLabel
 	maxNewLabels     = 1000
 	maxLabelSize     = 1000
 )

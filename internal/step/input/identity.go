@@ -60,6 +60,9 @@ func (r *Records) NewEntry(blockSize uint64) *ledger.Job {
 	entry := &ledger.Job{
 		ID: ledger.NewID(now), Created: now, Fingerprint: r.Fingerprint(), BlockSize: blockSize, KeepsGaps: true, Watermarks: r.watermarks(),
 	}
+	if r.precedents != nil {
+		entry.Captions = r.precedents.Taken
+	}
 	server, dsnErr := mysql.ParseDSN(r.Options.MySQL)
 	for i, file := range r.Files {
 		summary := r.Spool.Files[i]

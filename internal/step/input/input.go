@@ -10,6 +10,7 @@ import (
 	"os"
 	"slices"
 
+	"jgload/internal/format/plain"
 	"jgload/internal/graph"
 	"jgload/internal/graph/folder"
 	"jgload/internal/graph/ledger"
@@ -35,6 +36,8 @@ type Input struct {
 
 	copies *copies
 	tables []*table
+	// precedents is nil unless a plain table needed them.
+	precedents *plain.Precedents
 }
 
 // History is where earlier jobs have left their watermarks and copies. With the zero value there have been none.
@@ -42,6 +45,8 @@ type History struct {
 	Graph graph.Opener
 	// DryRun leaves a pipe's copy alone, and with a schema file makes do without a server.
 	DryRun bool
+	// Target, if set, returns the graph that the input is for. The caller reports its error.
+	Target func() (*graph.Graph, error)
 }
 
 // Open reads the schema file, copies what can be read only once, and reads the heads of all files.
@@ -66,6 +71,10 @@ func Open(ctx context.Context, run *job.Run, opt Options, history History) (*Inp
 	parse.SchemaColumns = schemaColumns(opt, in.Declared)
 	copyPipe := func(path string) (*os.File, error) { return in.copies.addPipe(ctx, path) }
 	inspector := file.Inspector{CopyPipe: copyPipe, TempDir: run.TempDir, Admit: budget.admit, SetAside: opt.SetAside}
+	inspector.Precedents = func() *plain.Precedents {
+		in.precedents = findPrecedents(declared, history)
+		return in.precedents
+	}
 	in.Files, err = inspector.Inspect(ctx, inputs, parse)
 	if err != nil {
 		return nil, err

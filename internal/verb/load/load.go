@@ -7,6 +7,7 @@ package load
 import (
 	"context"
 	"errors"
+	"sync"
 
 	"jgload/internal/graph"
 	"jgload/internal/graph/route"
@@ -59,7 +60,8 @@ func load(ctx context.Context, run *job.Run, opt Options, shard *step.Shard, rep
 		return Result{}, err
 	}
 	run.Begin("preflight", 0)
-	in, err := input.Open(ctx, run, opt.Input, input.History{Graph: opt.Graph, DryRun: opt.DryRun})
+	openGraph := sync.OnceValues(func() (*graph.Graph, error) { return open(ctx, run, opt.Graph) })
+	in, err := input.Open(ctx, run, opt.Input, input.History{Graph: opt.Graph, DryRun: opt.DryRun, Target: openGraph})
 	if err != nil {
 		return Result{}, err
 	}
@@ -68,7 +70,7 @@ func load(ctx context.Context, run *job.Run, opt Options, shard *step.Shard, rep
 		return Result{State: NoNewRows}, nil
 	}
 
-	target.Graph, err = open(ctx, run, opt.Graph)
+	target.Graph, err = openGraph()
 	if errors.Is(err, graph.ErrNoServer) && opt.DryRun && in.Declared != nil {
 		run.Notice("no server answers, so the input is checked against the schema file and an empty graph")
 		return checkOffline(ctx, run, in, report)

@@ -3,6 +3,7 @@ package verify
 
 import (
 	"context"
+	"sync"
 
 	"jgload/internal/graph"
 	"jgload/internal/graph/stored"
@@ -53,11 +54,12 @@ func Run(ctx context.Context, opt Options) (*Result, error) {
 // verify lists the verb's steps.
 func verify(ctx context.Context, run *job.Run, opt Options) (Result, error) {
 	run.Begin("preflight", 0)
-	in, err := input.Open(ctx, run, opt.Input, input.History{})
+	openGraph := sync.OnceValues(func() (*graph.Graph, error) { return open(ctx, run, opt.Graph) })
+	in, err := input.Open(ctx, run, opt.Input, input.History{Target: openGraph})
 	if err != nil {
 		return Result{}, err
 	}
-	g, err := open(ctx, run, opt.Graph)
+	g, err := openGraph()
 	if err != nil {
 		return Result{}, err
 	}
