@@ -25,12 +25,16 @@ func (h *Head) hasDecimalCommas(t *Table, columns []format.Column) bool {
 	}
 	hasFraction := make([]bool, len(t.Cells))
 	hasText := make([]bool, len(t.Cells))
+	var firstGrouped []byte
 	for row := range h.Rows(t.Dialect, format.HeadLines) {
 		for i, f := range row.Fields[:min(len(row.Fields), len(t.Cells))] {
 			switch {
 			case len(f.Text) == 0 || !t.Cells[i].mayHoldFractions(columns):
 			case grouped.Match(f.Text) && t.Cells[i].Role == RoleValue && columns[t.Cells[i].Column].Detect:
 				hasFraction[i] = hasFraction[i] || bytes.ContainsRune(f.Text, ',')
+				if firstGrouped == nil {
+					firstGrouped = f.Text
+				}
 			case pointNumber.Match(f.Text):
 				return false
 			case commaNumber.Match(f.Text):
@@ -41,9 +45,14 @@ func (h *Head) hasDecimalCommas(t *Table, columns []format.Column) bool {
 		}
 	}
 	for i := range t.Cells {
-		if hasFraction[i] && !hasText[i] {
-			return true
+		if !hasFraction[i] || hasText[i] {
+			continue
 		}
+		if firstGrouped != nil {
+			h.Noticef(h.Start.Line, "a column with numbers such as %s stays text, as the point may mark thousands; "+
+				"save the file without such marks to load them as numbers", firstGrouped)
+		}
+		return true
 	}
 	return false
 }

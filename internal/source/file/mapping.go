@@ -32,9 +32,9 @@ func (f *File) AsMapping() *parsers.Mapping {
 	return f.shape.AsMapping(label)
 }
 
-// ReadsLike reports whether two ways to read a file agree in their properties and in their first records.
+// ReadsLike reports whether two ways to read a file agree in their decimal mark, their properties and their first records.
 func (f *File) ReadsLike(ctx context.Context, other *File) bool {
-	return slices.Equal(f.describeStart(ctx), other.describeStart(ctx))
+	return f.layout.Body.DecimalComma == other.layout.Body.DecimalComma && slices.Equal(f.describeStart(ctx), other.describeStart(ctx))
 }
 
 func (f *File) describeStart(ctx context.Context) (lines []string) {
