@@ -30,6 +30,7 @@ func TestInitWritesAJobThatLoads(t *testing.T) {
 		"both directions":        {table: "src,dst,k\n1,2,x\n", flags: []string{"--undirected", "--label-column", "k"}, has: "label-column: k", lacks: "edges:"},
 		"a repeated name":        {table: "id,a,a\n1,x,y\n", has: "- file: t.csv", lacks: "vertices:"},
 		"R's row names":          {table: "\"id\",\"a\"\n\"1\",\"x\",\"y\"\n", has: "- file: t.csv", lacks: "vertices:"},
+		"marks of thousands":     {table: "id;a;b\n1;1.500;2,5\n", has: "- file: t.csv", lacks: "vertices:"},
 		"no addresses":           {table: "id\n1\n", flags: []string{"--mysql", "ann@tcp(127.0.0.1:1)/d"}, has: "t.csv", lacks: "127.0.0.1"},
 		"a list of names":        {table: "id\n1\n", flags: []string{"--columns", `a,"b,c"`}, has: `columns: a,"b,c"`},
 	} {

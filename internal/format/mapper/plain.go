@@ -27,6 +27,7 @@ func NewPlain(src *format.Source, sample plain.Sample, earlier []format.Column) 
 			sample.Rows[i] = append(sample.Rows[i], text)
 		}
 	}
+	sample.NamesVary = true
 	shape, err := plain.Understand(src, sample)
 	if err != nil {
 		return nil, err

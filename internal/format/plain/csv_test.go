@@ -39,7 +39,7 @@ func TestTables(t *testing.T) {
 		{Name: "commas that may mark thousands", Input: "id;n\na;1,500\n", Want: []string{`2 "a"/ n="1,500"`}},
 		{Name: "commas beside points", Input: "id;a;b\na;1,5;2.5\n", Want: []string{`2 "a"/ a="1,5" b="2.5"`}},
 		{Name: "points that may mark thousands", Input: "id;a;double\na;1.500;2,5\n", Want: []string{`2 "a"/ a="1.500" double=2.5`},
-			Notices: []string{"2: numbers such as 1,5…"}},
+			Notices: []string{"2: a column with numbers such as 1.500 stays text…", "2: numbers such as 1,5…"}},
 		{Name: "groups of columns", Input: "Node,,Size\nid,name,n\na,x,1\n", Want: []string{`3 "a"/ name="x" n="1"`}, Notices: []string{"1: skipped…"}},
 		{Name: "a record above the header", Input: "a,x\nid,name\nb,y\n", Err: `1: "a,x" is above the header…`},
 		{Name: "a second row of names", Input: "id,n\nKey,Size\n1,5\n2,6\n", Err: `2: found "Key,Size", which looks like a second row…`},
@@ -80,7 +80,14 @@ func TestFilesTogether(t *testing.T) {
 	}{
 		"a small part before captions": {[]string{"part-0.csv", rows(header + " / a,Ann"), "part-1.csv", captions}, `"a"/ caption="Ann"`},
 		"a small part before labels":   {[]string{"part-0.csv", rows(header + " / a,A / b,B / c,C"), "part-1.csv", labels}, `"a"/A`},
-		"other tables decide alone":    {[]string{"cities.csv", captions, "people.csv", rows(header + " / a,P / b,P")}, `"a"/P`},
+		"parts in JSON that differ in their members": {
+			[]string{
+				"part-0.json", `{"id":"a","label":"a","age":1}` + "\n" + `{"id":"b","label":"b"}` + "\n" + `{"id":"c","label":"c"}`,
+				"part-1.json", `{"id":"d","label":"Dan","city":"Oslo"}`,
+			},
+			`"d"/ caption="Dan"`,
+		},
+		"other tables decide alone": {[]string{"cities.csv", captions, "people.csv", rows(header + " / a,P / b,P")}, `"a"/P`},
 		"captions after a long gap": {
 			[]string{"n.csv", rows(header + numbered(2000, 1, strings.Repeat("x", 40)+"%d-%d,") + numbered(30, 30, "c%d,n%d"))},
 			`"c0"/ caption="n0"`,

@@ -17,6 +17,8 @@ type Sample struct {
 	Line  int64 // of the names, for messages
 	// Rows have each value as text, in the order of the names. No value is "", and a row may end early.
 	Rows [][]string
+	// NamesVary says that other parts of the table may have other columns, as in JSON, whose writers leave out nulls.
+	NamesVary bool
 }
 
 // columns is a sample whose columns can be found by their folded names.

@@ -69,6 +69,9 @@ func Understand(src *format.Source, sample Sample) (*Shape, error) {
 	s.HasChosenLabel = chosen
 	job.hasLabelColumn = job.hasLabelColumn || chosen
 	if label >= 0 && !chosen && !lacksCaptions(src.Options) {
+		if sample.NamesVary {
+			parts = job.familyOf(src, []string{fmt.Sprint(s.Kind), sample.Names[label]})
+		}
 		if !job.settled {
 			parts.countLabels(src, c, label, k, s.Kind)
 		}
