@@ -33,6 +33,13 @@ func TestPlainCSV(t *testing.T) {
 		gained("vertex:ulm caption=Ulm river=Danube", "vertex:bsl caption=Basel river=Rhine", "vertex:lyo caption=Lyon river=Rhone",
 			"vertex:ulm -train-> vertex:bsl Id=t1 Weight=3.0", "vertex:bsl -train-> vertex:lyo Id=t2 Weight=4.0")
 	})
+	g.rule("a few more rows go by the graph", func(g *graph, gained func(...string)) {
+		g.load(0, g.file("n.csv", "id,label", "d,person", "e,city", "f,stop"))
+		more := g.file("more.csv", "Id,Label", "bon,Bonn", "pas,Passau")
+		g.load(4, more).saysAt("more.csv:1:", "labels or captions").says("--label-column none")
+		g.load(0, more, "--label-column", "none")
+		gained("person:d", "city:e", "stop:f", "vertex:bon caption=Bonn", "vertex:pas caption=Passau")
+	})
 	g.rule("a file that was cut off", func(g *graph, gained func(...string)) {
 		must(g.t, os.WriteFile(filepath.Join(g.dir, "n.csv"), []byte("id,river,age\nx,Inn,1\ny,Is"), 0o600))
 		g.load(4, "n.csv", "--max-errors", "5").saysAt("n.csv:3:", "cut off")
