@@ -65,19 +65,23 @@ func AppendValue(dst []byte, p janus.Property) []byte {
 }
 
 // VertexValues returns a stored vertex's properties once it has taken the input's, which must be merged among themselves.
-// Those that change anything come last, and are also returned as added. stands, which may be nil, tells by their place
-// the old values that must not be replaced.
-func VertexValues(old, input []janus.Property, stands func(i int) bool) (final, added []janus.Property) {
+// Those that change anything come last, and are also returned as added. What the input has for a key among the arrays
+// replaces the whole list. stands, which may be nil, tells by their place the single values that must not be replaced.
+func VertexValues(old, input []janus.Property, arrays []*janus.RelationType, stands func(i int) bool) (final, added []janus.Property) {
+	arrays = ReplacedLists(input, arrays)
+	replaced := map[int]bool{}
 	places := map[*janus.RelationType]int{} // of one value of each key
 	for i, p := range old {
 		places[p.Key] = i
+		if slices.Contains(arrays, p.Key) {
+			replaced[i] = true
+		}
 	}
 	isCompared := map[*janus.RelationType]bool{}
 	for _, p := range input {
 		isCompared[p.Key] = !IsList(p.Key) // which may be long, and gains a value whatever it has
 	}
 	held := NewHeld(old, nil, func(p janus.Property) bool { return isCompared[p.Key] })
-	replaced := map[int]bool{}
 	for _, p := range input {
 		place, hasAny := places[p.Key]
 		comparison, _ := held.Take(p)
@@ -97,6 +101,16 @@ func VertexValues(old, input []janus.Property, stands func(i int) bool) (final, 
 		}
 	}
 	return append(final, added...), added
+}
+
+// ReplacedLists returns those keys among the arrays for which an update has values.
+func ReplacedLists(input []janus.Property, arrays []*janus.RelationType) (keys []*janus.RelationType) {
+	for _, key := range arrays {
+		if slices.ContainsFunc(input, func(p janus.Property) bool { return p.Key == key }) {
+			keys = append(keys, key)
+		}
+	}
+	return keys
 }
 
 // EdgeValues returns a stored edge's properties once it has taken the input's, and whether any has changed.

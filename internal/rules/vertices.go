@@ -134,8 +134,8 @@ func OtherValue(element string, c Comparison, key string, stored *janus.Property
 	return violation("is in the graph %s; expected the same, or --on-existing-%s update or keep", how, element)
 }
 
-// OtherArray is for a record whose array differs from a stored vertex's list. Adding its elements would spoil both.
+// OtherArray is for a record whose array is Different from a stored vertex's list.
 func OtherArray(key string) Violation {
-	return violation("is in the graph with another list for %q; expected the same elements in the same order, as a load cannot replace "+
-		"a list: drop the stored one first, or give --on-existing-vertex keep", key)
+	return violation("is in the graph with another list for %q; expected the same elements in the same order, "+
+		"or --on-existing-vertex update or keep", key)
 }

@@ -129,6 +129,29 @@ class JgloadBatch {
     addValues(vertex, false)
   }
 
+  void updateVertex() {
+    JanusGraphVertex vertex = tx.getInternalVertex(vertexId())
+    boolean exists = vertex.query().properties().iterator().hasNext() // one read serves all keys
+    List<String> lists = []
+    for (int n = input.getInt(); n > 0; n--) lists.add(tx.getExistingPropertyKey(input.getLong()).name())
+    if (exists && !lists.isEmpty()) clear(vertex, lists)
+    addValues(exists ? vertex : null, true)
+  }
+
+  // Removes the values of some keys, but for those that an earlier try of this record has written.
+  void clear(JanusGraphVertex vertex, List<String> keys) {
+    int values = input.position()
+    Set<Long> ownValues = addValues(null, false)
+    input.position(values)
+    List<JanusGraphVertexProperty> others = []
+    for (String key : keys) {
+      for (JanusGraphVertexProperty property : vertex.query().keys(key).properties()) {
+        if (!ownValues.contains(property.longId())) others.add(property)
+      }
+    }
+    for (JanusGraphVertexProperty property : others) property.remove()
+  }
+
   static boolean isStatic(long vertex) { IDManager.VertexIDType.UnmodifiableVertex.is(vertex) }
 
   // Only a new static vertex may be given edges, so one that this job has written passes for new. It then has no label.
@@ -185,9 +208,7 @@ class JgloadBatch {
       if (kind == (byte) ('v' as char)) {
         addVertex()
       } else if (kind == (byte) ('u' as char)) {
-        JanusGraphVertex vertex = tx.getInternalVertex(vertexId())
-        boolean exists = vertex.query().properties().iterator().hasNext() // one read serves all keys
-        addValues(exists ? vertex : null, true)
+        updateVertex()
       } else {
         edge(kind == (byte) ('c' as char))
       }

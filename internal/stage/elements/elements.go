@@ -6,9 +6,10 @@
 // A batch is a run of records. Numbers have 8 bytes, and counts and lengths 4:
 //
 //	'v' vertex label exists-id label-id values      a new vertex
-//	'u' vertex values                               a stored one
+//	'u' vertex lists values                         a stored one
 //	'e' source target label id values               a new edge
 //	'c' source target label id values               a stored one
+//	lists: count, then each key whose stored values give way to the record's
 //	values: count, then for each: key, type (1 byte), length, bare value, and on a vertex its id and its own values
 //
 // An expiry, in seconds since 1970, may come before a record after an 'x', and before a vertex's value after the key 0.
@@ -57,7 +58,9 @@ func Encode(ctx context.Context, space *work.Space, in Input, wanted []bool) (*s
 		types[slot.Key] = slot.Type
 	}
 	for lane := range encoders {
-		encoders[lane] = &encoder{Input: in, expected: in.Expected.Writer(lane), parts: parts.Lane(lane), wanted: wanted, types: types}
+		encoders[lane] = &encoder{
+			Input: in, expected: in.Expected.Writer(lane), parts: parts.Lane(lane), wanted: wanted, types: types, arrayKeys: in.Mapping.ArrayKeys(),
+		}
 		for namespace, pool := range in.IDs.Pools {
 			encoders[lane].numberings[namespace] = pool.Numbering(in.IDs.Layout, janus.Namespace(namespace))
 		}
@@ -89,6 +92,7 @@ type encoder struct {
 	parts      spill.Lane
 	wanted     []bool
 	types      map[*janus.RelationType]schema.Type // as the values were parsed, which an Object key does not say
+	arrayKeys  []*janus.RelationType
 	numberings [janus.Namespaces]*ids.Numbering
 	record     []byte
 	properties []janus.Property
@@ -140,17 +144,26 @@ func (e *encoder) vertices(bin keymap.Bin) {
 		e.markExpiry()
 		v.GiveIDs(relations, e.properties)
 		if v.Stored != 0 {
-			e.expectVertex(v.Stored.ID())
+			lists := rules.ReplacedLists(e.properties, e.arrayKeys)
+			e.appendKeys(lists)
+			e.expectVertex(v.Stored.ID(), lists)
 		}
 		e.appendValues(e.properties, true)
 		e.finish(0, v.FirstRelation-edgeRecords, e.Keys.Relations)
 	}
 }
 
-// expectVertex notes the values that replace others. Those that join a SET or a LIST can lose to nothing.
-func (e *encoder) expectVertex(id uint64) {
+func (e *encoder) appendKeys(keys []*janus.RelationType) {
+	e.record = binary.BigEndian.AppendUint32(e.record, uint32(len(keys)))
+	for _, key := range keys {
+		e.record = binary.BigEndian.AppendUint64(e.record, key.ID)
+	}
+}
+
+// expectVertex notes the values that replace others, as those of the lists do. Those that join others can lose to nothing.
+func (e *encoder) expectVertex(id uint64, lists []*janus.RelationType) {
 	single := slices.DeleteFunc(janus.KeysOf(e.properties), func(key *janus.RelationType) bool { return !rules.IsSingle(key) })
-	e.expected.Vertex(id, single, e.properties)
+	e.expected.Vertex(id, append(single, lists...), e.properties)
 }
 
 func (e *encoder) updateEdge(u edges.Update) error {

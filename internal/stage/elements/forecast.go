@@ -24,6 +24,7 @@ type pending struct {
 	label              *janus.RelationType
 	from, to, relation uint64
 	properties         []janus.Property
+	lists              []*janus.RelationType // that it replaces
 }
 
 // forecast works out, for one worker, which cells the server will delete.
@@ -68,20 +69,31 @@ func (f *forecast) add(record []byte) {
 	number := func(i int) uint64 { return numberAt(record, i) }
 	switch record[0] {
 	case 'u':
-		values, _ := f.readValues(slices.Clone(record[1+8:]), true)
+		lists, rest := f.readKeys(record[1+8:])
+		values, _ := f.readValues(slices.Clone(rest), true)
 		if slices.ContainsFunc(values, movesCells) && janus.IsOrdinary(number(0)) {
-			f.vertices = append(f.vertices, pending{from: number(0), properties: values})
+			f.vertices = append(f.vertices, pending{from: number(0), properties: values, lists: lists})
 		}
 	case 'c':
 		values, _ := f.readValues(slices.Clone(record[1+4*8:]), false)
 		if slices.ContainsFunc(values, movesCells) && janus.IsOrdinary(number(0)) && janus.IsOrdinary(number(1)) {
-			f.edges = append(f.edges, pending{f.types[number(2)], number(0), number(1), number(3), values})
+			f.edges = append(f.edges, pending{f.types[number(2)], number(0), number(1), number(3), values, nil})
 		}
 	}
 }
 
 func movesCells(p janus.Property) bool {
 	return p.Key.SortWidth > 0 || slices.ContainsFunc(p.Key.Indexes, func(ix *janus.Index) bool { return !ix.Mixed })
+}
+
+// readKeys undoes encoder.appendKeys.
+func (f *forecast) readKeys(data []byte) (keys []*janus.RelationType, rest []byte) {
+	rest = data[4:]
+	for range binary.BigEndian.Uint32(data) {
+		keys = append(keys, f.types[binary.BigEndian.Uint64(rest)])
+		rest = rest[8:]
+	}
+	return keys, rest
 }
 
 // readValues undoes encoder.appendValues, less meta-properties and what the encoder does not cover.
@@ -117,7 +129,7 @@ func (f *forecast) flushVertices(ctx context.Context) error {
 		ids[i] = c.from
 	}
 	err := f.graph.EachValues(ctx, ids, func(i int, old stored.Values) error {
-		final, _ := rules.VertexValues(old.Properties, f.vertices[i].properties, nil)
+		final, _ := rules.VertexValues(old.Properties, f.vertices[i].properties, f.vertices[i].lists, nil)
 		v := janus.Vertex{ID: ids[i], Label: f.catalog.VertexLabelByID(old.LabelID), Properties: old.Properties}
 		f.encoder.VertexEntries(change.UpdateVertex(v, final))
 		return nil

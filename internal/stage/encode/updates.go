@@ -36,8 +36,9 @@ type edgeUpdate struct {
 // updater makes the changes to stored elements, for one task.
 type updater struct {
 	*Plan
-	changes  *change.Encoder
-	expected *readback.Writer
+	changes   *change.Encoder
+	expected  *readback.Writer
+	arrayKeys []*janus.RelationType
 }
 
 func newUpdater(plan *Plan, out Output) *updater {
@@ -45,7 +46,8 @@ func newUpdater(plan *Plan, out Output) *updater {
 	remove := func(table janus.Table, key, column []byte) {
 		out.Delete(table, store.Deletion{Time: plan.Timestamp - 1, Key: key, First: column, Last: column})
 	}
-	return &updater{plan, change.NewEncoder(plan.Layout, change.Output{Write: out.Rows, Delete: remove}), out.Expected}
+	changes := change.NewEncoder(plan.Layout, change.Output{Write: out.Rows, Delete: remove})
+	return &updater{plan, changes, out.Expected, plan.Mapping.ArrayKeys()}
 }
 
 func (w *updater) updateVertices(ctx context.Context, updates []vertexUpdate) error {
@@ -62,16 +64,16 @@ func (w *updater) updateVertex(u vertexUpdate, old stored.Values) error {
 		w.expected.MarkUncertain()
 		return nil
 	}
-	_, wanted := rules.VertexValues(old.Properties, u.properties, nil)
+	_, wanted := rules.VertexValues(old.Properties, u.properties, w.arrayKeys, nil)
 	wantedKeys := janus.KeysOf(wanted)
 	for i, p := range old.Properties {
-		isReplaced := rules.IsSingle(p.Key) && slices.Contains(wantedKeys, p.Key)
+		isReplaced := (rules.IsSingle(p.Key) || slices.Contains(w.arrayKeys, p.Key)) && slices.Contains(wantedKeys, p.Key)
 		if isReplaced && old.Times[i] > w.Now() {
 			return fromTheFuture(fmt.Sprintf("the value of %q on the vertex %d", p.Key.Name, u.id))
 		}
 	}
 	isLater := func(i int) bool { return w.Timestamp != 0 && old.Times[i] > w.Timestamp }
-	final, added := rules.VertexValues(old.Properties, u.properties, isLater)
+	final, added := rules.VertexValues(old.Properties, u.properties, w.arrayKeys, isLater)
 	if len(added) == 0 {
 		return nil
 	}

@@ -76,8 +76,8 @@ func (s *settler) meantBefore(e *entry) *vertex {
 // compareValues judges the records that mean stored vertices by their values, wherever the outcome depends on those.
 func (s *settler) compareValues(ctx context.Context) error {
 	p := s.plan
-	hasArrays := slices.ContainsFunc(p.mapping.Slots, (*mapping.Slot).HoldsArrays)
-	if p.onExisting != rules.Check && len(p.earlier) == 0 && !(hasArrays && p.onExisting == rules.Update) {
+	replacesLists := p.onExisting == rules.Update && len(p.arrayKeys) > 0 // which it must spare if they are the same
+	if p.onExisting != rules.Check && len(p.earlier) == 0 && !replacesLists {
 		return nil
 	}
 	depends := func(v *vertex) bool {
@@ -105,25 +105,20 @@ func (s *settler) compare(_ *entry, v *vertex, found stored.Values) {
 	ours := p.isOurs(v)
 	var lacking []byte
 	edited := false
-	previous := -1 // slot
 	for packed := values; len(packed) > 0; {
 		slot, whole, rest := mapping.NextWithMeta(packed)
-		if !ours && slot != previous && p.mapping.Slots[slot].HoldsArrays() {
-			array, afterArray := mapping.NextArray(packed)
-			switch p.compareArray(array, found) {
-			case rules.Same:
-				packed = afterArray
-				continue
-			case rules.Different:
-				s.reject(record.position, rules.OtherArray(p.mapping.Slots[slot].Name))
-				s.totals.Counts.Existing--
-				return
-			}
+		isArray := p.mapping.Slots[slot].HoldsArrays()
+		if isArray {
+			whole, rest = mapping.NextArray(packed)
 		}
-		packed, previous = rest, slot
+		packed = rest
 		comparison := rules.Absent // if the graph lacks the key
 		var other *janus.Property
-		if unpacked := p.mapping.Unpack(nil, whole); len(unpacked) > 0 {
+		switch unpacked := p.mapping.Unpack(nil, whole); {
+		case len(unpacked) == 0:
+		case isArray:
+			comparison = p.compareArray(unpacked, found, v.updated)
+		default:
 			comparison, other = held.Take(unpacked[0])
 		}
 		switch rules.ExistingValue(comparison, v.updated, ours, p.onExisting.LetsEditsStand(p.editsStand)) {
@@ -132,7 +127,12 @@ func (s *settler) compare(_ *entry, v *vertex, found stored.Values) {
 		case rules.Edited:
 			edited = true
 		case rules.Contradicts:
-			s.reject(record.position, rules.OtherValue("vertex", comparison, p.mapping.Slots[slot].Name, other))
+			name := p.mapping.Slots[slot].Name
+			if isArray && comparison == rules.Different {
+				s.reject(record.position, rules.OtherArray(name))
+			} else {
+				s.reject(record.position, rules.OtherValue("vertex", comparison, name, other))
+			}
 			s.totals.Counts.Existing--
 			return
 		}
@@ -144,22 +144,24 @@ func (s *settler) compare(_ *entry, v *vertex, found stored.Values) {
 	v.updated = true
 }
 
-// compareArray compares an array of the input with what others than the job's earlier runs have put in a vertex's list.
-func (p *Plan) compareArray(packed []byte, found stored.Values) rules.Comparison {
-	array := p.mapping.Unpack(nil, packed)
-	var list []janus.Property
-	for _, property := range found.Properties {
-		if len(array) > 0 && property.Key == array[0].Key && !p.earlier.HasRelation(property.Relation) {
-			list = append(list, property)
-		}
-	}
+// compareArray compares an array with a vertex's list, as one value. What is left of an earlier job's array counts as
+// Absent, so that it is written again whole and in order.
+func (p *Plan) compareArray(array []janus.Property, found stored.Values, updates bool) rules.Comparison {
+	hasOtherKey := func(stored janus.Property) bool { return stored.Key != array[0].Key }
+	isForeign := func(stored janus.Property) bool { return !p.earlier.HasRelation(stored.Relation) }
+	list := slices.DeleteFunc(slices.Clone(found.Properties), hasOtherKey)
+	unread := slices.DeleteFunc(slices.Clone(found.Unread), hasOtherKey)
 	switch {
-	case len(list) == 0:
-		return rules.Absent
+	case updates && slices.ContainsFunc(unread, isForeign):
+		return rules.Different
+	case len(unread) > 0:
+		return rules.Unread
 	case slices.EqualFunc(list, array, rules.SameValue):
 		return rules.Same
+	case slices.ContainsFunc(list, isForeign):
+		return rules.Different
 	}
-	return rules.Different
+	return rules.Absent
 }
 
 // readValues reads the chosen stored vertices of a table, and shows each with its values.

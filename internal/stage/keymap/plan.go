@@ -33,6 +33,7 @@ type Plan struct {
 	labelsByID                  map[uint64]uint32
 	keyIndexes                  [][]*janus.Index // by slot
 	uniqueIndexes               []*janus.Index   // that the input could break
+	arrayKeys                   []*janus.RelationType
 }
 
 // NewPlan returns the plan for joining a spool. It keeps none of the spool's blocks.
@@ -43,6 +44,7 @@ func NewPlan(m *mapping.Mapping, spool *scan.Spool, opt Options) *Plan {
 		bins: spool.Vertices.Len(), mayCreate: spool.MayCreate, hasStored: opt.Stored != nil,
 		vertexLabels: spool.VertexLabels, mentionLabels: spool.MentionLabels,
 		labelsByID: map[uint64]uint32{}, keyIndexes: make([][]*janus.Index, len(m.Slots)), uniqueIndexes: m.BreakableIndexes(),
+		arrayKeys: m.ArrayKeys(),
 	}
 	for number, label := range m.VertexLabels.List {
 		if label.Vertex != nil {

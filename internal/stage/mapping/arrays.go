@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"jgload/internal/format"
+	"jgload/internal/janus"
 	"jgload/schema"
 )
 
@@ -12,6 +13,16 @@ import (
 // record then belong together, as those of a vector do. All input must have been read.
 func (s *Slot) HoldsArrays() bool {
 	return s.has(hasArray) && (s.Cardinality == schema.List || s.lists && s.Cardinality == schema.Single)
+}
+
+// ArrayKeys returns the graph's keys for the slots that hold arrays.
+func (m *Mapping) ArrayKeys() (keys []*janus.RelationType) {
+	for _, slot := range m.Slots {
+		if slot.Key != nil && slot.HoldsArrays() {
+			keys = append(keys, slot.Key)
+		}
+	}
+	return keys
 }
 
 // NextArray splits off the packed properties that have the slot of the first.
