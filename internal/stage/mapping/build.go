@@ -22,6 +22,9 @@ type builder struct {
 	numbers map[string]int // of the slots, by name
 	clues   map[*Slot]*typeClues
 	said    []string // the notices about keys
+
+	hasVertices bool // some file has vertex records
+	endsCreate  bool // the job has plain tables of edges alone
 }
 
 // New maps files to a graph, and sets the types that they are to be parsed as.
@@ -29,6 +32,7 @@ func New(files []*file.File, catalog *janus.Catalog, opt Options) (*Mapping, err
 	b := &builder{
 		Mapping: &Mapping{catalog: catalog}, opt: opt, names: namer{renames: opt.Renames, notice: opt.Notice},
 		numbers: map[string]int{opt.Key: KeySlot}, clues: map[*Slot]*typeClues{},
+		hasVertices: slices.ContainsFunc(files, func(f *file.File) bool { return f.Vertices }), endsCreate: file.AreEdgeTablesAlone(files),
 	}
 	b.Slots = []*Slot{b.newSlot(opt.Key), {Type: schema.String}}
 	b.useTransientKeys(files)
@@ -60,9 +64,11 @@ func (b *builder) addFile(file *file.File) error {
 	mapped := &File{File: file}
 	if file.UsesKey() && (file.Vertices || file.Edges) {
 		b.useAsKey(KeySlot, file, format.KeyUse{Records: file.Vertices})
-		if file.Vertices {
-			clues := b.cluesOf(b.Slots[KeySlot])
+		switch clues := b.cluesOf(b.Slots[KeySlot]); {
+		case file.Vertices:
 			clues.text = cmp.Or(clues.text, file.Path)
+		case b.endsCreate: // they may be any text, though another table has numbers
+			clues.weak = schema.String
 		}
 	}
 	type use struct {

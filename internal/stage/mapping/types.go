@@ -47,6 +47,8 @@ func (b *builder) declare(slot *Slot, file *file.File, column *format.Column) er
 	wider, _ := format.Wider(slot.Type, column.Type)
 	isArrayOnEdge := slot.OnEdges && max(slot.Cardinality, column.Cardinality) == schema.List && min(slot.Type, column.Type) == schema.String
 	switch {
+	case column.Weak && b.hasVertices && file.Format == parsers.Table && column.Key != nil && !column.Key.Records:
+		// The ends of edges take the type of the ids that they refer to.
 	case column.Weak:
 		clues.suggest(slot.Name, file, column)
 	case column.Type == schema.Untyped || column.Type == slot.Type || column.Implicit && slot.Key != nil:
