@@ -23,17 +23,28 @@ func Recognise(h *format.Head) bool {
 	if !h.StartsWith(`{`, `[`) {
 		return false
 	}
-	text := h.Text[max(bytes.Index(h.Text, h.Lines[0].Text), 0):]
-	s := &sniffer{decoder: decoder{in: jsontext.NewDecoder(bytes.NewReader(text))}, labels: map[string]bool{}}
-	var err error
-	for err == nil {
-		err = s.eachObject(s.look)
-	}
+	s, err := sniff(h)
 	if err == errGraphSON || err == errOtherJSON {
 		return err == errGraphSON
 	}
 	captions := len(s.labels) > 2 && 2*len(s.labels) > s.ids
 	return (s.ids > 0 || s.wrapped) && !captions
+}
+
+// IsCertain reports whether a head that Recognise takes has more than ids and labels, which a plain table may have too.
+func IsCertain(h *format.Head) bool {
+	_, err := sniff(h)
+	return err == errGraphSON
+}
+
+// sniff reads objects until one gives a verdict, or the head ends.
+func sniff(h *format.Head) (s *sniffer, err error) {
+	text := h.Text[max(bytes.Index(h.Text, h.Lines[0].Text), 0):]
+	s = &sniffer{decoder: decoder{in: jsontext.NewDecoder(bytes.NewReader(text))}, labels: map[string]bool{}}
+	for err == nil {
+		err = s.eachObject(s.look)
+	}
+	return s, err
 }
 
 // sniffer reads the objects of a head, which may end anywhere.

@@ -35,13 +35,15 @@ type File struct {
 	Mapping         string             // where a file's columns have no header, one line that says which is which property
 	Notices         []string           // what the user should know about how the file is read; each names the file
 
-	object       location.Object
-	input        parsers.Input
-	options      parsers.Options
-	notation     value.Notation
-	layout       format.Layout
-	shape        *plain.Shape // of a plain table, if the Inspector has SetAside
-	needsLineEnd bool         // after its last line, as it may have been cut off
+	object   location.Object
+	input    parsers.Input
+	options  parsers.Options
+	notation value.Notation
+	layout   format.Layout
+	shape    *plain.Shape // of a plain table, if the Inspector has SetAside
+	// mayBeTable marks what passed for GraphSON in a job that has plain tables.
+	mayBeTable   bool
+	needsLineEnd bool // after its last line, as it may have been cut off
 }
 
 // Meaning is a text that differs if the same content would give other records, the names of its columns apart.

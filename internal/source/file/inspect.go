@@ -44,6 +44,9 @@ func (n Inspector) Inspect(ctx context.Context, inputs []parsers.Input, opt pars
 		}
 		files = append(files, found...)
 	}
+	if err := n.reconsiderGraphSON(ctx, files, tables); err != nil {
+		return nil, err
+	}
 	if err := n.settleTables(ctx, files, tables, opt); err != nil {
 		return nil, err
 	}
@@ -113,7 +116,11 @@ func (f *File) inspect(ctx context.Context, ordinal int, previous format.Grammar
 		return err
 	}
 	notes := &format.Notes{Path: f.Path}
-	f.layout, err = findLayout(ctx, &format.Source{
+	find := findLayout
+	if f.mayBeTable {
+		find = findTableOrGraphSON
+	}
+	f.layout, err = find(ctx, &format.Source{
 		Content: &content{object: f.object, empty: format.Head{Body: format.Body{Encoding: enc}, Marks: marks, Notes: notes}},
 		Notes:   notes, Size: f.object.Size, Input: f.input, Options: f.options, Encoding: enc, Ordinal: ordinal, Previous: previous,
 		Tables:    tables,
