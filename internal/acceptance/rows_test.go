@@ -27,13 +27,14 @@ func TestTablesOfJSONAndParquet(t *testing.T) {
 			Target string   `parquet:"target"`
 			Km     int32    `parquet:"km"`
 			Via    []string `parquet:"via,list"`
+			Toll   int64    `parquet:"toll,decimal(2:9)"`
 		}
 		nodes := g.file("nodes.jsonl", `{"id":"a","label":"Town","size":9,"zip":"31","old":true}`,
 			`{"id":"b","label":"Town","size":31,"mayor":{"age":50.5}}`)
 		more := g.file("more.json", "[", ` {"id": "c", "label": "Town", "size": NaN}`, "]")
-		g.load(0, nodes, more, writeParquet(g, "edges.parquet", road{"a", "b", 7, []string{"x", "x"}}))
-		gained("Town:a old=true size=9.0 zip=31", "Town:b mayor.age=50.5 size=31.0", "Town:c size=NaN", `Town:a -link-> Town:b km=7 via=["x","x"]`)
-		for key, want := range map[string]string{"size": "Double", "zip": "String", "old": "Boolean", "km": "Integer", "via": "String"} {
+		g.load(0, nodes, more, writeParquet(g, "edges.parquet", road{"a", "b", 7, []string{"x", "x"}, 950}))
+		gained("Town:a old=true size=9.0 zip=31", "Town:b mayor.age=50.5 size=31.0", "Town:c size=NaN", `Town:a -link-> Town:b km=7 toll=9.5 via=["x","x"]`)
+		for key, want := range map[string]string{"size": "Double", "zip": "String", "old": "Boolean", "km": "Integer", "toll": "Double", "via": "String"} {
 			g.declares(key, want+" SINGLE")
 		}
 	})
@@ -58,7 +59,23 @@ func TestTablesOfJSONAndParquet(t *testing.T) {
 		g.answers("g.V().has('buoy', 'e').values('vec')", "2 1")
 		third := g.jobFile(job, g.file("3.jsonl", `{"buoy":"e","vec":[1,2]}`, `{"buoy":"w","vec":[1]}`, `{"buoy":"w","vec":[2]}`, `{"buoy":"s","vec":[1,null]}`))
 		g.load(3, with(third, "--on-existing-vertex", "update", "--max-errors", "3")...)
-		g.rejected("3.jsonl:1", "3.jsonl:3", "3.jsonl:4")
+		g.rejected("3.jsonl:3", "3.jsonl:4")
+		g.answers("g.V().has('buoy', 'e').values('vec')", "1 2")
+	})
+
+	g.subtest("an update replaces a list and its index entries", func(g *graph) {
+		schema := g.file("marks.yaml", "propertyKeys: {marks: {type: String, cardinality: LIST}}", "indexes: {byMarks: {keys: [marks]}}")
+		g.load(0, g.file("marks.jsonl", `{"id":"m","marks":["old","both"]}`), "--schema", schema)
+		previous := "old"
+		for _, engine := range []string{"gremlin", "cql", "sstable"} {
+			row := g.file(engine+".jsonl", `{"id":"m","marks":["both","`+engine+`","both"]}`)
+			g.load(4, row).says(`another list for "marks"`)
+			g.load(0, row, "--on-existing-vertex", "update", "--engine", engine)
+			g.answers("g.V().has('marks', '"+engine+"').values('marks')", "both "+engine+" both")
+			g.answers("g.V().has('marks', 'both').dedup().count()", "1")
+			g.answers("g.V().has('marks', '"+previous+"').count()", "0")
+			previous = engine
+		}
 	})
 
 	g.subtest("the folders of Hive are columns", func(g *graph) {

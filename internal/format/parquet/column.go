@@ -27,6 +27,8 @@ type leafColumn struct {
 	repeated bool
 	long     bool // its physical values are bytes, not up to 64 bits
 	typ      schema.Type
+	// isDecimal says that its values are the text of numbers. The graph has no such type, so they show which one holds them.
+	isDecimal bool
 	// read sets a value from its physical form. It returns false for text that is not UTF-8.
 	read func(p *format.Parser, v *janus.Value, bits uint64, long []byte) bool
 }
@@ -85,7 +87,8 @@ func newLeafColumn(leaf *parquet.Column, logical meta.LogicalTypeValue) (leafCol
 		if t.Scale < 0 || t.Scale > maxDecimalScale {
 			return c, fmt.Errorf("found %v, expected a scale from 0 to %d", t, maxDecimalScale)
 		}
-		as(schema.String, func(_ *format.Parser, v *janus.Value, bits uint64, long []byte) {
+		c.isDecimal = true
+		as(schema.Untyped, func(_ *format.Parser, v *janus.Value, bits uint64, long []byte) {
 			v.Bytes = decimalText(signed(bits), long, c.long, int(t.Scale))
 		})
 	case *meta.DateType:

@@ -163,10 +163,14 @@ func appendSimple(item []byte, f *field, c *cursor, room *room) ([]byte, error) 
 func appendNull(item []byte, f *field, definitionLevel int) []byte {
 	switch list := f.list(); {
 	case list == nil:
-	case definitionLevel < list.present && f.marksNull:
-		return append(item, markNullList)
+	case definitionLevel < list.present:
+		if f.marksNull {
+			return append(item, markNullList)
+		}
 	case f.node.kind == listNode && definitionLevel >= f.node.filled:
 		return append(item, markNullElement)
+	default:
+		f.hasEmptyList.Store(true)
 	}
 	return item
 }

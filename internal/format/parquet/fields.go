@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"slices"
+	"sync/atomic"
 
 	"github.com/parquet-go/parquet-go"
 	meta "github.com/parquet-go/parquet-go/format"
@@ -24,6 +25,8 @@ type field struct {
 	// marksNull has items tell a null from an empty list. Where a mapping gives the list to vertices, the two mean the
 	// same, and the digest has no place for the difference.
 	marksNull bool
+	// hasEmptyList is set by the decoder before it emits one. Until then, an item with no elements can only be a null.
+	hasEmptyList *atomic.Bool
 }
 
 // list returns the list whose elements the field gives, or nil if it has one value.
@@ -88,7 +91,7 @@ func (c *catalog) field(i int) (field, error) {
 	if i == len(c.paths) {
 		return field{index: c.index, values: indexColumn}, nil
 	}
-	f := field{path: c.paths[i], values: jsonColumn}
+	f := field{path: c.paths[i], values: jsonColumn, hasEmptyList: new(atomic.Bool)}
 	for _, leaf := range f.node.leaves {
 		column, err := newLeafColumn(leaf, c.elements[leaf.Index()].LogicalType.Value)
 		if err != nil {

@@ -82,7 +82,8 @@ func Inspect(ctx context.Context, src *format.Source) (format.Layout, error) {
 		g.fields[i].marksNull = i >= g.mapper.Named || g.mapper.IsOnEdges(i)
 	}
 	layout := g.mapper.Layout(g, body, func(i int) mapper.FieldType {
-		return mapper.FieldType{Type: g.fields[i].values.typ, Typed: true, Lists: g.fields[i].list() != nil}
+		f := &g.fields[i]
+		return mapper.FieldType{Type: f.values.typ, Typed: !f.values.isDecimal, Lists: f.list() != nil}
 	})
 	layout.OwnNumbers = true
 	return layout, nil

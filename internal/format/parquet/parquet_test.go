@@ -83,7 +83,7 @@ func TestParquet(t *testing.T) {
 	})
 	formattest.RunCases(t, parsers.SelfDescribing, []formattest.Case{{Name: "in an archive, with no mapping", Input: formattest.Gzipped(content), Err: "1: found Parquet…"}})
 	formattest.Expect(t, "columns", formattest.ColumnsOf(t, parsers.Input{Path: formattest.WriteFile(t, content), Format: parsers.Mapped, Mapping: formattest.ColumnsMapping(parquetColumns...)}), []string{
-		"k Long", "small Byte", "big Long", "text String", "real Float", "yes Boolean", "day Date", "at Instant", "money String", "id UUID", "tags String", "inner.N Integer"})
+		"k Long", "small Byte", "big Long", "text String", "real Float", "yes Boolean", "day Date", "at Instant", "money untyped", "id UUID", "tags String", "inner.N Integer"})
 }
 
 func TestParquetListsAcrossPages(t *testing.T) {

@@ -37,11 +37,12 @@ func (g *grammar) readRow(p *format.Parser, in *format.Items, row *mapper.Row) (
 	row.Reset()
 	for i := range g.fields {
 		f := &g.fields[i]
-		isArray := f.list() != nil
+		isList := f.list() != nil
+		isArray := isList && (!f.node.isSimple() || f.hasEmptyList.Load()) // if it has no mark
 		for mark := takeMark(in); mark != markEnd; mark = takeMark(in) {
+			isArray = isList && mark != markNullList
 			switch mark {
 			case markNullList:
-				isArray = false
 			case markNullElement:
 				row.AddNull()
 			default:

@@ -10,7 +10,9 @@ import (
 	"github.com/parquet-go/parquet-go/encoding/thrift"
 	meta "github.com/parquet-go/parquet-go/format"
 
+	"jgload/internal/format"
 	"jgload/internal/format/formattest"
+	"jgload/internal/source/file"
 	"jgload/parsers"
 )
 
@@ -73,6 +75,33 @@ func TestNestedValuesUnderAMapping(t *testing.T) {
 			`1 bad vertex <{"k":"1","vec":["0.5",null,"0.5"]}> column "vec": found null as element 2…`}},
 		{Name: "with --lossy", Mapping: formattest.ColumnsMapping("vec"), Opt: parsers.Options{Lossy: true}, Input: gaps, Want: []string{"1 k:1/ vec=0.5 vec=0.5"}},
 	})
+}
+
+func TestANullListIsNoEmptyArray(t *testing.T) {
+	type row struct {
+		K   int64   `parquet:"k"`
+		Vec []int64 `parquet:"vec,optional,list"`
+	}
+	for want, second := range map[int][]int64{1: nil, 2: {}} {
+		path := formattest.WriteFile(t, written(t, []row{{1, []int64{7}}, {2, second}}))
+		in := parsers.Input{Path: path, Format: parsers.Mapped, Mapping: formattest.ColumnsMapping("vec")}
+		files, err := file.Inspect(t.Context(), []parsers.Input{in}, parsers.Options{})
+		if err != nil {
+			t.Fatal(err)
+		}
+		r, err := files[0].Open(t.Context())
+		if err != nil {
+			t.Fatal(err)
+		}
+		defer r.Close()
+		arrays := 0
+		for c := new(format.Chunk); r.Next(c) == nil; {
+			c.Parse(func(r *format.Record) { arrays += len(r.Listed) })
+		}
+		if arrays != want {
+			t.Errorf("with %#v, %d rows have an array, want %d", second, arrays, want)
+		}
+	}
 }
 
 // Spark writes such a page. Here a file without compression claims a codec, which its only page then has no need of.
