@@ -79,10 +79,14 @@ func (p *Parser) ConvertColumn(v *janus.Value, column int) error {
 	return err
 }
 
-// detect takes the error with which the value was parsed.
+// detect takes the error with which the value was parsed. That never makes a bad record, which would depend on the guess.
 func (p *Parser) detect(v *janus.Value, column int, kind value.Kinds, text []byte, err error) error {
-	if kind&^p.readings[column].Known == 0 {
-		return err
+	isKnown := kind&^p.readings[column].Known == 0
+	if isKnown && err == nil {
+		return nil
+	}
+	if isKnown { // the type was chosen with such values in mind, and still does not hold this one
+		kind = value.Text
 	}
 	return p.tell(v, News{Column: column, Kind: kind, Text: text, Misfit: err != nil})
 }

@@ -72,13 +72,10 @@ func (m *Mapper) mapProperties(p *format.Parser, row *Row, bindings []binding) (
 
 // addScalar takes an empty text for no value, unless the column holds text.
 func (b *binding) addScalar(p *format.Parser, row *Row, v *janus.Value) error {
-	before := len(row.properties)
-	err := b.addParts(p, row, v)
-	if err != nil && isEmpty(v) {
-		row.properties = row.properties[:before]
+	if isEmpty(v) && p.ColumnTypes[b.column] != schema.String {
 		return nil
 	}
-	return err
+	return b.addParts(p, row, v)
 }
 
 // addArray gives a vertex each element. An edge has one value for a property, so it gets the array's JSON.
