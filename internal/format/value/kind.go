@@ -13,16 +13,17 @@ type Kinds uint16
 
 // The kinds of value.
 const (
-	Truth       Kinds = 1 << iota // true or false
-	Whole                         // a Long that a Double holds too
-	BigWhole                      // a Long that a Double would round
-	Fraction                      // a Double
-	Doubtful                      // a Double if it stands among numbers, and else a word or a code: NaN, inf or 12E3
-	Time                          // a Date
-	FineTime                      // an Instant
-	NullWord                      // text, unless --null names it
-	CommaNumber                   // text, unless --decimal-comma is set
-	OtherDate                     // text, unless --date-format has its form
+	Truth        Kinds = 1 << iota // true or false
+	Whole                          // a Long that a Double holds too
+	BigWhole                       // a Long that a Double would round
+	Fraction                       // a Double
+	NumberOrWord                   // a Double if it stands among numbers, and else a word or a code: NaN, inf or 12E3
+	WholeOrTime                    // a Date if no other number stands beside it: 20240131, with the pattern yyyyMMdd
+	Time                           // a Date
+	FineTime                       // an Instant
+	NullWord                       // text, unless --null names it
+	CommaNumber                    // text, unless --decimal-comma is set
+	OtherDate                      // text, unless --date-format has its form
 	Text
 
 	// TooWide is a value that only the Widest type of its declared one holds.
@@ -31,9 +32,9 @@ const (
 
 // Sets of kinds.
 const (
-	Numbers = Whole | BigWhole | Fraction
-	Times   = Time | FineTime
-	Texts   = Text | NullWord | CommaNumber | OtherDate
+	wholes = Whole | WholeOrTime
+	dates  = Time | WholeOrTime
+	Texts  = Text | NullWord | CommaNumber | OtherDate
 )
 
 // Within reports whether there is some kind, and none beyond the given ones.
@@ -46,14 +47,14 @@ func (k Kinds) Type() schema.Type {
 		return schema.Untyped
 	case k == Truth:
 		return schema.Boolean
-	case k.Within(Whole | BigWhole):
-		return schema.Long
-	case k.Within(Whole|Fraction|Doubtful) && k != Doubtful:
-		return schema.Double
-	case k == Time:
+	case k.Within(dates):
 		return schema.Date
-	case k.Within(Times):
+	case k.Within(dates | FineTime):
 		return schema.Instant
+	case k.Within(wholes | BigWhole):
+		return schema.Long
+	case k.Within(wholes|Fraction|NumberOrWord) && k != NumberOrWord:
+		return schema.Double
 	}
 	return schema.String
 }
@@ -78,13 +79,15 @@ func (p *Parser) KindOf(text []byte) Kinds {
 	switch {
 	case len(text) == 0 || p.IsNull(text):
 		return 0
+	case isNumber && p.dates.layout != "":
+		return p.kindOfNumberOrTime(&n, text)
 	case isNumber:
 		return p.kindOfNumber(&n, text)
 	case IsAnyOf(text, "true", "false"):
 		return Truth
 	}
 	if _, ok := parseNonFinite(text); ok {
-		return Doubtful
+		return NumberOrWord
 	}
 	if kind := p.kindOfTime(text); kind != 0 {
 		return kind
@@ -107,9 +110,21 @@ func (p *Parser) kindOfNumber(n *numeral, text []byte) Kinds {
 	case err != nil || !n.isKeptByDouble(x):
 		return Text
 	case !n.hasMark && IsDigit(n.exponent[0]) && !p.OwnNumbers:
-		return Doubtful
+		return NumberOrWord
 	}
 	return Fraction
+}
+
+// kindOfNumberOrTime is for a job whose --date-format may be a pattern of digits alone.
+func (p *Parser) kindOfNumberOrTime(n *numeral, text []byte) Kinds {
+	kind := p.kindOfNumber(n, text)
+	switch {
+	case !n.isWhole() || n.size() != len(p.dates.layout) || p.kindOfTime(text) == 0:
+		return kind
+	case kind == Whole:
+		return WholeOrTime
+	}
+	return Time
 }
 
 func kindOfWhole(n *numeral, text []byte) Kinds {

@@ -59,6 +59,10 @@ func TestOptionsBearOnTypes(t *testing.T) {
 		{parsers.Options{DecimalComma: true}, "1.5", schema.String},
 		{parsers.Options{DateFormat: "dd/MM/yyyy"}, "31/01/2024|2024-02-01", schema.Date},
 		{parsers.Options{DateFormat: "epoch-seconds"}, "31", schema.Long},
+		{parsers.Options{DateFormat: "yyyyMMdd"}, "20240131|2024-02-01", schema.Date},
+		{parsers.Options{DateFormat: "yyyyMMdd"}, "20240131|20240132", schema.Long},
+		{parsers.Options{DateFormat: "yyyyMMdd"}, "20240131|0.5", schema.Double},
+		{parsers.Options{DateFormat: "ddMMyyyy"}, "01022024|31012024", schema.Date},
 	} {
 		if got := typeOf(t, c.opt, strings.Split(c.column, "|")...); got != c.want {
 			t.Errorf("%s with %+v: got %s, want %s", c.column, c.opt, got, c.want)

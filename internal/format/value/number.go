@@ -149,7 +149,7 @@ func losesDigits(n *numeral, text []byte, x float64, t schema.Type) bool {
 
 func lossError(t schema.Type) error {
 	return fmt.Errorf("expected no more digits than a %s keeps, as that is the property's type; "+
-		"give it a wider one, store the column as a new property with --rename OLD=NEW, or round with --lossy", t)
+		"choose another, with --rename OLD=NEW if the graph has the property, or round with --lossy", t)
 }
 
 func parseNonFinite(text []byte) (float64, bool) {
