@@ -54,6 +54,14 @@ func TestTypesFromValues(t *testing.T) {
 		gained("vertex:11", "vertex:12", "vertex:11 -link-> vertex:12",
 			"vertex:13", "vertex:14", "vertex:13 -link-> vertex:14", "vertex:14 -link-> vertex:13")
 	})
+	g.subtest("a job that began with the keys as written is finished with them", func(g *graph) {
+		before := g.snapshot()
+		args := with(byCQL, "--edge-list", g.file("e.txt", "31 32.0", "32 31"))
+		g.halfWrite(with(args, "--types", "text")...)
+		g.load(2, args...).says("other options")
+		g.load(0, with(args, "--types", "text")...)
+		g.gained(before, "vertex:31", "vertex:32", "vertex:32.0", "vertex:31 -link-> vertex:32.0", "vertex:32 -link-> vertex:31")
+	})
 	g.rule("unless the keys are versions", func(g *graph, gained func(...string)) {
 		g.load(0, g.file("v.csv", "id", "21", "21.0"), g.file("e.csv", "source,target", "21,21.0"))
 		g.load(0, "--edge-list", g.file("e.txt", "22 22.0", "22.0 22.1"))

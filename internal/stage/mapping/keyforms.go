@@ -37,6 +37,9 @@ func (m *Mapping) NoteKey(slot int, key *janus.Value, isEnd bool) {
 	s.found.Keys |= form
 }
 
+// areAllDecimal reports whether there are keys, and each is like 1.0.
+func (f KeyForms) areAllDecimal() bool { return f != 0 && f&^(decimalKey|decimalKey<<endShift) == 0 }
+
 // areOneSpelling reports whether both 1 and 1.0 occur, and nothing suggests that they differ, as versions would.
 func (f KeyForms) areOneSpelling() bool {
 	vertices, ends := f&(1<<endShift-1), f>>endShift

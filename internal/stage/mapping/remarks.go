@@ -36,7 +36,11 @@ func (m *Mapping) TellFindings(notice func(string)) {
 func (s *Slot) remark() string {
 	switch found := s.found.Kinds.Type(); {
 	case s.wholeKeys:
-		return fmt.Sprintf("the keys in %q are written both like 1 and like 1.0, which are taken for the same", s.Name)
+		return fmt.Sprintf("the keys in %q are written both like 1 and like 1.0, which are taken for the same; "+
+			"--types text keeps them apart", s.Name)
+	case s.found.Keys.areAllDecimal():
+		return fmt.Sprintf("the keys in %q are all written like 1.0, and stay so; if another file has 1 for the same vertex, "+
+			"load both in one job", s.Name)
 	case s.typing == widened && s.Type != s.given:
 		return fmt.Sprintf("%q is widened from %s to %s, so that its values keep all their digits", s.Name, s.given, s.Type)
 	case s.typing == watched && found > schema.String:

@@ -44,6 +44,9 @@ func (r *Records) fingerprintWith(onExistingVertex rules.Policy) string {
 		for _, slot := range file.Slots {
 			parts = append(parts, r.Mapping.Slots[slot].Name)
 		}
+		if len(file.WholeKeys) > 0 { // its records name other vertices than with the keys as they are written
+			parts = append(parts, file.WholeKeys)
+		}
 	}
 	for _, t := range r.tables {
 		parts = append(parts, t.start)

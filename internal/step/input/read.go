@@ -43,7 +43,8 @@ func (in *Input) Read(ctx context.Context, run *job.Run, how Reading) (*Records,
 		opt.Notice = func(string) {}
 	}
 	opt.Findings = mapping.Findings{}
-	opt.KeepsKeys = len(in.tables) > 0 || in.Options.Snapshot != "" // other jobs bring the table's later rows
+	hasLaterRows := len(in.tables) > 0 || in.Options.Snapshot != "" // which other jobs bring, and must spell alike
+	opt.KeepsKeys = hasLaterRows || in.Options.Parse.TextTypes
 	mapped, err := mapping.New(in.Files, how.Catalog, opt)
 	if err != nil {
 		return nil, err
