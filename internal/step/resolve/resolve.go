@@ -39,6 +39,12 @@ func Run(ctx context.Context, t step.Target, records *input.Records, id identify
 	if err != nil && !clashes {
 		return nil, "", err
 	}
+	if !clashes {
+		if err := plan.refuseRenumbered(ctx, t, id); err != nil {
+			plan.Discard()
+			return nil, "", err
+		}
+	}
 	switch {
 	case id.IsResumed() && (clashes || plan.Digest(t) != id.Entry.Plan):
 		plan.Discard()
