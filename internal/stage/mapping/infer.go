@@ -16,7 +16,7 @@ import (
 func (m *Mapping) Inferred() (*schema.Schema, error) {
 	var s schema.Schema
 	for _, slot := range m.Slots {
-		if slot.Key != nil || slot.unknown != nil || !slot.wanted && !slot.Used() {
+		if slot.Key != nil || slot.unknown != nil || !slot.isWanted() && !slot.Used() {
 			continue
 		}
 		switch {
@@ -55,10 +55,13 @@ func (m *Mapping) Inferred() (*schema.Schema, error) {
 	return &s, nil
 }
 
+// isWanted reports whether the key is inferred even with no value. An empty column is left for a later job to type.
+func (s *Slot) isWanted() bool { return s.wanted && !s.LacksValues() }
+
 // Untyped returns the inferred keys that are Strings only because nothing gives them a type.
 func (m *Mapping) Untyped() (names []string) {
 	for _, slot := range m.Slots {
-		if slot.untyped && slot.wanted {
+		if slot.untyped && slot.isWanted() {
 			names = append(names, slot.Name)
 		}
 	}
