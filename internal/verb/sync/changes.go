@@ -56,13 +56,11 @@ func (w changeWriter) write(ctx context.Context, s stretch) error {
 	if cut > 0 {
 		return w.writeInTwo(ctx, s, cut)
 	}
-	if err := w.out.commit(ctx, p, s.end); err != nil {
-		return err
-	}
-	if !s.Snapshot {
+	isStored, err := w.out.commit(ctx, p, s.end)
+	if isStored && !s.Snapshot {
 		w.count(s.changes)
 	}
-	return nil
+	return err
 }
 
 func (w changeWriter) writeInTwo(ctx context.Context, s stretch, cut int) error {

@@ -36,14 +36,15 @@ func (c *committer) knowledge() mirror.Knowledge {
 }
 
 // commit stores each part of a plan, the last with the progress that it makes, and applies it. The next save records that.
-func (c *committer) commit(ctx context.Context, p *plan.Plan, next position.Progress) error {
+// If all parts are stored, the next session finishes the plan after an error, and does not read its changes again.
+func (c *committer) commit(ctx context.Context, p *plan.Plan, next position.Progress) (isStored bool, _ error) {
 	if err := c.rejects.add(p.Rejects...); err != nil {
-		return err
+		return false, err
 	}
 	if !c.own.DryRun {
 		c.noteGaps(p)
 		if err := c.partners.SendNotes(ctx, p.Notes); err != nil {
-			return err
+			return false, err
 		}
 	}
 	c.status.update(func(s *Status) {
@@ -55,24 +56,26 @@ func (c *committer) commit(ctx context.Context, p *plan.Plan, next position.Prog
 	for i, part := range p.Parts {
 		progress := c.own.Progress
 		var vertices int64
-		if i == len(p.Parts)-1 {
+		isLast := i == len(p.Parts)-1
+		if isLast {
 			progress = next
 			vertices = p.Effect.Vertices.Created - p.Effect.Vertices.Deleted - p.Effect.Kept
 		}
 		if err := c.own.SavePlan(ctx, part, progress, vertices); err != nil {
-			return err
+			return false, err
 		}
 		if err := c.applyOwn(ctx, false); err != nil {
-			return err
+			return isLast, err
 		}
 	}
 	c.own.Reached(next)
-	return nil
+	return true, nil
 }
 
 // commitInPlace is for a plan that brings the sync no further in the binlog.
 func (c *committer) commitInPlace(ctx context.Context, p *plan.Plan) error {
-	return c.commit(ctx, p, c.own.Progress)
+	_, err := c.commit(ctx, p, c.own.Progress)
+	return err
 }
 
 // passTo is for progress that needs no plan.

@@ -58,3 +58,20 @@ func TestACrashDoesNotMoveTheLatestStart(t *testing.T) {
 		r.wantALoad()
 	})
 }
+
+func TestChangesAreCountedThoughTheirWriteFailsOnce(t *testing.T) {
+	withShop(t, func(r *rig) {
+		r.run("users 9 zed z@x")
+		r.graph.BeforeChange(func(c memory.Change) error {
+			if c.Table != "edgestore" {
+				return nil
+			}
+			r.graph.BeforeChange(nil)
+			return memory.ErrInterrupted
+		})
+		if result := r.sync(); result.Inserts != 1 || result.Reconnects != 1 {
+			r.t.Errorf("want one insert and one reconnection: %+v", result)
+		}
+		r.wantALoad()
+	})
+}
