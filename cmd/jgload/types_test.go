@@ -36,7 +36,7 @@ func TestTypesAndTheirNotices(t *testing.T) {
 		"joined": "x,id\n1,a\nx,id\n2,b\n", "shifted": "id,x\n1,9\n2,Smith, Ann\n",
 		"float": "id,x:Float\n1,0.1\n", "wide": "id,x:Float\n2,1234567.89\n", "int": "id,x:Int\n4,3000000000\n", "fine": "id,x:Date\n1,2024-01-31 08:30:15.0001\n",
 		"empty": "id,x,y\n1,,a\n", "neptune": "~id,x\n5,7\n", "gaps": "source,target\n1.0,2.0\n",
-		"array": `{"id":1,"x":[1,""]}`, "empty": `{"id":1,"x":""}` + "\n" + `{"id":2,"x":3}`,
+		"array": `{"id":1,"x":[1,""]}`, "hollow": `{"id":1,"x":""}` + "\n" + `{"id":2,"x":3}`,
 	}
 	for args, wants := range map[string][]string{
 		"whole":                          {"x: {type: Long}", "bulkLoader.vertex.id: {type: String}", "types found from the values: x Long"},
@@ -58,7 +58,7 @@ func TestTypesAndTheirNotices(t *testing.T) {
 		"int whole":                      {"x: {type: Long}", "widened from Integer to Long"},
 		"fine":                           {"x: {type: Instant}"},
 		"array":                          {"x: {type: String, cardinality: LIST}"},
-		"empty":                          {"x: {type: Long}"},
+		"hollow":                         {"x: {type: Long}"},
 		"gaps":                           {"all written like 1.0"},
 		"gaps whole":                     {"taken for the same"},
 		"neptune":                        {"x: {type: String}"},
