@@ -7,6 +7,8 @@ import (
 	"flag"
 	"fmt"
 	"math/rand/v2"
+	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"sync"
@@ -249,6 +251,17 @@ func (h *syncHistory) equalsFreshLoad() {
 		writes = append(writes, write[:])
 	}
 	h.fresh.Query(h.t, secondWriter, map[string]any{"writes": writes, "create": true})
-	h.fresh.load(0, "--mysql", h.DSN, "--job", "all.yaml", "--on-missing-vertex", "skip", "--on-existing-vertex", "update", "--on-existing-edge", "add")
+	p := h.fresh.start(loadCommand([]string{"--mysql", h.DSN, "--job", "all.yaml", "--max-errors", "-1",
+		"--on-missing-vertex", "skip", "--on-existing-vertex", "update", "--on-existing-edge", "add"})...)
+	<-p.done
+	if p.cmd.ProcessState.ExitCode() != 0 {
+		// A row whose keys are NULL is bad in a load, and may yet change in a sync. No other row may be bad.
+		r := p.exits(3).report()
+		rejects, err := os.ReadFile(filepath.Join(h.fresh.dir, "rejects.jsonl"))
+		must(h.t, err)
+		if empty := strings.Count(string(rejects), "the row gives no vertex and no edge"); empty != r.Vertices.Rejected+r.Edges.Rejected {
+			h.t.Errorf("rows are bad for another reason:\n%s", rejects)
+		}
+	}
 	h.holds(h.fresh.snapshot().Elements...)
 }
