@@ -120,4 +120,12 @@ func (p *Parser) readCoordinates(g *geoJSON, kind Kind) (Shape, error) {
 }
 
 // hasRings looks ahead in a copy of the scanner.
-func hasRings(s scanner) bool { return s.take('[') && s.take('[') && s.peek() == '[' }
+func hasRings(s scanner) bool {
+	const depth = 3 // of the rings, of one ring and of one place
+	for range depth {
+		if !s.take('[') {
+			return false
+		}
+	}
+	return true
+}

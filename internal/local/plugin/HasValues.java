@@ -61,6 +61,7 @@ final class HasValues {
         return arguments;
     }
 
+    @SuppressWarnings("unchecked") // a predicate of any type takes an Object
     private Object convertValue(PropertyKey key, Object value) {
         if (value == null || value instanceof Bytecode) {
             return value;
