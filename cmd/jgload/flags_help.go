@@ -17,6 +17,8 @@ const mainFlags, otherFlags = "Main flags", "Other flags"
 // flagGroups is the order of every long help, after the verb's main flags. A flag goes in the first group that names it.
 var flagGroups = []struct{ title, flags string }{
 	{"Input", "points adjacency edge-list vertex-list nodes relationships mysql"},
+	{"The credit model", "vertices edges degrees keys shape"},
+	{"The rmat model", "scale edge-factor weights simple"},
 	{"Position and snapshots", "start resnapshot replaces name"},
 	{"Labels and properties", "schema no-infer key label-column columns edge-columns vertex-label edge-label undirected rename"},
 	{"Reading values", "types lossy delimiter quote backslash-escapes encoding null decimal-comma date-format time-zone trust-pipes"},

@@ -78,14 +78,3 @@ func TestInitOverwritesOnlyIfAsked(t *testing.T) {
 		}
 	}
 }
-
-func TestLoadTakesAFolderOfGenerate(t *testing.T) {
-	dir := t.TempDir()
-	var out strings.Builder
-	if code := run(t.Context(), []string{"generate", "--vertices", "10", "--edges", "20", "--compress", "--out", dir}, &out, &out); code != 0 {
-		t.Fatal(out.String())
-	}
-	if code, stdout, stderr := offline(t, nil, "load", "--dry-run", dir); code != 0 || !strings.Contains(stdout, "20 read, 20 created") {
-		t.Errorf("exit %d: %s%s", code, stdout, stderr)
-	}
-}

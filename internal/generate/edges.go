@@ -1,8 +1,9 @@
 package generate
 
 import (
+	"iter"
 	"math"
-	"math/bits"
+	"strconv"
 )
 
 var edgeLabels = [...]string{"terminal", "bankcard", "recommend"}
@@ -25,21 +26,17 @@ func (g *Graph) OutDegree(i int64) int64 {
 	if first+1 == g.opt.Vertices {
 		return g.opt.Edges - g.evenTotal(first)
 	}
-	share := g.evenTotal(first+2) - g.evenTotal(first)
+	both := g.evenTotal(first+2) - g.evenTotal(first)
 	r := g.random(degreeStream, first)
-	cut := int64(r.below(uint64(share) + 1))
+	cut := int64(r.below(uint64(both) + 1))
 	if i == first {
 		return cut
 	}
-	return share - cut
+	return both - cut
 }
 
 // evenTotal is the number of edges that n vertices hold if all have the mean degree.
-func (g *Graph) evenTotal(n int64) int64 {
-	high, low := bits.Mul64(uint64(g.opt.Edges), uint64(n))
-	total, _ := bits.Div64(high, low, uint64(g.opt.Vertices))
-	return int64(total)
-}
+func (g *Graph) evenTotal(n int64) int64 { return share(g.opt.Edges, n, g.opt.Vertices) }
 
 // skewedTotal is the number of edges that the n largest vertices hold: the fourth root of their share of the
 // vertices. Square roots are correctly rounded, so it never decreases and is the same on every platform.
@@ -77,6 +74,68 @@ func (g *Graph) appendAdjacency(b []byte, i, from, to int64) []byte {
 		b = g.appendKey(append(b, separator), e.Target)
 		b = append(append(b, ':'), e.Label...)
 		separator = ','
+	}
+	return b
+}
+
+// position is a place in an adjacency list: before the given edge of a vertex, or before its line if that is 0.
+type position struct{ vertex, edge int64 }
+
+// edgePieces cuts inside lines too, so that a vertex with millions of edges needs no more memory than any other.
+func (g *Graph) edgePieces(from, to int64, format Format) iter.Seq[piece] {
+	return func(yield func(piece) bool) {
+		for start := (position{vertex: from}); start.vertex < to; {
+			end := start
+			for room := int64(itemsPerPiece); room > 0 && end.vertex < to; {
+				left := g.OutDegree(end.vertex) - end.edge
+				if left > room {
+					end.edge += room
+					break
+				}
+				room -= left + 1
+				end = position{vertex: end.vertex + 1}
+			}
+			if !yield(g.edgePiece(start, end, format)) {
+				return
+			}
+			start = end
+		}
+	}
+}
+
+func (g *Graph) edgePiece(start, end position, format Format) piece {
+	return func(b []byte) []byte {
+		for at := start; at != end; {
+			next, last := position{vertex: at.vertex + 1}, g.OutDegree(at.vertex)
+			if at.vertex == end.vertex {
+				next, last = end, end.edge
+			}
+			if format == Lists {
+				b = g.appendAdjacency(b, at.vertex, at.edge, last)
+			} else {
+				b = g.appendEdgeRows(b, at.vertex, at.edge, last, format)
+			}
+			if format == Lists && next.edge == 0 {
+				b = append(b, '\n')
+			}
+			at = next
+		}
+		return b
+	}
+}
+
+// appendEdgeRows appends a row for each of the edges from up to to of vertex i.
+func (g *Graph) appendEdgeRows(b []byte, i, from, to int64, format Format) []byte {
+	for k := from; k < to; k++ {
+		if format == Neptune {
+			b = strconv.AppendInt(append(b, 'e'), i+1, 10)
+			b = strconv.AppendInt(append(b, '-'), k, 10)
+			b = append(b, ',')
+		}
+		e := g.Edge(i, k)
+		b = append(g.appendKey(b, i), ',')
+		b = append(g.appendKey(b, e.Target), ',')
+		b = append(append(b, e.Label...), '\n')
 	}
 	return b
 }

@@ -1,18 +1,21 @@
 // Package generate makes synthetic graphs for demos, tests and benchmarks.
 //
-// A Graph stores nothing: every vertex and edge is a pure function of the seed and its position. So any part can
-// be written by any worker, and a checker can ask what a vertex should hold without reading a file. A Graph is
-// safe for concurrent use.
+// There are two models: Graph has the shapes of the credit example, and RMAT is Graph500's graph. Neither stores
+// anything: every vertex and edge is a pure function of the seed and its position. So any part can be written by any
+// worker, and a checker can ask what the graph should hold without reading a file. Both are safe for concurrent use.
 //
-// The credit shape is written as a point file and an adjacency list:
+// By default, the credit shape is written as a point file and an adjacency list:
 //
 //	1,Mobile,<orderNo>,<status>,<appTime>,<status2>,8,712,<Identification>,1,13000007919,385970256
 //	1,Mobile 35:recommend,7:terminal
 package generate
 
 import (
+	"cmp"
+	"context"
 	"errors"
 	"fmt"
+	"iter"
 	"math"
 	"slices"
 	"strings"
@@ -62,7 +65,7 @@ type Options struct {
 	Shape           Shape
 }
 
-// Graph is a synthetic graph. Its vertices are addressed from 0.
+// Graph is a graph of the credit model. Its vertices are addressed from 0.
 type Graph struct {
 	opt             Options
 	salts           [streamCount]uint64
@@ -131,4 +134,24 @@ func (g *Graph) Vertex(i int64) Vertex {
 		v.Properties[column.name] = fields[2+c]
 	}
 	return v
+}
+
+// Write stores the graph in dir, replacing a generated one.
+func (g *Graph) Write(ctx context.Context, dir string, layout Layout) (Files, error) {
+	format := cmp.Or(layout.Format, Lists)
+	key := g.keyType()
+	return store(ctx, dir, layout, contents{
+		lists:  creditNames,
+		schema: g.schemaFile(),
+		vertices: table{
+			columns: append([]column{{"id", key}, labelColumn}, g.columns()...),
+			size:    g.opt.Vertices,
+			pieces:  func(from, to int64) iter.Seq[piece] { return linePieces(from, to, g.appendPoint) },
+		},
+		edges: table{
+			columns: []column{{"source", key}, {"target", key}, labelColumn},
+			size:    g.opt.Vertices,
+			pieces:  func(from, to int64) iter.Seq[piece] { return g.edgePieces(from, to, format) },
+		},
+	})
 }

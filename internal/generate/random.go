@@ -58,3 +58,29 @@ func newPermutation(n uint64, r *random) permutation {
 }
 
 func (p permutation) at(i uint64) uint64 { return (i*p.step + p.shift) % p.n }
+
+// scrambler shuffles the numbers of so many bits without a table. Unlike a permutation, it leaves no pattern in their bits.
+type scrambler struct {
+	bits   int
+	rounds [3]struct{ add, factor uint64 }
+}
+
+func newScrambler(bits int, r *random) scrambler {
+	s := scrambler{bits: bits}
+	for i := range s.rounds {
+		s.rounds[i].add = r.next()
+		s.rounds[i].factor = r.next() | 1
+	}
+	return s
+}
+
+// at is a bijection, as each of its steps is one.
+func (s *scrambler) at(x uint64) uint64 {
+	mask := uint64(1)<<s.bits - 1
+	half := (s.bits + 1) / 2
+	for _, round := range &s.rounds {
+		x = (x + round.add) * round.factor & mask
+		x ^= x >> half
+	}
+	return x
+}

@@ -11,7 +11,11 @@ const KeyProperty = "bulkLoader.vertex.id"
 // Index is a composite index on one property key.
 type Index struct{ Name, Key string }
 
+var byKey = Index{"byBulkLoaderVertexId", KeyProperty}
+
 type column struct{ name, javaType string }
+
+var labelColumn = column{"label", "String"}
 
 // columns lists the point file's value columns.
 func (g *Graph) columns() []column {
@@ -30,7 +34,6 @@ func (g *Graph) columns() []column {
 
 // Indexes lists the schema's indexes.
 func (g *Graph) Indexes() []Index {
-	byKey := Index{"byBulkLoaderVertexId", KeyProperty}
 	switch g.opt.Shape {
 	case Narrow:
 		return []Index{byKey}
@@ -40,23 +43,31 @@ func (g *Graph) Indexes() []Index {
 	return []Index{{"byPhoneComposite", "phoneNum"}, {"byOrderComposite", "orderNo"}, byKey}
 }
 
-// schemaFile returns the text of schema.yaml. Its property keys are in the order of the columns, which is how a
-// load names the columns of a point file that has no header.
+func (g *Graph) keyType() string {
+	if g.opt.Keys == StringKeys {
+		return "String"
+	}
+	return "Integer"
+}
+
+// schemaFile lists the property keys in the order of the columns, which is how a load names the columns of a point
+// file that has no header.
 func (g *Graph) schemaFile() []byte {
-	b := fmt.Appendf(nil, "vertexLabels: [%s]\n\nedgeLabels:\n", strings.Join(vertexLabels[:], ", "))
+	keys := append(g.columns(), column{KeyProperty, g.keyType()})
+	return schemaText(vertexLabels[:], edgeLabels[:], keys, g.Indexes())
+}
+
+func schemaText(vertexLabels, edgeLabels []string, keys []column, indexes []Index) []byte {
+	b := fmt.Appendf(nil, "vertexLabels: [%s]\n\nedgeLabels:\n", strings.Join(vertexLabels, ", "))
 	for _, label := range edgeLabels {
 		b = fmt.Appendf(b, "  %s: {multiplicity: MULTI}\n", label)
 	}
-	key := column{KeyProperty, "Integer"}
-	if g.opt.Keys == StringKeys {
-		key.javaType = "String"
-	}
 	b = append(b, "\npropertyKeys:\n"...)
-	for _, c := range append(g.columns(), key) {
-		b = fmt.Appendf(b, "  %s: {type: %s}\n", c.name, c.javaType)
+	for _, key := range keys {
+		b = fmt.Appendf(b, "  %s: {type: %s}\n", key.name, key.javaType)
 	}
 	b = append(b, "\nindexes:\n"...)
-	for _, index := range g.Indexes() {
+	for _, index := range indexes {
 		b = fmt.Appendf(b, "  %s: {keys: [%s]}\n", index.Name, index.Key)
 	}
 	return b

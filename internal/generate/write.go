@@ -1,21 +1,19 @@
 package generate
 
 import (
-	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
-	"io/fs"
 	"iter"
+	"math/bits"
 	"os"
 	"path/filepath"
-	"regexp"
 	"runtime"
-	"slices"
-	"strings"
 	"sync"
 
 	"github.com/klauspost/compress/gzip"
+	"github.com/parquet-go/parquet-go"
 	"golang.org/x/sync/errgroup"
 )
 
@@ -25,67 +23,91 @@ const MaxParts = 100_000
 // Work is cut into pieces of about a megabyte. The cuts depend on the graph alone, so the bytes do too.
 const (
 	pointsPerPiece = 4096
-	itemsPerPiece  = 32768 // lines and edges of an adjacency list
+	itemsPerPiece  = 32768 // edges, and the lines of an adjacency list
 )
 
-// Layout is how a graph is stored. The zero value is two plain files, written by all cores.
+// Layout is how a graph is stored. The zero value is two plain lists, written by all cores.
 type Layout struct {
-	Parts    int  // above 1, point.v and edge.e are folders of this many files
+	Format   Format
+	Parts    int  // above 1, the vertices and the edges are each a folder of this many files
 	Compress bool // gzip; the names of files end in .gz
 	Workers  int
 }
 
-// Files holds the paths that a load takes as --schema, --points and --adjacency.
-type Files struct{ Schema, Points, Edges string }
-
-// Find returns the files of a folder that holds what Write stores, and nothing else.
-func Find(dir string) (files Files, found bool) {
-	entries, _ := os.ReadDir(dir) // a path that cannot be read is reported by whoever loads it
-	var names []string
-	for _, entry := range entries {
-		if !strings.HasPrefix(entry.Name(), ".") {
-			names = append(names, entry.Name())
-		}
+// Check fills in the defaults, or says which choice is wrong.
+func (l *Layout) Check() error {
+	if l.Workers < 1 {
+		l.Workers = runtime.GOMAXPROCS(0)
 	}
-	for _, suffix := range []string{"", ".gz"} {
-		if slices.Equal(names, []string{"edge.e" + suffix, "point.v" + suffix, "schema.yaml"}) {
-			return Files{filepath.Join(dir, names[2]), filepath.Join(dir, names[1]), filepath.Join(dir, names[0])}, true
-		}
+	if l.Format == Parquet && l.Compress {
+		return errors.New("--compress is for text, and --format parquet is compressed already")
 	}
-	return Files{}, false
+	return choose("--format", &l.Format, Lists, CSV, Parquet, Neo4j, Neptune)
 }
 
-// A piece appends its share of a file to a buffer.
+// contents is what a model gives to be stored.
+type contents struct {
+	lists           Files // the names in the format Lists
+	schema          []byte
+	vertices, edges table
+}
+
+// A table is the vertices or the edges. Its parts are ranges of the numbers up to size, and are asked for in order.
+type table struct {
+	columns []column
+	size    int64
+	pieces  func(from, to int64) iter.Seq[piece]
+	err     func() error // if set, it tells whether the pieces so far were right
+}
+
+// A piece appends its share of a file's text to a buffer.
 type piece func([]byte) []byte
 
-// Write stores the graph in dir, replacing one of the same names.
-func (g *Graph) Write(ctx context.Context, dir string, layout Layout) (Files, error) {
-	files := Files{filepath.Join(dir, "schema.yaml"), filepath.Join(dir, "point.v"), filepath.Join(dir, "edge.e")}
+// store writes the schema last, so that a folder with one is whole.
+func store(ctx context.Context, dir string, layout Layout, graph contents) (Files, error) {
+	if err := layout.Check(); err != nil {
+		return Files{}, err
+	}
+	names := csvNames
+	switch layout.Format {
+	case Lists:
+		names = graph.lists
+	case Parquet:
+		names = parquetNames
+	}
+	if names != creditNames {
+		graph.schema = append([]byte(mark), graph.schema...)
+	}
+	files := names.in(dir, "")
 	if layout.Compress && layout.Parts <= 1 {
-		files.Points += ".gz"
-		files.Edges += ".gz"
+		files = names.in(dir, ".gz")
 	}
-	if layout.Workers < 1 {
-		layout.Workers = runtime.GOMAXPROCS(0)
-	}
-	if err := os.MkdirAll(dir, 0o777); err != nil {
+	if err := makeRoom(dir, files); err != nil {
 		return Files{}, err
 	}
-	if err := g.writeParts(ctx, files.Points, layout, g.pointPieces); err != nil {
+	if err := writeParts(ctx, files.Points, layout, graph.vertices); err != nil {
 		return Files{}, err
 	}
-	if err := g.writeParts(ctx, files.Edges, layout, g.edgePieces); err != nil {
+	if err := writeParts(ctx, files.Edges, layout, graph.edges); err != nil {
 		return Files{}, err
 	}
-	return files, os.WriteFile(files.Schema, g.schemaFile(), 0o666)
+	return files, os.WriteFile(files.Schema, graph.schema, 0o666)
 }
 
-func (g *Graph) writeParts(ctx context.Context, path string, layout Layout, pieces func(from, to int64) iter.Seq[piece]) error {
-	if err := removeEarlier(path); err != nil {
-		return fmt.Errorf("%w; move it, or choose another --out", err)
+// makeRoom makes the folder, and removes from it a generated graph of any format, and whatever has the names of the files.
+func makeRoom(dir string, files Files) error {
+	if err := os.MkdirAll(dir, 0o777); err != nil {
+		return err
 	}
+	if earlier, found := Find(dir); found {
+		return earlier.remove()
+	}
+	return files.remove()
+}
+
+func writeParts(ctx context.Context, path string, layout Layout, t table) error {
 	if layout.Parts <= 1 {
-		return writeFile(ctx, path, layout, pieces(0, g.opt.Vertices))
+		return writeFile(ctx, path, layout, t, 0, t.size)
 	}
 	if err := os.Mkdir(path, 0o777); err != nil {
 		return err
@@ -96,33 +118,27 @@ func (g *Graph) writeParts(ctx context.Context, path string, layout Layout, piec
 		if layout.Compress {
 			name += ".gz"
 		}
-		if err := writeFile(ctx, name, layout, pieces(g.opt.Vertices*p/parts, g.opt.Vertices*(p+1)/parts)); err != nil {
+		if err := writeFile(ctx, name, layout, t, share(t.size, p, parts), share(t.size, p+1, parts)); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-var partName = regexp.MustCompile(`^part-\d{5}(\.gz)?$`)
-
-// removeEarlier clears path, since a part left from a larger run would be loaded with the new ones. It refuses a
-// folder that holds anything but parts.
-func removeEarlier(path string) error {
-	entries, _ := os.ReadDir(path) // a file or a missing path has none
-	for _, entry := range entries {
-		if entry.IsDir() || !partName.MatchString(entry.Name()) {
-			return &fs.PathError{Op: "replace", Path: path, Err: fmt.Errorf("%q is not a generated part", entry.Name())}
-		}
-	}
-	return os.RemoveAll(path)
+// share is total * n / of, without overflow.
+func share(total, n, of int64) int64 {
+	high, low := bits.Mul64(uint64(total), uint64(n))
+	quotient, _ := bits.Div64(high, low, uint64(of))
+	return int64(quotient)
 }
 
-func (g *Graph) pointPieces(from, to int64) iter.Seq[piece] {
+// linePieces gives a line to each vertex of a range.
+func linePieces(from, to int64, appendLine func(b []byte, i int64) []byte) iter.Seq[piece] {
 	return func(yield func(piece) bool) {
 		for first := from; first < to; first += pointsPerPiece {
 			lines := func(b []byte) []byte {
 				for i := first; i < min(first+pointsPerPiece, to); i++ {
-					b = append(g.appendPoint(b, i), '\n')
+					b = append(appendLine(b, i), '\n')
 				}
 				return b
 			}
@@ -133,52 +149,39 @@ func (g *Graph) pointPieces(from, to int64) iter.Seq[piece] {
 	}
 }
 
-// position is a place in an adjacency list: before the given edge of a vertex, or before its line if that is 0.
-type position struct{ vertex, edge int64 }
-
-// edgePieces cuts inside lines too, so that a vertex with millions of edges needs no more memory than any other.
-func (g *Graph) edgePieces(from, to int64) iter.Seq[piece] {
-	return func(yield func(piece) bool) {
-		for start := (position{vertex: from}); start.vertex < to; {
-			end := start
-			for room := int64(itemsPerPiece); room > 0 && end.vertex < to; {
-				left := g.OutDegree(end.vertex) - end.edge
-				if left > room {
-					end.edge += room
-					break
-				}
-				room -= left + 1
-				end = position{vertex: end.vertex + 1}
-			}
-			if !yield(g.edgePiece(start, end)) {
-				return
-			}
-			start = end
-		}
-	}
-}
-
-func (g *Graph) edgePiece(start, end position) piece {
-	return func(b []byte) []byte {
-		at := start
-		for ; at.vertex < end.vertex; at = (position{vertex: at.vertex + 1}) {
-			b = append(g.appendAdjacency(b, at.vertex, at.edge, g.OutDegree(at.vertex)), '\n')
-		}
-		if at.edge < end.edge {
-			b = g.appendAdjacency(b, at.vertex, at.edge, end.edge)
-		}
-		return b
-	}
-}
-
-// writeFile renders pieces in parallel. Each waits for the one before it to be written, then writes itself.
-func writeFile(ctx context.Context, path string, layout Layout, pieces iter.Seq[piece]) error {
+func writeFile(ctx context.Context, path string, layout Layout, t table, from, to int64) error {
 	file, err := os.Create(path)
 	if err != nil {
 		return err
 	}
+	e, err := newEncoder(file, layout, t.columns)
+	if err == nil {
+		err = encode(ctx, e, layout.Workers, t.pieces(from, to))
+	}
+	if err == nil && t.err != nil {
+		err = t.err()
+	}
+	err = errors.Join(err, file.Close())
+	if err != nil {
+		os.Remove(path) // half a file would load as a smaller graph
+	}
+	return err
+}
+
+// buffer holds one piece, as text and in the form that its encoder gives it.
+type buffer struct {
+	text    []byte
+	gzip    *gzip.Writer
+	packed  []byte
+	columns [][]parquet.Value
+}
+
+var buffers = sync.Pool{New: func() any { return new(buffer) }}
+
+// encode prepares pieces in parallel. Each waits for the one before it to be written, then writes itself.
+func encode(ctx context.Context, e encoder, workers int, pieces iter.Seq[piece]) error {
 	group, groupCtx := errgroup.WithContext(ctx)
-	group.SetLimit(layout.Workers + 1) // one is usually writing
+	group.SetLimit(workers + 1) // one is usually writing
 	previous := make(chan struct{})
 	close(previous)
 	for render := range pieces {
@@ -188,10 +191,10 @@ func writeFile(ctx context.Context, path string, layout Layout, pieces iter.Seq[
 		turn, written := previous, make(chan struct{})
 		previous = written
 		group.Go(func() error {
-			r := renderers.Get().(*renderer)
-			defer renderers.Put(r)
-			data, err := r.render(render, layout.Compress)
-			if err != nil {
+			b := buffers.Get().(*buffer)
+			defer buffers.Put(b)
+			b.text = render(b.text[:0])
+			if err := e.prepare(b); err != nil {
 				return err
 			}
 			select {
@@ -199,45 +202,15 @@ func writeFile(ctx context.Context, path string, layout Layout, pieces iter.Seq[
 			case <-groupCtx.Done():
 				return groupCtx.Err()
 			}
-			if _, err := file.Write(data); err != nil {
+			if err := e.write(b); err != nil {
 				return err
 			}
 			close(written)
 			return nil
 		})
 	}
-	err = group.Wait()
-	if err == nil {
-		err = ctx.Err()
+	if err := cmp.Or(group.Wait(), ctx.Err()); err != nil {
+		return err
 	}
-	err = errors.Join(err, file.Close())
-	if err != nil {
-		os.Remove(path) // half a file would load as a smaller graph
-	}
-	return err
-}
-
-// renderer holds the buffers for one piece.
-type renderer struct {
-	text   []byte
-	packed bytes.Buffer
-	gzip   *gzip.Writer
-}
-
-var renderers = sync.Pool{New: func() any {
-	w, _ := gzip.NewWriterLevel(nil, gzip.BestSpeed) // fails only for a bad level
-	return &renderer{gzip: w}
-}}
-
-// render returns a piece's bytes. Compressed, each is a gzip member, and readers join them.
-func (r *renderer) render(p piece, compress bool) ([]byte, error) {
-	r.text = p(r.text[:0])
-	if !compress {
-		return r.text, nil
-	}
-	r.packed.Reset()
-	r.gzip.Reset(&r.packed)
-	_, err := r.gzip.Write(r.text)
-	err = errors.Join(err, r.gzip.Close())
-	return r.packed.Bytes(), err
+	return e.finish()
 }
