@@ -42,7 +42,7 @@ func addPolicyFlags(flags *pflag.FlagSet, o *loader.Options) {
 
 func addEngineFlags(flags *pflag.FlagSet, o *loader.Options) {
 	flags.StringVar((*string)(&o.Engine), "engine", "auto",
-		"`ENGINE`: auto, sstable (fastest; needs Java), cql, or gremlin (any backend and schema)")
+		"`ENGINE`: auto, sstable (fastest), cql, or gremlin (any backend and schema)")
 	settings.MarkChoices(flags, "engine", "auto", "sstable", "cql", "gremlin")
 	flags.BoolVar(&o.Reindex, "reindex", false, "under a mixed index, write directly and then have the server fill the index")
 	flags.StringVar((*string)(&o.Deliver), "deliver", "auto",
@@ -51,7 +51,7 @@ func addEngineFlags(flags *pflag.FlagSet, o *loader.Options) {
 	flags.StringVar(&o.SSTableDir, "sstable-dir", "",
 		"`DIR` for SSTables; import is quickest on the file system of Cassandra's data (default: --temp-dir)")
 	flags.StringVar(&o.CassandraHome, "cassandra-home", "",
-		"Cassandra distribution `DIR` whose tools to run (default: jars fetched into JGLOAD_HOME)")
+		"Cassandra distribution `DIR` whose nodetool or sstableloader delivers SSTables")
 	settings.MarkPaths(flags, "sstable-dir", "cassandra-home")
 	flags.StringVar(&o.JMX, "jmx", "", "`HOST:PORT` of the node's JMX, for import (default 127.0.0.1:7199)")
 	flags.StringVar(&o.ImportGroup, "import-group", "", "`GROUP` that gets the SSTables, if Cassandra runs as another user")

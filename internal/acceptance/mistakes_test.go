@@ -93,7 +93,7 @@ func TestEachLikelyMistakeGetsOneMessageWithTheNextStep(t *testing.T) {
 		}
 		g.startBare(bare, binary, up...).advises(1, advice...)
 		g.startWith(bare, "console").advises(1, advice...)
-		g.startWith(bare, slices.Concat([]string{"load"}, g.writeChain(0, 3, 1), byStream)...).advises(1, advice...)
+		g.startWith(bare, slices.Concat([]string{"load"}, g.writeChain(0, 3, 1), byImport, []string{"--jmx", "127.0.0.1:7199"})...).advises(1, advice...)
 	})
 	g.subtest("misspelt label", func(g *graph) {
 		points := g.file("a.v", "id,label,name", "1,item,a", "2,itme,b")

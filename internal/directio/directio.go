@@ -12,3 +12,8 @@ func Buffer(capacity int) []byte {
 	b := make([]byte, capacity+Alignment)
 	return b[-uintptr(unsafe.Pointer(&b[0]))%Alignment:][:0]
 }
+
+// Suits reports whether a buffer that is not empty can be moved directly, at an offset in its file.
+func Suits(b []byte, offset int64) bool {
+	return (uintptr(unsafe.Pointer(&b[0]))|uintptr(len(b))|uintptr(offset))%Alignment == 0
+}

@@ -38,6 +38,8 @@ type Options struct {
 	ExpectedPartitions int
 	// WriteBehind is how many writes of a component may be under way, by default one. Each holds about 1 MiB.
 	WriteBehind int
+	// NoSync spares a set that need not outlast a power cut the wait for the disk.
+	NoSync bool
 }
 
 // Info describes a finished file set.
@@ -67,6 +69,7 @@ func Create(dir string, generation int, opt Options) (*Writer, error) {
 		return nil, fmt.Errorf("sstable: negative generation %d", generation)
 	}
 	w := newWriter(opt.Timestamp, filterWords(opt.ExpectedPartitions))
+	w.noSync = opt.NoSync
 	w.base = filepath.Join(dir, fmt.Sprintf("nb-%d-big", generation))
 	for i, name := range componentNames {
 		file, err := os.OpenFile(w.base+"-"+name, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600)
@@ -87,6 +90,9 @@ func (w *Writer) Close() (Info, error) {
 	if err != nil || info.Partitions == 0 {
 		return Info{}, err
 	}
+	if w.noSync {
+		return info, w.closeUnsynced()
+	}
 	dir, err := os.Open(filepath.Dir(w.base))
 	if err != nil {
 		return Info{}, err
@@ -101,6 +107,16 @@ func (w *Writer) Close() (Info, error) {
 	}
 	w.outputs = [componentCount]output{}
 	return info, nil
+}
+
+func (w *Writer) closeUnsynced() error {
+	for _, out := range w.outputs {
+		if err := out.file.Close(); err != nil {
+			return err
+		}
+	}
+	w.outputs = [componentCount]output{}
+	return nil
 }
 
 var errClosed = errors.New("sstable: the writer is closed")

@@ -46,6 +46,7 @@ type Writer struct {
 
 	err        error
 	base       string
+	noSync     bool
 	firstKey   []byte
 	outputs    [componentCount]output
 	filter     filter

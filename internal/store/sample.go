@@ -29,16 +29,18 @@ type Picker struct {
 	key        []byte
 	depth      int // rows of the open partition that may still become its sample
 	picked     bool
+	pickNext   bool
 }
 
-// Restart counts from the first partition again, so that the next file is sampled too.
-func (p *Picker) Restart() { p.partitions = 0 }
+// PickNext has the next partition sampled too, as the first of a file must be.
+func (p *Picker) PickNext() { p.pickNext = true }
 
 // StartPartition notes the start of a partition.
 func (p *Picker) StartPartition(key []byte) {
 	p.partitions++
 	p.depth = 0
-	if p.partitions&(p.partitions-1) == 0 {
+	if p.pickNext || p.partitions&(p.partitions-1) == 0 {
+		p.pickNext = false
 		p.key = slices.Clone(key)
 		p.depth = 1 + (len(p.Samples)*7)%maxSampleDepth
 		p.picked = false

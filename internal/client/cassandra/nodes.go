@@ -27,24 +27,29 @@ func (s *Session) RollCall(ctx context.Context) []Presence {
 	calls.SetLimit(concurrentCalls)
 	for i, node := range s.Ring.Nodes {
 		calls.Go(func() error {
-			l := s.lines[node.ID]
-			err := l.use(ctx, s.Config, func(session *gocql.Session) error {
-				var start int64
-				err := session.Query(`SELECT gossip_generation FROM system.local`).WithContext(ctx).Scan(&start)
-				if err == nil {
-					l.start.Store(start)
-				}
-				return err
-			})
-			roll[i] = Presence{node, err == nil, l.start.Load()}
-			if err != nil && ctx.Err() == nil {
-				l.missed.Do(func() { s.noticeAbsence(node, err) })
-			}
+			roll[i] = s.Call(ctx, node)
 			return nil
 		})
 	}
 	calls.Wait()
 	return roll
+}
+
+// Call asks one node whether it is there.
+func (s *Session) Call(ctx context.Context, node Node) Presence {
+	l := s.lines[node.ID]
+	err := l.use(ctx, s.Config, func(session *gocql.Session) error {
+		var start int64
+		err := session.Query(`SELECT gossip_generation FROM system.local`).WithContext(ctx).Scan(&start)
+		if err == nil {
+			l.start.Store(start)
+		}
+		return err
+	})
+	if err != nil && ctx.Err() == nil {
+		l.missed.Do(func() { s.noticeAbsence(node, err) })
+	}
+	return Presence{node, err == nil, l.start.Load()}
 }
 
 func (s *Session) noticeAbsence(node Node, cause error) {

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"net"
 	"slices"
 	"strconv"
@@ -18,14 +19,14 @@ type Ring struct {
 	Release     string
 	DataCenter  string // that of the first host that answered
 	Nodes       []Node // with those that are down
-	// Cuts are the tokens after which the replicas may change, in order. There are none on a single node.
-	Cuts []int64
+	Placement
 	// Replicas is the keyspace's replication factor, and LocalReplicas the part of it that is in DataCenter.
 	Replicas, LocalReplicas int
 	// ByDataCenter says that the keyspace has NetworkTopologyStrategy.
 	ByDataCenter bool
 
-	contact string // the id of the node that told all this
+	replication map[string]string // the keyspace's settings
+	contact     string            // the id of the node that told all this
 }
 
 // Node is one member of the ring.
@@ -35,6 +36,9 @@ type Node struct {
 	Port           int
 	StorageAddress net.IP // with StoragePort, for streaming
 	StoragePort    int
+
+	DataCenter, Rack string
+	Tokens           []int64 // in order
 }
 
 // String returns the node's address for CQL.
@@ -51,44 +55,52 @@ var ErrOtherDialect = errors.New("the storage backend is not Cassandra 4.0 or la
 // readRing needs a session with one node, since each node lists only the others as peers.
 func readRing(ctx context.Context, session *gocql.Session, keyspace string) (ring Ring, err error) {
 	var node Node
-	var tokens, nodeTokens []string
-	local := session.Query(`SELECT partitioner, release_version, data_center, host_id, broadcast_address, broadcast_port, tokens
+	var tokens []string
+	local := session.Query(`SELECT partitioner, release_version, data_center, rack, host_id, broadcast_address, broadcast_port, tokens
 		FROM system.local`).WithContext(ctx).Iter()
-	local.Scan(&ring.Partitioner, &ring.Release, &ring.DataCenter, &node.ID, &node.StorageAddress, &node.StoragePort, &tokens)
+	local.Scan(&ring.Partitioner, &ring.Release, &node.DataCenter, &node.Rack, &node.ID, &node.StorageAddress, &node.StoragePort, &tokens)
 	if err := local.Close(); err != nil {
 		return ring, explainDialect(err)
 	}
 	node.Address, node.Port = local.Host().ConnectAddress(), local.Host().Port()
+	node.Tokens = parseTokens(tokens)
+	ring.DataCenter = node.DataCenter
 	ring.Nodes = []Node{node}
 	ring.contact = node.ID
 
 	var address string // a row may lack it
-	peers := session.Query(`SELECT host_id, native_address, native_port, peer, peer_port, tokens FROM system.peers_v2`).WithContext(ctx).Iter()
+	peers := session.Query(`SELECT host_id, native_address, native_port, peer, peer_port, data_center, rack, tokens
+		FROM system.peers_v2`).WithContext(ctx).Iter()
 	for {
 		var node Node
-		if !peers.Scan(&node.ID, &address, &node.Port, &node.StorageAddress, &node.StoragePort, &nodeTokens) {
+		if !peers.Scan(&node.ID, &address, &node.Port, &node.StorageAddress, &node.StoragePort, &node.DataCenter, &node.Rack, &tokens) {
 			break
 		}
 		node.Address = net.ParseIP(address)
 		if node.Address == nil {
 			node.Address = node.StorageAddress
 		}
-		if len(nodeTokens) > 0 { // a node that is joining has none yet
+		if len(tokens) > 0 { // a node that is joining has none yet
+			node.Tokens = parseTokens(tokens)
 			ring.Nodes = append(ring.Nodes, node)
-			tokens = append(tokens, nodeTokens...)
 		}
 	}
 	if err := peers.Close(); err != nil {
 		return ring, explainDialect(err)
 	}
 	slices.SortFunc(ring.Nodes, func(a, b Node) int { return strings.Compare(a.ID, b.ID) })
-	for _, text := range tokens {
-		if token, err := strconv.ParseInt(text, 10, 64); err == nil && len(ring.Nodes) > 1 {
-			ring.Cuts = append(ring.Cuts, token)
+	return ring, ring.readReplication(ctx, session, keyspace)
+}
+
+// parseTokens leaves out those of other partitioners than Murmur3.
+func parseTokens(texts []string) (tokens []int64) {
+	for _, text := range texts {
+		if token, err := strconv.ParseInt(text, 10, 64); err == nil {
+			tokens = append(tokens, token)
 		}
 	}
-	slices.Sort(ring.Cuts)
-	return ring, ring.readReplication(ctx, session, keyspace)
+	slices.Sort(tokens)
+	return tokens
 }
 
 // explainDialect recognises a query of a column or a table that the node does not have.
@@ -100,14 +112,13 @@ func explainDialect(err error) error {
 }
 
 func (r *Ring) readReplication(ctx context.Context, session *gocql.Session, keyspace string) error {
-	var replication map[string]string
 	err := session.Query(`SELECT replication FROM system_schema.keyspaces WHERE keyspace_name = ?`, keyspace).
-		WithContext(ctx).Scan(&replication)
+		WithContext(ctx).Scan(&r.replication)
 	if err != nil && !errors.Is(err, gocql.ErrNotFound) {
 		return err
 	}
-	r.ByDataCenter = strings.HasSuffix(replication["class"], "NetworkTopologyStrategy")
-	for place, text := range replication {
+	r.ByDataCenter = strings.HasSuffix(r.replication["class"], "NetworkTopologyStrategy")
+	for place, text := range r.replication {
 		factor, _ := strconv.Atoi(text) // the strategy's class counts as none
 		r.Replicas += factor
 		if place == r.DataCenter || place == "replication_factor" {
@@ -150,9 +161,8 @@ func (s *Session) CheckRing(ctx context.Context) (verdict error) {
 			return err
 		}
 		now, err := readRing(ctx, session, s.Config.Keyspace)
-		isSame := func(a, b Node) bool { return a.ID == b.ID }
-		if err == nil && (!slices.Equal(now.Cuts, s.Ring.Cuts) || !slices.EqualFunc(now.Nodes, s.Ring.Nodes, isSame)) {
-			verdict = fmt.Errorf("%w: its nodes or tokens are not as they were when this command began", ErrRingMoves)
+		if err == nil && !now.placesAs(s.Ring) {
+			verdict = fmt.Errorf("%w: its nodes, their tokens or the keyspace's replication are not as when this command began", ErrRingMoves)
 		}
 		return err
 	}
@@ -167,6 +177,14 @@ func (s *Session) CheckRing(ctx context.Context) (verdict error) {
 		return fmt.Errorf("reading Cassandra's ring: %w", err)
 	}
 	return verdict
+}
+
+// placesAs reports whether two rings agree in all that decides where a row goes.
+func (r Ring) placesAs(other Ring) bool {
+	return maps.Equal(r.replication, other.replication) && slices.EqualFunc(r.Nodes, other.Nodes, func(a, b Node) bool {
+		isSamePlace := a.DataCenter == b.DataCenter && a.Rack == b.Rack && a.StorageEndpoint() == b.StorageEndpoint()
+		return a.ID == b.ID && isSamePlace && slices.Equal(a.Tokens, b.Tokens)
+	})
 }
 
 func readGossip(ctx context.Context, session *gocql.Session) (verdict, err error) {

@@ -64,6 +64,7 @@ func Connect(ctx context.Context, config Config) (*Session, error) {
 		}
 		return nil, fmt.Errorf("reading Cassandra's ring: %w", err)
 	}
+	s.Ring.Placement = Place(s.Ring.Nodes, s.Ring.replication)
 	for _, node := range s.Ring.Nodes {
 		s.lines[node.ID] = &line{node: node}
 	}
@@ -180,6 +181,16 @@ func (s *Session) EachPage(ctx context.Context, statement string, values, column
 		}
 	}
 	return nil
+}
+
+// TableID returns the id of one of the keyspace's tables.
+func (s *Session) TableID(ctx context.Context, table string) (id gocql.UUID, found bool, _ error) {
+	const query = `SELECT id FROM system_schema.tables WHERE keyspace_name = ? AND table_name = ?`
+	err := s.Each(ctx, query, []any{s.Config.Keyspace, table}, []any{&id}, func() bool {
+		found = true
+		return false
+	})
+	return id, found, err
 }
 
 // StoredName reads a name as CQL does, which is how JanusGraph's driver takes it.

@@ -34,7 +34,7 @@ type answer struct {
 	text string
 }
 
-// startAgent fails at once if Java or the jars are not to be had, and does the rest in the background.
+// startAgent fails at once if Java is not to be had, and does the rest in the background.
 func startAgent(ctx context.Context, home string, p program, env []string, args ...string) (*agent, error) {
 	jvm, err := p.locate(ctx, home)
 	if err != nil {

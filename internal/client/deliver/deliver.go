@@ -1,9 +1,9 @@
-// Package deliver hands finished SSTables to Cassandra: by import on one node of this machine, or by
-// streaming to a cluster.
+// Package deliver hands finished SSTables to Cassandra by way of Java: by import on one node of this machine, or by
+// sstableloader. Package streaming needs no Java.
 //
-// Given a Cassandra distribution, it runs its nodetool or sstableloader for each delivery. Otherwise one
-// JVM, the agent, serves all of a Deliverer's deliveries with the calls that those tools make; it starts
-// in the background, so that its start-up overlaps the writing of the files. No child outlives this process.
+// Given a Cassandra distribution, it runs its nodetool or sstableloader for each delivery. Otherwise one JVM, the agent,
+// serves all of a Deliverer's imports with the calls that nodetool makes; it starts in the background, so that its start-up
+// overlaps the writing of the files. No child outlives this process.
 //
 // Logins and keys reach a child through its environment or a pipe, never by its arguments or a file.
 //
@@ -26,7 +26,7 @@ import (
 type Options struct {
 	// CassandraHome is a Cassandra distribution whose bin folder has the tools. It may be empty.
 	CassandraHome string
-	// Home is jgload's home, which keeps the compiled agent and Cassandra's jars.
+	// Home is jgload's home, which keeps the compiled agent.
 	Home string
 }
 

@@ -79,7 +79,7 @@ func TestBadRequests(t *testing.T) {
 	tools := Options{CassandraHome: t.TempDir()}
 	_, err := StartImport(t.Context(), tools, ImportOptions{})
 	wantError(t, err, "--cassandra-home")
-	if CanImport(t.Context(), tools) || CanStream(t.Context(), tools) || CanStream(t.Context(), Options{Home: t.TempDir()}) {
+	if CanImport(t.Context(), tools) || HasLoader(tools) {
 		t.Error("empty folders count as tools")
 	}
 

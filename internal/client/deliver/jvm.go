@@ -11,24 +11,19 @@ import (
 	"slices"
 	"strings"
 
-	"jgload/internal/local"
 	"jgload/internal/local/java"
 )
 
 //go:embed agent/*.java
 var sources embed.FS
 
-// program is some of the sources, of which the first is the one to start.
-type program struct {
-	classes   []string
-	needsJars bool
-}
+// program is the classes of some of the sources, of which the first is the one to start.
+type program []string
 
 var (
-	importer = program{classes: []string{"Importer", "Agent", "Link"}}
-	streamer = program{classes: []string{"Streamer", "Agent", "Link", "Login", "Encryption"}, needsJars: true}
+	importer = program{"Importer", "Agent", "Link"}
 	// This goes into the JVM of a distribution's sstableloader, which takes neither PEM files nor a private password.
-	loaderPlugin = program{classes: []string{"Link", "Login", "Encryption"}}
+	loaderPlugin = program{"Link", "Login", "Encryption"}
 )
 
 // jarName is in a compiled program's folder. As a Java agent, it joins the class path whatever a script makes of that.
@@ -47,17 +42,6 @@ func CanImport(ctx context.Context, tools Options) bool {
 	return err == nil
 }
 
-// CanStream reports whether StartStream has what it needs without a download. It starts nothing.
-func CanStream(ctx context.Context, tools Options) bool {
-	if tools.CassandraHome != "" {
-		_, err := findScript(tools.CassandraHome, "sstableloader")
-		return err == nil
-	}
-	_, err := findJDK(ctx)
-	jars, _ := os.ReadDir(filepath.Join(tools.Home, "lib", "cassandra"))
-	return err == nil && len(jars) > 0
-}
-
 // findJDK refuses a Java whose release file lists its modules without the compiler.
 func findJDK(ctx context.Context) (string, error) {
 	path, err := java.Find(ctx)
@@ -74,10 +58,9 @@ func findJDK(ctx context.Context) (string, error) {
 
 // jvm is what it takes to run a program.
 type jvm struct {
-	program
+	classes   program
 	home      string
 	java      string
-	flags     []string
 	classPath []string
 }
 
@@ -85,23 +68,13 @@ func (p program) locate(ctx context.Context, home string) (j jvm, err error) {
 	if home == "" {
 		return j, errors.New("no home folder for the delivery agent")
 	}
-	j.program = p
+	j.classes = p
 	j.home, err = filepath.Abs(home)
 	if err != nil {
 		return j, err
 	}
 	j.java, err = findJDK(ctx)
-	if err != nil || !p.needsJars {
-		return j, err
-	}
-	j.java, j.flags, err = local.CassandraTool(ctx, home)
-	if err != nil {
-		return j, err
-	}
-	at := slices.Index(j.flags, "-cp")
-	j.classPath = filepath.SplitList(j.flags[at+1])
-	j.flags = slices.Delete(j.flags, at, at+2)
-	return j, nil
+	return j, err
 }
 
 // plugInto compiles the program for a distribution, and returns the variable that has its tools load it.
@@ -126,7 +99,7 @@ func (p program) plugInto(ctx context.Context, tools Options) (variable string, 
 // prepare returns java's arguments up to the main class.
 func (j jvm) prepare(ctx context.Context) ([]string, error) {
 	folder, err := j.compiled(ctx)
-	return slices.Concat(j.flags, leanFlags, []string{"-cp", j.classPathWith(folder), j.classes[0]}), err
+	return slices.Concat(leanFlags, []string{"-cp", j.classPathWith(folder), j.classes[0]}), err
 }
 
 // compiled returns the folder of the program's classes. It compiles them on first use.

@@ -3,9 +3,7 @@
 package deliver
 
 import (
-	"bytes"
 	"context"
-	"encoding/hex"
 	"errors"
 	"net"
 	"os"
@@ -30,14 +28,14 @@ func distribution(t *testing.T) Options {
 func TestDeliveriesToTheNode(t *testing.T) {
 	keyspace := sstabletest.NewKeyspace(t)
 	agent, scripts := Options{Home: sstabletest.Home(t)}, distribution(t)
-	stream := StreamOptions{Hosts: []string{sstabletest.Host + ":9042"}}
+	stream := LoaderOptions{Hosts: []string{sstabletest.Host + ":9042"}}
 	for _, c := range []struct {
 		table   string
 		tools   Options
 		imports bool
 		parts   int
 	}{
-		{"agent_import", agent, true, 3}, {"agent_stream", agent, false, 3},
+		{"agent_import", agent, true, 3},
 		{"nodetool", scripts, true, 1}, {"sstableloader", scripts, false, 1},
 	} {
 		t.Run(c.table, func(t *testing.T) {
@@ -45,7 +43,7 @@ func TestDeliveriesToTheNode(t *testing.T) {
 			if c.imports {
 				d = started(t)(StartImport(t.Context(), c.tools, ImportOptions{OnlyNode: true}))
 			} else {
-				d = started(t)(StartStream(t.Context(), c.tools, stream))
+				d = started(t)(NewLoader(t.Context(), c.tools, stream))
 			}
 			keyspace.CreateTable(t, c.table)
 			deliver := func(dir string) error { return d.Deliver(t.Context(), keyspace.Name, c.table, dir) }
@@ -69,10 +67,6 @@ func TestDeliveriesToTheNode(t *testing.T) {
 			}
 			wantRows(2 * c.parts * keysPerSet)
 
-			if c.table == "agent_stream" {
-				wantWholeFiles(t, keyspace, c.table)
-			}
-
 			// Both tools ignore a file whose name they cannot parse, and succeed.
 			dir := keyspace.Folder(t, c.table)
 			writeSet(t, dir, 0)
@@ -86,15 +80,10 @@ func TestDeliveriesToTheNode(t *testing.T) {
 
 			dir = keyspace.Folder(t, c.table)
 			info := writeSet(t, dir, 100)
-			if c.imports {
-				data, _ := os.ReadFile(info.Base + "-Data.db")
-				data[len(data)/2] ^= 1
-				os.WriteFile(info.Base+"-Data.db", data, 0o600)
-				wantError(t, deliver(dir), "refused the files")
-			} else {
-				os.Remove(info.Base + "-Index.db")
-				wantError(t, deliver(dir), "Index.db is missing")
-			}
+			data, _ := os.ReadFile(info.Base + "-Data.db")
+			data[len(data)/2] ^= 1
+			os.WriteFile(info.Base+"-Data.db", data, 0o600)
+			wantError(t, deliver(dir), "refused the files")
 			wantRows(2 * c.parts * keysPerSet)
 
 			late := c.table + "_late"
@@ -106,21 +95,6 @@ func TestDeliveriesToTheNode(t *testing.T) {
 				t.Errorf("a table that is newer than the agent: %v", err)
 			}
 		})
-	}
-}
-
-// wantWholeFiles knows a set that the node did not rewrite by its components being ours. Only the
-// statistics change on the way.
-func wantWholeFiles(t *testing.T, keyspace *sstabletest.Keyspace, table string) {
-	t.Helper()
-	printed := sstabletest.RunTool(t, "NodeTool", "getsstables", keyspace.Name, table, hex.EncodeToString([]byte("0/0")))
-	theirs := strings.TrimSuffix(strings.TrimSpace(printed[strings.LastIndex("\n"+printed, "\n/"):]), "-Data.db")
-	ours := writeSet(t, t.TempDir(), 0).Base
-	for _, name := range []string{"-Data.db", "-Index.db", "-Filter.db", "-Summary.db", "-Digest.crc32"} {
-		want, _ := os.ReadFile(ours + name)
-		if got, err := os.ReadFile(theirs + name); err != nil || !bytes.Equal(got, want) {
-			t.Errorf("the node's %s is not ours (%v)", name, err)
-		}
 	}
 }
 
@@ -140,8 +114,6 @@ func TestNodeThatIsDown(t *testing.T) {
 
 	d := started(t)(StartImport(t.Context(), tools, ImportOptions{JMX: address}))
 	wantError(t, d.Deliver(t.Context(), "ks", "t", dir), "Failed to retrieve RMIServer stub")
-	d = started(t)(StartStream(t.Context(), tools, StreamOptions{Hosts: []string{address}}))
-	wantError(t, d.Deliver(t.Context(), "ks", "t", dir), "NoHostAvailable")
 
 	d.Close()
 	if err := d.Deliver(t.Context(), "ks", "t", dir); !errors.Is(err, context.Canceled) {

@@ -100,8 +100,8 @@ func (s *site) chooseEngine(ctx context.Context, size int64) (_ Engine, why stri
 		return SSTable, ", as --deliver is given"
 	case size < smallForImport || size < smallForStream && !s.canImport():
 		return CQL, ", as the input is small"
-	case !s.canImport() && !deliver.CanStream(ctx, s.java):
-		return CQL, ", as Cassandra's tools are not at hand; --engine sstable fetches them, and is much faster"
+	case !s.canImport() && s.asked.CassandraHome != "" && !deliver.HasLoader(s.java):
+		return CQL, ", as --cassandra-home has no bin/sstableloader; without that flag, the load is much faster"
 	case !s.canImport() && s.links.streamsInTheClear():
 		return CQL, ", as CQL is encrypted and streaming would not be; --stream-tls is much faster"
 	}
@@ -116,6 +116,9 @@ func (s *site) chooseEngine(ctx context.Context, size int64) (_ Engine, why stri
 
 // obstacleToStreaming says why SSTables would not reach every replica now, or nothing.
 func (s *site) obstacleToStreaming(ctx context.Context) string {
+	if err := s.checkPlacement(); err != nil {
+		return err.Error()
+	}
 	session := s.cluster.Session
 	if len(session.Ring.Nodes) > 1 {
 		if absent := session.Absent(ctx); len(absent) > 0 {
@@ -165,6 +168,9 @@ func (s *site) chooseDelivery() (Delivery, error) {
 
 // checkForFiles fails if the ring is moving, and warns of what it cannot rule out.
 func (s *site) checkForFiles(run *job.Run, delivery Delivery) error {
+	if err := s.checkPlacement(); err != nil {
+		return work.Refuse("%v; use --engine cql, or stream by the sstableloader of --cassandra-home", err)
+	}
 	if delivery == Stream && s.links.streamsInTheClear() {
 		run.Notice("streaming is not encrypted; a cluster with internode encryption needs --stream-tls")
 	}

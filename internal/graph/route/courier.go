@@ -3,11 +3,11 @@ package route
 import (
 	"context"
 	"errors"
-	"fmt"
 	"sync"
 
 	"jgload/internal/client/deliver"
 	"jgload/internal/graph/ledger"
+	"jgload/internal/store/direct/sstables"
 )
 
 const importAdvice = "check --jmx, or use --deliver stream, as JMX with TLS needs"
@@ -51,43 +51,38 @@ func (c *Courier) Prepare(ctx context.Context) {
 	}
 }
 
-// Deliver returns once every replica has the SSTables in a folder.
-func (c *Courier) Deliver(ctx context.Context, keyspace, table, dir string) error {
+// Deliver returns once every replica has the SSTables in a folder. No node takes one that is damaged.
+func (c *Courier) Deliver(ctx context.Context, folder sstables.Folder) error {
 	site := c.tools.site
 	if c.tools.importer == nil {
-		return c.streamAfterCopy(ctx, keyspace, table, dir)
+		return c.streamAfterCopy(ctx, folder)
 	}
 	mayStream := isAuto(site.asked.Deliver) && !site.links.streamsInTheClear()
+	if err := folder.Check(); err != nil {
+		return err
+	}
 	// The flush is the first use of JMX. If the user has said nothing of that, it may be another node's, or want a login.
 	err := c.flushOnce(ctx)
 	if err != nil && mayStream && site.asked.JMX == "" && site.links.jmx.User == "" {
-		return c.streamAfterCopy(ctx, keyspace, table, dir)
+		return c.streamAfterCopy(ctx, folder)
 	}
 	if err != nil {
 		return err
 	}
-	err = c.persist(ctx, dir, importAdvice, func(ctx context.Context) error { return c.tools.importer.Deliver(ctx, keyspace, table, dir) })
+	err = c.persist(ctx, folder.Dir, importAdvice, func(ctx context.Context) error {
+		return c.tools.importer.Deliver(ctx, folder.Keyspace, folder.Table, folder.Dir)
+	})
 	if errors.Is(err, deliver.ErrNoAccess) && mayStream {
-		return c.stream(ctx, keyspace, table, dir)
+		return c.stream(ctx, folder)
 	}
 	return err
 }
 
-func (c *Courier) streamAfterCopy(ctx context.Context, keyspace, table, dir string) error {
+func (c *Courier) streamAfterCopy(ctx context.Context, folder sstables.Folder) error {
 	if err := c.copyOnce(ctx); err != nil {
 		return err
 	}
-	return c.stream(ctx, keyspace, table, dir)
-}
-
-func (c *Courier) stream(ctx context.Context, keyspace, table, dir string) error {
-	streamer, err := c.tools.streamer()
-	if err != nil {
-		return err
-	}
-	advice := fmt.Sprintf("check that their port %d can be reached from here, and that --stream-tls and its certificates "+
-		"fit their internode encryption, or use --engine cql", c.tools.site.cluster.Session.Ring.Nodes[0].StoragePort)
-	return c.persist(ctx, dir, advice, func(ctx context.Context) error { return streamer.Deliver(ctx, keyspace, table, dir) })
+	return c.stream(ctx, folder)
 }
 
 // once runs a step for its first caller, and gives all callers that outcome.

@@ -5,12 +5,15 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"slices"
 	"time"
 
 	"jgload/internal/client/access"
 	"jgload/internal/client/cassandra"
 	"jgload/internal/client/deliver"
+	"jgload/internal/client/streaming"
 	"jgload/internal/graph/ledger"
+	"jgload/internal/store/direct/sstables"
 )
 
 // triesWhileAllAnswer ends a delivery whose failures no absent node explains.
@@ -27,7 +30,7 @@ func (c *Courier) persist(ctx context.Context, dir, advice string, attempt func(
 	var failure error
 	unexplained := 0
 	err := session.RetryIf(ctx, func() error {
-		// A stream that is bound to fail would still send the other nodes their share once more.
+		// sstableloader would send the other nodes their share once more, even if it is bound to fail.
 		if len(absent) > 0 {
 			absent = session.Absent(ctx)
 		}
@@ -40,8 +43,7 @@ func (c *Courier) persist(ctx context.Context, dir, advice string, attempt func(
 		failure = attempt(ctx)
 		return failure
 	}, func(err error) bool {
-		_, isRefused := errors.AsType[*access.Error](err)
-		if err == ledger.ErrOvertaken || isRefused || errors.Is(err, deliver.ErrNoAccess) || errors.Is(err, deliver.ErrBrokenOff) {
+		if isFinal(err) {
 			return false
 		}
 		if len(absent) == 0 {
@@ -60,6 +62,19 @@ func (c *Courier) persist(ctx context.Context, dir, advice string, attempt func(
 	case err != nil:
 		return err
 	}
+	return checkRingAgain(ctx, session)
+}
+
+// isFinal reports whether another try would fail in the same way.
+func isFinal(err error) bool {
+	_, isRefused := errors.AsType[*access.Error](err)
+	_, isDamaged := errors.AsType[sstables.Damage](err)
+	final := []error{ledger.ErrOvertaken, deliver.ErrNoAccess, deliver.ErrBrokenOff, cassandra.ErrRingMoves, streaming.ErrVersion}
+	return isRefused || isDamaged || slices.ContainsFunc(final, func(kind error) bool { return errors.Is(err, kind) })
+}
+
+// checkRingAgain passes over gossip that cannot be read, since the user has heard of that.
+func checkRingAgain(ctx context.Context, session *cassandra.Session) error {
 	if err := session.CheckRing(ctx); !errors.Is(err, cassandra.ErrNoGossip) {
 		return explainRing(err)
 	}

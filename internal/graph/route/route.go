@@ -49,7 +49,7 @@ func (r *Route) UseServer(run *job.Run, why string) {
 	run.Notice("engine: gremlin" + why)
 }
 
-// UseDirect picks a direct engine for so many bytes of input, and says why. It starts the delivery's JVM, so that it is up
+// UseDirect picks a direct engine for so many bytes of input, and says why. It starts the JVM of an import, so that it is up
 // when the files are.
 func (r *Route) UseDirect(ctx context.Context, run *job.Run, g *graph.Graph, size int64, dryRun bool) error {
 	r.cluster = g.Cluster()
@@ -94,7 +94,8 @@ func (r *Route) useWriter(run *job.Run) error {
 // Files returns a writer of SSTables into a folder. Without a courier, they stay there for a later command.
 func (r *Route) Files(dir string, space *work.Space, courier *Courier) store.FileWriter {
 	session := r.cluster.Session
-	files := &sstables.Writer{Dir: dir, Keyspace: session.Config.Keyspace, Cuts: session.Ring.Cuts, MaxPartitions: space.Area / 8}
+	cutter := sstables.Cutter{Placement: session.Ring.Placement, Area: space.Area, NoSync: r.Delivery == Stream}
+	files := &sstables.Writer{Dir: dir, Keyspace: session.Config.Keyspace, Cutter: cutter}
 	if courier != nil {
 		files.Deliver = courier.Deliver
 	}

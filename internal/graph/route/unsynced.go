@@ -11,7 +11,11 @@ import (
 	"jgload/internal/janus"
 	"jgload/internal/retry"
 	"jgload/internal/store"
+	"jgload/internal/store/direct/sstables"
 )
+
+// copyArea lets the copy of a table keep a few sets open. They are tiny, and leave most of their buffers untouched.
+const copyArea = 48 << 20
 
 // flushUnsynced has the importing node flush what the job's files build on. direct.Unsynced says why.
 // The ledger is last, so that it tells of nothing that may yet be lost.
@@ -50,14 +54,19 @@ func (c *Courier) copyUnsynced(ctx context.Context) error {
 	defer os.RemoveAll(folder)
 
 	keyspace := g.Keyspace
+	cutter := sstables.Cutter{Placement: cluster.Session.Ring.Placement, Area: copyArea, NoSync: true}
 	group, ctx := errgroup.WithContext(ctx)
 	for table := range tables {
 		group.Go(func() error {
 			dir := filepath.Join(folder, keyspace, table)
-			if err := tables.WriteSSTable(table, dir); err != nil {
+			if err := os.MkdirAll(dir, 0o700); err != nil {
 				return err
 			}
-			return c.stream(ctx, keyspace, table, dir)
+			sets, _, err := cutter.Cut(dir, tables.Source(table))
+			if err != nil {
+				return err
+			}
+			return c.stream(ctx, sstables.Folder{Keyspace: keyspace, Table: table, Dir: dir, Sets: sets})
 		})
 	}
 	return group.Wait()

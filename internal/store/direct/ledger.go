@@ -30,19 +30,10 @@ func (c *Cluster) LedgerTable() store.LedgerTable {
 func (t *ledgerTable) Name() string { return t.name }
 
 func (t *ledgerTable) Open(ctx context.Context, read func() error) (exists bool, _ error) {
-	if _, found, err := t.idOf(ctx, store.LedgerTableName); err != nil || !found {
+	if _, found, err := t.session.TableID(ctx, store.LedgerTableName); err != nil || !found {
 		return false, err
 	}
 	return true, awaitTable(ctx, read)
-}
-
-func (t *ledgerTable) idOf(ctx context.Context, name string) (id gocql.UUID, found bool, err error) {
-	err = t.session.Each(ctx, `SELECT id FROM system_schema.tables WHERE keyspace_name = ? AND table_name = ?`,
-		[]any{t.session.Config.Keyspace, name}, []any{&id}, func() bool {
-			found = true
-			return true
-		})
-	return id, found, err
 }
 
 // awaitTable repeats a read of a table that some process, perhaps one that was killed, may be creating. A node lists such
@@ -61,7 +52,7 @@ func awaitTable(ctx context.Context, read func() error) error {
 var unreadyCodes = []int{gocql.ErrCodeServer, gocql.ErrCodeInvalid, gocql.ErrCodeReadFailure, gocql.ErrCodeWriteFailure}
 
 func (t *ledgerTable) Create(ctx context.Context) error {
-	id, _, err := t.idOf(ctx, janus.EdgeStore.String())
+	id, _, err := t.session.TableID(ctx, janus.EdgeStore.String())
 	if err != nil {
 		return err
 	}

@@ -5,7 +5,6 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"os"
 	"slices"
 	"time"
 
@@ -60,29 +59,24 @@ func (t Unsynced) Add(table string, c *store.Cell) {
 	t[table] = append(t[table], kept)
 }
 
-// WriteSSTable sorts the cells of one table, and writes them into a new folder. A file set has one timestamp, so all get the
-// oldest: no copy then wins against a later change or deletion.
-func (t Unsynced) WriteSSTable(table, dir string) error {
+// Source gives the cells of one table as a single part. A file set has one timestamp, so all get the oldest: no copy then wins
+// against a later change or deletion.
+func (t Unsynced) Source(table string) store.Source {
 	cells := t[table]
-	if err := os.MkdirAll(dir, 0o700); err != nil {
-		return err
-	}
 	oldest := slices.MinFunc(cells, func(a, b store.Cell) int { return cmp.Compare(a.Time, b.Time) }).Time
 	slices.SortFunc(cells, func(a, b store.Cell) int {
 		return cmp.Or(cmp.Compare(sstable.Token(a.Key), sstable.Token(b.Key)), bytes.Compare(a.Key, b.Key), bytes.Compare(a.Column, b.Column))
 	})
-	files, err := sstable.Create(dir, 1, sstable.Options{Timestamp: oldest, ExpectedPartitions: len(cells)})
-	if err != nil {
-		return err
-	}
-	for i, c := range cells {
-		if i == 0 || !bytes.Equal(c.Key, cells[i-1].Key) {
-			files.StartPartition(sstable.Token(c.Key), c.Key)
+	drain := func(sink store.Sink) error {
+		for i, c := range cells {
+			if i == 0 || !bytes.Equal(c.Key, cells[i-1].Key) {
+				sink.StartPartition(sstable.Token(c.Key), c.Key)
+			}
+			sink.AddCells(janus.AppendField(janus.AppendField(nil, c.Column), c.Value))
 		}
-		files.AddRow(c.Column, c.Value)
+		return sink.Err()
 	}
-	_, err = files.Close()
-	return err
+	return store.Source{Part: store.Part{Of: 1}, Time: oldest, MaxPartitions: int64(len(cells)), Drain: drain}
 }
 
 // ReadLedgerRow yields some cells of a row of the ledger, or all of them, with their times.

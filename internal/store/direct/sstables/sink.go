@@ -1,82 +1,144 @@
 package sstables
 
 import (
-	"slices"
+	"cmp"
 
+	"jgload/internal/client/cassandra"
 	"jgload/internal/sstable"
 	"jgload/internal/store"
 )
 
-// writeBehind lets a writer go on while the disk serves the reads of spilled rows.
-const writeBehind = 6
+const (
+	// writeBehind lets a worker go on while the disk serves the reads of spilled rows. Its open sets share that many writes.
+	writeBehind = 6
+	// openSetSize is the memory of an open set, less its bloom filter.
+	openSetSize = 4 << 20
+)
 
-// fileSink writes a part's cells to one file set after another.
+// Cutter writes a part as file sets of which each has one group of replicas.
+type Cutter struct {
+	Placement cassandra.Placement
+	// Area is the memory of a worker, of which the open sets take a share.
+	Area int64
+	// NoSync is for sets that only this process reads, so that they need not outlast a power cut.
+	NoSync bool
+}
+
+// Cut writes a source into a folder, which must exist. After a failure, some sets may be left there.
+func (c Cutter) Cut(dir string, source store.Source) ([]Set, []store.Sample, error) {
+	maxShared := max(1, int(c.Area/3/openSetSize))
+	s := &fileSink{Cutter: c, dir: dir, source: source, open: map[int]*openSet{}}
+	s.stretches, s.lanes = layOut(c.Placement, source.Part.Tokens(), maxShared)
+	s.width = min(len(s.lanes), maxShared+1)
+	err := source.Drain(s)
+	s.err = cmp.Or(err, s.err)
+	for lane := range s.open {
+		s.close(lane)
+	}
+	return s.sets, s.picker.Samples, s.err
+}
+
+// fileSink gives each partition to the open set of its lane.
 type fileSink struct {
-	writer *sstable.Writer // nil before the first partition, and after a failure
-	picker store.Picker
-	room   int64 // partitions that the open file may still take
-	last   int64 // the last token that it may take
-	files  []sstable.Info
-	err    error
-
-	owner  *Writer
+	Cutter
+	dir    string
 	source store.Source
+
+	stretches []stretch // from that of the open partition on
+	lanes     []lane
+	width     int              // the most sets that are open at once
+	open      map[int]*openSet // by lane
+	current   *openSet         // nil before the first partition, and after a failure
+	created   int
+
+	sets   []Set
+	picker store.Picker
+	err    error
+}
+
+type openSet struct {
+	*sstable.Writer
+	room  int64 // partitions that it may still take
+	spans []store.TokenRange
 }
 
 func (s *fileSink) StartPartition(token int64, key []byte) {
-	if s.room == 0 || token > s.last {
-		s.nextFile(token)
+	if s.current == nil || s.current.room == 0 || token > s.stretches[0].last {
+		s.current = s.setFor(token)
 	}
-	s.room--
-	if s.writer != nil {
-		s.writer.StartPartition(token, key)
+	if set := s.current; set != nil {
+		set.room--
+		set.spans[len(set.spans)-1].Last = token
+		set.StartPartition(token, key)
 		s.picker.StartPartition(key)
 	}
 }
 
 func (s *fileSink) AddCells(cells []byte) {
-	if s.writer != nil {
-		s.writer.AddRows(cells)
+	if s.current != nil {
+		s.current.AddRows(cells)
 		s.picker.AddCells(cells)
 	}
 }
 
 func (s *fileSink) Err() error {
-	if s.writer != nil {
-		return s.writer.Err()
+	if s.current != nil {
+		return s.current.Err()
 	}
 	return s.err
 }
 
-func (s *fileSink) nextFile(first int64) {
-	if s.closeFile() != nil {
+// setFor closes the sets that can take no more, and starts a span in that of a token.
+func (s *fileSink) setFor(token int64) *openSet {
+	for token > s.stretches[0].last {
+		passed := s.stretches[0]
+		s.stretches = s.stretches[1:]
+		s.lanes[passed.lane].share -= passed.share
+		if passed.last == s.lanes[passed.lane].last {
+			s.close(passed.lane)
+		}
+	}
+	lane := s.stretches[0].lane
+	if set := s.open[lane]; set != nil && set.room == 0 {
+		s.close(lane)
+	}
+	if s.err == nil && s.open[lane] == nil {
+		s.create(lane)
+	}
+	if s.err != nil {
+		return nil
+	}
+	set := s.open[lane]
+	set.spans = append(set.spans, store.TokenRange{First: token})
+	return set
+}
+
+func (s *fileSink) create(lane int) {
+	room := max(1, s.Area/8/int64(s.width)) // which bounds the bloom filters
+	expected := min(int64(s.lanes[lane].share*float64(s.source.MaxPartitions))+16, room)
+	s.created++
+	var writer *sstable.Writer
+	writer, s.err = sstable.Create(s.dir, s.created, sstable.Options{
+		Timestamp: s.source.Time, ExpectedPartitions: int(expected), WriteBehind: writeBehind / s.width, NoSync: s.NoSync,
+	})
+	if s.err == nil {
+		s.open[lane] = &openSet{Writer: writer, room: room}
+		s.picker.PickNext()
+	}
+}
+
+// close finishes the set of a lane, if it has one. After a failure, it removes the set.
+func (s *fileSink) close(lane int) {
+	set := s.open[lane]
+	if set == nil {
 		return
 	}
-	tokens := s.source.Part.Tokens()
-	s.last = tokens.Last
-	s.room = s.owner.MaxPartitions
-	if i, _ := slices.BinarySearch(s.owner.Cuts, first); i < len(s.owner.Cuts) {
-		s.last = min(s.last, s.owner.Cuts[i])
+	delete(s.open, lane)
+	if s.err != nil {
+		set.Abort()
+		return
 	}
-	share := (float64(s.last) - float64(first)) / (float64(tokens.Last) - float64(tokens.First))
-	expected := min(int64(share*float64(s.source.MaxPartitions))+16, s.room)
-	s.picker.Restart()
-	s.writer, s.err = sstable.Create(s.owner.filesDir(s.source.Part), len(s.files)+1,
-		sstable.Options{Timestamp: s.source.Time, ExpectedPartitions: int(expected), WriteBehind: writeBehind})
-}
-
-func (s *fileSink) closeFile() error {
-	if s.writer != nil {
-		var info sstable.Info
-		info, s.err = s.writer.Close()
-		s.files = append(s.files, info)
-		s.writer = nil
-	}
-	return s.err
-}
-
-func (s *fileSink) abort() {
-	if s.writer != nil {
-		s.writer.Abort()
-	}
+	var info sstable.Info
+	info, s.err = set.Close()
+	s.sets = append(s.sets, Set{Info: info, Spans: set.spans})
 }

@@ -12,9 +12,9 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"sync/atomic"
 
-	"jgload/internal/sstable"
 	"jgload/internal/store"
 )
 
@@ -27,12 +27,9 @@ const (
 type Writer struct {
 	Dir      string // the job's own
 	Keyspace string
-	// Cuts are the tokens at which files end, so that each goes to its replicas whole.
-	Cuts []int64
-	// MaxPartitions bounds the memory of one file's bloom filter.
-	MaxPartitions int64
-	// Deliver hands a folder to Cassandra. If it is nil, the files stay for a later command.
-	Deliver func(ctx context.Context, keyspace, table, dir string) error
+	Cutter   Cutter
+	// Deliver hands a folder to Cassandra, and must check its bytes. If it is nil, the files stay for a later command.
+	Deliver func(context.Context, Folder) error
 
 	onDisk atomic.Int64
 }
@@ -42,7 +39,7 @@ func (w *Writer) OnDisk() int64 { return w.onDisk.Load() }
 
 type manifest struct {
 	Version int            `json:"version"`
-	Files   []sstable.Info `json:"files"`
+	Files   []Set          `json:"files"`
 	Samples []store.Sample `json:"samples"`
 }
 
@@ -60,17 +57,12 @@ func (w *Writer) Write(_ context.Context, source store.Source) (*store.Written, 
 	if err := errors.Join(os.RemoveAll(w.partDir(part)), os.MkdirAll(w.filesDir(part), 0o755)); err != nil {
 		return nil, err
 	}
-	sink := &fileSink{owner: w, source: source}
-	err := source.Drain(sink)
-	if err == nil {
-		err = sink.closeFile()
-	}
+	sets, samples, err := w.Cutter.Cut(w.filesDir(part), source)
 	if err != nil {
-		sink.abort()
 		os.RemoveAll(w.partDir(part))
 		return nil, err
 	}
-	m := manifest{Version: manifestVersion, Files: sink.files, Samples: sink.picker.Samples}
+	m := manifest{Version: manifestVersion, Files: sets, Samples: samples}
 	if w.Deliver == nil {
 		text, _ := json.Marshal(m)
 		if err := os.WriteFile(filepath.Join(w.partDir(part), manifestName), text, 0o600); err != nil {
@@ -92,35 +84,36 @@ func (w *Writer) Waiting(part store.Part) (*store.Written, error) {
 	}
 	var m manifest
 	if err := json.Unmarshal(text, &m); err != nil {
-		return nil, w.damaged(part, fmt.Errorf("%s is damaged: %w", path, err))
+		return nil, w.forget(part, Damage{fmt.Errorf("%s is damaged: %w", path, err)})
 	}
 	if m.Version != manifestVersion {
 		return nil, nil
 	}
-	if err := w.check(part, m); err != nil {
-		return nil, err
+	// A set that the ring now divides could be sent in sections. To write it anew needs no second way of streaming, and is
+	// quicker: the command has read the input anyway, and sections cost a node many times the CPU of a whole set.
+	if slices.ContainsFunc(m.Files, w.isDivided) {
+		return nil, os.RemoveAll(w.partDir(part))
+	}
+	// These files have lain about, and damage that shows now stops the job before it has changed the graph.
+	if err := w.folder(part, m).Check(); err != nil {
+		return nil, w.forget(part, err)
 	}
 	return w.written(part, m), nil
 }
 
-// check reads every byte again. Cassandra's tools take most damage without a word.
-func (w *Writer) check(part store.Part, m manifest) error {
-	components := 0
-	for _, file := range m.Files {
-		if err := file.Check(w.filesDir(part)); err != nil {
-			return w.damaged(part, err)
-		}
-		components += len(file.Components)
-	}
-	if entries, err := os.ReadDir(w.filesDir(part)); err == nil && len(entries) > components {
-		return w.damaged(part, fmt.Errorf("%s holds files that this job did not write", w.filesDir(part)))
-	}
-	return nil
+func (w *Writer) isDivided(set Set) bool {
+	_, isOne := set.Group(w.Cutter.Placement)
+	return !isOne
 }
 
-func (w *Writer) damaged(part store.Part, cause error) error {
+func (w *Writer) folder(part store.Part, m manifest) Folder {
+	return Folder{Keyspace: w.Keyspace, Table: part.Table.String(), Dir: w.filesDir(part), Sets: m.Files}
+}
+
+// forget has the next command write a damaged part anew.
+func (w *Writer) forget(part store.Part, damage error) error {
 	os.Remove(filepath.Join(w.partDir(part), manifestName))
-	return fmt.Errorf("%w; it was not delivered, and the same command writes it anew", cause)
+	return damage
 }
 
 func (w *Writer) written(part store.Part, m manifest) *store.Written {
@@ -131,16 +124,13 @@ func (w *Writer) written(part store.Part, m manifest) *store.Written {
 	}
 	w.onDisk.Add(written.Bytes)
 	written.Deliver = func(ctx context.Context) error {
-		if err := w.check(part, m); err != nil {
-			return err
-		}
 		// Import moves the files away one by one, so from here on the folder cannot be trusted to be whole.
 		defer os.RemoveAll(w.partDir(part))
 		defer w.onDisk.Add(-written.Bytes)
 		if err := os.RemoveAll(filepath.Join(w.partDir(part), manifestName)); err != nil || len(m.Files) == 0 {
 			return err
 		}
-		return w.Deliver(ctx, w.Keyspace, part.Table.String(), w.filesDir(part))
+		return w.Deliver(ctx, w.folder(part, m))
 	}
 	return written
 }

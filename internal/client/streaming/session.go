@@ -1,0 +1,160 @@
+package streaming
+
+import (
+	"context"
+	"crypto/tls"
+	"errors"
+	"fmt"
+	"io"
+	"net"
+	"sync"
+	"sync/atomic"
+	"time"
+)
+
+// A node has no limits of its own on a session, so all these are ours.
+const (
+	// timeToOpen is for each connection's first answers.
+	timeToOpen = 30 * time.Second
+	// timeToWrite is for one piece. The node stops reading while it syncs a component, which may have gigabytes.
+	timeToWrite = 5 * time.Minute
+	// watchPeriod is how often a keep-alive is sent, and how long a session may stand still before its node is looked for.
+	watchPeriod = 15 * time.Second
+)
+
+var errFrozen = errors.New("the node has stopped answering")
+
+// session sends some sets to one node.
+type session struct {
+	*Plan
+	node   string
+	id     identity
+	sets   []Set
+	pieces chan *piece // of those sets, in order
+
+	moved    atomic.Bool // a piece was written since watch last looked
+	hasEnded atomic.Bool
+}
+
+// run returns nil once the node has taken all sets.
+func (s *session) run(ctx context.Context) error {
+	ctx, end := context.WithCancelCause(ctx) // which closes the connections
+	defer end(nil)
+	control, data, err := s.open(ctx)
+	if err != nil {
+		return explainEnd(ctx, err)
+	}
+	// The first of these to end decides. The node's messages are read all along, or they would fill the connection.
+	var tasks sync.WaitGroup
+	var isComplete bool
+	tasks.Go(func() {
+		err := await(control, completeMessage)
+		isComplete = err == nil
+		end(err)
+	})
+	tasks.Go(func() {
+		if err := s.write(ctx, data); err != nil {
+			end(err)
+		}
+	})
+	end(s.watch(ctx, control))
+	tasks.Wait()
+	if isComplete {
+		return nil
+	}
+	return explainEnd(ctx, nil)
+}
+
+// explainEnd prefers the reason for which the connections were closed to the error that this caused.
+func explainEnd(ctx context.Context, err error) error {
+	if ctx.Err() != nil {
+		err = context.Cause(ctx)
+	}
+	if errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) {
+		return fmt.Errorf("the node closed the connection (%w)", err)
+	}
+	return err
+}
+
+func (s *session) open(ctx context.Context) (control, data net.Conn, err error) {
+	control, err = s.dial(ctx)
+	if err != nil {
+		return nil, nil, err
+	}
+	if _, err := control.Write(s.id.opening(s.sets)); err != nil {
+		return nil, nil, err
+	}
+	if err := await(control, preparedMessage); err != nil {
+		return nil, nil, err
+	}
+	control.SetDeadline(time.Time{})
+	data, err = s.dial(ctx)
+	return control, data, err
+}
+
+// dial returns a connection that is closed when ctx ends.
+func (s *session) dial(ctx context.Context) (net.Conn, error) {
+	dialer := net.Dialer{Timeout: timeToOpen}
+	socket, err := dialer.DialContext(ctx, "tcp", s.node)
+	if err != nil {
+		return nil, err
+	}
+	context.AfterFunc(ctx, func() { socket.Close() })
+	socket.SetDeadline(time.Now().Add(timeToOpen))
+	if !s.id.own.IsValid() {
+		s.id.own = socket.LocalAddr().(*net.TCPAddr).AddrPort().Addr()
+	}
+	conn := socket
+	if s.TLS != nil {
+		conn = tls.Client(socket, s.TLS(s.node))
+	}
+	return conn, handshake(conn, s.id.own)
+}
+
+func (s *session) write(ctx context.Context, data net.Conn) error {
+	for number, set := range s.sets {
+		data.SetDeadline(time.Now().Add(timeToWrite))
+		if _, err := data.Write(s.id.announcement(set, number)); err != nil {
+			return err
+		}
+		for left := set.size(); left > 0; {
+			select {
+			case piece := <-s.pieces:
+				if piece == nil { // a set could not be read
+					return nil
+				}
+				left -= int64(len(piece.bytes))
+				data.SetDeadline(time.Now().Add(timeToWrite))
+				_, err := data.Write(piece.bytes)
+				piece.users.Done()
+				if err != nil {
+					return err
+				}
+				s.moved.Store(true)
+			case <-ctx.Done():
+				return nil
+			}
+		}
+	}
+	return nil
+}
+
+// watch keeps firewalls from forgetting the control connection, and notices a node that has frozen. No deadline could tell that
+// from one that is busy with the sets: for a table with CDC or a view, it writes each row anew before it answers.
+func (s *session) watch(ctx context.Context, control net.Conn) error {
+	ticks := time.NewTicker(s.watchPeriod)
+	defer ticks.Stop()
+	for {
+		select {
+		case <-ticks.C:
+		case <-ctx.Done():
+			return nil
+		}
+		if _, err := control.Write([]byte{keepAliveMessage}); err != nil {
+			return err
+		}
+		if !s.moved.Swap(false) && !s.Answers(ctx, s.node) {
+			return errFrozen
+		}
+	}
+}
