@@ -1,6 +1,5 @@
 //go:build servers
 
-// Package sstabletest gives tests a keyspace of their own on the running local Cassandra, and its tools.
 package sstabletest
 
 import (

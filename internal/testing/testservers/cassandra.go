@@ -62,7 +62,7 @@ func StartCassandra(t testing.TB, options CassandraOptions) *Cassandra {
 }
 
 // AddNode joins a node to the ring. Unless its own keys of cassandra.yaml say otherwise, it streams its share of the data.
-func (c *Cassandra) AddNode(address string, yaml map[string]any) *Node {
+func (c *Cassandra) AddNode(address string, yaml map[string]any, jvmFlags ...string) *Node {
 	t := c.t
 	t.Helper()
 	if !net.ParseIP(address).IsLoopback() {
@@ -89,7 +89,7 @@ func (c *Cassandra) AddNode(address string, yaml map[string]any) *Node {
 		"-XX:+IgnoreUnrecognizedVMOptions", // Java 8 has no modules to open
 		"-Xmx768m", "-cp", conf + string(os.PathListSeparator) + filepath.Join(jars, "*"),
 		"-Dcassandra.ring_delay_ms=5000", "-Dcassandra.shutdown_announce_in_ms=200", "-Dcassandra.superuser_setup_delay_ms=0",
-	}, c.options.Flags)
+	}, c.options.Flags, jvmFlags)
 	node := &Node{
 		Process: newProcess(t, conf, cassandraJava(t, c.options.Version), launch, flags...),
 		Address: address, CQL: hostPort(address, c.Port), JMX: hostPort("127.0.0.1", ports.JMX), data: data,
@@ -112,6 +112,12 @@ func (n *Node) CutPower() {
 	n.t.Helper()
 	n.Kill()
 	check(n.t, os.RemoveAll(filepath.Join(n.data, "commitlog")))
+}
+
+// Files returns the paths of one component of each SSTable that the node has of a table.
+func (n *Node) Files(keyspace, table, component string) []string {
+	paths, _ := filepath.Glob(filepath.Join(n.data, "data", keyspace, table+"-*", "*-"+component))
+	return paths
 }
 
 // Addresses returns those of the nodes.

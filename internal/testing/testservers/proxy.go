@@ -16,6 +16,7 @@ type Proxy struct {
 
 	held         atomic.Int64
 	stallingSize atomic.Int64 // see StallRepliesAfter
+	cutAt        atomic.Int64 // see CutAfter
 
 	mu      sync.Mutex
 	flowing *sync.Cond
@@ -90,6 +91,13 @@ func (p *Proxy) Stall(directions Direction) {
 // StallRepliesAfter stalls the replies once, as soon as a client sends so many bytes in one go, up to 32 KiB.
 func (p *Proxy) StallRepliesAfter(size int) { p.stallingSize.Store(int64(size)) }
 
+// CutAfter ends one connection, as soon as its client has sent more than so many bytes. The server gets no more than those.
+// Zero calls that off.
+func (p *Proxy) CutAfter(size int64) { p.cutAt.Store(size) }
+
+// HasCut reports whether what CutAfter asked for has happened.
+func (p *Proxy) HasCut() bool { return p.cutAt.Load() == 0 }
+
 // Resume ends a stall, and delivers what it held.
 func (p *Proxy) Resume() { p.Stall(0) }
 
@@ -123,6 +131,7 @@ func (p *Proxy) hangUp(client net.Conn) {
 
 func (p *Proxy) copy(client net.Conn, direction Direction, to, from net.Conn) {
 	buffer := make([]byte, 32<<10)
+	var passed int64
 	for {
 		n, err := from.Read(buffer)
 		if size := p.stallingSize.Load(); direction == Requests && size > 0 && int64(n) >= size && p.stallingSize.CompareAndSwap(size, 0) {
@@ -131,6 +140,11 @@ func (p *Proxy) copy(client net.Conn, direction Direction, to, from net.Conn) {
 		if err != nil || !p.mayPass(client, direction) {
 			return
 		}
+		if at := p.cutAt.Load(); direction == Requests && at > 0 && passed+int64(n) > at && p.cutAt.CompareAndSwap(at, 0) {
+			to.Write(buffer[:max(0, at-passed)])
+			return
+		}
+		passed += int64(n)
 		if _, err := to.Write(buffer[:n]); err != nil {
 			return
 		}
