@@ -94,6 +94,20 @@ func TestUndeliveredFilesAreDeliveredLater(t *testing.T) {
 	g.holds(chain(0, 50, 3)...)
 }
 
+func TestSSTablesNeedNothingButTheBinary(t *testing.T) {
+	t.Parallel()
+	g := newGraph(t)
+	bare := []string{"PATH=" + g.dir, "JAVA_HOME=", "JGLOAD_JDKS=" + g.dir, "JGLOAD_HOME=" + g.dir}
+	rows := []string{"~id,text"}
+	for i := range 30 {
+		rows = append(rows, fmt.Sprint(i, ",", strings.Repeat("x", 10_000)))
+	}
+	load := []string{"load", g.file("v.csv", rows...)}
+	g.startWith(bare, with(with(load, updating...), "--dry-run")...).exits(0).says("engine: cql, as the input is small")
+	g.startWith(bare, load...).exits(0).says("engine: sstable", "delivery: stream")
+	g.answers("g.V().values('text').count()", "30")
+}
+
 // findFile returns the first file below dir that has the folder in its path and ends in suffix, or "".
 func findFile(dir, folder, suffix string) (found string) {
 	filepath.WalkDir(dir, func(path string, _ fs.DirEntry, _ error) error {

@@ -93,7 +93,10 @@ func (id identity) opening(sets []Set) []byte {
 	b = be.AppendUint32(append(b, 0), 0) // no repair, no preview
 
 	b = be.AppendUint32(append(b, prepareMessage), 0) // no ranges to fetch
-	b = be.AppendUint32(b, 1)                         // one table to send
+	if len(sets) == 0 {
+		return be.AppendUint32(b, 0)
+	}
+	b = be.AppendUint32(b, 1) // one table to send
 	b = append(b, id.table[:]...)
 	return be.AppendUint64(be.AppendUint32(b, components), uint64(size))
 }

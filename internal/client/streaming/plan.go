@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/gocql/gocql"
+	"golang.org/x/sync/errgroup"
 
 	"jgload/internal/directio"
 )
@@ -93,6 +94,22 @@ func (p *Plan) Send(ctx context.Context) (served []string, _ error) {
 	}
 	running.Wait()
 	return served, cmp.Or(err, failure)
+}
+
+// Try fails unless each node, given as HOST:PORT, would take a plan without TLS.
+func Try(ctx context.Context, nodes []string) error {
+	id := identity{plan: gocql.TimeUUID()}
+	tries, ctx := errgroup.WithContext(ctx)
+	for _, node := range nodes {
+		tries.Go(func() error {
+			s := &session{Plan: &Plan{}, node: node, id: id}
+			if err := s.try(ctx); err != nil {
+				return fmt.Errorf("%s takes no stream: %w", node, err)
+			}
+			return nil
+		})
+	}
+	return tries.Wait()
 }
 
 func (p *Plan) sessions(id gocql.UUID) map[string]*session {

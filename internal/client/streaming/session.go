@@ -76,15 +76,32 @@ func explainEnd(ctx context.Context, err error) error {
 	return err
 }
 
-func (s *session) open(ctx context.Context) (control, data net.Conn, err error) {
-	control, err = s.dial(ctx)
+// try runs a session without sets, which the node completes at once.
+func (s *session) try(ctx context.Context) error {
+	ctx, end := context.WithCancel(ctx)
+	defer end()
+	control, err := s.begin(ctx)
+	if err == nil {
+		err = await(control, completeMessage)
+	}
+	return explainEnd(ctx, err)
+}
+
+// begin returns the control connection, once the node is prepared.
+func (s *session) begin(ctx context.Context) (net.Conn, error) {
+	control, err := s.dial(ctx)
 	if err != nil {
-		return nil, nil, err
+		return nil, err
 	}
 	if _, err := control.Write(s.id.opening(s.sets)); err != nil {
-		return nil, nil, err
+		return nil, err
 	}
-	if err := await(control, preparedMessage); err != nil {
+	return control, await(control, preparedMessage)
+}
+
+func (s *session) open(ctx context.Context) (control, data net.Conn, err error) {
+	control, err = s.begin(ctx)
+	if err != nil {
 		return nil, nil, err
 	}
 	control.SetDeadline(time.Time{})

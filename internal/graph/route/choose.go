@@ -11,16 +11,20 @@ import (
 	"jgload/internal/client/access"
 	"jgload/internal/client/cassandra"
 	"jgload/internal/client/deliver"
+	"jgload/internal/client/streaming"
 	"jgload/internal/graph"
 	"jgload/internal/job"
 	"jgload/internal/local"
 	"jgload/internal/work"
 )
 
-// Below these sizes of input, CQL is about as quick as a delivery, and leaves no small files. docs/performance.md has the times.
+// Below these sizes of input, CQL is about as quick as a delivery, and leaves no small files.
 const (
-	smallForImport = 256 << 10
-	smallForStream = 3 << 20
+	smallInput = 256 << 10
+	// smallPerGroup is for each distinct set of replicas, which gets files of its own.
+	smallPerGroup = 64 << 10
+	// smallUpdate is for a streamed job that may update, since that waits for the nodes' commit logs.
+	smallUpdate = 16 << 20
 )
 
 // site is what this machine and the cluster allow. What takes time to find out is asked only if it matters.
@@ -98,7 +102,7 @@ func (s *site) chooseEngine(ctx context.Context, size int64) (_ Engine, why stri
 		return s.asked.Engine, ""
 	case !isAuto(s.asked.Deliver):
 		return SSTable, ", as --deliver is given"
-	case size < smallForImport || size < smallForStream && !s.canImport():
+	case size < smallInput || !s.canImport() && size < smallForStream(s.cluster.Session.Ring.Placement, s.asked.MayUpdate):
 		return CQL, ", as the input is small"
 	case !s.canImport() && s.asked.CassandraHome != "" && !deliver.HasLoader(s.java):
 		return CQL, ", as --cassandra-home has no bin/sstableloader; without that flag, the load is much faster"
@@ -112,6 +116,14 @@ func (s *site) chooseEngine(ctx context.Context, size int64) (_ Engine, why stri
 		}
 	}
 	return SSTable, ", the fastest for this much input"
+}
+
+func smallForStream(placement cassandra.Placement, mayUpdate bool) int64 {
+	size := int64(placement.Groups()) * smallPerGroup
+	if mayUpdate {
+		return max(size, smallUpdate)
+	}
+	return size
 }
 
 // obstacleToStreaming says why SSTables would not reach every replica now, or nothing.
@@ -132,6 +144,9 @@ func (s *site) obstacleToStreaming(ctx context.Context) string {
 	if closed := deliver.FirstClosed(ctx, ports...); closed != "" {
 		return fmt.Sprintf("streaming needs the storage port, and %s cannot be reached from here", closed)
 	}
+	if err := s.tryStreaming(ctx, ports); err != nil {
+		return fmt.Sprintf("%v; if the cluster has internode encryption, --stream-tls is much faster", err)
+	}
 	err := s.checkRing()
 	switch {
 	case errors.Is(err, cassandra.ErrRingMoves):
@@ -140,6 +155,15 @@ func (s *site) obstacleToStreaming(ctx context.Context) string {
 		return fmt.Sprintf("a node that is joining or leaving would miss SSTables, and %v; if none is, --engine sstable is much faster", err)
 	}
 	return ""
+}
+
+// tryStreaming finds nodes that want TLS or another protocol, where nobody has asked for streaming. Whoever gave --stream-tls
+// is better served by the delivery's error than by CQL, which may be in the clear.
+func (s *site) tryStreaming(ctx context.Context, ports []string) error {
+	if s.canImport() || s.asked.CassandraHome != "" || s.links.stream.TLS != nil {
+		return nil
+	}
+	return streaming.Try(ctx, ports)
 }
 
 func (s *site) announceCQL(run *job.Run, why string) {
