@@ -47,7 +47,7 @@ Version: $version
 Architecture: $1
 Maintainer: ${MAINTAINER:-The jgload project <nobody@jgload.invalid>}
 Installed-Size: $(du -sk "$root/usr" | cut -f1)
-Recommends: openjdk-17-jdk-headless | openjdk-11-jdk-headless, maven
+Suggests: openjdk-17-jdk-headless | openjdk-11-jdk-headless, maven
 Section: database
 Priority: optional
 Description: bulk loader for JanusGraph on Cassandra
