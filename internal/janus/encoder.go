@@ -97,7 +97,29 @@ func (e *Encoder) startRow(buffer []byte, vertex uint64) []byte {
 
 // Vertex emits a vertex's cells and index entries, and may reorder its properties.
 func (e *Encoder) Vertex(v *Vertex) {
-	row, value := openField(AppendField(e.startRow(e.row, v.ID), ExistsColumn))
+	e.row = appendOwnCells(e.startRow(e.row, v.ID), v)
+	e.emit(EdgeStore, e.row)
+	if slices.ContainsFunc(v.Properties, func(p Property) bool { return p.Key.HasCopies() }) {
+		e.propertyCopies(v)
+	}
+	e.indexVertex(v)
+}
+
+// AppendVertex is Vertex for one whose keys have no copies. It appends the cells in order, and emits only the index entries.
+func (e *Encoder) AppendVertex(dst []byte, v *Vertex) []byte {
+	dst = appendOwnCells(dst, v)
+	e.indexVertex(v)
+	return dst
+}
+
+// VertexEntries emits only the index entries that Vertex would.
+func (e *Encoder) VertexEntries(v *Vertex) {
+	sortByColumn(v.Properties) // the order of an entry's inline values
+	e.indexVertex(v)
+}
+
+func appendOwnCells(dst []byte, v *Vertex) []byte {
+	row, value := openField(AppendField(dst, ExistsColumn))
 	row = closeField(appendUnsigned(append(row, 0, 1), v.ExistsRelation), value)
 	if v.Label != nil {
 		row, value = openField(AppendField(row, LabelColumn))
@@ -105,27 +127,14 @@ func (e *Encoder) Vertex(v *Vertex) {
 		row = closeField(append(row, 0xff), value) // the system label has a signature key, always absent
 	}
 	sortByColumn(v.Properties)
-	hasCopies := false
 	for i := range v.Properties {
 		if p := &v.Properties[i]; isPlainProperty(p) {
 			row = appendPlainProperty(row, p)
 		} else {
 			row = p.Key.layouts[0].propertyCell(row, p)
-			hasCopies = hasCopies || len(p.Key.layouts) > 1
 		}
 	}
-	e.row = row
-	e.emit(EdgeStore, row)
-	if hasCopies {
-		e.propertyCopies(v)
-	}
-	e.indexVertex(v)
-}
-
-// VertexEntries emits only the index entries that Vertex would.
-func (e *Encoder) VertexEntries(v *Vertex) {
-	sortByColumn(v.Properties) // the order of an entry's inline values
-	e.indexVertex(v)
+	return row
 }
 
 func (e *Encoder) indexVertex(v *Vertex) {
@@ -186,11 +195,10 @@ func (e *Encoder) Edge(edge *Edge) {
 		e.source = edge.Out
 		e.outRow = e.startRow(e.outRow, edge.Out)
 	}
-	if isPlainEdge(edge) {
-		heads := &edge.Label.layouts[0].headWords
-		relation := backwardWord(edge.Relation)
-		e.outRow = appendPlainEdge(e.outRow, heads[out], backwardWord(edge.In), relation)
-		e.row = appendPlainEdge(e.startRow(e.row, edge.In), heads[in], backwardWord(edge.Out), relation)
+	if edge.IsPlain() {
+		ends := edge.Label.PlainEnds()
+		e.outRow = ends[out].AppendCell(e.outRow, edge.In, edge.Relation)
+		e.row = ends[in].AppendCell(e.startRow(e.row, edge.In), edge.Out, edge.Relation)
 		e.emit(EdgeStore, e.row)
 		return
 	}

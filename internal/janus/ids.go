@@ -74,10 +74,15 @@ func (l IDLayout) CounterLimit(space Namespace) uint64 {
 	return 1 << (63 - l.PartitionBits - l.TagBits)
 }
 
-// AppendRowKey appends the edgestore key of a vertex: its id with the partition moved to the top.
-func (l IDLayout) AppendRowKey(dst []byte, vertex uint64) []byte {
+// RowKey is the edgestore key of a vertex, as a number: its id with the partition moved to the top.
+func (l IDLayout) RowKey(vertex uint64) uint64 {
 	partition := vertex >> 3 & (1<<l.PartitionBits - 1)
-	return binary.BigEndian.AppendUint64(dst, partition<<(64-l.PartitionBits)|l.CountOf(vertex)<<3|vertex&7)
+	return partition<<(64-l.PartitionBits) | l.CountOf(vertex)<<3 | vertex&7
+}
+
+// AppendRowKey appends the bytes of RowKey.
+func (l IDLayout) AppendRowKey(dst []byte, vertex uint64) []byte {
+	return binary.BigEndian.AppendUint64(dst, l.RowKey(vertex))
 }
 
 // VertexOf is the inverse of AppendRowKey. It is false for the rows that hold the schema.

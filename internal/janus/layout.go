@@ -180,6 +180,9 @@ func (l *layout) edgeCell(dst []byte, end int, other, relation uint64, propertie
 	return closeField(dst, value)
 }
 
+// HasCopies reports whether a vertex-centric index holds a copy of each relation of the type.
+func (t *RelationType) HasCopies() bool { return len(t.layouts) > 1 }
+
 // Head starts the columns of a key's properties, or of a label's edges at one end. It is nil if that end has no cells.
 func (t *RelationType) Head(end schema.Direction) []byte {
 	if end == schema.In {

@@ -1,6 +1,7 @@
 package janus
 
 import (
+	"cmp"
 	"encoding/binary"
 	"math/bits"
 	"slices"
@@ -35,13 +36,27 @@ func (w word) appendTo(dst []byte) []byte {
 	return binary.BigEndian.AppendUint64(dst, w.bits)[:len(dst)+w.size]
 }
 
-// isPlainEdge is true of a MULTI edge that has a cell at both ends, and nothing else.
-func isPlainEdge(edge *Edge) bool {
+// IsPlain is true of a MULTI edge that has a cell at both ends, and nothing else.
+func (edge *Edge) IsPlain() bool {
 	return edge.Label.plain && len(edge.Properties) == 0 && edge.Out|edge.In|edge.Relation <= maxWordID
 }
 
-func appendPlainEdge(dst []byte, head, other, relation word) []byte {
+// PlainEnd is what the cells of a label's plain edges have in common at one end.
+type PlainEnd struct{ head word }
+
+// PlainEnds returns a label's outgoing and incoming end.
+func (t *RelationType) PlainEnds() [2]PlainEnd {
+	heads := &t.layouts[0].headWords
+	return [2]PlainEnd{{heads[out]}, {heads[in]}}
+}
+
+// Compare orders ends as their columns are ordered. Those of one end are in order of the other vertex, and then of the relation.
+func (e PlainEnd) Compare(other PlainEnd) int { return cmp.Compare(e.head.bits, other.head.bits) }
+
+// AppendCell appends an edge's cell at this end to a row.
+func (e PlainEnd) AppendCell(dst []byte, otherID, relationID uint64) []byte {
 	const room = 40
+	head, other, relation := e.head, backwardWord(otherID), backwardWord(relationID)
 	start := len(dst)
 	if cap(dst)-start < room {
 		dst = slices.Grow(dst, room)

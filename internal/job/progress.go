@@ -84,6 +84,13 @@ func (r *Reporter) BeginSteps(phase string, total int64) {
 	r.begin(Progress{Phase: phase, Total: total, Steps: true})
 }
 
+// CorrectTotal replaces the current phase's total, which was an estimate.
+func (r *Reporter) CorrectTotal(total int64) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.current.Total = total
+}
+
 // EndPhase stops the reports of progress until the next phase begins.
 func (r *Reporter) EndPhase() {
 	r.begin(Progress{})

@@ -11,17 +11,19 @@ import (
 const (
 	// A point read checks and decodes a whole chunk, so it is as small as Cassandra's default.
 	chunkSize = 16 << 10
-	// After a chunk that LZ4 could not halve, this many are stored without trying.
+	// LZ4 takes longer than a quick disk does. So after a chunk that it could not halve, this many are stored without
+	// trying.
 	chunksBetweenTrials = 127
 )
 
 // compressor turns plain chunks into Data.db.
 type compressor struct {
-	out       *output
-	lz4       lz4.Compressor
-	untried   int
-	plainSize int64
-	offsets   []byte
+	out          *output
+	lz4          lz4.Compressor
+	untried      int
+	whileWaiting bool
+	plainSize    int64
+	offsets      []byte
 }
 
 func (c *compressor) writeChunk(plain []byte) {
@@ -30,13 +32,15 @@ func (c *compressor) writeChunk(plain []byte) {
 
 	start := len(c.out.buf)
 	b := binary.LittleEndian.AppendUint32(c.out.buf, uint32(len(plain)))
-	if c.untried > 0 {
+	hasTime := c.whileWaiting && c.out.isBehind()
+	if c.untried > 0 && !hasTime {
 		c.untried--
 		b = appendLiteralBlock(b, plain)
 	} else {
 		// Given room for the worst case, compression cannot fail.
 		size, _ := c.lz4.CompressBlock(plain, b[len(b):][:lz4.CompressBlockBound(len(plain))])
 		b = b[:len(b)+size]
+		c.untried = 0
 		if size > len(plain)/2 {
 			c.untried = chunksBetweenTrials
 		}

@@ -12,6 +12,12 @@ func Token(key []byte) int64 {
 	return tokenOf(h1)
 }
 
+// TokenOfNumber is Token for the eight bytes of a number, the highest first.
+func TokenOfNumber(key uint64) int64 {
+	h1, _ := murmur3OfWord(bits.ReverseBytes64(key))
+	return tokenOf(h1)
+}
+
 // tokenOf avoids the smallest token, which stands for the ring's start.
 func tokenOf(h1 uint64) int64 {
 	if int64(h1) == math.MinInt64 {
@@ -23,7 +29,7 @@ func tokenOf(h1 uint64) int64 {
 // murmur3 is MurmurHash3 x64-128 with Cassandra's quirk: the bytes of the tail are sign-extended.
 func murmur3(key []byte) (h1, h2 uint64) {
 	if len(key) == 8 {
-		return finish(mix1(signExtend(binary.LittleEndian.Uint64(key)))^8, 8)
+		return murmur3OfWord(binary.LittleEndian.Uint64(key))
 	}
 	size := uint64(len(key))
 	for ; len(key) >= 16; key = key[16:] {
@@ -40,6 +46,8 @@ func murmur3(key []byte) (h1, h2 uint64) {
 	}
 	return finish(h1^size, h2^size)
 }
+
+func murmur3OfWord(word uint64) (h1, h2 uint64) { return finish(mix1(signExtend(word))^8, 8) }
 
 const murmurC1, murmurC2 = 0x87c37b91114253d5, 0x4cf5ad432745937f
 

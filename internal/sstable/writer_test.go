@@ -8,6 +8,7 @@ import (
 	"io"
 	"io/fs"
 	"math"
+	"math/rand/v2"
 	"os"
 	"path/filepath"
 	"reflect"
@@ -69,6 +70,25 @@ func TestCompressesOnlyWhereItPays(t *testing.T) {
 	}
 	if got := ratio(partitions); got > 0.25 {
 		t.Errorf("repeated text shrank only to %.2f", got)
+	}
+}
+
+func TestCompressesWhileTheDiskIsBehind(t *testing.T) {
+	// LZ4 saves a third of this, which is too little to pay otherwise.
+	plain := append(randomBytes(rand.New(rand.NewPCG(1, 2)), chunkSize*2/3), make([]byte, chunkSize/3)...)
+	secondChunkSize := func(writing ...pendingWrite) int {
+		c := compressor{out: &output{buf: make([]byte, 0, writeSize), writing: writing, maxPending: 2}, whileWaiting: true}
+		c.writeChunk(plain)
+		first := len(c.out.buf)
+		c.writeChunk(plain)
+		return len(c.out.buf) - first
+	}
+	underWay := pendingWrite{done: make(chan error, 1)}
+	if size := secondChunkSize(underWay); size < len(plain) {
+		t.Errorf("while the disk keeps up, %d bytes were compressed to %d", len(plain), size)
+	}
+	if size := secondChunkSize(underWay, underWay); size > len(plain)*3/4 {
+		t.Errorf("while the disk is behind, %d bytes took %d", len(plain), size)
 	}
 }
 

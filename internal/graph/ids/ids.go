@@ -48,34 +48,42 @@ func (p Pool) Size() (n uint64) {
 
 // Numbering gives the job's n-th element of one namespace its id. It is safe for concurrent use.
 type Numbering struct {
-	layout janus.IDLayout
-	space  janus.Namespace
-	runs   Pool
-	ends   []uint64 // the numbers at which the runs end
+	first numberedRun // nearly always the only one
+	later []numberedRun
+	step  uint64 // from one id of a run to the next
+}
+
+// numberedRun has the numbers from the end of the run before it.
+type numberedRun struct {
+	end  uint64
+	base uint64 // the id that number 0 would have in it, which may have wrapped around
 }
 
 // Numbering returns the numbering of a pool.
 func (p Pool) Numbering(layout janus.IDLayout, space janus.Namespace) *Numbering {
-	n := &Numbering{layout: layout, space: space, runs: p}
-	var end uint64
+	n := &Numbering{step: layout.ID(space, 1) - layout.ID(space, 0)}
+	var start uint64
 	for _, run := range p {
-		end += run.Count
-		n.ends = append(n.ends, end)
+		n.later = append(n.later, numberedRun{end: start + run.Count, base: run.id(layout, space, 0) - start*n.step})
+		start += run.Count
+	}
+	if len(p) > 0 {
+		n.first, n.later = n.later[0], n.later[1:]
 	}
 	return n
 }
 
 // ID returns the id of a number, which must be below the pool's size.
 func (n *Numbering) ID(number uint64) uint64 {
-	if number < n.ends[0] {
-		return n.runs[0].id(n.layout, n.space, number)
+	if number < n.first.end {
+		return n.first.base + number*n.step
 	}
 	return n.laterID(number)
 }
 
 func (n *Numbering) laterID(number uint64) uint64 {
-	i := sort.Search(len(n.ends), func(i int) bool { return number < n.ends[i] })
-	return n.runs[i].id(n.layout, n.space, number-n.ends[i-1])
+	i := sort.Search(len(n.later), func(i int) bool { return number < n.later[i].end })
+	return n.later[i].base + number*n.step
 }
 
 // Authority claims blocks under one name.

@@ -1,5 +1,8 @@
 // Package encode is the pass that gives a job's vertices and edges their ids, and turns them into rows for the shuffle.
 //
+// New vertices and plain edges, which are most of a load, go there as compact records. Their cells, and the index entries of those
+// vertices, are made only as their range of tokens is written.
+//
 // Vertices, Edges and EdgeUpdates are its three kinds of task. Run is the driver for one machine.
 package encode
 
@@ -44,6 +47,8 @@ type Input struct {
 	Keys                   *keymap.Map
 	Edges                  *edges.Set
 	VertexIDs, RelationIDs ids.Pool
+	// AllCells has every cell made at once, so that the shuffle knows their size before any is written.
+	AllCells bool
 	// These are for updates.
 	Deletions *erase.Plan
 	Expected  *readback.Expected
@@ -58,6 +63,9 @@ type Input struct {
 // Run drains the input into a shuffle, counting elements as progress.
 func Run(ctx context.Context, space *work.Space, in Input, rows *shuffle.Shuffle) error {
 	plan := in.plan(rows)
+	if !in.AllCells {
+		rows.ExpandBy(plan.NewExpander)
+	}
 	outputs := make([]Output, space.Workers)
 	for worker := range outputs {
 		outputs[worker] = in.output(worker, rows)
@@ -93,6 +101,7 @@ func (in Input) plan(rows *shuffle.Shuffle) *Plan {
 		EdgeNumbers: in.Spool.EdgeNumbers,
 		EdgeRecords: uint64(in.Spool.EdgeRecords),
 		Wanted:      rows.Filter(),
+		kinds:       newEndKinds(in.Mapping.EdgeLabels.List),
 	}
 }
 
@@ -100,6 +109,9 @@ func (in Input) output(worker int, rows *shuffle.Shuffle) Output {
 	out := Output{
 		Rows: rows.Writer(worker).Add, Observe: in.Observe,
 		Delete: func(table janus.Table, d store.Deletion) { in.Deletions.Add(worker, erase.StageOf(table), d) },
+	}
+	if !in.AllCells {
+		out.Compact = rows.Writer(worker).AddCompact
 	}
 	if in.Expected != nil {
 		out.Expected = in.Expected.Writer(worker)

@@ -36,6 +36,7 @@ type resources struct {
 	workers, maxBins, chunkSize, pageSize int
 	area, memory                          int64
 	parts                                 []store.Part // nil for all
+	allCells                              bool         // no record of the shuffle is compact
 	// If these are set, the tasks of each pass run one at a time.
 	order      *rand.Rand
 	parseTasks int
@@ -46,6 +47,7 @@ var allResources = []resources{
 	{workers: 5, maxBins: 64, chunkSize: 40, pageSize: 64, area: 64 << 20, memory: 64 << 20},
 	{workers: 2, maxBins: 2, chunkSize: 300, pageSize: 64, area: 2 << 10, memory: 64 << 20}, // bins split
 	{workers: 3, maxBins: 8, chunkSize: 100, pageSize: 256, area: 32 << 10, memory: 24 << 10},
+	{workers: 2, maxBins: 8, chunkSize: 100, pageSize: 256, area: 64 << 20, memory: 64 << 20, allCells: true},
 }
 
 type tally struct {
@@ -141,8 +143,8 @@ func (s *scenario) run(ctx context.Context, t *testing.T, r resources, dir strin
 	if s.infers {
 		catalog = s.catalog(t, withoutInferableLabels)
 	}
-	job := encode.Job{Mapping: s.mapping(t, catalog, r.chunkSize), Layout: layout}
-	in := encode.Input{Job: job, VertexIDs: vertexPool, RelationIDs: relationPool}
+	job := encode.Job{Mapping: s.mapping(t, catalog, r.chunkSize), Layout: layout, KeepsGaps: true}
+	in := encode.Input{Job: job, AllCells: r.allCells, VertexIDs: vertexPool, RelationIDs: relationPool}
 	parts := r.parts
 	if parts == nil {
 		parts = []store.Part{{Table: janus.EdgeStore, Of: 1}, {Table: janus.GraphIndex, Of: 1}}
@@ -177,14 +179,18 @@ func (s *scenario) run(ctx context.Context, t *testing.T, r resources, dir strin
 
 	var sink cellSink
 	var oneSink sync.Mutex
-	err = space.Each(t.Context(), len(parts), func(ctx context.Context, worker, i int) error {
-		oneSink.Lock()
-		defer oneSink.Unlock()
-		sink.table = parts[i].Table
-		return rows.Drain(ctx, worker, parts[i], &sink)
-	})
-	if err != nil {
-		return o, d, err
+	for sink.table = range janus.Table(janus.Tables) {
+		err = space.Each(t.Context(), len(parts), func(ctx context.Context, worker, i int) error {
+			oneSink.Lock()
+			defer oneSink.Unlock()
+			if parts[i].Table != sink.table {
+				return nil
+			}
+			return rows.Drain(ctx, worker, parts[i], &sink)
+		})
+		if err != nil {
+			return o, d, err
+		}
 	}
 	if sink.unordered {
 		t.Errorf("%+v: the cells of some partition are out of order", r)
@@ -239,7 +245,8 @@ func TestPartsEncodedApartGiveTheCellsOfTheWhole(t *testing.T) {
 	for seed := range uint64(20) {
 		s, dir := newScenario(t, seed), t.TempDir()
 		var cells []string
-		for i, r := range allResources {
+		for i := range 4 {
+			r := allResources[(int(seed)+i)%len(allResources)]
 			r.parts = []store.Part{{Table: janus.EdgeStore, Index: i, Of: 4}, {Table: janus.GraphIndex, Index: 3 - i, Of: 4}}
 			got, _, err := s.run(t.Context(), t, r, dir, func(int) {})
 			if err != nil {

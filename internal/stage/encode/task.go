@@ -24,13 +24,17 @@ type Plan struct {
 	VertexIDs, RelationIDs *ids.Numbering
 	EdgeNumbers            scan.EdgeNumbers
 	EdgeRecords            uint64
-	// Wanted is set if only some parts are written, as by a shard or a resumed job. It tells the rows that are in them.
-	Wanted func(table janus.Table, key []byte) bool
+	// Wanted is set if only some parts are written, as by a shard or a resumed job. It tells the rows of edgestore that are in them.
+	Wanted func(rowKey uint64) bool
+
+	kinds endKinds
 }
 
 // Output is where a task writes. All of it may be shared with the worker's other tasks.
 type Output struct {
 	Rows func(table janus.Table, row []byte)
+	// Compact, if set, takes most rows of edgestore instead, as records for the plan's expander.
+	Compact func(rowKey uint64, record []byte)
 	// These are for updates.
 	Delete   func(table janus.Table, d store.Deletion)
 	Expected *readback.Writer
@@ -39,12 +43,26 @@ type Output struct {
 	Observe func(on, label string, properties []janus.Property)
 }
 
-// newRowKeyBuffer takes a whole cache line, so that it shares none with that of another worker.
-func newRowKeyBuffer() []byte { return make([]byte, 0, 64) }
+// newBuffer takes whole cache lines, so that it shares none with that of another worker.
+func newBuffer() []byte { return make([]byte, 0, 256) }
 
 // skips reports whether a vertex's row is in none of the wanted parts.
-func (p *Plan) skips(buffer []byte, vertex uint64) bool {
-	return !p.Wanted(janus.EdgeStore, p.Layout.AppendRowKey(buffer[:0], vertex))
+func (p *Plan) skips(vertex uint64) bool {
+	return p.Wanted != nil && !p.Wanted(p.Layout.RowKey(vertex))
+}
+
+// anyKey reports whether one of the job's property keys passes a test.
+func (p *Plan) anyKey(test func(*janus.RelationType) bool) bool {
+	return slices.ContainsFunc(p.Mapping.Slots, func(s *mapping.Slot) bool { return s.Key != nil && test(s.Key) })
+}
+
+// fillVertex gives a new vertex its ids and its properties.
+func (p *Plan) fillVertex(v *janus.Vertex, in *keymap.Numbered) {
+	v.ID = p.VertexIDs.ID(in.Number)
+	v.Label = p.Mapping.VertexLabels.List[in.Label].Vertex
+	v.ExistsRelation, v.LabelRelation = in.OwnIDs(p.RelationIDs)
+	v.Properties = in.Unpack(p.Mapping, v.Properties)
+	in.GiveIDs(p.RelationIDs, v.Properties)
 }
 
 func (p *Plan) vertexID(ref keymap.Ref) uint64 {
@@ -62,7 +80,7 @@ func Vertices(ctx context.Context, space *work.Space, plan *Plan, bin keymap.Bin
 		defer space.Done.Add(int64(len(updates)))
 		return updater.updateVertices(ctx, updates)
 	}}
-	rowKey := newRowKeyBuffer()
+	compactor := newCompactor(plan, out)
 	var created int64
 	var v janus.Vertex
 	for in := range bin.Drain(plan.EdgeRecords) {
@@ -74,23 +92,25 @@ func Vertices(ctx context.Context, space *work.Space, plan *Plan, bin keymap.Bin
 			}
 			continue
 		}
+		created++
 		label := plan.Mapping.VertexLabels.List[in.Label]
-		v.ID = plan.VertexIDs.ID(in.Number)
-		v.Label = label.Vertex
-		v.ExistsRelation, v.LabelRelation = in.OwnIDs(plan.RelationIDs)
-		v.Properties = in.Unpack(plan.Mapping, v.Properties)
-		in.GiveIDs(plan.RelationIDs, v.Properties)
+		id := plan.VertexIDs.ID(in.Number)
+		if out.keys != nil {
+			out.keys.add(plan.Mapping, stored.Vertex{ID: id, LabelID: label.Vertex.IDOrZero()}, in.Properties)
+		}
+		isSkipped := plan.skips(id)
+		if !isSkipped && compactor.takesVertex(in) {
+			compactor.vertex(id, in)
+			continue
+		}
+		plan.fillVertex(&v, in)
 		if !plan.KeepsGaps {
 			in.CloseGap(v.Properties)
 		}
-		created++
-		if plan.Wanted != nil && plan.skips(rowKey, v.ID) {
+		if isSkipped {
 			encoder.VertexEntries(&v)
 		} else {
 			encoder.Vertex(&v)
-		}
-		if out.keys != nil {
-			out.keys.add(&v)
 		}
 		if out.Observe != nil {
 			out.Observe(janus.OnVertex, label.Name, v.Properties)
@@ -108,13 +128,18 @@ type keyList struct {
 	block ledger.KeyBlock
 }
 
-func (l *keyList) add(v *janus.Vertex) {
-	i := slices.IndexFunc(v.Properties, func(p janus.Property) bool { return p.Key == l.key })
-	if i < 0 {
+// add lists a vertex if its packed properties have the key.
+func (l *keyList) add(m *mapping.Mapping, v stored.Vertex, packed []byte) {
+	for len(packed) > 0 {
+		var slot int
+		slot, v.Key, packed = mapping.NextProperty(packed)
+		if key := m.Slots[slot].Key; key == nil || key != l.key {
+			continue
+		}
+		if isFull := l.block.Add(v); isFull {
+			l.finishBlock()
+		}
 		return
-	}
-	if isFull := l.block.Add(stored.Vertex{ID: v.ID, LabelID: v.Label.IDOrZero(), Key: v.Properties[i].Value}); isFull {
-		l.finishBlock()
 	}
 }
 
@@ -128,11 +153,11 @@ func (l *keyList) finishBlock() {
 func Edges(ctx context.Context, space *work.Space, plan *Plan, part edges.Part, out Output) {
 	const progressStep = 1 << 14
 	encoder := janus.NewEncoder(plan.Layout, out.Rows)
+	compactor := newCompactor(plan, out)
 	// An edge's index entries may be in any part.
-	indexed := slices.ContainsFunc(plan.Mapping.Slots, func(s *mapping.Slot) bool {
-		return s.Key != nil && slices.ContainsFunc(s.Key.Indexes, func(ix *janus.Index) bool { return ix.On == janus.OnEdge })
+	indexed := plan.anyKey(func(key *janus.RelationType) bool {
+		return slices.ContainsFunc(key.Indexes, func(ix *janus.Index) bool { return ix.On == janus.OnEdge })
 	})
-	rowKey := newRowKeyBuffer()
 	labels := plan.Mapping.EdgeLabels.List
 	var edge janus.Edge
 	var count int64
@@ -142,20 +167,26 @@ func Edges(ctx context.Context, space *work.Space, plan *Plan, part edges.Part, 
 			space.Done.Add(progressStep)
 		}
 		edge.Out, edge.In = plan.vertexID(e.From), plan.vertexID(e.To)
-		if plan.Wanted != nil && (!indexed || len(e.Properties) == 0) && plan.skips(rowKey, edge.Out) && plan.skips(rowKey, edge.In) {
+		if (!indexed || len(e.Properties) == 0) && plan.skips(edge.Out) && plan.skips(edge.In) {
 			return
 		}
 		edge.Label = labels[e.Label].Edge
-		edge.Relation = plan.RelationIDs.ID(plan.EdgeNumbers.Of(e.Position))
+		number := plan.EdgeNumbers.Of(e.Position)
+		edge.Relation = plan.RelationIDs.ID(number)
 		edge.Properties = edge.Properties[:0]
 		if len(e.Properties) > 0 {
 			edge.Properties = plan.Mapping.Unpack(edge.Properties, e.Properties)
 		}
-		encoder.Edge(&edge)
+		if compactor.takesEdge(&edge) {
+			compactor.edge(&edge, e.From, e.To, e.Label, number)
+		} else {
+			encoder.Edge(&edge)
+		}
 		if out.Observe != nil {
 			out.Observe(janus.OnEdge, edge.Label.Name, edge.Properties)
 		}
 	})
 	encoder.Flush()
+	compactor.flush()
 	space.Done.Add(count % progressStep)
 }

@@ -8,8 +8,8 @@
 //	parse   scan     share of chunks    chunks of files                  vertices and mentions by key; its edges
 //	join    keymap   bin of keys        vertices, mentions, stored keys  numbered vertices; answers by parse task
 //	check   edges    part, then bin     edges and answers, then claims   claims by subject, then the edges that stay
-//	encode  encode   bin, or part       vertices, or edges               rows by token
-//	sort    shuffle  range of tokens    rows                             cells in order
+//	encode  encode   bin, or part       vertices, or edges               rows and compact records by token
+//	sort    shuffle  range of tokens    those, edgestore's first         cells in order; rows of graphindex by token
 //
 // On one machine the blocks are the pages of spill streams, and a driver keeps them in a spill.Bins. Tasks see only In and
 // Out, so another driver can ship the same pages elsewhere.

@@ -72,6 +72,9 @@ func (b Bin) Drain(edgeRecords uint64) iter.Seq[*Numbered] {
 	}
 }
 
+// Ref is the one that names a new vertex.
+func (v *Numbered) Ref() Ref { return newRef(New, v.Number) }
+
 // OwnIDs returns the ids of the relations that say that a new vertex exists, and what its label is.
 func (v *Numbered) OwnIDs(relations *ids.Numbering) (exists, label uint64) {
 	return relations.ID(v.FirstRelation), relations.ID(v.FirstRelation + 1)

@@ -1,14 +1,12 @@
 package shuffle
 
 import (
-	"bytes"
 	"context"
-	"fmt"
 	"math/bits"
 
-	"jgload/internal/janus"
 	"jgload/internal/spill"
 	"jgload/internal/stage/exchange"
+	"jgload/internal/stage/radix"
 	"jgload/internal/store"
 	"jgload/internal/work"
 )
@@ -24,11 +22,10 @@ const (
 
 // Sorter is the memory in which one task after another sorts.
 type Sorter struct {
-	space    *work.Space
-	pieces   [maxPieces]piece
-	spare    []item
-	cells    cellSorter
-	external externalSorter
+	space  *work.Space
+	pieces [maxPieces]piece
+	byRank radix.Sorter[span]
+	tokens tokenSorter
 }
 
 // piece is the rows of a narrow range of tokens. An item's key is its row's rank.
@@ -39,11 +36,13 @@ type piece struct {
 
 // NewSorter returns a sorter that takes up to one of the space's areas.
 func NewSorter(space *work.Space) *Sorter {
-	return &Sorter{space: space, external: newExternalSorter(space, space.Area/4)}
+	return &Sorter{space: space, tokens: tokenSorter{space: space, external: newExternalSorter(space, space.Area/4)}}
 }
 
 // Sort is one task: it sends the rows in a part's bins to a sink and frees them, counting their bytes as progress.
-func (b *Sorter) Sort(ctx context.Context, plan *Plan, part store.Part, bins []exchange.In, sink store.Sink) error {
+// It needs an expander only if there are compact records among them.
+func (b *Sorter) Sort(ctx context.Context, plan *Plan, part store.Part, bins []exchange.In, expander Expander, sink store.Sink) error {
+	b.tokens.expander = expander
 	return b.drainAll(ctx, bins, plan.tables[part.Table].shift, sink)
 }
 
@@ -111,9 +110,8 @@ func (b *Sorter) drainLarge(ctx context.Context, bin openBin, shift uint, sink s
 	shift -= uint(bits.TrailingZeros(splitWays))
 	smaller := b.space.NewBins(1, splitWays)
 	lane := smaller.Lane(0)
-	for row := range bin.all {
-		key, _ := janus.NextField(row)
-		lane[rank(key)>>shift%splitWays].Append(row)
+	for record := range bin.all {
+		lane[b.tokens.rankOf(record)>>shift%splitWays].Append(record)
 	}
 	lane.Finish()
 	for i := range lane {
@@ -124,10 +122,10 @@ func (b *Sorter) drainLarge(ctx context.Context, bin openBin, shift uint, sink s
 			}
 			continue
 		}
-		for row := range lane[i].Drain().All {
-			b.external.add(row)
+		for record := range lane[i].Drain().All {
+			b.tokens.addExternally(record)
 		}
-		if err := b.external.drain(ctx, sink); err != nil {
+		if err := b.tokens.external.drain(ctx, sink); err != nil {
 			return err
 		}
 		b.space.Done.Add(size)
@@ -155,12 +153,11 @@ func (b *Sorter) scatter(bin openBin, shift uint) {
 	}
 	for _, r := range bin.readers {
 		for row, ok := r.Next(); ok; row, ok = r.Next() {
-			key, _ := janus.NextField(row)
-			rank := rank(key)
+			rank := b.tokens.rankOf(row)
 			p := &b.pieces[int(rank>>shift)&(count-1)]
 			start := len(p.data)
 			p.data = append(p.data, row...)
-			p.rows = append(p.rows, item{rank, uint32(start), uint32(len(p.data))})
+			p.rows = append(p.rows, newItem(rank, start, len(p.data)))
 		}
 		r.Close()
 	}
@@ -181,16 +178,12 @@ func (b *Sorter) drainPieces(ctx context.Context, size int64, shift uint, sink s
 	defer b.space.Done.Add(size)
 	for i := range 1 << pieceBits(size, shift) {
 		p := &b.pieces[i]
-		p.data = append(p.data, make([]byte, slack)...)
+		p.data = withSlack(p.data)
 		warm(p.data)
-		// Tokens are uniform, so the next 16 bits tell nearly all of a piece's apart.
-		b.spare = sortItems(p.rows, b.spare, max(int(shift-pieceBits(size, shift))-16, 0), 2)
+		b.byRank.Sort(p.rows)
 		for rest := p.rows; len(rest) > 0; {
-			n := 1
-			for n < len(rest) && rest[n].key == rest[0].key {
-				n++
-			}
-			if err := b.drainToken(ctx, p.data, rest[:n], sink); err != nil {
+			n := radix.Tied(rest)
+			if err := b.tokens.drain(ctx, p.data, rest[:n], sink); err != nil {
 				return err
 			}
 			rest = rest[n:]
@@ -207,39 +200,4 @@ func warm(data []byte) (sum byte) {
 		sum += data[i]
 	}
 	return sum
-}
-
-// drainToken sends the rows that share a token. Nearly always they share their key too, and their cells fit in memory.
-func (b *Sorter) drainToken(ctx context.Context, data []byte, rows []item, sink store.Sink) error {
-	key, _ := janus.NextField(data[rows[0].start:])
-	var own []byte
-	b.cells.reset()
-	for i, r := range rows {
-		other, cells := janus.NextField(data[r.start:r.end])
-		switch {
-		case i > 0 && !sameKey(other, key) || b.cells.size() > b.space.Area/8:
-			for _, r := range rows {
-				b.external.add(data[r.start:r.end])
-			}
-			return b.external.drain(ctx, sink)
-		case !janus.IsVertexRow(cells):
-			b.cells.add(data, r.end-uint32(len(cells)), r.end)
-		case own == nil:
-			own = cells
-		default:
-			return fmt.Errorf("internal error: two vertices have the row %x", key)
-		}
-	}
-	sink.StartPartition(token(rows[0].key), key)
-	if own != nil {
-		sink.AddCells(own)
-	}
-	return b.cells.drain(data, sink)
-}
-
-func sameKey(a, b []byte) bool {
-	if len(a) == 8 && len(b) == 8 {
-		return [8]byte(a) == [8]byte(b)
-	}
-	return bytes.Equal(a, b)
 }

@@ -7,12 +7,11 @@ import (
 	"slices"
 
 	"jgload/internal/janus"
+	"jgload/internal/stage/radix"
 	"jgload/internal/store"
 )
 
 const (
-	// slack is how far past a cell its buffer may be read.
-	slack = 128
 	// shortCell is the size up to which a cell is copied as one block.
 	shortCell = 16
 	// maxBatch bounds the cells that go to the sink at once.
@@ -21,20 +20,22 @@ const (
 
 // cellSorter orders the cells of one partition. An item's key is the first eight bytes of its column.
 type cellSorter struct {
-	cells, spare []item
-	batch        []byte
+	cells  []item
+	sorter radix.Sorter[span]
+	batch  []byte
 }
 
 func (s *cellSorter) reset()      { s.cells = s.cells[:0] }
 func (s *cellSorter) size() int64 { return 2 * itemSize * int64(len(s.cells)) }
 
 // add adds the cells that lie between two offsets of data.
-func (s *cellSorter) add(data []byte, start, end uint32) {
+func (s *cellSorter) add(data []byte, start, end int) {
 	for start < end {
 		column, rest := janus.NextField(data[start:])
 		_, rest = janus.NextField(rest)
-		next := uint32(len(data) - len(rest))
-		s.cells = append(s.cells, item{binary.BigEndian.Uint64(column[:8]) &^ (^uint64(0) >> (8 * uint(len(column)))), start, next})
+		next := len(data) - len(rest)
+		leading := binary.BigEndian.Uint64(column[:8]) &^ (^uint64(0) >> (8 * uint(len(column))))
+		s.cells = append(s.cells, newItem(leading, start, next))
 		start = next
 	}
 }
@@ -50,16 +51,16 @@ func (s *cellSorter) drain(data []byte, sink store.Sink) error {
 	case 0:
 		return nil
 	case 1:
-		sink.AddCells(data[s.cells[0].start:s.cells[0].end])
+		sink.AddCells(s.cells[0].Value.in(data))
 		return nil
 	}
-	s.spare = sortItems(s.cells, s.spare, 0, 8)
+	s.sorter.Sort(s.cells)
 	cells, batch := s.cells, slices.Grow(s.batch[:0], maxBatch+slack)
 	for i, sortedTo := 0, 0; i < len(cells); i++ {
-		if i >= sortedTo && i+1 < len(cells) && cells[i].key == cells[i+1].key {
+		if i >= sortedTo && i+1 < len(cells) && cells[i].Key == cells[i+1].Key {
 			sortedTo = i + sortTies(cells[i:], data)
 		} else if i < sortedTo {
-			repeated, err := isRepeat(data[cells[i-1].start:cells[i-1].end], data[cells[i].start:cells[i].end])
+			repeated, err := isRepeat(cells[i-1].Value.in(data), cells[i].Value.in(data))
 			if err != nil {
 				return err
 			}
@@ -71,11 +72,11 @@ func (s *cellSorter) drain(data []byte, sink store.Sink) error {
 			sink.AddCells(batch)
 			batch = batch[:0]
 		}
-		if c := cells[i]; c.end-c.start <= shortCell {
-			*(*[shortCell]byte)(batch[len(batch):][:shortCell]) = [shortCell]byte(data[c.start:])
+		if c := cells[i].Value; c.end-c.start <= shortCell {
+			*(*[shortCell]byte)(batch[len(batch):][:shortCell]) = [shortCell]byte(data[c.start:][:shortCell])
 			batch = batch[:len(batch)+int(c.end-c.start)]
 		} else {
-			batch = append(batch, data[c.start:c.end]...)
+			batch = append(batch, c.in(data)...)
 		}
 	}
 	s.batch = batch
@@ -85,11 +86,8 @@ func (s *cellSorter) drain(data []byte, sink store.Sink) error {
 
 // sortTies orders the first cells, whose keys are equal, by their whole columns, and returns how many they are.
 func sortTies(cells []item, data []byte) int {
-	n := 1
-	for n < len(cells) && cells[n].key == cells[0].key {
-		n++
-	}
-	slices.SortFunc(cells[:n], func(a, b item) int { return compareColumns(data[a.start:], data[b.start:]) })
+	n := radix.Tied(cells)
+	slices.SortFunc(cells[:n], func(a, b item) int { return compareColumns(a.Value.in(data), b.Value.in(data)) })
 	return n
 }
 

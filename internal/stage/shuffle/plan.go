@@ -45,16 +45,19 @@ func (p *Plan) BinsOf(part store.Part) (first, end int) {
 	return part.Index * each, (part.Index + 1) * each
 }
 
-// Filter returns a test of whether a row is in one of the parts, or nil if all are.
-func (p *Plan) Filter() func(t janus.Table, key []byte) bool {
-	if !slices.ContainsFunc(p.tables[:], func(t table) bool { return slices.Contains(t.wanted, false) }) {
+// Filter returns a test of whether a row of edgestore is in one of the parts, or nil if all are.
+func (p *Plan) Filter() func(rowKey uint64) bool {
+	table := &p.tables[janus.EdgeStore]
+	if !slices.Contains(table.wanted, false) {
 		return nil
 	}
-	return func(t janus.Table, key []byte) bool { return p.tables[t].wanted[rank(key)>>p.tables[t].shift] }
+	return func(rowKey uint64) bool { return table.wanted[rankOfNumber(rowKey)>>table.shift] }
 }
 
 // rank is a row key's token, moved so that it sorts as an unsigned number.
 func rank(key []byte) uint64 { return uint64(sstable.Token(key)) ^ 1<<63 }
+
+func rankOfNumber(key uint64) uint64 { return uint64(sstable.TokenOfNumber(key)) ^ 1<<63 }
 
 func token(rank uint64) int64 { return int64(rank ^ 1<<63) }
 
@@ -62,7 +65,7 @@ func token(rank uint64) int64 { return int64(rank ^ 1<<63) }
 type Writer struct {
 	Plan *Plan
 	Out  [janus.Tables]exchange.Out
-	// CellBytes is the size of the cells that it has written.
+	// CellBytes is the size of the cells in the rows that it has written.
 	CellBytes int64
 	_         [64]byte // keeps the writers of two workers out of one cache line
 }
@@ -74,5 +77,13 @@ func (w *Writer) Add(t janus.Table, row []byte) {
 	if bin := rank(key) >> table.shift; table.wanted[bin] {
 		w.Out[t][bin].Append(row)
 		w.CellBytes += int64(len(cells))
+	}
+}
+
+// AddCompact adds a record that an Expander will turn into a row of edgestore.
+func (w *Writer) AddCompact(rowKey uint64, record []byte) {
+	table := &w.Plan.tables[janus.EdgeStore]
+	if bin := rankOfNumber(rowKey) >> table.shift; table.wanted[bin] {
+		w.Out[janus.EdgeStore][bin].Append(record)
 	}
 }

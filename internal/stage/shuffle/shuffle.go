@@ -4,12 +4,17 @@
 // pieces that are sorted within the processor's cache. A bin too large for memory is first split into smaller ones.
 // What no split can shrink, such as a vertex with millions of edges, goes through a merge sort on disk.
 //
+// A row of edgestore may travel as a compact record, which an Expander turns into cells once it is in order. That yields rows of
+// graphindex too, so all of edgestore is sorted first.
+//
 // Sorter.Sort is one task. A Shuffle is the exchange, and the driver, for one machine.
 package shuffle
 
 import (
 	"context"
+	"errors"
 	"slices"
+	"sync/atomic"
 
 	"jgload/internal/janus"
 	"jgload/internal/spill"
@@ -25,6 +30,9 @@ type Shuffle struct {
 	bins    [janus.Tables]*spill.Bins
 	writers []*Writer
 	sorters []*Sorter
+
+	newExpander func(entries func(janus.Table, []byte)) Expander // nil if there are only rows
+	unexpanded  atomic.Int64                                     // parts of edgestore that have not been drained
 }
 
 // New returns a shuffle for the given parts, of tables of about the given sizes. It drops the rows of other parts.
@@ -38,6 +46,11 @@ func New(space *work.Space, parts []store.Part, sizes [janus.Tables]int64) *Shuf
 		}
 	}
 	s := &Shuffle{space: space, plan: NewPlan(parts, counts), sorters: make([]*Sorter, space.Workers)}
+	for _, part := range parts {
+		if part.Table == janus.EdgeStore {
+			s.unexpanded.Add(1)
+		}
+	}
 	for t := range s.bins {
 		s.bins[t] = space.NewBins(space.Workers, s.plan.Bins(janus.Table(t)))
 	}
@@ -54,10 +67,15 @@ func New(space *work.Space, parts []store.Part, sizes [janus.Tables]int64) *Shuf
 // Writer returns the one that the tasks of a worker write to.
 func (s *Shuffle) Writer(worker int) *Writer { return s.writers[worker] }
 
-// Filter is Plan.Filter.
-func (s *Shuffle) Filter() func(t janus.Table, key []byte) bool { return s.plan.Filter() }
+// ExpandBy says how to read the compact records. Each expander is given the function that takes its rows of graphindex.
+func (s *Shuffle) ExpandBy(newExpander func(entries func(janus.Table, []byte)) Expander) {
+	s.newExpander = newExpander
+}
 
-// CellBytes is the size of all cells that were written to the parts, as sinks get them.
+// Filter is Plan.Filter.
+func (s *Shuffle) Filter() func(rowKey uint64) bool { return s.plan.Filter() }
+
+// CellBytes is the size of all cells that were added as rows, as sinks get them.
 func (s *Shuffle) CellBytes() (bytes int64) {
 	for _, w := range s.writers {
 		bytes += w.CellBytes
@@ -74,12 +92,21 @@ func (s *Shuffle) Size(part store.Part) (bytes, rows int64) {
 	return bytes, rows
 }
 
-// Drain sorts a part on a worker, which must have no other task at the time.
+// Drain sorts a part on a worker, which must have no other task at the time. All parts of edgestore come first.
 func (s *Shuffle) Drain(ctx context.Context, worker int, part store.Part, sink store.Sink) error {
 	if s.sorters[worker] == nil {
 		s.sorters[worker] = NewSorter(s.space)
 	}
-	return s.sorters[worker].Sort(ctx, s.plan, part, s.input(part), sink)
+	var expander Expander
+	if part.Table == janus.EdgeStore {
+		defer s.unexpanded.Add(-1)
+		if s.newExpander != nil {
+			expander = s.newExpander(s.writers[worker].Add)
+		}
+	} else if s.unexpanded.Load() > 0 {
+		return errors.New("internal error: graphindex is sorted before edgestore has given all its entries")
+	}
+	return s.sorters[worker].Sort(ctx, s.plan, part, s.input(part), expander, sink)
 }
 
 func (s *Shuffle) input(part store.Part) (bins []exchange.In) {

@@ -17,14 +17,12 @@ const (
 	// maxPartSize bounds what a resumed job writes again, and the disk that files take while they wait for delivery.
 	maxPartSize = 2 << 30
 	// minPartSize keeps workers from making small files, which would only be work for compaction.
-	minPartSize = 8 << 20
+	minPartSize = 12 << 20
 	maxParts    = 256
 	// partSeconds is how much of --rate a part should take, since SSTables reach Cassandra a part at a time.
 	partSeconds = 5
 	// elementsPerServerPart is about what a resumed job of the gremlin engine sends again.
 	elementsPerServerPart = 100_000
-	// fileGrowth is how much larger cells typically are in an SSTable than in the shuffle.
-	fileGrowth = 1.45
 )
 
 // countParts cuts each table for the workers, the shards and the rate.
@@ -38,8 +36,12 @@ func countParts(t step.Target, plan *resolve.Plan) (parts [janus.Tables]int) {
 		return parts
 	}
 	shards := int64(t.Shard.Count)
-	for table, size := range plan.TableSizes() {
-		n := max(shards, min(shards*int64(space.Workers), size/minPartSize), size/maxPartSize)
+	forWorkers := int64(space.Workers)
+	if forWorkers&(forWorkers-1) != 0 {
+		forWorkers *= 2 // smaller parts leave workers idle for less time at the end of a table
+	}
+	for table, size := range plan.FileSizes() {
+		n := max(shards, min(shards*forWorkers, size/minPartSize), size/maxPartSize+1)
 		if shards&(shards-1) != 0 {
 			n = max(n, 4*shards) // parts are a power of two, and cannot be dealt evenly
 		}
@@ -56,15 +58,16 @@ func countParts(t step.Target, plan *resolve.Plan) (parts [janus.Tables]int) {
 // they are written, and leave the folder when they are delivered.
 func checkDisk(t step.Target, plan *resolve.Plan, entry *ledger.Job) error {
 	run := t.Run
-	sizes := plan.TableSizes()
-	rows := (sizes[janus.EdgeStore] + sizes[janus.GraphIndex]) / int64(t.Shard.Count)
+	ownShare := func(sizes [janus.Tables]int64) int64 {
+		return (sizes[janus.EdgeStore] + sizes[janus.GraphIndex]) / int64(t.Shard.Count)
+	}
 	spooled, _ := run.Space.Disk()
-	needs := map[string]int64{run.TempDir: rows - run.Memory/3 - spooled}
+	needs := map[string]int64{run.TempDir: ownShare(plan.ShuffleSizes()) - run.Memory/3 - spooled}
 	if t.Route.Engine == route.SSTable && !t.DryRun {
 		if err := os.MkdirAll(t.Route.Dir, 0o700); err != nil {
 			return work.Refuse("--sstable-dir: %v", err)
 		}
-		files := int64(fileGrowth * float64(rows))
+		files := ownShare(plan.FileSizes())
 		if t.Route.Delivery == route.Stream {
 			files = min(files, 2*int64(run.Space.Workers)*maxPartSize)
 		}

@@ -7,20 +7,45 @@ import (
 	"jgload/internal/store"
 )
 
-// What the rows of the shuffle take beside their values. These are typical, not bounds.
+// What rows take beside their values. These are typical, not bounds.
 const (
 	vertexRowSize = 12
 	relationSize  = 8
 	edgeSize      = 42
+	// compactEdgeSize is what a plain edge takes in the shuffle.
+	compactEdgeSize = 26
+	// fileGrowth is how much larger a vertex or an index entry is in an SSTable than as a row. An edge is no larger.
+	fileGrowth = 1.45
 )
+
+// rowSizes are estimates of a job's rows, in bytes.
+type rowSizes struct {
+	vertices, edges, entries int64
+	// compactSaves is how much smaller they are in the shuffle.
+	compactSaves int64
+}
 
 // Changed is the number of vertices and of edges that the job creates or updates.
 func (p *Plan) Changed() (vertices, edges int64) {
 	return int64(p.Keys.Vertices) + p.Keys.Updates, p.Edges.Counts.Created + p.Edges.Updates
 }
 
-// TableSizes estimates the shuffle's rows for each table, in bytes.
-func (p *Plan) TableSizes() (sizes [janus.Tables]int64) {
+// FileSizes estimates the SSTables of each table, in bytes.
+func (p *Plan) FileSizes() [janus.Tables]int64 {
+	rows := p.rowSizes()
+	return [janus.Tables]int64{
+		janus.EdgeStore:  int64(fileGrowth*float64(rows.vertices)) + rows.edges,
+		janus.GraphIndex: int64(fileGrowth * float64(rows.entries)),
+	}
+}
+
+// ShuffleSizes estimates what the shuffle holds of each table, in bytes.
+func (p *Plan) ShuffleSizes() [janus.Tables]int64 {
+	rows := p.rowSizes()
+	return [janus.Tables]int64{janus.EdgeStore: rows.vertices + rows.edges - rows.compactSaves, janus.GraphIndex: rows.entries}
+}
+
+func (p *Plan) rowSizes() (sizes rowSizes) {
 	vertices, edges := p.Changed()
 	spool := p.Spool
 	copies := 0 // of an edge, in vertex-centric indexes
@@ -30,14 +55,18 @@ func (p *Plan) TableSizes() (sizes [janus.Tables]int64) {
 		}
 	}
 	values := spool.VertexBytes * min(vertices, spool.VertexRecords) / max(spool.VertexRecords, 1)
-	ofVertices := vertices*vertexRowSize + int64(p.Keys.Relations)*relationSize + values
-	ofEdges := (edges*edgeSize + 2*spool.EdgeBytes) * int64(1+copies)
-	sizes[janus.EdgeStore] = ofVertices + ofEdges
+	relations := int64(p.Keys.Relations) * relationSize
+	sizes.vertices = vertices*vertexRowSize + relations + values
+	sizes.edges = (edges*edgeSize + 2*spool.EdgeBytes) * int64(1+copies)
+	sizes.compactSaves = relations
+	if spool.EdgeBytes == 0 && copies == 0 {
+		sizes.compactSaves += edges * (edgeSize - compactEdgeSize)
+	}
 
 	entrySize := step.IndexEntrySize + spool.VertexBytes/max(spool.VertexProperties, 1)
 	for _, slot := range p.Mapping.Slots {
 		if slot.Used() {
-			sizes[janus.GraphIndex] += p.indexSize(slot, vertices*entrySize, 2*edges*entrySize)
+			sizes.entries += p.indexSize(slot, vertices*entrySize, 2*edges*entrySize)
 		}
 	}
 	return sizes
@@ -68,7 +97,7 @@ func (p *Plan) indexSize(slot *mapping.Slot, ofVertices, ofEdges int64) (size in
 
 // ElementsIn is a part's share of the job's vertices and edges, by its share of their cells' estimated size.
 func (p *Plan) ElementsIn(part store.Part) float64 {
-	sizes := p.TableSizes()
+	sizes := p.FileSizes()
 	share := float64(sizes[part.Table]) / float64(max(sizes[janus.EdgeStore]+sizes[janus.GraphIndex], 1))
 	return share * float64(p.Totals.Elements()) / float64(part.Of)
 }

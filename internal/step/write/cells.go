@@ -103,7 +103,7 @@ func encodeCells(ctx context.Context, t step.Target, plan *resolve.Plan, rec rec
 	entry := rec.Entry
 	space := t.Run.Space
 	cells := encodedCells{
-		rows: shuffle.New(space, parts, plan.TableSizes()), deletions: erase.NewPlan(space), expected: readback.NewExpected(space),
+		rows: shuffle.New(space, parts, plan.ShuffleSizes()), deletions: erase.NewPlan(space), expected: readback.NewExpected(space),
 		documents: newDocumentCount(plan.IndexesToFill(t)),
 	}
 	hasUpdates := plan.Totals.Updates > 0
@@ -120,6 +120,7 @@ func encodeCells(ctx context.Context, t step.Target, plan *resolve.Plan, rec rec
 		},
 		Spool: plan.Spool, Keys: plan.Keys, Edges: plan.Edges, VertexIDs: entry.VertexIDs, RelationIDs: entry.RelationIDs,
 		Deletions: cells.deletions, Expected: cells.expected,
+		AllCells: t.Route.Asked.Rate > 0, // the pacer charges each cell by its share of all
 	}
 	if !cells.documents.isEmpty() {
 		in.Observe = cells.documents.count
