@@ -62,6 +62,6 @@ func Export(ctx context.Context, opt ExportOptions) (*Exported, error) {
 	}
 	return &Exported{
 		Format: r.Format, Vertices: r.Vertices, Edges: r.Edges, Bytes: r.Bytes, GhostVertices: r.GhostVertices, DanglingEdges: r.DanglingEdges,
-		Seconds: r.Seconds, Phases: phasesOf(r.Timing),
+		Seconds: r.Seconds, Phases: phasesOf(r.Phases),
 	}, nil
 }

@@ -1,6 +1,7 @@
 package loader
 
 import (
+	"cmp"
 	"context"
 	"time"
 
@@ -23,6 +24,32 @@ type Job struct {
 	Edges    Counts    `json:"edges"`
 	Parts    Parts     `json:"parts"`
 	Shards   []Parts   `json:"shards,omitempty"` // if it has several
+
+	// FileCount and the short names of the FirstFiles are set also where Files is not.
+	FileCount  int      `json:"file_count"`
+	FirstFiles []string `json:"-"`
+
+	// Started is when its first command began, and Seconds for how long any of its commands ran. ElementsPerSecond is set
+	// once it has been finished. Phases are the sums over its commands, and Options those of the latest. A job whose first
+	// command is not among its Runs, as when an earlier release ran that, has no Seconds, ElementsPerSecond or Phases.
+	Started           time.Time         `json:"started"`
+	Seconds           float64           `json:"seconds,omitempty"`
+	ElementsPerSecond float64           `json:"elements_per_second,omitempty"`
+	Phases            []Phase           `json:"phases,omitempty"`
+	Options           map[string]string `json:"options,omitempty"`
+	Runs              []Run             `json:"runs,omitempty"`
+}
+
+// Run is one command that came as far as writing a job.
+type Run struct {
+	Started time.Time `json:"started"`
+	Seconds float64   `json:"seconds"`
+	// Outcome is Loaded, ShardDone, Undelivered, interrupted, failed, outdated (by a change of the graph), or unfinished:
+	// the command still runs, was killed, or lost the servers.
+	Outcome string  `json:"outcome"`
+	Phases  []Phase `json:"phases"`
+	// Options are named like the flags, and have no address or login.
+	Options map[string]string `json:"options"`
 }
 
 // Parts counts the pieces in which a job or a shard is written. One that is delivered is not written again.
@@ -77,7 +104,15 @@ func Abandon(ctx context.Context, c Connection, id string) (Job, error) {
 func jobOf(j jobs.Job) Job {
 	shown := Job{
 		ID: j.ID, State: j.State, Created: j.Created, Engine: j.Engine, Files: j.Files,
-		Vertices: Counts(j.Vertices), Edges: Counts(j.Edges), Parts: Parts(j.Parts),
+		Vertices: Counts(j.Vertices), Edges: Counts(j.Edges), Parts: Parts(j.Parts), FileCount: j.Names.Count, FirstFiles: j.Names.First,
+		Started: j.Started, Seconds: j.Seconds, ElementsPerSecond: j.ElementsPerSecond, Phases: phasesOf(j.Phases),
+	}
+	for _, run := range j.Runs {
+		shown.Options = run.Options
+		shown.Runs = append(shown.Runs, Run{
+			Started: run.Started, Seconds: run.Seconds, Outcome: cmp.Or(run.Outcome, "unfinished"),
+			Phases: phasesOf(run.Phases), Options: run.Options,
+		})
 	}
 	for _, shard := range j.Shards {
 		shown.Shards = append(shown.Shards, Parts(shard))

@@ -100,7 +100,7 @@ func resultOf(r *load.Result) *Result {
 		return nil
 	}
 	return &Result{
-		Job: r.Job, Engine: string(r.Engine), State: string(r.State), Seconds: r.Seconds, Phases: phasesOf(r.Timing),
+		Job: r.Job, Engine: string(r.Engine), State: string(r.State), Seconds: r.Seconds, Phases: phasesOf(r.Phases),
 		Vertices: Counts(r.Totals.Vertices), Edges: Counts(r.Totals.Edges), Updates: r.Totals.Updates,
 		RejectsFile: r.RejectsFile, ReportFile: r.ReportFile, SSTableDir: r.WaitingIn, ShardsLeft: r.ShardsLeft, Problems: r.Problems,
 		PartsWritten: r.Volume.Parts, BytesWritten: r.Volume.Bytes, PlainBytes: r.Volume.PlainBytes, PeakTempBytes: r.Volume.PeakTempBytes,

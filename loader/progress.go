@@ -43,8 +43,8 @@ func progressOf(p job.Progress) Progress {
 	}}
 }
 
-func phasesOf(timing job.Timing) (phases []Phase) {
-	for _, phase := range timing.Phases {
+func phasesOf(timed []job.Phase) (phases []Phase) {
+	for _, phase := range timed {
 		phases = append(phases, Phase(phase))
 	}
 	return phases

@@ -86,7 +86,7 @@ func Verify(ctx context.Context, opt VerifyOptions) (*Verdict, error) {
 	return &Verdict{
 		Differences: v.Differences, Kinds: v.Kinds, AllowedExtra: v.AllowedExtra,
 		Vertices: v.Census.Vertices, Edges: v.Census.Edges, IndexEntries: v.Census.IndexEntries, UncheckedCells: v.Census.Unchecked,
-		Skipped: v.Skipped, Rejected: v.Rejected, Sampled: v.Sampled, Seconds: v.Seconds, Phases: phasesOf(v.Timing),
+		Skipped: v.Skipped, Rejected: v.Rejected, Sampled: v.Sampled, Seconds: v.Seconds, Phases: phasesOf(v.Phases),
 	}, nil
 }
 

@@ -2,11 +2,7 @@ package main
 
 import (
 	"fmt"
-	"io"
-	"strings"
-	"text/tabwriter"
 
-	"github.com/dustin/go-humanize"
 	"github.com/spf13/cobra"
 
 	"jgload/internal/cli/exit"
@@ -19,6 +15,7 @@ import (
 type jobsFlags struct {
 	connection connectionFlags
 	json       bool
+	verbose    bool
 	tempDir    string
 }
 
@@ -37,8 +34,10 @@ The same command finishes an undo that was stopped.`,
 	}
 	undo.Flags().StringVar(&f.tempDir, "temp-dir", "", "`DIR` for the list of what is to be deleted (default: under JGLOAD_HOME)")
 	settings.MarkPaths(undo.Flags(), "temp-dir")
+	list := &cobra.Command{Use: "list", Short: "List the jobs, the latest last", Args: cobra.NoArgs, RunE: f.list}
+	list.Flags().BoolVar(&f.verbose, "verbose", false, "show each job in full, with its phases, options and all its files")
 	for _, command := range []*cobra.Command{
-		{Use: "list", Short: "List the jobs, the latest last", Args: cobra.NoArgs, RunE: f.list},
+		list,
 		{Use: "show ID", Short: `Show one job; "last" is an ID too`, Args: cobra.ExactArgs(1), RunE: f.show},
 		undo,
 		{
@@ -56,7 +55,7 @@ The same command finishes an undo that was stopped.`,
 
 func (f *jobsFlags) list(command *cobra.Command, _ []string) error {
 	list := loader.JobSummaries
-	if f.json {
+	if f.json || f.verbose {
 		list = loader.Jobs
 	}
 	jobs, err := list(command.Context(), f.connection.options())
@@ -66,13 +65,19 @@ func (f *jobsFlags) list(command *cobra.Command, _ []string) error {
 	if f.json {
 		return printJSON(command, jobs)
 	}
-	table := tabwriter.NewWriter(command.OutOrStdout(), 0, 0, 2, ' ', 0)
-	fmt.Fprintln(table, "ID\tSTATE\tENGINE\tVERTICES\tEDGES")
-	for _, job := range jobs {
-		fmt.Fprintf(table, "%s\t%s\t%s\t%s\t%s\n",
-			job.ID, job.State, job.Engine, humanize.Comma(job.Vertices.Created), humanize.Comma(job.Edges.Created))
+	out := command.OutOrStdout()
+	if !f.verbose {
+		return printJobs(out, jobs, terminal.Width(out))
 	}
-	return table.Flush()
+	for i, job := range jobs {
+		if i > 0 {
+			fmt.Fprintln(out)
+		}
+		if err := printJob(out, job); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 func (f *jobsFlags) show(command *cobra.Command, args []string) error {
@@ -107,25 +112,4 @@ func (f *jobsFlags) print(command *cobra.Command, job loader.Job) error {
 		return printJSON(command, job)
 	}
 	return printJob(command.OutOrStdout(), job)
-}
-
-func printJob(out io.Writer, job loader.Job) error {
-	const indent = "\n          "
-	text := fmt.Sprintf("job:      %s\nstate:    %s\nengine:   %s\n", job.ID, job.State, job.Engine)
-	if job.State == "undone" {
-		// The counts are of all that the job was to create. One that was unfinished had written only some of it.
-		text += fmt.Sprintf("removed:  all that it had written of its %s new vertices and %s new edges",
-			humanize.Comma(job.Vertices.Created), humanize.Comma(job.Edges.Created))
-	} else {
-		text += fmt.Sprintf("vertices: %s\nedges:    %s\n", formatCounts(job.Vertices), formatCounts(job.Edges))
-		text += "parts:    " + formatParts(job.Parts)
-		for i, shard := range job.Shards {
-			text += indent + fmt.Sprintf("shard %d/%d: %s", i, len(job.Shards), formatParts(shard))
-		}
-	}
-	return terminal.Printf(out, "%s\nfiles:    %s\n", text, strings.Join(job.Files, indent))
-}
-
-func formatParts(p loader.Parts) string {
-	return fmt.Sprintf("%d of %d delivered", p.Delivered, p.Total)
 }

@@ -28,7 +28,7 @@ func TestAnUpdateSaysWhatItUpdated(t *testing.T) {
 }
 
 func TestAnUndoneJobSaysWhatWasRemoved(t *testing.T) {
-	job := loader.Job{ID: "j", State: "undone", Engine: "cql", Files: []string{"a.csv"}}
+	job := loader.Job{ID: "j", State: "undone", Engine: "cql", Files: []string{"a.csv"}, Started: started}
 	job.Vertices.Created, job.Edges.Created = 131_072, 5
 	var out strings.Builder
 	printJob(&out, job)
@@ -36,6 +36,7 @@ func TestAnUndoneJobSaysWhatWasRemoved(t *testing.T) {
 state:    undone
 engine:   cql
 removed:  all that it had written of its 131,072 new vertices and 5 new edges
+started:  2026-12-31T05:21:11Z
 files:    a.csv
 `
 	if out.String() != want {

@@ -5,6 +5,7 @@ package acceptance
 import (
 	"encoding/json"
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 	"syscall"
@@ -135,11 +136,23 @@ func TestJobsListsAndShowsTheLedger(t *testing.T) {
 	if shown := g.run(0, "jobs", "show", half.ID).stdout.String(); !containsAll(shown, []string{"2 of 4 delivered", "shard 1/2: 0 of 2", "100.e"}) {
 		t.Errorf("jobs show prints:\n%s", shown)
 	}
+	if len(half.Runs) != 1 || half.Runs[0].Outcome != loader.ShardDone || half.Options["shard"] != "0/2" || half.ElementsPerSecond != 0 {
+		t.Errorf("the half-written job is %+v", half)
+	}
+	for _, way := range [][]string{nil, {"--server-only"}} {
+		full := g.run(0, with([]string{"jobs", "list", "--verbose"}, way...)...).stdout.String()
+		if !containsAll(full, []string{"elements a second", "phases:   preflight", "--schema=", "shard-done", "--shard=0/2", "100.e"}) {
+			t.Errorf("jobs list --verbose %s prints:\n%s", way, full)
+		}
+	}
 	g.run(2, "jobs", "abandon", done).says(half.ID, "comes first")
 
 	g.run(0, "jobs", "abandon", "last")
-	want := "ID STATE ENGINE VERTICES EDGES " + done + " done cql 5 5 " + half.ID + " abandoned cql 40 80"
-	if got := strings.Join(strings.Fields(g.run(0, "jobs", "list").stdout.String()), " "); got != want {
+	const took, started = `[\d.m]+s`, `20\S+Z`
+	want := regexp.MustCompile(strings.Join([]string{"^ID STATE ENGINE VERTICES EDGES TIME RATE STARTED FILES",
+		done, "done cql 5 5", took, `[\d.,]+/s`, started, "0.v, 0.e",
+		half.ID, "abandoned cql 40 80", took, "-", started, "100.v, 100.e$"}, " "))
+	if got := strings.Join(strings.Fields(g.run(0, "jobs", "list").stdout.String()), " "); !want.MatchString(got) {
 		t.Errorf("jobs list prints\n%s\nwant\n%s", got, want)
 	}
 }

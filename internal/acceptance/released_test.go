@@ -107,7 +107,10 @@ func finishAfter(g *graph) {
 	if want := []string{filepath.Join(g.dir, "0.v"), filepath.Join(g.dir, "0.e")}; !slices.Equal(job.Files, want) {
 		g.t.Errorf("the job has the files %q, want %q", job.Files, want)
 	}
-	if listed := g.run(0, "jobs", "list").stdout.String(); !containsAll(listed, []string{job.ID, "done", fmt.Sprint(oldSize)}) {
+	if !job.Started.Equal(job.Created) || job.Seconds != 0 || job.Runs != nil {
+		g.t.Errorf("the release kept no times, but the job is %+v", job)
+	}
+	if listed := g.run(0, "jobs", "list").stdout.String(); !containsAll(listed, []string{job.ID, "done", fmt.Sprint(oldSize), "0.v, 0.e"}) {
 		g.t.Errorf("jobs list prints:\n%s", listed)
 	}
 	g.untouched(func() {
@@ -141,8 +144,12 @@ func killAfter(engine []string) func(*graph) {
 func (g *graph) finishes(job loader.Job, args []string) {
 	g.t.Helper()
 	p := g.load(0, args...)
-	if g.job(job.ID).State != "done" {
+	done := g.job(job.ID)
+	if done.State != "done" {
 		g.t.Errorf("the job %s is not done: %v", job.ID, p)
+	}
+	if len(done.Runs) != 1 || done.Runs[0].Outcome != loader.Loaded || done.ElementsPerSecond != 0 {
+		g.t.Errorf("the job must have today's command, and no rate from that alone: %+v", done)
 	}
 }
 

@@ -61,12 +61,6 @@ type Run struct {
 	closers    []func()
 }
 
-// Timing is how long a run and each of its phases took.
-type Timing struct {
-	Seconds float64
-	Phases  []Phase
-}
-
 // Do runs a verb's steps, waits for what they began in the background, and frees what they held.
 func Do(ctx context.Context, r Resources, steps func(context.Context, *Run) error) (Timing, error) {
 	began := time.Now()
@@ -79,7 +73,7 @@ func Do(ctx context.Context, r Resources, steps func(context.Context, *Run) erro
 	}
 	space := work.NewSpace(r.TempDir, r.Memory, r.Workers)
 	run := &Run{
-		Reporter: &Reporter{notice: r.Notice, progress: r.Progress, done: &space.Done},
+		Reporter: &Reporter{started: began, notice: r.Notice, progress: r.Progress, done: &space.Done},
 		Space:    space, Workers: r.Workers, Memory: r.Memory, TempDir: r.TempDir, Home: r.Home,
 	}
 	ctx, cancel := context.WithCancel(ctx)
@@ -94,7 +88,7 @@ func Do(ctx context.Context, r Resources, steps func(context.Context, *Run) erro
 		closer()
 	}
 	space.Close()
-	return Timing{Seconds: time.Since(began).Seconds(), Phases: run.phases}, err
+	return run.Timing(), err
 }
 
 // Go runs a task beside the steps, and returns a function that waits for it.

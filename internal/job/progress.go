@@ -17,12 +17,6 @@ type Counts struct {
 	Rejected int64 `json:"rejected"`
 }
 
-// Phase is the time that one step took.
-type Phase struct {
-	Name    string
-	Seconds float64
-}
-
 // Progress is how far the current phase has come. Total is 0 if the phase cannot be measured.
 type Progress struct {
 	Phase       string
@@ -42,6 +36,7 @@ type Totals struct {
 
 // Reporter tells the user of notices and progress, one call at a time, and times the phases. It is safe for concurrent use.
 type Reporter struct {
+	started  time.Time
 	notice   func(string)
 	progress func(Progress)
 	done     *atomic.Int64 // in the current phase
@@ -49,7 +44,7 @@ type Reporter struct {
 	mu      sync.Mutex
 	current Progress
 	totals  Totals
-	began   time.Time
+	began   time.Time // the current phase
 	phases  []Phase
 }
 

@@ -7,6 +7,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"io"
+	"path"
 	"strings"
 )
 
@@ -18,6 +19,29 @@ const TablePrefix = "mysql://"
 
 // TablePath is the path of an SQL source, as a job lists it among its files.
 func TablePath(database, table string) string { return TablePrefix + database + "/" + table }
+
+// FileNames is what a list of jobs shows of a job's files.
+type FileNames struct {
+	Count int      `json:"count"`
+	First []string `json:"first"`
+}
+
+// Names needs no blob. A name has its folder only if it is that of a part, which says nothing by itself.
+func (j *Job) Names() FileNames {
+	const few = 3
+	if j.FileNames != nil {
+		return *j.FileNames
+	}
+	names := FileNames{Count: len(j.Files)}
+	for _, file := range j.Files[:min(few, len(j.Files))] {
+		folder, name := path.Split(file.Path)
+		if strings.HasPrefix(name, "part-") {
+			name = path.Join(path.Base(folder), name)
+		}
+		names.First = append(names.First, name)
+	}
+	return names
+}
 
 // moveFilesOut puts a long list of files into a blob, as gzipped lines of JSON.
 func (l *Ledger) moveFilesOut(ctx context.Context, job *Job) error {
@@ -43,6 +67,7 @@ func (l *Ledger) moveFilesOut(ctx context.Context, job *Job) error {
 	if err := l.WriteBlob(ctx, list, bytes.NewReader(zipped.Bytes())); err != nil {
 		return fmt.Errorf("storing the job's list of files: %w", err)
 	}
+	job.FileNames = new(job.Names())
 	job.Files = tables
 	job.FileList = &list
 	return nil

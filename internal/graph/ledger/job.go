@@ -40,6 +40,8 @@ type Job struct {
 	// Files are all of the job's, unless Save has moved them to a FileList and left only the SQL sources. See Ledger.Files.
 	Files    []File `json:"files"`
 	FileList *Blob  `json:"file_list,omitempty"`
+	// FileNames sums up a FileList. See Job.Names.
+	FileNames *FileNames `json:"file_names,omitempty"`
 	// Mark is the write mark of edgestore as the job last read it, and EndMark its table mark when the job was done.
 	// Either is empty if it could prove nothing.
 	Mark    string `json:"mark,omitempty"`

@@ -9,6 +9,7 @@
 //	ID             part/T/N    a Delivery
 //	ID             shard/I     the nonce of the process that runs a shard, as text
 //	ID             keys/LIST   a KeyList, as far as the job may have written it
+//	runs/ID        NAME        a Run: the times and options of one command
 //	taken/ID       HASH        any: a value of a unique index was taken when the job began
 //	keys/LIST/N    block       a block of a key list, in binary
 //	blob/NAME/N    bytes       a piece of a Blob, in Base64: a long list of files, or the receipts of an SQL source

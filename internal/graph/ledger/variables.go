@@ -67,7 +67,7 @@ func rowsOf(variables map[string]string) map[string]row {
 	rows := map[string]row{}
 	for name, value := range variables {
 		key, column, _ := strings.Cut(name, "/")
-		if key+"/" == syncPrefix || key == "taken" {
+		if key+"/" == syncPrefix || key == "taken" || key == runsKey {
 			last := strings.LastIndex(name, "/")
 			key, column = name[:last], name[last+1:]
 		}

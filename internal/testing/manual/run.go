@@ -125,6 +125,7 @@ var varying = regexp.MustCompile(strings.Join([]string{
 	`\d{8}-\d{6}-[a-z0-9]{6}`,                                     // a job's id
 	`[\d.]+ s by (cql|sstable|gremlin), [\d,]+ elements a second`, // a load's time, engine and rate
 	`(: [\d.]+ \w*B)? in [\d.]+ s\.`,                              // the time of a verify or an export, and an export's size
+	`TIME +RATE +STARTED|[\d.]+s +[\d,]+/s +\d{4}-[\d-]+T[\d:]+Z`, // a listed job's time, rate and start, and so their columns' widths
 }, "|"))
 
 // shows reports whether a page's lines are some of standard error, in order, and then all of standard output.

@@ -3,6 +3,7 @@ package export_test
 import (
 	"errors"
 	"fmt"
+	"maps"
 	"os"
 	"path/filepath"
 	"reflect"
@@ -19,6 +20,7 @@ import (
 	"jgload/internal/store"
 	"jgload/internal/testing/graphtest"
 	"jgload/internal/verb/export"
+	"jgload/internal/verb/jobs"
 	"jgload/internal/verb/load"
 	"jgload/parsers"
 	"jgload/schema"
@@ -109,6 +111,20 @@ func TestARestoreGivesTheSameGraph(t *testing.T) {
 		got, err := copied.Connect().Variables.Read(t.Context())
 		if err != nil || !reflect.DeepEqual(got.Kept, variables) {
 			t.Errorf("the variables are %v (%v), want %v", got, err, variables)
+		}
+	})
+}
+
+func TestARestoreKeepsOnlyTheOptionsThatItTakes(t *testing.T) {
+	withPeople(t, func(t *testing.T, g *graphtest.Graph) {
+		dir, _ := exportOf(t, g, "")
+		copied, err := restore(t, dir, input.Options{MaxErrors: 5})
+		must(t, err)
+		shown, err := jobs.Show(t.Context(), copied, "last")
+		must(t, err)
+		got := slices.Sorted(maps.Keys(shown.Runs[0].Options))
+		if want := []string{"engine", "max-errors", "memory", "workers"}; !slices.Equal(got, want) {
+			t.Errorf("the options are %q, want %q", got, want)
 		}
 	})
 }

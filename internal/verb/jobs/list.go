@@ -21,9 +21,12 @@ type Job struct {
 	ID, State, Engine string
 	Created           time.Time
 	Files             []string
+	Names             ledger.FileNames
 	Vertices, Edges   job.Counts
 	Parts             Parts
 	Shards            []Parts
+	Times
+	Runs []ledger.Run
 }
 
 // Parts counts the pieces in which a job or a shard is written.
@@ -36,18 +39,7 @@ func List(ctx context.Context, opener graph.Opener, withFiles bool) ([]Job, erro
 		return nil, err
 	}
 	defer g.Close()
-	show := summarise
-	if withFiles {
-		show = describe
-	}
-	jobs := make([]Job, len(g.Ledger.Jobs))
-	for i, entry := range g.Ledger.Jobs {
-		jobs[i], err = show(ctx, g.Ledger, entry)
-		if err != nil {
-			return nil, err
-		}
-	}
-	return jobs, nil
+	return describeAll(ctx, g.Ledger, g.Ledger.Jobs, withFiles)
 }
 
 // Show returns one job. The id may be "last".
@@ -72,22 +64,44 @@ func find(l *ledger.Ledger, id string) (*ledger.Job, error) {
 }
 
 func describe(ctx context.Context, l *ledger.Ledger, entry *ledger.Job) (Job, error) {
-	shown, err := summarise(ctx, l, entry)
+	jobs, err := describeAll(ctx, l, []*ledger.Job{entry}, true)
 	if err != nil {
-		return shown, err
+		return Job{}, err
 	}
+	return jobs[0], nil
+}
+
+func describeAll(ctx context.Context, l *ledger.Ledger, entries []*ledger.Job, withFiles bool) ([]Job, error) {
+	runs, err := l.Runs(ctx, entries...)
+	if err != nil {
+		return nil, err
+	}
+	jobs := make([]Job, len(entries))
+	for i, entry := range entries {
+		jobs[i], err = summarise(ctx, l, entry, runs[entry.ID])
+		if err == nil && withFiles {
+			jobs[i].Files, err = pathsOf(ctx, l, entry)
+		}
+		if err != nil {
+			return nil, err
+		}
+	}
+	return jobs, nil
+}
+
+func pathsOf(ctx context.Context, l *ledger.Ledger, entry *ledger.Job) (paths []string, _ error) {
 	files, err := l.Files(ctx, entry)
 	for _, file := range files {
-		shown.Files = append(shown.Files, file.Path)
+		paths = append(paths, file.Path)
 	}
-	return shown, err
+	return paths, err
 }
 
 // summarise leaves out the files.
-func summarise(ctx context.Context, l *ledger.Ledger, entry *ledger.Job) (shown Job, err error) {
+func summarise(ctx context.Context, l *ledger.Ledger, entry *ledger.Job, runs []ledger.Run) (shown Job, err error) {
 	shown = Job{
 		ID: entry.ID, State: string(entry.State), Created: entry.Created, Engine: entry.Engine,
-		Vertices: entry.Vertices, Edges: entry.Edges,
+		Vertices: entry.Vertices, Edges: entry.Edges, Names: entry.Names(), Times: timesOf(entry, runs), Runs: runs,
 	}
 	var deliveries []ledger.Delivery
 	if entry.Stands() && entry.State != ledger.Done {

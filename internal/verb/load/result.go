@@ -17,7 +17,7 @@ type State string
 
 // The states.
 const (
-	Loaded        State = "loaded"
+	Loaded        State = ledger.Loaded
 	AlreadyLoaded State = "already-loaded"
 	ShardDone     State = "shard-done"
 	NoNewRows     State = "no-new-rows"
