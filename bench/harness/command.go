@@ -6,11 +6,13 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"io"
 	"io/fs"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"sync"
+	"syscall"
 	"time"
 
 	"jgload/internal/testing/processes"
@@ -38,6 +40,9 @@ func NewCommand(ctx context.Context, program string, args ...string) *Command {
 // Setenv adds a variable to the command's environment.
 func (c *Command) Setenv(name, value string) { c.cmd.Env = append(c.cmd.Environ(), name+"="+value) }
 
+// CopyStderr gives to what the command writes to its standard error, as it comes.
+func (c *Command) CopyStderr(to io.Writer) { c.cmd.Stderr = io.MultiWriter(&c.stderr, to) }
+
 func (c *Command) Run() error { return c.explain(c.cmd.Run()) }
 
 func (c *Command) explain(err error) error {
@@ -47,6 +52,9 @@ func (c *Command) explain(err error) error {
 	tail := c.stderr.Bytes()[max(0, c.stderr.Len()-4000):]
 	return fmt.Errorf("%s %s: %w\n%s", filepath.Base(c.cmd.Path), c.cmd.Args[1], err, tail)
 }
+
+// Output returns what the command has printed.
+func (c *Command) Output() string { return c.stdout.String() }
 
 // Decode reads the JSON that the command has printed.
 func (c *Command) Decode(into any) error {
@@ -61,10 +69,10 @@ type Usage struct {
 	Seconds, CPUSeconds float64
 	Memory              int64 // peak resident bytes of the process itself
 	ToolMemory          int64 // the same, summed over the JVMs that it had running at one time
-	TempBytes           int64
+	TempBytes           int64 // in the temporary folder, and in the files that it has unlinked and holds open
 }
 
-// Watch is Run for a command whose memory, and whose files in tempDir, are sampled.
+// Watch is Run for a command whose memory and temporary files are sampled.
 func (c *Command) Watch(tempDir string) (used Usage, err error) {
 	start := time.Now()
 	if err := c.cmd.Start(); err != nil {
@@ -97,13 +105,30 @@ func sample(pid int, tempDir string, exited <-chan struct{}) (peak Usage) {
 		size, _ := FolderSize(tempDir)
 		peak.Memory = max(peak.Memory, processes.PeakResident(pid))
 		peak.ToolMemory = max(peak.ToolMemory, tools)
-		peak.TempBytes = max(peak.TempBytes, size)
+		peak.TempBytes = max(peak.TempBytes, size+unlinkedBytes(pid))
 		select {
 		case <-exited:
 			return peak
 		case <-time.After(sampleInterval):
 		}
 	}
+}
+
+// unlinkedBytes adds up the disk under a process's open files that no folder lists. What cannot be read counts as closed.
+func unlinkedBytes(pid int) (total int64) {
+	const blockBytes = 512
+	descriptors, _ := filepath.Glob(fmt.Sprintf("/proc/%d/fd/*", pid))
+	sizes := map[uint64]int64{} // by inode, since a file may be open twice
+	for _, path := range descriptors {
+		var file syscall.Stat_t
+		if syscall.Stat(path, &file) == nil && file.Nlink == 0 {
+			sizes[file.Ino] = file.Blocks * blockBytes
+		}
+	}
+	for _, size := range sizes {
+		total += size
+	}
+	return total
 }
 
 // FolderSize adds up the files under dir, leaving out those that vanish while it looks.
