@@ -32,7 +32,7 @@ java_sources() {
 python_types() {
   local python
   python=$(scripts/python-tools.sh mypy) || return 1
-  "$python" -m mypy --strict --ignore-missing-imports --cache-dir /dev/null internal/acceptance/testdata/*.py
+  "$python" -m mypy --strict --ignore-missing-imports --cache-dir /dev/null internal/acceptance/testdata/*.py bench/load/*.py
 }
 
 scripts/install-java.sh

@@ -1,12 +1,13 @@
 #!/usr/bin/env bash
-# python-tools.sh writers|mypy: installs pinned Python packages that only tests and linters need, and prints the Python that has them.
+# python-tools.sh writers|mypy|ladybug: installs pinned Python packages that jgload itself does not need, and prints the Python that has them.
 set -euo pipefail
 
 case ${1:-} in
 writers) packages=(igraph==1.0.0 networkx==3.6.1 numpy==2.4.6 pandas==3.1.2 pyarrow==27.0.0 scipy==1.17.1) ;;
 mypy) packages=(mypy==2.5.0) ;;
+ladybug) packages=(ladybug==0.22.0) ;;
 *)
-  echo "usage: $0 writers|mypy" >&2
+  echo "usage: $0 writers|mypy|ladybug" >&2
   exit 2
   ;;
 esac

@@ -3,7 +3,6 @@ package harness
 import (
 	"context"
 	"errors"
-	"fmt"
 	"slices"
 	"syscall"
 	"time"
@@ -14,7 +13,8 @@ import (
 // Graph is the graph of one run.
 type Graph struct {
 	*testgraph.Graph
-	opt Options
+	Node Node
+	opt  Options
 }
 
 // Settings returns all that a graph is opened with.
@@ -32,7 +32,7 @@ func OnFreshGraph(ctx context.Context, opt Options, schemaFile string, use func(
 		return err
 	}
 	defer func() { err = errors.Join(err, opened.Drop(context.WithoutCancel(ctx))) }()
-	g := Graph{opened, opt}
+	g := Graph{opened, Node{opened, opt.JMX}, opt}
 	if err := g.Jgload(ctx, "schema", "apply", schemaFile).Run(); err != nil {
 		return err
 	}
@@ -58,7 +58,7 @@ func (g Graph) Time(ctx context.Context, work func() error) (t Timing, err error
 	if err != nil {
 		return t, err
 	}
-	t.Before, err = g.serverState(ctx)
+	t.Before, err = g.Node.state(ctx)
 	if err != nil {
 		return t, err
 	}
@@ -66,7 +66,7 @@ func (g Graph) Time(ctx context.Context, work func() error) (t Timing, err error
 	t.Failure = work()
 	t.Seconds = time.Since(start).Seconds()
 	if t.Failure == nil {
-		t.After, err = g.serverState(ctx)
+		t.After, err = g.Node.state(ctx)
 	}
 	return t, err
 }
@@ -94,39 +94,6 @@ func (g Graph) isCompacting(ctx context.Context) (bool, error) {
 	if !g.opt.AwaitCompactions {
 		return false, nil
 	}
-	state, err := g.serverState(ctx)
+	state, err := g.Node.state(ctx)
 	return state.PendingCompactions > 0, err
-}
-
-// ServerState is what Cassandra holds of a graph's two data tables, the work it has yet to do, and the servers' time so far.
-type ServerState struct {
-	PendingCompactions int64   `json:"pending_compactions"` // on the whole node, running ones among them
-	SSTables           int64   `json:"sstables"`
-	DiskBytes          int64   `json:"disk_bytes"`
-	MemtableBytes      int64   `json:"memtable_bytes"`
-	CassandraCPU       float64 `json:"cassandra_cpu_seconds"`
-	JanusGraphCPU      float64 `json:"janusgraph_cpu_seconds"`
-}
-
-// stateScript asks Cassandra from inside JanusGraph Server, which spares a start of nodetool for each question.
-const stateScript = `
-javax.management.remote.JMXConnectorFactory.connect(
-    new javax.management.remote.JMXServiceURL('service:jmx:rmi:///jndi/rmi://' + jmx + '/jmxrmi')).withCloseable { connector ->
-  def metric = { name, attribute = 'Value' -> connector.getMBeanServerConnection().getAttribute(
-    new javax.management.ObjectName('org.apache.cassandra.metrics:' + name), attribute) }
-  def total = { name, attribute = 'Value' ->
-    ['edgestore', 'graphindex'].sum { metric("type=Table,keyspace=$keyspace,scope=$it,name=$name", attribute) as long } }
-  def cpu = { it.getAttribute(new javax.management.ObjectName('java.lang:type=OperatingSystem'), 'ProcessCpuTime') / 1e9 }
-  groovy.json.JsonOutput.toJson([cassandra_cpu_seconds: cpu(connector.getMBeanServerConnection()),
-    janusgraph_cpu_seconds: cpu(java.lang.management.ManagementFactory.platformMBeanServer),
-    pending_compactions: metric('type=Compaction,name=PendingTasks'),
-    sstables: total('LiveSSTableCount'), disk_bytes: total('LiveDiskSpaceUsed', 'Count'), memtable_bytes: total('MemtableLiveDataSize')])
-}`
-
-func (g Graph) serverState(ctx context.Context) (state ServerState, err error) {
-	err = g.Client.SubmitJSON(ctx, stateScript, map[string]any{"jmx": g.opt.JMX, "keyspace": g.Keyspace}, &state)
-	if err != nil {
-		return state, fmt.Errorf("asking Cassandra's JMX at %s (--jmx): %w", g.opt.JMX, err)
-	}
-	return state, nil
 }

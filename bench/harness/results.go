@@ -12,7 +12,7 @@ import (
 	"slices"
 )
 
-const resultVersion = 1
+const resultVersion = 2
 
 // Header is what every run records.
 type Header struct {

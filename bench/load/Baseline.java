@@ -145,7 +145,7 @@ public final class Baseline {
   }
 
   /** The time for a file, and what it would be at the pace of its second half, when the JIT has done its work. */
-  private record Timing(double seconds, double steadySeconds) {}
+  private record Timing(double seconds, double warmSeconds) {}
 
   private final long[] ids; // by source key
   private final int threads;
@@ -167,8 +167,8 @@ public final class Baseline {
       Timing points = baseline.inBatches(Path.of(args[0]), lines -> baseline.loadPoints(target, lines));
       Timing edges = baseline.inBatches(Path.of(args[1]), lines -> baseline.loadEdges(target, lines));
       System.out.printf(Locale.ROOT, """
-          {"seconds": %f, "steady_seconds": %f, "phases": [{"name": "vertices", "seconds": %f}, {"name": "edges", "seconds": %f}]}
-          """, points.seconds + edges.seconds, points.steadySeconds + edges.steadySeconds, points.seconds, edges.seconds);
+          {"seconds": %f, "warm_seconds": %f, "phases": [{"name": "vertices", "seconds": %f}, {"name": "edges", "seconds": %f}]}
+          """, points.seconds + edges.seconds, points.warmSeconds + edges.warmSeconds, points.seconds, edges.seconds);
     } catch (Exception e) {
       e.printStackTrace();
       status = 1;

@@ -1,6 +1,7 @@
 package load
 
 import (
+	"context"
 	"fmt"
 	"slices"
 	"strings"
@@ -21,10 +22,11 @@ const (
 // A benchCase is one contender on one data set.
 type benchCase struct {
 	harness.Case
-	data    generate.Options
-	counted bool // its first run has all cells counted
+	data generate.Options
+	rmat generate.RMATOptions // if set, it is the data
 
-	baseline    string // embedded or gremlin; empty for jgload
+	baseline    string                              // embedded or gremlin
+	peer        func(context.Context) (peer, error) // with neither, the contender is jgload
 	engine      []string
 	memory      int64
 	twoCommands bool
@@ -47,6 +49,7 @@ func allCases(opt options) []benchCase {
 	star.Vertices = max(star.Edges, 1)
 	star.Degrees = generate.Star
 	star.Shape = generate.Shared
+	graph500 := generate.RMATOptions{Scale: opt.graph500Scale, EdgeFactor: 16, Seed: opt.seed}
 
 	usual := func(name, title string, groups ...string) harness.Case {
 		return harness.Case{Name: name, Title: title, Groups: append(groups, "default")}
@@ -57,30 +60,28 @@ func allCases(opt options) []benchCase {
 	imported := []string{"--engine", "sstable", "--deliver", "import"}
 	streamed := []string{"--engine", "sstable", "--deliver", "stream"}
 	return []benchCase{
-		{Case: usual("embedded", "embedded JanusGraph, batch-loading", "headline"), data: slow, counted: true, baseline: "embedded"},
-		{Case: usual("gremlin", "batched Gremlin", "headline", "live"), data: slow, counted: true, baseline: "gremlin"},
-		{Case: usual("gremlin-engine", "jgload gremlin", "live"),
-			data: slow, counted: true, engine: []string{"--engine", "gremlin"}, memory: largeMemory},
-		{Case: usual("cql", "jgload cql", "headline"), data: slow, counted: true, engine: []string{"--engine", "cql"}, memory: largeMemory},
+		{Case: usual("embedded", "embedded JanusGraph, batch-loading", "headline"), data: slow, baseline: "embedded"},
+		{Case: usual("gremlin", "batched Gremlin", "headline", "live"), data: slow, baseline: "gremlin"},
+		{Case: usual("gremlin-engine", "jgload gremlin", "live"), data: slow, engine: []string{"--engine", "gremlin"}, memory: largeMemory},
+		{Case: usual("cql", "jgload cql", "headline"), data: slow, engine: []string{"--engine", "cql"}, memory: largeMemory},
 		{Case: usual("stream", "jgload sstable, streamed", "headline"), data: plain, engine: streamed, memory: largeMemory},
 		{Case: usual("import", "jgload sstable, imported", "headline", "variants", "formats", "scale"),
-			data: plain, counted: true, engine: imported, memory: largeMemory},
+			data: plain, engine: imported, memory: largeMemory},
+		{Case: usual("neo4j-admin", "Neo4j, by neo4j-admin import", "headline", "peers"), data: plain, peer: fetchNeo4j, format: "neo4j"},
+		{Case: usual("ladybug", "Ladybug, by COPY", "headline", "peers"), data: plain, peer: fetchLadybug, format: "ladybug"},
 
-		{Case: usual("small", "imported, the baselines' data", "variants"), data: slow, counted: true, engine: imported, memory: largeMemory},
+		{Case: usual("small", "imported, the baselines' data", "headline", "variants"), data: slow, engine: imported, memory: largeMemory},
 		{Case: usual("string-keys", "imported, string keys", "variants"), data: stringKeys, engine: imported, memory: largeMemory},
 		{Case: usual("power-law", "imported, power-law degrees", "variants"), data: powerLaw, engine: imported, memory: largeMemory},
 		{Case: usual("two-commands", "imported, points then edges", "variants"),
 			data: plain, engine: imported, memory: largeMemory, twoCommands: true},
 		{Case: usual("low-memory", "imported, --memory 256MiB", "variants"), data: plain, engine: imported, memory: smallMemory},
 
-		{Case: usual("neo4j", "imported, neo4j-admin CSV", "formats"),
-			data: plain, counted: true, engine: imported, memory: largeMemory, format: "neo4j"},
-		{Case: usual("neptune", "imported, Neptune CSV", "formats"),
-			data: plain, counted: true, engine: imported, memory: largeMemory, format: "neptune"},
+		{Case: usual("neo4j", "imported, neo4j-admin CSV", "formats"), data: plain, engine: imported, memory: largeMemory, format: "neo4j"},
+		{Case: usual("neptune", "imported, Neptune CSV", "formats"), data: plain, engine: imported, memory: largeMemory, format: "neptune"},
 		{Case: usual("csv", "imported, plain CSV with detected types", "formats"),
 			data: plain, engine: imported, memory: largeMemory, format: "csv"},
-		{Case: usual("parquet", "imported, Parquet", "formats"),
-			data: plain, counted: true, engine: imported, memory: largeMemory, format: "parquet"},
+		{Case: usual("parquet", "imported, Parquet", "formats"), data: plain, engine: imported, memory: largeMemory, format: "parquet"},
 
 		{Case: usual("get-or-create", "merge by batched get-or-create", "live"), data: sized(1, 2), task: merging(opt.slowDivisor, getOrCreate)},
 		{Case: usual("merge", "merge by jgload", "live"), data: sized(1, 2), task: mergeByJgload()},
@@ -90,7 +91,8 @@ func allCases(opt options) []benchCase {
 
 		{Case: large("tenfold", "imported, ten times the size"), data: sized(10, 1), engine: imported, memory: largeMemory},
 		{Case: large("narrow", "imported, narrow shape"), data: narrow, engine: imported, memory: largeMemory},
-		{Case: large("star", "imported, star and shared index value, 256MiB"), data: star, counted: true, engine: imported, memory: smallMemory},
+		{Case: large("star", "imported, star and shared index value, 256MiB"), data: star, engine: imported, memory: smallMemory},
+		{Case: large("graph500", "imported, Graph500"), rmat: graph500, engine: imported, memory: largeMemory},
 	}
 }
 
@@ -104,8 +106,18 @@ func caseList() (cases []harness.Case) {
 	return cases
 }
 
-// comparable reports whether the case does what the two baselines do: load the credit shape.
-func (c benchCase) comparable() bool { return c.data.Shape == "" && c.task == nil }
+func (c benchCase) isImported() bool { return slices.Contains(c.engine, "import") }
+
+func (c benchCase) isGraph500() bool { return c.rmat != generate.RMATOptions{} }
+
+func (c benchCase) checkData() (err error) {
+	if c.isGraph500() {
+		_, err = generate.NewRMAT(c.rmat)
+	} else {
+		_, err = generate.New(c.data)
+	}
+	return err
+}
 
 // detectsTypes reports whether the load creates a part of the schema.
 func (c benchCase) detectsTypes() bool { return formats[c.format].schema != "" }
@@ -119,7 +131,7 @@ func plan(opt options) ([]turn, error) {
 		if !opt.Chose(c.Case) {
 			continue
 		}
-		if _, err := generate.New(c.data); err != nil {
+		if err := c.checkData(); err != nil {
 			return nil, fmt.Errorf("the data of %s: %w", c.Name, err)
 		}
 		if c.Matches("default") {

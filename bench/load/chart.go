@@ -8,14 +8,14 @@ import (
 	"jgload/bench/harness"
 )
 
-// chart draws a bar for the median rate of each case in the credit shape, with a line from its slowest run to its
+// chart draws a bar for the median rate of each headline case, with a line from its slowest run to its
 // fastest. The scale is linear and starts at zero.
 func chart(rs results) []byte {
 	const width, left, barSpace, top, rowHeight, barHeight = 900, 280, 460, 48, 30, 18
 	var drawn []benchCase
 	var longest float64
 	for _, c := range catalogue() {
-		if rs[c.Name].Sound() && c.comparable() {
+		if rs[c.Name].Sound() && c.Matches("headline") {
 			_, _, fastest := rs[c.Name].Spread(result.Rate)
 			drawn = append(drawn, c)
 			longest = max(longest, fastest)
@@ -26,20 +26,18 @@ func chart(rs results) []byte {
 	svg := fmt.Appendf(nil, `<svg xmlns="http://www.w3.org/2000/svg" width="%d" height="%d" viewBox="0 0 %[1]d %[2]d"
   font-family="sans-serif" font-size="13">
 <rect width="%[1]d" height="%[2]d" fill="#fff"/>
-<text x="12" y="26" font-size="15" font-weight="bold">Elements loaded a second, credit shape: median, and slowest to fastest run</text>
+<text x="12" y="26" font-size="15" font-weight="bold">Elements loaded a second, and the ratio to the better baseline with its JIT warm</text>
 `, width, top+rowHeight*len(drawn)+6)
 	for i, c := range drawn {
 		slowest, median, fastest := rs[c.Name].Spread(result.Rate)
 		y := top + rowHeight*i
 		label := harness.Grouped(median)
-		if best := bestBaselineRate(rs); !math.IsNaN(best) {
+		if best := warmBaselineRate(rs); !math.IsNaN(best) {
 			label += fmt.Sprintf(" (%.1f×)", median/best)
 		}
-		colour := "#93b8e0"
-		if c.baseline != "" {
+		colour := "#2f7ed0"
+		if c.baseline != "" || c.peer != nil {
 			colour = "#777"
-		} else if c.Matches("headline") {
-			colour = "#2f7ed0"
 		}
 		svg = fmt.Appendf(svg, `<text x="%d" y="%d" text-anchor="end">%s</text>`+"\n", left-8, y+13, html.EscapeString(c.Title))
 		svg = fmt.Appendf(svg, `<rect x="%d" y="%d" width="%.1f" height="%d" fill="%s"/>`+"\n",

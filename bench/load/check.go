@@ -7,6 +7,7 @@ import (
 	"math/rand/v2"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/google/go-cmp/cmp"
 	"github.com/google/go-cmp/cmp/cmpopts"
@@ -19,10 +20,21 @@ import (
 var checkScript string
 
 const (
+	defaultLabel     = "vertex"
 	hubDegree        = 200 // a vertex with more out-edges has only some of them read
 	probesPerHub     = 50
 	samplesPerScript = 50
+	checkTimeout     = 10 * time.Minute // of a script; a large graph is read from the disk
 )
+
+// A model tells what a load should have stored.
+type model interface {
+	Indexes() []generate.Index
+	Key(i int64) string
+	Vertex(i int64) generate.Vertex
+	OutDegree(i int64) int64
+	Edge(i, k int64) generate.Edge
+}
 
 // seenVertex is what check.groovy reports of one vertex. Lists are in no order.
 type seenVertex struct {
@@ -51,7 +63,7 @@ func chooseSample(g *generate.Graph, n int, round uint64) []int64 {
 }
 
 // checkSample compares vertices, as JanusGraph reads them, with the generator.
-func checkSample(ctx context.Context, client *gremlin.Client, g *generate.Graph, sample []int64) error {
+func checkSample(ctx context.Context, client *gremlin.Client, g model, sample []int64) error {
 	for batch := range slices.Chunk(sample, samplesPerScript) {
 		var questions []any
 		var want, got []seenVertex
@@ -61,26 +73,30 @@ func checkSample(ctx context.Context, client *gremlin.Client, g *generate.Graph,
 			want = append(want, answer)
 		}
 		bindings := map[string]any{"keyName": generate.KeyProperty, "samples": questions}
-		if err := client.SubmitJSON(ctx, checkScript, bindings, &got); err != nil {
+		if err := client.SubmitJSON(ctx, checkScript, bindings, &got, gremlin.EvaluationTimeout(checkTimeout)); err != nil {
 			return fmt.Errorf("reading the sample: %w", err)
 		}
-		if len(got) != len(want) {
-			return fmt.Errorf("asked for %d vertices and got %d", len(want), len(got))
-		}
-		for n, i := range batch {
-			if diff := cmp.Diff(want[n], got[n], cmpopts.EquateEmpty(), cmpopts.SortSlices(strings.Compare)); diff != "" {
-				return fmt.Errorf("vertex %s differs (-generated +stored):\n%s", g.Key(i), diff)
-			}
+		if err := compareVertices(g, batch, want, got); err != nil {
+			return err
 		}
 	}
-	if g.Options().Shape == generate.Shared {
-		return checkSharedValue(ctx, client, g)
+	return nil
+}
+
+func compareVertices(g model, sample []int64, want, got []seenVertex) error {
+	if len(got) != len(want) {
+		return fmt.Errorf("asked for %d vertices and got %d", len(want), len(got))
+	}
+	for n, i := range sample {
+		if diff := cmp.Diff(want[n], got[n], cmpopts.EquateEmpty(), cmpopts.SortSlices(strings.Compare)); diff != "" {
+			return fmt.Errorf("vertex %s differs (-generated +stored):\n%s", g.Key(i), diff)
+		}
 	}
 	return nil
 }
 
 // expect returns what to ask about vertex i, and the right answer.
-func expect(g *generate.Graph, i int64) (question map[string]any, answer seenVertex) {
+func expect(g model, i int64) (question map[string]any, answer seenVertex) {
 	vertex := g.Vertex(i)
 	answer = seenVertex{Label: vertex.Label, Found: map[string][]string{}}
 	for name, value := range vertex.Properties {
@@ -144,16 +160,24 @@ func checkDetectedTypes(ctx context.Context, client *gremlin.Client) error {
 	return nil
 }
 
-// checkCounts compares the cells that a load added with those that JanusGraph stores for the graph: for a vertex
-// its existence, its label and each property; for an edge one at each end; and one for each index entry.
-func checkCounts(ctx context.Context, s *store, g *generate.Graph, before cellCounts) error {
-	after, err := s.countCells(ctx)
+// cellsOf returns the cells that JanusGraph stores for a graph whose vertices are all like the first: for a vertex its existence,
+// its label unless that is the default, and each property; for an edge one at each end; and one for each index entry.
+func cellsOf(g model, vertices, edges int64) cellCounts {
+	first := g.Vertex(0)
+	perVertex := int64(1 + len(first.Properties))
+	if first.Label != defaultLabel {
+		perVertex++
+	}
+	return cellCounts{vertices*perVertex + 2*edges, vertices * int64(len(g.Indexes()))}
+}
+
+// checkCounts compares the cells that a load added with those that it should have.
+func checkCounts(ctx context.Context, count counter, before, want cellCounts) error {
+	after, err := count(ctx)
 	if err != nil {
 		return err
 	}
-	opt := g.Options()
 	got := cellCounts{after.edgestore - before.edgestore, after.graphindex - before.graphindex}
-	want := cellCounts{opt.Vertices*int64(2+len(g.Vertex(0).Properties)) + 2*opt.Edges, opt.Vertices * int64(len(g.Indexes()))}
 	if got != want {
 		return fmt.Errorf("the load added the cells %+v, not %+v", got, want)
 	}

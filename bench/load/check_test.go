@@ -3,9 +3,11 @@
 package load
 
 import (
+	"math/rand/v2"
 	"strings"
 	"testing"
 
+	"jgload/bench/harness"
 	"jgload/internal/generate"
 	"jgload/internal/testing/testgraph"
 	"jgload/schema"
@@ -32,9 +34,13 @@ graph.backend.storeManager.session.execute('DELETE FROM ' + table + ' WHERE key 
 
 // build stores a generated graph through JanusGraph's own API, and returns the cells that its schema alone took.
 func build(t *testing.T, g *generate.Graph) (*store, cellCounts) {
-	graph := testgraph.New(t)
 	files, err := g.Write(t.Context(), t.TempDir(), generate.Layout{})
 	must(t, err)
+	return buildModel(t, g, g.Options().Vertices, files)
+}
+
+func buildModel(t *testing.T, g model, vertices int64, files generate.Files) (*store, cellCounts) {
+	graph := testgraph.New(t)
 	want, err := schema.ReadFile(files.Schema)
 	must(t, err)
 	live, err := schema.Connect(t.Context(), graph.URL, graph.Name)
@@ -49,7 +55,7 @@ func build(t *testing.T, g *generate.Graph) (*store, cellCounts) {
 	must(t, err)
 
 	var points, links []any
-	for i := range g.Options().Vertices {
+	for i := range vertices {
 		v := g.Vertex(i)
 		points = append(points, []any{v.Label, v.Properties})
 		for k := range g.OutDegree(i) {
@@ -84,7 +90,7 @@ func TestChecksPassTheRightGraphAndCatchDamage(t *testing.T) {
 		t.Fatal("the graph needs one hub")
 	}
 	must(t, checkSample(t.Context(), s.graph.Client, g, append(plain, hub)))
-	must(t, checkCounts(t.Context(), s, g, before))
+	must(t, checkCounts(t.Context(), s.countCells, before, cellsOf(g, 30, 600)))
 
 	// Each damage is to another vertex, which must pass just before it.
 	for n, damage := range []struct{ script, sign string }{
@@ -103,7 +109,7 @@ func TestChecksPassTheRightGraphAndCatchDamage(t *testing.T) {
 			t.Errorf("after %s: %v", damage.script, err)
 		}
 	}
-	if err := checkCounts(t.Context(), s, g, before); err == nil {
+	if err := checkCounts(t.Context(), s.countCells, before, cellsOf(g, 30, 600)); err == nil {
 		t.Error("the count missed the damage")
 	}
 }
@@ -113,9 +119,33 @@ func TestChecksPassAStarWithASharedValue(t *testing.T) {
 	must(t, err)
 	s, before := build(t, g)
 	must(t, checkSample(t.Context(), s.graph.Client, g, chooseSample(g, 5, 1)))
-	must(t, checkCounts(t.Context(), s, g, before))
+	must(t, checkSharedValue(t.Context(), s.graph.Client, g))
+	must(t, checkCounts(t.Context(), s.countCells, before, cellsOf(g, 300, 300)))
 	s.graph.Query(t, "g.V().has(keyName, source).properties('country').drop()", map[string]any{"keyName": generate.KeyProperty, "source": g.Key(7)})
 	if err := checkSharedValue(t.Context(), s.graph.Client, g); err == nil {
 		t.Error("the check missed a lost index entry")
+	}
+}
+
+func TestChecksOfGraph500PassTheRightGraphAndCatchAnExtraEdge(t *testing.T) {
+	g, err := generate.NewRMAT(generate.RMATOptions{Scale: 5, EdgeFactor: 2})
+	must(t, err)
+	files, _, err := g.Write(t.Context(), t.TempDir(), generate.Layout{})
+	must(t, err)
+	all, err := sampleRMAT(t.Context(), g, 1000, rand.New(rand.NewPCG(1, 1))) // enough to draw every vertex
+	must(t, err)
+	s, before := buildModel(t, all, g.Vertices(), files)
+	count := fileCounter(harness.Node{Graph: s.graph, JMX: stock.Options.JMX})
+	must(t, all.check(t.Context(), s.graph.Client))
+	must(t, checkCounts(t.Context(), count, before, cellsOf(all, g.Vertices(), g.Draws())))
+
+	// The edge comes from a vertex that is in no sample.
+	s.graph.Query(t, "graph.addVertex().addEdge('link', g.V().has(keyName, 0).next()); []", map[string]any{"keyName": generate.KeyProperty})
+	if err := all.check(t.Context(), s.graph.Client); err == nil || !strings.Contains(err.Error(), "in-degree") {
+		t.Errorf("the sample gave %v", err)
+	}
+	err = checkCounts(t.Context(), count, before, cellsOf(all, g.Vertices(), g.Draws()))
+	if err == nil || !strings.Contains(err.Error(), "added the cells") {
+		t.Errorf("the count gave %v", err)
 	}
 }

@@ -22,11 +22,10 @@ var baselineSource []byte
 // loadSummary is the JSON that jgload prints. Baseline prints only the times.
 type loadSummary struct {
 	Seconds         float64
-	SteadySeconds   float64 `json:"steady_seconds"`
+	WarmSeconds     float64 `json:"warm_seconds"`
 	Phases          []phase
 	Vertices, Edges struct{ Created int64 }
 	BytesWritten    int64 `json:"bytes_written"`
-	PlainBytes      int64 `json:"plain_bytes"`
 	PeakTempBytes   int64 `json:"peak_temp_bytes"`
 }
 
@@ -38,13 +37,24 @@ func (on trial) loadWithJgload(ctx context.Context, c benchCase, res *result) er
 	} else if c.format != "" {
 		commands = [][]string{formats[c.format].inputs(on.data.folderOf(c.format))}
 	}
+	if !c.detectsTypes() {
+		for i := range commands {
+			commands[i] = append(commands[i], "--schema", on.data.files.Schema)
+		}
+	}
+	return on.timeJgload(ctx, c, res, commands...)
+}
+
+// timeJgload runs a load for each list of inputs. Together they must create the whole graph.
+func (on trial) timeJgload(ctx context.Context, c benchCase, res *result, commands ...[]string) error {
 	var createdVertices, createdEdges int64
 	for _, inputs := range commands {
-		args := []string{"load", "--json", "--temp-dir", on.dir, "--memory", fmt.Sprintf("%dMiB", c.memory/mebibyte)}
-		if !c.detectsTypes() {
-			args = append(args, "--schema", on.data.files.Schema)
+		args := []string{"load", "--json", "--verbose", "--temp-dir", on.dir, "--memory", fmt.Sprintf("%dMiB", c.memory/mebibyte)}
+		command := on.Jgload(ctx, slices.Concat(args, c.engine, inputs)...)
+		if on.progress != nil {
+			command.CopyStderr(on.progress)
 		}
-		summary, err := on.timeLoad(on.Jgload(ctx, slices.Concat(args, c.engine, inputs)...), res)
+		summary, err := on.timeLoad(command, res)
 		if err != nil {
 			return err
 		}
@@ -73,8 +83,8 @@ func (on trial) loadWithBaseline(ctx context.Context, c benchCase, java []string
 	args := slices.Concat(java[1:], []string{on.data.files.Points, on.data.files.Edges,
 		fmt.Sprint(res.Vertices), strconv.Itoa(knobs.threads), strconv.Itoa(knobs.linesPerTx), c.baseline}, target)
 	summary, err := on.timeLoad(harness.NewCommand(ctx, java[0], args...), res)
-	res.WarmSeconds = summary.Seconds
-	res.SteadySeconds = summary.SteadySeconds
+	res.InnerSeconds = summary.Seconds
+	res.WarmSeconds = summary.WarmSeconds
 	return err
 }
 
@@ -94,7 +104,6 @@ func (on trial) timeLoad(command *harness.Command, res *result) (summary loadSum
 	res.PeakTempBytes = max(res.PeakTempBytes, used.TempBytes, summary.PeakTempBytes)
 	res.Phases = append(res.Phases, summary.Phases...)
 	res.BytesWritten += summary.BytesWritten
-	res.PlainBytes += summary.PlainBytes
 	return summary, nil
 }
 

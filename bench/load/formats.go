@@ -8,15 +8,12 @@ import (
 	"io"
 	"os"
 	"path/filepath"
-	"strconv"
 	"strings"
-
-	"github.com/parquet-go/parquet-go"
 )
 
-// A format is another way to write the credit shape: a file of vertices and one of edges, with one edge a row.
+// A format is another way to write the credit shape, with one edge a row.
 type format struct {
-	write  func(data dataSet, dir string, vertices, edges io.Writer) error
+	write  func(data dataSet, create func(name string) io.Writer) error
 	inputs func(dir string) []string
 	// schema, if set, is all that the graph has before the load, which is given no schema file and detects the other types.
 	schema string
@@ -61,6 +58,7 @@ var formats = map[string]format{
 		write:  writeParquet,
 		inputs: func(dir string) []string { return []string{"--job", filepath.Join(dir, "job.yaml")} },
 	},
+	"ladybug": {write: writeForLadybug},
 }
 
 func (d dataSet) folderOf(format string) string {
@@ -85,17 +83,17 @@ func (d dataSet) convert(name string) (err error) {
 	} else if err != nil {
 		return err
 	}
-	var outputs []io.Writer
-	for _, name := range []string{"vertices", "edges"} {
-		file, createErr := os.Create(filepath.Join(dir, name))
-		if createErr != nil {
-			return createErr
-		}
+	var finish []func() error
+	err = formats[name].write(d, func(name string) io.Writer {
+		file, err := os.Create(filepath.Join(dir, name)) // a nil file refuses every call
 		buffered := bufio.NewWriterSize(file, mebibyte)
-		defer func() { err = errors.Join(err, buffered.Flush(), file.Sync(), file.Close()) }()
-		outputs = append(outputs, buffered)
+		finish = append(finish, func() error { return errors.Join(err, buffered.Flush(), file.Sync(), file.Close()) })
+		return buffered
+	})
+	for _, file := range finish {
+		err = errors.Join(err, file())
 	}
-	return formats[name].write(d, dir, outputs[0], outputs[1])
+	return err
 }
 
 func eachLine(path string, visit func(line string)) error {
@@ -124,8 +122,9 @@ func (d dataSet) eachEdge(visit func(from, to, label string)) error {
 }
 
 // csvWriter leaves errors in writing to the flush. An edge's row gets its number, source, target and label.
-func csvWriter(vertexHeader, edgeHeader, edgeRow string) func(dataSet, string, io.Writer, io.Writer) error {
-	return func(data dataSet, _ string, vertices, edges io.Writer) error {
+func csvWriter(vertexHeader, edgeHeader, edgeRow string) func(dataSet, func(string) io.Writer) error {
+	return func(data dataSet, create func(string) io.Writer) error {
+		vertices, edges := create("vertices"), create("edges")
 		fmt.Fprintln(vertices, vertexHeader)
 		fmt.Fprintln(edges, edgeHeader)
 		number := 0
@@ -136,55 +135,4 @@ func csvWriter(vertexHeader, edgeHeader, edgeRow string) func(dataSet, string, i
 				fmt.Fprintf(edges, edgeRow, number, from, to, label)
 			}))
 	}
-}
-
-const parquetJob = `sources:
-  - file: vertices
-    vertices:
-      v:
-        label: {column: Label}
-        key: bulkLoader.vertex.id
-        properties: {bulkLoader.vertex.id: ID, orderNo: OrderNo, status: Status, appTime: AppTime, status2: Status2,
-          historyOverdueTime: History, currentOverdueTime: Current, Identification: Identification,
-          vlabel: VLabel, phoneNum: Phone, bankCardNum: Card}
-  - file: edges
-    vertices:
-      from: {key: bulkLoader.vertex.id, properties: {bulkLoader.vertex.id: From}, create: false}
-      to: {key: bulkLoader.vertex.id, properties: {bulkLoader.vertex.id: To}, create: false}
-    edges:
-      - {label: {column: Label}, from: from, to: to}
-`
-
-// writeParquet uses Snappy and row groups of a million rows, as pyarrow does by default.
-func writeParquet(data dataSet, dir string, vertices, edges io.Writer) (err error) {
-	type vertexRow struct {
-		ID                                                      int64
-		Label                                                   string `parquet:",dict"`
-		OrderNo, Status, AppTime, Status2, Identification, Card string
-		History, Current, VLabel                                int32
-		Phone                                                   int64
-	}
-	type edgeRow struct {
-		From, To int64
-		Label    string `parquet:",dict"`
-	}
-	keep := func(_ int, failure error) { err = cmp.Or(err, failure) }
-	number := func(text string) int64 {
-		n, failure := strconv.ParseInt(text, 10, 64)
-		keep(0, failure)
-		return n
-	}
-	options := []parquet.WriterOption{
-		parquet.Compression(&parquet.Snappy), parquet.MaxRowsPerRowGroup(1 << 20), parquet.PageBufferSize(mebibyte),
-	}
-	vertexRows := parquet.NewGenericWriter[vertexRow](vertices, options...)
-	edgeRows := parquet.NewGenericWriter[edgeRow](edges, options...)
-	keep(0, eachLine(data.files.Points, func(line string) {
-		f := strings.Split(line, ",")
-		keep(vertexRows.Write([]vertexRow{{
-			number(f[0]), f[1], f[2], f[3], f[4], f[5], f[8], f[11], int32(number(f[6])), int32(number(f[7])), int32(number(f[9])), number(f[10]),
-		}}))
-	}))
-	keep(0, data.eachEdge(func(from, to, label string) { keep(edgeRows.Write([]edgeRow{{number(from), number(to), label}})) }))
-	return errors.Join(err, vertexRows.Close(), edgeRows.Close(), os.WriteFile(filepath.Join(dir, "job.yaml"), []byte(parquetJob), 0o666))
 }

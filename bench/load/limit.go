@@ -2,94 +2,82 @@ package load
 
 import (
 	"context"
+	"crypto/rand"
 	"errors"
-	"io"
+	"fmt"
 	"os"
 	"path/filepath"
 	"runtime"
-	"slices"
 	"time"
 
-	"github.com/pierrec/lz4/v4"
 	"golang.org/x/sync/errgroup"
+
+	"jgload/internal/directio"
 )
 
-const chunkBytes = 64 << 10 // what JanusGraph's tables compress at a time
-
-// machineLimit is the time for the work that no loader of this format can avoid.
+// machineLimit is what the machine allows a load, whatever the loader does.
 type machineLimit struct {
-	ReadSeconds  float64 `json:"read_seconds"`
-	WriteSeconds float64 `json:"write_seconds"` // compressing and writing at once
+	Cores        int     `json:"cores"`
+	WriteSeconds float64 `json:"write_seconds"` // for as many bytes as the SSTables take, with no other work
+	Way          string  `json:"way"`           // the fastest of waysToWrite
 }
 
-// measureLimit reads the input, then compresses and writes as many bytes as the load did.
-func (on trial) measureLimit(ctx context.Context, load result) (limit machineLimit, err error) {
-	if _, err := on.AwaitIdle(ctx); err != nil {
-		return limit, err
-	}
-	start := time.Now()
-	buffer := make([]byte, 64*chunkBytes)
-	var heads []byte // text from both files stands in for the cells
-	for _, path := range []string{on.data.files.Points, on.data.files.Edges} {
-		heads, err = readAll(path, buffer, heads)
+type wayToWrite struct {
+	title  string
+	files  int64
+	direct bool
+}
+
+var waysToWrite = []wayToWrite{
+	{"one file, through the page cache", 1, false},
+	{"one file, past the page cache", 1, true},
+	{"four files at once, past the page cache", 4, true},
+}
+
+// measureLimit writes and syncs a number of bytes in each way, and keeps the fastest.
+func (on trial) measureLimit(ctx context.Context, size int64) (machineLimit, error) {
+	limit := machineLimit{Cores: runtime.NumCPU()}
+	block := directio.Buffer(4 * mebibyte)[:4*mebibyte]
+	rand.Read(block) // a disk may take a short cut with zeros
+	for _, way := range waysToWrite {
+		if _, err := on.AwaitIdle(ctx); err != nil {
+			return limit, err
+		}
+		seconds, err := way.time(filepath.Join(on.dir, "limit"), block, size)
 		if err != nil {
 			return limit, err
 		}
-	}
-	limit.ReadSeconds = time.Since(start).Seconds()
-
-	path := filepath.Join(on.dir, "limit")
-	defer os.Remove(path)
-	start = time.Now()
-	var group errgroup.Group
-	group.Go(func() error { return writeDurably(path, heads, load.BytesWritten) })
-	for range runtime.NumCPU() {
-		group.Go(func() error { return compress(heads, load.PlainBytes/int64(runtime.NumCPU())) })
-	}
-	err = group.Wait()
-	limit.WriteSeconds = time.Since(start).Seconds()
-	return limit, err
-}
-
-// readAll reads a file to its end through buffer, and appends the first bufferful to heads.
-func readAll(path string, buffer, heads []byte) ([]byte, error) {
-	file, err := os.Open(path)
-	if err != nil {
-		return nil, err
-	}
-	defer file.Close()
-	n, err := file.Read(buffer)
-	heads = append(heads, buffer[:n]...)
-	for err == nil {
-		_, err = file.Read(buffer)
-	}
-	if err != io.EOF {
-		return nil, err
-	}
-	return heads, nil
-}
-
-func compress(text []byte, total int64) error {
-	var compressor lz4.Compressor
-	out := make([]byte, lz4.CompressBlockBound(chunkBytes))
-	for total > 0 {
-		for chunk := range slices.Chunk(text[:min(total, int64(len(text)))], chunkBytes) {
-			if _, err := compressor.CompressBlock(chunk, out); err != nil {
-				return err
-			}
-			total -= int64(len(chunk))
+		if limit.Way == "" || seconds < limit.WriteSeconds {
+			limit.WriteSeconds, limit.Way = seconds, way.title
 		}
 	}
-	return nil
+	return limit, nil
 }
 
-func writeDurably(path string, text []byte, total int64) error {
+func (w wayToWrite) time(dir string, block []byte, size int64) (seconds float64, err error) {
+	if err := os.Mkdir(dir, 0o777); err != nil {
+		return 0, err
+	}
+	defer os.RemoveAll(dir)
+	start := time.Now()
+	var group errgroup.Group
+	for i := range w.files {
+		group.Go(func() error {
+			return w.write(filepath.Join(dir, fmt.Sprint(i)), block, size/w.files&^(directio.Alignment-1))
+		})
+	}
+	err = group.Wait()
+	return time.Since(start).Seconds(), err
+}
+
+func (w wayToWrite) write(path string, block []byte, size int64) error {
 	file, err := os.Create(path)
 	if err != nil {
 		return err
 	}
-	for n := 0; total > 0 && err == nil; total -= int64(n) {
-		n, err = file.Write(text[:min(total, int64(len(text)))])
+	directio.Set(file, w.direct)
+	for n := 0; size > 0 && err == nil; size -= int64(n) {
+		n, err = file.Write(block[:min(size, int64(len(block)))])
 	}
 	return errors.Join(err, file.Sync(), file.Close())
 }

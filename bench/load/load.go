@@ -1,4 +1,5 @@
-// Package load measures jgload's loads, merges and exports against JanusGraph's own ways of doing them.
+// Package load measures jgload's loads, merges and exports against JanusGraph's own ways of doing them, and its loads
+// against the importers of two other databases.
 package load
 
 import (
@@ -32,6 +33,7 @@ netty.admin-group.shutdown.quiet-period = 0
 type options struct {
 	harness.Options
 	scaleRuns       int
+	graph500Scale   int
 	vertices, edges int64
 	slowDivisor     int64
 	seed            uint64
@@ -57,12 +59,13 @@ func parseOptions(args []string) options {
 		Cases: []string{"default"}, Settle: time.Minute, DriverSetting: driverSetting, AwaitCompactions: true,
 	}}
 	flags := opt.Flags(caseList())
-	flags.IntVar(&opt.scaleRuns, "scale-runs", 1, "runs of tenfold, narrow and star")
+	flags.IntVar(&opt.scaleRuns, "scale-runs", 1, "runs of tenfold, narrow, star and graph500")
+	flags.IntVar(&opt.graph500Scale, "graph500-scale", 26, "graph500 has 2 to this power vertices, and 16 times as many edges")
 	flags.Int64Var(&opt.vertices, "vertices", referenceVertices, "vertices of the plain case; the other sizes follow from it")
 	flags.Int64Var(&opt.edges, "edges", referenceEdges, "edges of the plain case")
 	flags.Int64Var(&opt.slowDivisor, "slow-divisor", 10, "the baselines and cql load the plain case divided by this")
 	flags.Uint64Var(&opt.seed, "seed", 1, "seed of the data and the samples")
-	flags.BoolVar(&opt.countAll, "count-all", false, "count the stored cells after every run, however long that takes")
+	flags.BoolVar(&opt.countAll, "count-all", false, "count the stored cells after every run, not only after the first")
 
 	settings := flags.StringArray("set", nil, "graph setting `KEY=VALUE` for all contenders, over the tuned ones")
 	flags.IntVar(&opt.embedded.threads, "embedded-threads", 2*runtime.NumCPU(), "threads of the embedded baseline")

@@ -1,9 +1,11 @@
 package load
 
 import (
+	"bytes"
 	"encoding/xml"
 	"math"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 
@@ -21,51 +23,59 @@ func runsOf(name string, millions int64, seconds ...float64) (runs []result) {
 }
 
 func exampleRuns() []result {
-	embedded, imported := runsOf("embedded", 1, 110), runsOf("import", 12, 30, 12, 10)
-	embedded[0].WarmSeconds = 100
+	embedded, gremlin := runsOf("embedded", 1, 110), runsOf("gremlin", 1, 105)
+	embedded[0].InnerSeconds, embedded[0].WarmSeconds = 100, 90
+	gremlin[0].InnerSeconds, gremlin[0].WarmSeconds = 104, 80
+	imported := runsOf("import", 12, 30, 12, 10)
 	for i, peak := range []int64{1024, 3072, 1024} {
 		imported[i].MemoryLimit, imported[i].PeakMemory = largeMemory, peak*mebibyte
+		imported[i].CPUSeconds, imported[i].ServerCPUSeconds = 17, 1
+		imported[i].Limit = machineLimit{Cores: 2, WriteSeconds: 3, Way: "one file"}
 	}
-	all := append(embedded, imported...)
-	all = append(all, runsOf("gremlin", 1, 105)...)
-	all = append(all, runsOf("stream", 12, 24)...)
-	all = append(all, runsOf("cql", 1, 40)...)
-	return append(all, runsOf("tenfold", 120, 144)...)
+	tenfold := runsOf("tenfold", 120, 132)
+	tenfold[0].InputBytes, tenfold[0].PeakTempBytes = 100, 90
+	return slices.Concat(embedded, gremlin, imported, tenfold, runsOf("stream", 12, 10), runsOf("cql", 1, 40), runsOf("small", 1, 1.25),
+		runsOf("ladybug", 12, 30), runsOf("neo4j-admin", 12, 60))
 }
 
-func TestReportJudgesMediansAgainstTheBestBaseline(t *testing.T) {
+func TestReportJudgesMediansAgainstTheirFloors(t *testing.T) {
 	rs := harness.Latest(exampleRuns())
 	text := stock.Markdown(rs, "chart.svg", false)
 	for _, row := range []string{
-		"| jgload sstable, imported | 12,000,000 | 0 | 3 | 12.0 (10.0 to 30.0) | 1,000,000 |  | 100.0× |",
-		"| 110.0 (110.0 to 110.0) | 9,091 | 10,000 | 1.0× |",
-		"imported, over the best baseline | 100.00 | 60 | 100 | pass, aim met |",
-		"streamed, over the best baseline | 50.00 | 35 | 60 | pass, short of the aim |",
-		"`cql`, over the best baseline | 2.50 | 3 | 5 | **FAIL** |",
+		"| jgload sstable, imported | 12,000,000 | 0 | 3 | 12.0 (10.0 to 30.0) | 1,000,000 | 3.0 GiB |  |  |",
+		"with its JIT warm | 96.00 | 72 | 100 | pass, short of the aim |",
+		"loads 12,500 elements/s with its JIT warm, and 10,000 over its whole load",
+		"streamed, over imported | 1.20 | 0.85 | 1 | pass, aim met |",
+		"over Ladybug | 3.00 | 2.5 | 4 | pass, short of the aim |",
+		"over neo4j-admin | 6.00 | 7 | 10 | **FAIL** |",
+		"of the same data | 80.00 | 50 | 70 | pass, aim met |",
+		"ten times the size | 1.10 | at most 1.15 | 1 | pass, short of the aim |",
+		"over the input's | 0.90 | at most 1.5 | 1 | pass, aim met |",
+		"`--memory` | 1.50 | at most 1.25 |  | **FAIL** |",
+		"`cql`, over the better baseline's whole load | 2.50 | 3 | 5 | **FAIL** |",
 		"two commands, over one |  | 0.7 | 0.8 | not measured |",
-		"ten times the size | 1.20 | at most 1.3 | 1 | pass, short of the aim |",
-		"`--memory 2GiB` | 1.50 | at most 1.25 |  | **FAIL** |",
-		"| time | 24 min |",
-		"| time | 29 min |",
+		"as one file | 3.0 | 25% |",
+		"over 2 cores | 9.0 | 75% |",
 	} {
 		if !strings.Contains(text, row) {
 			t.Errorf("the report lacks %q", row)
 		}
 	}
-	if failures := stock.Failures(rs); len(failures) != 2 {
+	if failures := stock.Failures(rs); len(failures) != 3 {
 		t.Errorf("failures: %v", failures)
 	}
 	var svg struct {
 		Bars []struct{} `xml:"line"`
 	}
-	if err := xml.Unmarshal(chart(rs), &svg); err != nil || len(svg.Bars) != 6 {
-		t.Errorf("the chart has %d bars; error %v", len(svg.Bars), err)
+	drawn := chart(rs)
+	if err := xml.Unmarshal(drawn, &svg); err != nil || len(svg.Bars) != 8 || !bytes.Contains(drawn, []byte("1,200,000 (96.0×)")) {
+		t.Errorf("error %v in the chart %s", err, drawn)
 	}
 }
 
 func TestTheManualGetsRatiosWithoutFloors(t *testing.T) {
 	text := stock.Markdown(harness.Latest(exampleRuns()), "chart.svg", true)
-	if !strings.Contains(text, "| `cql`, over the best baseline | 2.50 |\n") || regexp.MustCompile(`(?i)floor|\baim|fail`).MatchString(text) {
+	if !strings.Contains(text, "| best delivery, over Ladybug | 3.00 |\n") || regexp.MustCompile(`(?i)floor|\baim|fail`).MatchString(text) {
 		t.Error(text)
 	}
 }
@@ -80,7 +90,7 @@ func TestOneWrongGraphVoidsItsCase(t *testing.T) {
 }
 
 func TestOneBaselineIsNotTheBest(t *testing.T) {
-	if best := bestBaselineRate(harness.Latest(runsOf("gremlin", 1, 100))); !math.IsNaN(best) {
+	if best := warmBaselineRate(harness.Latest(runsOf("gremlin", 1, 100))); !math.IsNaN(best) {
 		t.Errorf("best rate %v", best)
 	}
 }
@@ -94,7 +104,7 @@ func TestPlanInterleavesAllButTheLargeCases(t *testing.T) {
 	for _, r := range runs {
 		names = append(names, r.Case.Name)
 	}
-	if got := strings.Join(names, " "); got != "cql import cql import tenfold tenfold star star narrow narrow" {
+	if got := strings.Join(names, " "); got != "cql import cql import tenfold tenfold star star narrow narrow graph500 graph500" {
 		t.Error(got)
 	}
 	if err := Run(t.Context(), []string{"--cases", "imprt"}); err == nil || !strings.Contains(err.Error(), `no "imprt"`) {

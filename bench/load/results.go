@@ -1,7 +1,9 @@
 package load
 
 import (
+	"cmp"
 	"fmt"
+	"time"
 
 	"jgload/bench/harness"
 )
@@ -19,16 +21,16 @@ type result struct {
 	InputBytes  int64 `json:"input_bytes"`
 	MemoryLimit int64 `json:"memory_limit,omitzero"`
 
-	WarmSeconds      float64             `json:"warm_seconds,omitzero"`   // a baseline's, without starting and stopping
-	SteadySeconds    float64             `json:"steady_seconds,omitzero"` // a baseline's, at the pace of each file's second half
-	CPUSeconds       float64             `json:"cpu_seconds"`             // with child processes, without the servers
+	InnerSeconds     float64             `json:"inner_seconds,omitzero"` // a baseline's, without starting and stopping
+	WarmSeconds      float64             `json:"warm_seconds,omitzero"`  // a baseline's, at the pace of each file's second half
+	CPUSeconds       float64             `json:"cpu_seconds"`            // with child processes, without the servers
 	ServerCPUSeconds float64             `json:"server_cpu_seconds"`
 	Phases           []phase             `json:"phases"`
 	PeakMemory       int64               `json:"peak_memory"`
 	PeakToolMemory   int64               `json:"peak_tool_memory"`
 	PeakTempBytes    int64               `json:"peak_temp_bytes"`
 	BytesWritten     int64               `json:"bytes_written"`
-	PlainBytes       int64               `json:"plain_bytes"`
+	StoredBytes      int64               `json:"stored_bytes"` // on the database's disk
 	Cassandra        harness.ServerState `json:"cassandra"`
 	Limit            machineLimit        `json:"limit,omitzero"`
 
@@ -44,12 +46,18 @@ type phase struct {
 
 func (r result) elements() float64 { return float64(r.Vertices + r.Edges) }
 
-// Rate is elements a second. A baseline is not charged for its JVM's start; jgload is charged for everything.
+// Rate is elements a second. A baseline has its rate with the JIT warm; all others are charged for everything.
 func (r result) Rate() float64 {
-	if r.WarmSeconds > 0 {
-		return r.elements() / r.WarmSeconds
+	return r.elements() / cmp.Or(r.WarmSeconds, r.Seconds)
+}
+
+// check records how long a check takes, and its failure.
+func (r *result) check(check func() error) {
+	start := time.Now()
+	if err := check(); err != nil {
+		r.Failure = err.Error()
 	}
-	return r.elements() / r.Seconds
+	r.CheckSeconds = time.Since(start).Seconds()
 }
 
 func (r result) Summary() string {

@@ -3,11 +3,11 @@ package load
 import (
 	"context"
 	"fmt"
+	"io"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
-	"time"
 
 	"jgload/bench/harness"
 	"jgload/internal/generate"
@@ -20,6 +20,7 @@ type runner struct {
 	opt       options
 	workspace *harness.Workspace
 	java      []string // the command that starts Baseline
+	peers     map[string]peer
 	data      map[generate.Options]dataSet
 }
 
@@ -35,6 +36,8 @@ type trial struct {
 	opt  options
 	data dataSet
 	dir  string
+
+	progress io.Writer // if set, it gets the lines in which a load tells of its phases
 }
 
 func steps(ctx context.Context, opt options, workspace *harness.Workspace) (all []step, err error) {
@@ -42,7 +45,7 @@ func steps(ctx context.Context, opt options, workspace *harness.Workspace) (all 
 	if err != nil {
 		return nil, err
 	}
-	r := &runner{opt: opt, workspace: workspace, data: map[generate.Options]dataSet{}}
+	r := &runner{opt: opt, workspace: workspace, peers: map[string]peer{}, data: map[generate.Options]dataSet{}}
 	if opt.choseABaseline() {
 		r.java, err = compileBaseline(ctx, workspace.Dir, strings.Fields(opt.jvmFlags))
 		if err != nil {
@@ -50,8 +53,17 @@ func steps(ctx context.Context, opt options, workspace *harness.Workspace) (all 
 		}
 	}
 	for i, t := range turns {
+		if t.Case.peer != nil && t.Round == 1 {
+			r.peers[t.Case.Name], err = t.Case.peer(ctx)
+			if err != nil {
+				return nil, err
+			}
+		}
 		isLastOnData := !slices.ContainsFunc(turns[i+1:], func(later turn) bool { return later.Case.data == t.Case.data })
 		all = append(all, step{Case: t.Case.Name, Round: t.Round, Measure: func(ctx context.Context, header harness.Header) (result, error) {
+			if t.Case.isGraph500() {
+				return r.runGraph500(ctx, t.Case, header)
+			}
 			res, err := r.run(ctx, t.Case, header)
 			if err == nil && isLastOnData {
 				err = os.RemoveAll(r.data[t.Case.data].dir)
@@ -88,6 +100,9 @@ func (r *runner) run(ctx context.Context, c benchCase, header harness.Header) (r
 		if c.task != nil {
 			return on.runTask(ctx, c.task, &res)
 		}
+		if c.peer != nil {
+			return on.runPeer(ctx, r.peers[c.Name], data.folderOf(c.format), &res)
+		}
 		return on.runLoad(ctx, c, r.java, &res)
 	})
 	return res, err
@@ -120,12 +135,9 @@ func (on trial) runLoad(ctx context.Context, c benchCase, java []string, res *re
 	if err != nil || res.Failure != "" {
 		return err
 	}
-	if failure := on.check(ctx, c, store, schemaCells, res); failure != nil {
-		res.Failure = failure.Error()
-		return nil
-	}
-	if c.Name == "import" {
-		res.Limit, err = on.measureLimit(ctx, *res)
+	res.check(func() error { return on.check(ctx, c, store, schemaCells, res) })
+	if c.Name == "import" && res.Failure == "" {
+		res.Limit, err = on.measureLimit(ctx, res.BytesWritten)
 	}
 	return err
 }
@@ -139,26 +151,34 @@ func (on trial) measure(ctx context.Context, res *result, work func() error) err
 		return err
 	}
 	res.Cassandra = t.After
+	res.StoredBytes = t.After.DiskBytes
 	res.ServerCPUSeconds = t.After.CassandraCPU + t.After.JanusGraphCPU - t.Before.CassandraCPU - t.Before.JanusGraphCPU
 	return err
 }
 
 func (on trial) check(ctx context.Context, c benchCase, store *store, schemaCells cellCounts, res *result) error {
-	start := time.Now()
-	defer func() { res.CheckSeconds = time.Since(start).Seconds() }()
 	sample := chooseSample(on.data.graph, on.opt.Sample, uint64(res.Round))
 	if err := checkSample(ctx, on.Client, on.data.graph, sample); err != nil {
 		return err
 	}
 	res.Sampled = len(sample)
+	if c.data.Shape == generate.Shared {
+		if err := checkSharedValue(ctx, on.Client, on.data.graph); err != nil {
+			return err
+		}
+	}
 	if c.detectsTypes() {
 		return checkDetectedTypes(ctx, on.Client) // the cells of its schema would spoil a count
 	}
-	res.Counted = on.opt.countAll || c.counted && res.Round == 1
+	res.Counted = on.opt.countAll || res.Round == 1
 	if !res.Counted {
 		return nil
 	}
-	return checkCounts(ctx, store, on.data.graph, schemaCells)
+	count := store.countCells
+	if c.isImported() && res.Vertices > on.opt.vertices/on.opt.slowDivisor {
+		count = fileCounter(on.Node)
+	}
+	return checkCounts(ctx, count, schemaCells, cellsOf(on.data.graph, res.Vertices, res.Edges))
 }
 
 // dataSet generates a data set at its first use.

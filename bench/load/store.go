@@ -29,6 +29,9 @@ type store struct {
 
 type cellCounts struct{ edgestore, graphindex int64 }
 
+// A counter counts every cell of a graph.
+type counter func(context.Context) (cellCounts, error)
+
 func openStore(ctx context.Context, graph *testgraph.Graph) (s *store, err error) {
 	s = &store{graph: graph}
 	if err := graph.Client.SubmitJSON(ctx, addressScript, nil, &s.node); err != nil {
@@ -40,6 +43,8 @@ func openStore(ctx context.Context, graph *testgraph.Graph) (s *store, err error
 	cluster.ProtoVersion = 4
 	cluster.Timeout = time.Minute
 	cluster.PageSize = 20_000
+	cluster.DefaultIdempotence = true
+	cluster.RetryPolicy = &gocql.SimpleRetryPolicy{NumRetries: 3} // a busy node gives up on a page, which says nothing of the load
 	cluster.Events.DisableSchemaEvents = true
 	s.session, err = cluster.CreateSession()
 	if err != nil {

@@ -1,0 +1,43 @@
+//go:build long
+
+package load
+
+import (
+	"context"
+	"strings"
+	"testing"
+
+	"jgload/bench/harness"
+	"jgload/internal/generate"
+)
+
+func TestPeersAreHeldToTheGeneratedGraph(t *testing.T) {
+	t.Chdir("../..")
+	r := &runner{workspace: &harness.Workspace{Dir: t.TempDir()}, data: map[generate.Options]dataSet{}}
+	data, err := r.dataSet(t.Context(), generate.Options{Vertices: 100, Edges: 500, Seed: 1})
+	must(t, err)
+	for format, fetch := range map[string]func(context.Context) (peer, error){"neo4j": fetchNeo4j, "ladybug": fetchLadybug} {
+		t.Run(format, func(t *testing.T) {
+			p, err := fetch(t.Context())
+			must(t, err)
+			must(t, data.convert(format))
+			folder := t.TempDir()
+			must(t, p.load(t.Context(), data.folderOf(format), folder).Run())
+			sample := chooseSample(data.graph, 5, 1)
+			view, err := readPeer(t.Context(), p, folder, data.graph, sample)
+			must(t, err)
+			must(t, view.check(data.graph, sample))
+
+			for sign, opt := range map[string]generate.Options{
+				"differs":   {Vertices: 100, Edges: 500, Seed: 2},
+				"500 edges": {Vertices: 100, Edges: 501, Seed: 1},
+			} {
+				other, err := generate.New(opt)
+				must(t, err)
+				if err := view.check(other, sample); err == nil || !strings.Contains(err.Error(), sign) {
+					t.Errorf("against the graph %+v: %v", opt, err)
+				}
+			}
+		})
+	}
+}
