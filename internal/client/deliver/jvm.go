@@ -29,8 +29,11 @@ var (
 // jarName is in a compiled program's folder. As a Java agent, it joins the class path whatever a script makes of that.
 const jarName = "program.jar"
 
-// leanFlags suit a JVM that mostly waits, on cores that the load needs.
-var leanFlags = []string{"-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC", "-Xms16m", "-Xmn8m", "-XX:-UsePerfData", "-Xshare:auto"}
+// leanFlags suit a JVM that mostly waits, on cores that the load needs. The first gives it the serial collector, but unlike
+// naming that, does not stop it from starting if JAVA_TOOL_OPTIONS names another.
+var leanFlags = []string{
+	"-XX:+NeverActAsServerClassMachine", "-XX:TieredStopAtLevel=1", "-Xms16m", "-Xmn8m", "-XX:-UsePerfData", "-Xshare:auto",
+}
 
 // CanImport reports whether StartImport has what it needs. It starts nothing.
 func CanImport(ctx context.Context, tools Options) bool {
