@@ -14,7 +14,7 @@ const rowsPerGroup = 1 << 20
 
 // parquetEncoder takes the rows of the CSV format, so that each model has one way to give a row.
 type parquetEncoder struct {
-	writer *parquet.Writer
+	writer *parquet.GenericWriter[any]
 	kinds  []parquet.Kind
 	rows   int // in the open group
 }
@@ -36,7 +36,8 @@ func newParquetEncoder(file io.Writer, columns []column) *parquetEncoder {
 		})
 	}
 	schema := parquet.SchemaOf(reflect.New(reflect.StructOf(fields)).Interface())
-	e := &parquetEncoder{writer: parquet.NewWriter(file, schema, parquet.Compression(&parquet.Snappy), parquet.PageBufferSize(1<<20))}
+	writer := parquet.NewGenericWriter[any](file, schema, parquet.Compression(&parquet.Snappy), parquet.PageBufferSize(1<<20))
+	e := &parquetEncoder{writer: writer}
 	for _, field := range schema.Fields() {
 		e.kinds = append(e.kinds, field.Type().Kind())
 	}
