@@ -148,23 +148,28 @@ func (e *Encoder) indexVertex(v *Vertex) {
 	})
 }
 
-// sortByColumn orders a vertex's properties as their cells. Most vertices have few, nearly in order.
+// sortByColumn orders a vertex's properties as their cells. Most vertices have few, in order but for the key, which comes first.
+// Inserting from the end moves that only once.
 func sortByColumn(properties []Property) {
 	if len(properties) > 32 {
 		slices.SortFunc(properties, byColumn)
 		return
 	}
-	for i := 1; i < len(properties); i++ {
-		if properties[i-1].Key.order < properties[i].Key.order {
-			continue
+	for i := len(properties) - 2; i >= 0; i-- {
+		end := i + 1
+		for end < len(properties) && isBefore(&properties[end], &properties[i]) {
+			end++
 		}
-		p, j := properties[i], i
-		for j > 0 && (properties[j-1].Key.order > p.Key.order || properties[j-1].Key == p.Key && byColumn(properties[j-1], p) > 0) {
-			j--
+		if end > i+1 {
+			moved := properties[i]
+			copy(properties[i:], properties[i+1:end])
+			properties[end-1] = moved
 		}
-		copy(properties[j+1:], properties[j:i])
-		properties[j] = p
 	}
+}
+
+func isBefore(a, b *Property) bool {
+	return a.Key.order < b.Key.order || a.Key == b.Key && byColumn(*a, *b) < 0
 }
 
 func byColumn(a, b Property) int {

@@ -61,7 +61,7 @@ func (p *Plan) fillVertex(v *janus.Vertex, in *keymap.Numbered) {
 	v.ID = p.VertexIDs.ID(in.Number)
 	v.Label = p.Mapping.VertexLabels.List[in.Label].Vertex
 	v.ExistsRelation, v.LabelRelation = in.OwnIDs(p.RelationIDs)
-	v.Properties = in.Unpack(p.Mapping, v.Properties)
+	v.Properties = p.Mapping.Unpack(v.Properties[:0], in.Properties)
 	in.GiveIDs(p.RelationIDs, v.Properties)
 }
 

@@ -93,8 +93,9 @@ func (n *numberer) addUpdate(v *vertex) {
 }
 
 func (n *numberer) write(v Vertex) {
+	v.relations = relationsFor(v.Properties)
 	n.buffer = v.appendTo(n.buffer[:0])
 	n.out.Records.Append(n.buffer)
-	n.totals.Relations += v.relations()
+	n.totals.Relations += v.relations
 	n.labels[v.Label].Use()
 }

@@ -17,18 +17,29 @@ type Vertex struct {
 	Label      uint32
 	Stored     Ref    // 0 for a new vertex
 	Properties []byte // packed
+	// relations is how many numbers are set aside for the vertex.
+	relations uint64
+}
+
+// relationsFor leaves a number unused for each packed property that gets no id: the meta-properties of a value, and an export's key.
+func relationsFor(packed []byte) uint64 {
+	return janus.OwnRelations + uint64(mapping.CountProperties(packed))
 }
 
 // ParseVertex reads a record of Output.Records.
 func ParseVertex(record []byte) Vertex {
-	label, n := binary.Uvarint(record)
-	if label&1 == 0 {
-		return Vertex{Label: uint32(label >> 1), Properties: record[n:]}
+	relations, n := binary.Uvarint(record)
+	label, m := binary.Uvarint(record[n:])
+	v := Vertex{Label: uint32(label >> 1), Properties: record[n+m:], relations: relations}
+	if label&1 != 0 {
+		v.Stored = Ref(binary.BigEndian.Uint64(v.Properties))
+		v.Properties = v.Properties[8:]
 	}
-	return Vertex{uint32(label >> 1), Ref(binary.BigEndian.Uint64(record[n:])), record[n+8:]}
+	return v
 }
 
 func (v Vertex) appendTo(dst []byte) []byte {
+	dst = binary.AppendUvarint(dst, v.relations)
 	if v.Stored == 0 {
 		return append(binary.AppendUvarint(dst, uint64(v.Label)<<1), v.Properties...)
 	}
@@ -41,13 +52,6 @@ type Numbered struct {
 	Vertex
 	Number        uint64 // of a new vertex
 	FirstRelation uint64
-	count         uint64 // of relation numbers; 0 until they are counted
-}
-
-// relations is how many numbers are set aside for the vertex. It leaves one unused for each packed property that gets no
-// id: the meta-properties of a value, and an export's key.
-func (v Vertex) relations() uint64 {
-	return janus.OwnRelations + uint64(mapping.CountProperties(v.Properties))
 }
 
 // Drain yields the bin's vertices and frees them. A job's relation numbers go first to its edge records, in the order of
@@ -57,14 +61,10 @@ func (b Bin) Drain(edgeRecords uint64) iter.Seq[*Numbered] {
 		v := Numbered{Number: b.FirstVertex, FirstRelation: edgeRecords + b.FirstRelation}
 		for record := range b.Records.Drain().All {
 			v.Vertex = ParseVertex(record)
-			v.count = 0
 			if !yield(&v) {
 				return
 			}
-			if v.count == 0 {
-				v.count = v.relations()
-			}
-			v.FirstRelation += v.count
+			v.FirstRelation += v.relations
 			if v.Stored == 0 {
 				v.Number++
 			}
@@ -80,13 +80,6 @@ func (v *Numbered) OwnIDs(relations *ids.Numbering) (exists, label uint64) {
 	return relations.ID(v.FirstRelation), relations.ID(v.FirstRelation + 1)
 }
 
-// Unpack puts the vertex's properties in dst's place.
-func (v *Numbered) Unpack(m *mapping.Mapping, dst []janus.Property) []janus.Property {
-	dst, packed := m.UnpackAndCount(dst[:0], v.Properties)
-	v.count = janus.OwnRelations + uint64(packed)
-	return dst
-}
-
 // GiveIDs sets those of the vertex's unpacked properties.
 func (v *Numbered) GiveIDs(relations *ids.Numbering, properties []janus.Property) {
 	for i := range properties {
@@ -96,7 +89,7 @@ func (v *Numbered) GiveIDs(relations *ids.Numbering, properties []janus.Property
 
 // CloseGap gives the numbers that an unpacked vertex leaves unused to the bin's next vertices.
 func (v *Numbered) CloseGap(properties []janus.Property) {
-	v.count = janus.OwnRelations + uint64(len(properties))
+	v.relations = janus.OwnRelations + uint64(len(properties))
 }
 
 // AddStored writes a vertex, with its key in one slot, for Input.Stored. It returns the buffer for the next call.

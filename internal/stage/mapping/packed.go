@@ -42,13 +42,7 @@ func CountProperties(packed []byte) (n int) {
 
 // Unpack appends packed properties to dst, less those whose key the graph does not have yet.
 func (m *Mapping) Unpack(dst []janus.Property, packed []byte) []janus.Property {
-	dst, _ = m.UnpackAndCount(dst, packed)
-	return dst
-}
-
-// UnpackAndCount also returns what CountProperties would.
-func (m *Mapping) UnpackAndCount(dst []janus.Property, packed []byte) (_ []janus.Property, count int) {
-	for ; len(packed) > 0; count++ {
+	for len(packed) > 0 {
 		slot, value, rest := NextProperty(packed)
 		if key := m.Slots[slot].Key; key != nil {
 			dst = append(dst, janus.Property{Key: key, Value: value})
@@ -59,7 +53,7 @@ func (m *Mapping) UnpackAndCount(dst []janus.Property, packed []byte) (_ []janus
 		}
 		packed = rest
 	}
-	return dst, count
+	return dst
 }
 
 // Packer packs the properties of records.
