@@ -49,6 +49,7 @@ edgeIndexes:
 type faultRun struct {
 	cassandra *testservers.Cassandra
 	cql       *testservers.Proxy
+	storage   *testservers.Proxy
 	inputs    string
 	clean     snapshot
 	hits      []hit
@@ -61,9 +62,11 @@ func newFaultRun(t *testing.T) *faultRun {
 	const address, announced = "127.0.0.21", "127.0.0.22"
 	r := &faultRun{}
 	r.cassandra = testservers.StartCassandra(t, testservers.CassandraOptions{
-		Addresses: []string{address}, YAML: map[string]any{"broadcast_rpc_address": announced},
+		Addresses: []string{address}, Seed: announced, YAML: map[string]any{"broadcast_address": announced, "broadcast_rpc_address": announced},
 	})
 	r.cql = testservers.StartProxy(t, fmt.Sprint(announced, ":", r.cassandra.Port), r.cassandra.Nodes[0].CQL)
+	storagePort := fmt.Sprint(":", r.cassandra.StoragePort)
+	r.storage = testservers.StartProxy(t, announced+storagePort, address+storagePort)
 
 	g := newGraph(t)
 	r.writeInputs(g)
@@ -159,6 +162,7 @@ type faultJob struct {
 	g       *graph
 	gremlin *testservers.Proxy
 	route   []string
+	random  *rand.Rand // of the attempt
 }
 
 // job runs one command again and again under the faults, and compares the graph with that of the clean load.
@@ -190,6 +194,7 @@ func (r *faultRun) job(t *testing.T, number int, route []string, faults []fault)
 // attempt runs the command once. It may fail only if a fault hit it, and then only in a way that can be resumed.
 func (r *faultJob) attempt(random *rand.Rand, faults []fault) (done bool, rest []fault) {
 	t, v := r.g.t, r.start(random)
+	r.random = random
 	allowed := []int{0}
 	for earliest := 0; len(faults) > 0; earliest = v.phase + 1 {
 		next := faults[0]

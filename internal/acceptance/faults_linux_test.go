@@ -4,6 +4,7 @@ package acceptance
 
 import (
 	"fmt"
+	"math"
 	"math/rand/v2"
 	"os"
 	"slices"
@@ -58,6 +59,18 @@ var faults = []fault{
 	{kind: "Cassandra restarted", weight: 6, from: "read", exits: []int{1}, strike: restartCassandra((*testservers.Node).Stop)},
 	// Earlier, it could lose the schema that JanusGraph Server has just written, which no loader can mend.
 	{kind: "Cassandra killed", weight: 6, from: "write", exits: []int{1}, strike: restartCassandra((*testservers.Node).Kill)},
+}
+
+// streamCut meets only jobs that stream, so it has rounds of its own.
+var streamCut = fault{kind: "stream cut in a file", weight: 24, to: "write", exits: []int{1}, strike: cutStream}
+
+// cutStream spreads its cuts evenly over the orders of magnitude from 1 KiB, which is past a set's header, to 4 MiB. So some
+// meet the small components and the small sets, and some the middle of a large Data.db.
+func cutStream(r *faultJob, v *victim) bool {
+	r.storage.CutAfter(int64(math.Exp2(10 + 12*r.random.Float64())))
+	defer r.storage.CutAfter(0)
+	v.thaw()
+	return v.await(r.storage.HasCut)
 }
 
 // fillDisk limits the size of files, which unlike a small file system needs no privilege.
@@ -127,11 +140,19 @@ func TestInterruptedLoadsEndInTheGraphOfACleanOne(t *testing.T) {
 	rand.New(rand.NewPCG(*firstSeed, 0)).Shuffle(len(pending), func(i, j int) { pending[i], pending[j] = pending[j], pending[i] })
 
 	routes := [][]string{byCQL, byImport, byCQL, byStream}
+	isDone := func() bool { return true }
 	for i, faults := range slices.Collect(slices.Chunk(pending, min(14, (len(pending)+1)/2))) {
-		r.round(t, fmt.Sprint("round ", i), routes, i, faults, func() bool { return true })
+		r.round(t, fmt.Sprint("round ", i), routes, i, faults, isDone)
 	}
 	if !long {
 		return
+	}
+	survived := streamCut
+	survived.exits = nil
+	r.round(t, "one cut is survived", [][]string{byStream}, 0, []fault{survived}, isDone)
+	cutsAndKills := []fault{streamCut, streamCut, faults[0], streamCut, streamCut, faults[1], streamCut, streamCut}
+	for i := range streamCut.weight / 6 {
+		r.round(t, fmt.Sprint("cuts ", i), [][]string{byStream}, i, cutsAndKills, isDone)
 	}
 	// Chance may leave out a short phase, so a fault is aimed at each until one has met it.
 	for _, route := range [][]string{byCQL, byImport} {
