@@ -62,3 +62,26 @@ func TestAHardenedCassandra(t *testing.T) {
 	g.holds(want...)
 	g.verifies(byCertificate...)
 }
+
+// Nothing that CQL shows says that the storage port wants TLS.
+func TestInternodeEncryptionAlone(t *testing.T) {
+	const password = testservers.StorePassword
+	a := testservers.NewAuthority(t, "IP:127.0.0.1")
+	ring := testservers.StartCassandra(t, testservers.CassandraOptions{Version: "4.1.10", YAML: map[string]any{
+		"server_encryption_options": map[string]any{
+			"internode_encryption": "all", "optional": false, "require_client_auth": true,
+			"keystore": a.KeyStore, "keystore_password": password, "truststore": a.TrustStore, "truststore_password": password,
+		},
+	}})
+	g := newGraph(t, ring.GraphSettings()...)
+	input := func(name string) []string {
+		rows := []string{"~id,text"}
+		for i := range 30 {
+			rows = append(rows, fmt.Sprint(name, i, ",", strings.Repeat("x", 10_000)))
+		}
+		return []string{g.file(name+".csv", rows...)}
+	}
+	g.load(0, input("a")...).says("engine: cql", "takes no stream", "--stream-tls")
+	g.load(0, with(input("b"), "--stream-ca", a.CA, "--stream-cert", a.Cert, "--stream-key", a.Key)...).says("delivery: stream")
+	g.answers("g.V().values('text').count()", "60")
+}
