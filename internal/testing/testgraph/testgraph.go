@@ -113,7 +113,14 @@ func open(ctx context.Context, url string, settings []string) (*Graph, error) {
 	if err != nil {
 		return nil, fmt.Errorf("this needs the servers of `jgload local up`, or JGLOAD_TEST_GREMLIN: %w", err)
 	}
-	if err := g.manage(ctx, openScript, map[string]any{"name": name, "settings": values}); err != nil {
+	// On a busy ring, JanusGraph may use a new table on a node that has yet to hear of it. It then goes on where it stopped.
+	for range 10 {
+		err = g.manage(ctx, openScript, map[string]any{"name": name, "settings": values})
+		if err == nil || !strings.Contains(err.Error(), "does not exist") {
+			break
+		}
+	}
+	if err != nil {
 		return nil, errors.Join(fmt.Errorf("opening a test graph: %w", err), g.Drop(context.WithoutCancel(ctx)))
 	}
 	return g, nil
