@@ -42,7 +42,15 @@ type progress struct {
 // cellsAtOnce limits a read of several rows to one page. Cassandra then reads them all at once, and not each in turn.
 const cellsAtOnce = 5000
 
+// stretchesAtOnce limits a scan on a ring with many vnodes. To fill one page from a sparse table, a coordinator asks the
+// replicas of stretch after stretch, all within the time limit of one request.
+const stretchesAtOnce = 128
+
 func (r *reader) read(ctx context.Context, q selection) error {
+	ring := r.session.Ring
+	if len(q.keys) == 0 && ring.Stretch(q.tokens.Last)-ring.Stretch(q.tokens.First) >= stretchesAtOnce {
+		return r.readEach(ctx, q.byTokens())
+	}
 	limited := q
 	before := r.cells
 	if len(q.keys) > 1 {
@@ -72,7 +80,11 @@ func (r *reader) read(ctx context.Context, q selection) error {
 	default:
 		rest = append(rest, q.laterRows(done.key)...)
 	}
-	for _, part := range rest {
+	return r.readEach(ctx, rest)
+}
+
+func (r *reader) readEach(ctx context.Context, parts []selection) error {
+	for _, part := range parts {
 		if err := r.read(ctx, part); err != nil || r.stopped {
 			return err
 		}
