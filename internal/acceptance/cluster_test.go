@@ -158,8 +158,8 @@ func TestAClusterOfThreeNodes(t *testing.T) {
 	two.load(0, with(args, "none")...)
 	c.AddNode("127.0.0.14", nil)
 	c.settle()
-	if phases := two.load(0, with(args, "stream")...).report().Phases; slices.Contains(phases, struct{ Name string }{"encode"}) {
-		t.Errorf("the files were written again: %v", phases)
+	if phases := two.load(0, with(args, "stream")...).report().Phases; !slices.Contains(phases, struct{ Name string }{"encode"}) {
+		t.Errorf("files that the new ring divides were not written anew: %v", phases)
 	}
 	for _, node := range c.Nodes[:3] {
 		node.Stop()
