@@ -36,6 +36,12 @@ func startCluster(t *testing.T) *cluster {
 	return c
 }
 
+// step logs where a long test is, and since when.
+func (c *cluster) step(name string) {
+	c.t.Helper()
+	c.t.Log(time.Now().Format(time.TimeOnly), name)
+}
+
 // more returns the arguments that add a further chain to a graph.
 func (c *cluster) more(factor int, flags ...string) []string {
 	const size, degree = 100, 2
@@ -91,9 +97,8 @@ func TestAClusterOfThreeNodes(t *testing.T) {
 	t.Parallel()
 	c := startCluster(t)
 	one, two, three := c.graphs[1], c.graphs[2], c.graphs[3]
-	step := func(name string) { t.Log(time.Now().Format(time.TimeOnly), name) }
 
-	step("a batch goes to the node that owns all its keys, so with one replica no data passes between nodes")
+	c.step("a batch goes to the node that owns all its keys, so with one replica no data passes between nodes")
 	random, lines := rand.New(rand.NewPCG(1, 1)), []string{"~id,text"}
 	for i := range 5000 {
 		lines = append(lines, fmt.Sprint(i, ",", randomLetters(random, 1000)))
@@ -104,7 +109,7 @@ func TestAClusterOfThreeNodes(t *testing.T) {
 		t.Errorf("%d bytes passed between the nodes for %d written", passed, written)
 	}
 
-	step("both engines load, and import is refused")
+	c.step("both engines load, and import is refused")
 	for factor, g := range map[int]*graph{2: two, 3: three} {
 		g.load(0, c.more(factor, "--engine", "cql", "--consistency", "all")...)
 		// This comes last, since a later job's reads at QUORUM would mend a replica.
@@ -114,7 +119,7 @@ func TestAClusterOfThreeNodes(t *testing.T) {
 		g.holds(c.want[factor]...) // JanusGraph reads its schema at QUORUM, and then keeps it.
 	}
 
-	step("each node is down in turn")
+	c.step("each node is down in turn")
 	for i, node := range c.Nodes {
 		node.Stop()
 		two.holds(c.want[2]...)
@@ -122,12 +127,12 @@ func TestAClusterOfThreeNodes(t *testing.T) {
 		var waiting *process
 		switch i {
 		case 2:
-			step("--consistency decides whether that stops a load")
+			c.step("--consistency decides whether that stops a load")
 			args := c.more(3, byCQL...)
 			three.load(1, with(args, "--consistency", "ALL", "--retry-for", "1s")...).says("ALL", "--retry-for")
 			three.load(0, args...)
 		case 1:
-			step("streaming waits for the node")
+			c.step("streaming waits for the node")
 			waiting = three.start(loadCommand(c.more(3, byStream...))...)
 		}
 		node.Start()
@@ -136,7 +141,7 @@ func TestAClusterOfThreeNodes(t *testing.T) {
 		}
 	}
 
-	step("a node is killed and restarts in the middle of a load")
+	c.step("a node is killed and restarts in the middle of a load")
 	load := three.start(loadCommand(c.more(3, "--engine", "cql", "--rate", "10"))...)
 	load.signalWhen(noSignal, func() bool { return three.job("last").State == "writing" })
 	c.Nodes[1].Kill()
@@ -153,7 +158,7 @@ func TestAClusterOfThreeNodes(t *testing.T) {
 	}
 	three.holds(c.want[3]...)
 
-	step("a node joins between writing and delivery")
+	c.step("a node joins between writing and delivery")
 	args := c.more(2, "--engine", "sstable", "--sstable-dir", "tables", "--deliver")
 	two.load(0, with(args, "none")...)
 	c.AddNode("127.0.0.14", nil)

@@ -127,7 +127,6 @@ func (c *cluster) awaitPeers() {
 
 func TestPlacementOnRacksAndDataCenters(t *testing.T) {
 	c := startDataCenters(t)
-	step := func(name string) { t.Log(time.Now().Format(time.TimeOnly), name) }
 	all := []int{0, 1, 2, 3}
 	streams := func(factors ...int) {
 		t.Helper()
@@ -136,11 +135,11 @@ func TestPlacementOnRacksAndDataCenters(t *testing.T) {
 		}
 	}
 
-	step("each key reaches its replicas and no other node")
+	c.step("each key reaches its replicas and no other node")
 	streams(all...)
 	c.isPlacedRight(all...)
 
-	step("nothing is streamed while a node joins")
+	c.step("nothing is streamed while a node joins")
 	waiting := c.more(2, "--engine", "sstable", "--sstable-dir", "tables", "--deliver")
 	c.graphs[2].load(0, with(waiting, "none")...)
 	overtaken := c.more(3, byStream...)
@@ -149,7 +148,7 @@ func TestPlacementOnRacksAndDataCenters(t *testing.T) {
 	refused := c.more(1, byStream...)
 	c.graphs[1].load(1, refused...).says(joining.Address, "is joining")
 
-	step("nor by a ring that has changed since")
+	c.step("nor by a ring that has changed since")
 	nodetool(t, joining, "join")
 	c.settle()
 	for _, node := range c.Nodes[:4] {
@@ -157,21 +156,21 @@ func TestPlacementOnRacksAndDataCenters(t *testing.T) {
 	}
 	frozen.signalWhen(syscall.SIGCONT, func() bool { return true }).exits(1).says("the ring is changing")
 
-	step("the same commands then follow the new ring")
+	c.step("the same commands then follow the new ring")
 	c.graphs[3].load(0, overtaken...)
 	c.graphs[2].load(0, with(waiting, "stream")...)
 	c.graphs[1].load(0, refused...)
 	streams(0)
 	c.isPlacedRight(all...)
 
-	step("files are few, if memory allows")
+	c.step("files are few, if memory allows")
 	c.countsFiles()
 
-	step("a node dies, and the others get their share only once")
+	c.step("a node dies, and the others get their share only once")
 	c.streamsAroundADeath(c.Nodes[1])
 	c.isPlacedRight(3)
 
-	step("a view is filled too")
+	c.step("a view is filled too")
 	c.streamsIntoAView()
 }
 
