@@ -1,9 +1,10 @@
 package sstable
 
 import (
-	"encoding/binary"
 	"hash/crc32"
 	"math"
+	"slices"
+	"sort"
 
 	"github.com/pierrec/lz4/v4"
 )
@@ -11,51 +12,51 @@ import (
 const (
 	// A point read checks and decodes a whole chunk, so it is as small as Cassandra's default.
 	chunkSize = 16 << 10
-	// LZ4 takes longer than a quick disk does. So after a chunk that it could not halve, this many are stored without
-	// trying.
+	// After a chunk that a full search for repeats could not halve, only the framing is compressed in this many.
 	chunksBetweenTrials = 127
 )
 
 // compressor turns plain chunks into Data.db.
 type compressor struct {
-	out          *output
-	lz4          lz4.Compressor
-	untried      int
-	whileWaiting bool
-	plainSize    int64
-	offsets      []byte
+	out       *output
+	lz4       lz4.Compressor
+	untried   int
+	plainSize int64
+	offsets   []byte
+	// rowStarts are the low bits of the plain offset of each row that is not yet in a chunk.
+	rowStarts []uint32
 }
 
-func (c *compressor) writeChunk(plain []byte) {
+// writeChunks takes whole chunks, unless they are the last.
+func (c *compressor) writeChunks(plain []byte) {
+	starts := c.rowStarts
+	for chunk := range slices.Chunk(plain, chunkSize) {
+		rows := sort.Search(len(starts), func(i int) bool { return starts[i]-uint32(c.plainSize) >= chunkSize })
+		c.writeChunk(chunk, starts[:rows])
+		starts = starts[rows:]
+	}
+	c.rowStarts = append(c.rowStarts[:0], starts...)
+}
+
+func (c *compressor) writeChunk(plain []byte, rowStarts []uint32) {
 	c.offsets = be.AppendUint64(c.offsets, uint64(c.out.offset()))
 	c.plainSize += int64(len(plain))
 
 	start := len(c.out.buf)
-	b := binary.LittleEndian.AppendUint32(c.out.buf, uint32(len(plain)))
-	hasTime := c.whileWaiting && c.out.isBehind()
-	if c.untried > 0 && !hasTime {
+	b := le.AppendUint32(c.out.buf, uint32(len(plain)))
+	if c.untried > 0 {
 		c.untried--
-		b = appendLiteralBlock(b, plain)
+		b = appendFramingBlock(b, plain, rowStarts)
 	} else {
 		// Given room for the worst case, compression cannot fail.
 		size, _ := c.lz4.CompressBlock(plain, b[len(b):][:lz4.CompressBlockBound(len(plain))])
 		b = b[:len(b)+size]
-		c.untried = 0
 		if size > len(plain)/2 {
 			c.untried = chunksBetweenTrials
 		}
 	}
 	c.out.buf = be.AppendUint32(b, crc32.ChecksumIEEE(b[start:]))
 	c.out.flushIfFull()
-}
-
-// appendLiteralBlock appends a valid LZ4 block that holds plain as it is.
-func appendLiteralBlock(b, plain []byte) []byte {
-	b = append(b, byte(min(len(plain), 15)<<4))
-	for rest := len(plain) - 15; rest >= 0; rest -= 255 {
-		b = append(b, byte(min(rest, 255)))
-	}
-	return append(b, plain...)
 }
 
 // encodeInfo gives CompressionInfo.db: the head | u64 plain size | u32 count | u64 offset of each chunk.

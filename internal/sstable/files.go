@@ -40,9 +40,6 @@ type Options struct {
 	WriteBehind int
 	// NoSync spares a set that need not outlast a power cut the wait for the disk.
 	NoSync bool
-	// CompressWhileWaiting spends on compression the time that the writer would wait for the disk. The bytes of the files
-	// then depend on timing, though not what they hold.
-	CompressWhileWaiting bool
 }
 
 // Info describes a finished file set.
@@ -73,7 +70,6 @@ func Create(dir string, generation int, opt Options) (*Writer, error) {
 	}
 	w := newWriter(opt.Timestamp, filterWords(opt.ExpectedPartitions))
 	w.noSync = opt.NoSync
-	w.compressor.whileWaiting = opt.CompressWhileWaiting
 	w.base = filepath.Join(dir, fmt.Sprintf("nb-%d-big", generation))
 	for i, name := range componentNames {
 		file, err := os.OpenFile(w.base+"-"+name, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600)

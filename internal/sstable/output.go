@@ -86,11 +86,6 @@ func (o *output) flushRest() {
 	o.buf = o.buf[:0]
 }
 
-// isBehind reports whether a full buffer would now have to wait for the disk. A single write under way is no sign of that.
-func (o *output) isBehind() bool {
-	return len(o.writing) > 1 && len(o.writing) == o.maxPending && len(o.writing[0].done) == 0
-}
-
 // awaitOldest returns the buffer of a write that has ended.
 func (o *output) awaitOldest() []byte {
 	oldest := o.writing[0]

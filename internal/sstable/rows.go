@@ -42,7 +42,7 @@ func (w *Writer) addShortRows(rows []byte) []byte {
 	}
 	end := start
 	previous := w.previousSize
-	var count int64
+	starts := w.compressor.rowStarts
 	for len(rows) > 0 && cap(rows) >= shortRow && end < limit {
 		from := (*[shortRow]byte)(rows[:shortRow])
 		column := int(from[0])
@@ -59,9 +59,9 @@ func (w *Writer) addShortRows(rows []byte) []byte {
 		*(*[shortColumn]byte)(to[3:]) = [shortColumn]byte(from[1:])
 		size := 3 + column + 4
 		if value == 0 {
-			binary.LittleEndian.PutUint32(to[3+column:], 3|uint32(previous)<<8|emptyCell<<24)
+			le.PutUint32(to[3+column:], 3|uint32(previous)<<8|emptyCell<<24)
 		} else {
-			binary.LittleEndian.PutUint32(to[3+column:], uint32(4+value)|uint32(previous)<<8|fullCell<<24)
+			le.PutUint32(to[3+column:], uint32(4+value)|uint32(previous)<<8|fullCell<<24)
 			to[size] = byte(value)
 			for i := 0; i < shortValue; i += 16 {
 				*(*[16]byte)(to[size+1+i:]) = [16]byte(from[2+column+i:])
@@ -71,9 +71,10 @@ func (w *Writer) addShortRows(rows []byte) []byte {
 		rows = rows[2+column+value:]
 		lastWord = word
 		previous = size
+		starts = append(starts, uint32(w.plainStart)+uint32(end))
 		end += size
-		count++
 	}
+	count := len(starts) - len(w.compressor.rowStarts)
 	if count == 0 {
 		return rows
 	}
@@ -84,7 +85,8 @@ func (w *Writer) addShortRows(rows []byte) []byte {
 	w.plain = plain[:end]
 	w.last = columnAt(end - previous)
 	w.previousSize = previous
-	w.rows += count
+	w.rows += int64(count)
+	w.compressor.rowStarts = starts
 	w.blockSize += end - start
 	return rows
 }

@@ -132,6 +132,7 @@ func (w *Writer) AddRow(column, value []byte) {
 		w.makeRoom(size)
 	}
 	start := len(w.plain)
+	w.compressor.rowStarts = append(w.compressor.rowStarts, uint32(w.plainStart)+uint32(start))
 	if uint(len(column)-1) < 127 && len(value) < 124 && w.previousSize < 128 {
 		// The common row, in which every vint is one byte.
 		row := w.plain[start:cap(w.plain)]
@@ -257,9 +258,7 @@ func (w *Writer) makeRoom(size int) {
 }
 
 func (w *Writer) writeChunks(size int) {
-	for chunk := range slices.Chunk(w.plain[:size], chunkSize) {
-		w.compressor.writeChunk(chunk)
-	}
+	w.compressor.writeChunks(w.plain[:size])
 	w.plainStart += int64(size)
 	w.plain = w.plain[:copy(w.plain, w.plain[size:])]
 }

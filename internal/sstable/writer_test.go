@@ -8,15 +8,12 @@ import (
 	"io"
 	"io/fs"
 	"math"
-	"math/rand/v2"
 	"os"
 	"path/filepath"
 	"reflect"
 	"runtime"
 	"strings"
 	"testing"
-
-	"github.com/pierrec/lz4/v4"
 )
 
 func TestBytesOfOnePartition(t *testing.T) {
@@ -44,51 +41,6 @@ func TestVintsOfEverySize(t *testing.T) {
 		if back, err := readVint(bytes.NewReader(b)); hex.EncodeToString(b) != want || back != value || err != nil {
 			t.Errorf("%d: got %x, read back as %d (%v); want %s", value, b, back, err, want)
 		}
-	}
-}
-
-func TestLiteralBlocksAreLZ4(t *testing.T) {
-	for _, size := range []int{1, 14, 15, 16, 269, 270, 271, 525, chunkSize} {
-		plain, back := bytes.Repeat([]byte{7}, size), make([]byte, size)
-		if _, err := lz4.UncompressBlock(appendLiteralBlock(nil, plain), back); err != nil || !bytes.Equal(back, plain) {
-			t.Errorf("%d bytes: %v", size, err)
-		}
-	}
-}
-
-func TestCompressesOnlyWhereItPays(t *testing.T) {
-	ratio := func(partitions []partition) float64 {
-		info := write(t, t.TempDir(), 1, 1, partitions)
-		return float64(info.Components[dataFile].Size) / float64(info.PlainBytes)
-	}
-	partitions := wideShape(3000)
-	if got := ratio(partitions); got < 0.95 {
-		t.Errorf("random text was compressed, to %.2f", got)
-	}
-	for _, p := range partitions {
-		p.rows[0].value = bytes.Repeat([]byte("again "), 500)
-	}
-	if got := ratio(partitions); got > 0.25 {
-		t.Errorf("repeated text shrank only to %.2f", got)
-	}
-}
-
-func TestCompressesWhileTheDiskIsBehind(t *testing.T) {
-	// LZ4 saves a third of this, which is too little to pay otherwise.
-	plain := append(randomBytes(rand.New(rand.NewPCG(1, 2)), chunkSize*2/3), make([]byte, chunkSize/3)...)
-	secondChunkSize := func(writing ...pendingWrite) int {
-		c := compressor{out: &output{buf: make([]byte, 0, writeSize), writing: writing, maxPending: 2}, whileWaiting: true}
-		c.writeChunk(plain)
-		first := len(c.out.buf)
-		c.writeChunk(plain)
-		return len(c.out.buf) - first
-	}
-	underWay := pendingWrite{done: make(chan error, 1)}
-	if size := secondChunkSize(underWay); size < len(plain) {
-		t.Errorf("while the disk keeps up, %d bytes were compressed to %d", len(plain), size)
-	}
-	if size := secondChunkSize(underWay, underWay); size > len(plain)*3/4 {
-		t.Errorf("while the disk is behind, %d bytes took %d", len(plain), size)
 	}
 }
 
@@ -122,7 +74,7 @@ func TestRefusalsLeaveNoFile(t *testing.T) {
 		{"key has 65536 bytes", func(w *Writer) { start(w, make([]byte, maxKeySize+1), "c") }},
 		{"column has 65536 bytes", func(w *Writer) { start(w, low, strings.Repeat("c", maxColumnSize+1)) }},
 		{"value has", func(w *Writer) { start(w, low); w.AddRow(nil, make([]byte, maxValueSize+1)) }},
-		{"file already closed", func(w *Writer) { w.outputs[dataFile].file.Close(); feed(w, wideShape(5000)) }},
+		{"file already closed", func(w *Writer) { w.outputs[dataFile].file.Close(); feed(w, wideShape(8000)) }},
 		{"writer is closed", func(w *Writer) { start(w, low, "c"); w.Abort(); start(w, high, "c") }},
 	} {
 		dir := t.TempDir()

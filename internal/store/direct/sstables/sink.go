@@ -119,8 +119,7 @@ func (s *fileSink) create(lane int) {
 	s.created++
 	var writer *sstable.Writer
 	writer, s.err = sstable.Create(s.dir, s.created, sstable.Options{
-		Timestamp: s.source.Time, ExpectedPartitions: int(expected),
-		WriteBehind: writeBehind / s.width, CompressWhileWaiting: true, NoSync: s.NoSync,
+		Timestamp: s.source.Time, ExpectedPartitions: int(expected), WriteBehind: writeBehind / s.width, NoSync: s.NoSync,
 	})
 	if s.err == nil {
 		s.open[lane] = &openSet{Writer: writer, room: room}
