@@ -161,7 +161,7 @@ func (c *Catalog) Link() error {
 				version.layouts = []layout{l}
 			}
 		}
-		t.plain = t.isPlain()
+		t.plain = t.canBePlain()
 	}
 	byHead := func(a, b *RelationType) int { return bytes.Compare(a.Head(schema.Out), b.Head(schema.Out)) }
 	for i, key := range slices.SortedFunc(slices.Values(c.Keys), byHead) {

@@ -41,6 +41,9 @@ func (edge *Edge) IsPlain() bool {
 	return edge.Label.plain && len(edge.Properties) == 0 && edge.Out|edge.In|edge.Relation <= maxWordID
 }
 
+// IsPlain reports whether a label's edges are plain if they have no properties.
+func (t *RelationType) IsPlain() bool { return t.plain }
+
 // PlainEnd is what the cells of a label's plain edges have in common at one end.
 type PlainEnd struct{ head word }
 
@@ -104,8 +107,8 @@ func appendPlainProperty(dst []byte, p *Property) []byte {
 	return dst[:start+end]
 }
 
-// isPlain tells whether a type's relations can be plain.
-func (t *RelationType) isPlain() bool {
+// canBePlain tells whether a type's relations can be plain.
+func (t *RelationType) canBePlain() bool {
 	l := &t.layouts[0]
 	if len(t.layouts) > 1 || len(l.sortKey)+len(l.signature) > 0 || len(l.heads[out]) > 7 {
 		return false

@@ -23,6 +23,8 @@ type Plan struct {
 	Keys   *keymap.Map
 	Edges  *edges.Set
 	Totals Totals
+	// AllCells says that the shuffle is to hold cells, and no compact records.
+	AllCells bool
 }
 
 // Totals says what becomes of a job's records.

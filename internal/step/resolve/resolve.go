@@ -66,7 +66,12 @@ func WithGraph(ctx context.Context, t step.Target, records *input.Records, id id
 	if err != nil {
 		return nil, err
 	}
-	return join(ctx, t.Run, records, stored, id.Earlier, opt)
+	plan, err := join(ctx, t.Run, records, stored, id.Earlier, opt)
+	if err != nil {
+		return nil, err
+	}
+	plan.AllCells = t.Route.Asked.Rate > 0 // The pacer charges each cell by its share of all.
+	return plan, nil
 }
 
 // Alone joins the records with each other, as for an empty graph.

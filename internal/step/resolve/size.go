@@ -49,17 +49,21 @@ func (p *Plan) rowSizes() (sizes rowSizes) {
 	vertices, edges := p.Changed()
 	spool := p.Spool
 	copies := 0 // of an edge, in vertex-centric indexes
+	arePlain := spool.EdgeBytes == 0
 	for _, label := range p.Mapping.EdgeLabels.List {
 		if label.Used() && label.Edge != nil {
 			copies = max(copies, len(label.Edge.Copies))
+			arePlain = arePlain && label.Edge.IsPlain()
 		}
 	}
 	values := spool.VertexBytes * min(vertices, spool.VertexRecords) / max(spool.VertexRecords, 1)
 	relations := int64(p.Keys.Relations) * relationSize
 	sizes.vertices = vertices*vertexRowSize + relations + values
 	sizes.edges = (edges*edgeSize + 2*spool.EdgeBytes) * int64(1+copies)
-	sizes.compactSaves = relations
-	if spool.EdgeBytes == 0 && copies == 0 {
+	if !p.AllCells {
+		sizes.compactSaves = relations
+	}
+	if !p.AllCells && arePlain {
 		sizes.compactSaves += edges * (edgeSize - compactEdgeSize)
 	}
 

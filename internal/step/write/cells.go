@@ -119,8 +119,7 @@ func encodeCells(ctx context.Context, t step.Target, plan *resolve.Plan, rec rec
 			Now:       func() int64 { return g.Info.Settings.Time(time.Now().Add(time.Second)) },
 		},
 		Spool: plan.Spool, Keys: plan.Keys, Edges: plan.Edges, VertexIDs: entry.VertexIDs, RelationIDs: entry.RelationIDs,
-		Deletions: cells.deletions, Expected: cells.expected,
-		AllCells: t.Route.Asked.Rate > 0, // the pacer charges each cell by its share of all
+		Deletions: cells.deletions, Expected: cells.expected, AllCells: plan.AllCells,
 	}
 	if !cells.documents.isEmpty() {
 		in.Observe = cells.documents.count
