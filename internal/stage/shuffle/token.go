@@ -51,18 +51,20 @@ func (s *tokenSorter) rankOf(record []byte) uint64 {
 
 // drain takes records that lie in data. Nearly always they share their key too, and their cells fit in memory.
 func (s *tokenSorter) drain(ctx context.Context, data []byte, items []item, sink store.Sink) error {
-	size := 0
+	var compactSize, rowSize int64
 	s.records = s.records[:0]
 	for _, it := range items {
 		record := it.Value.in(data)
-		if !isCompact(record) {
-			continue
+		if isCompact(record) {
+			compactSize += int64(len(record))
+			s.records = append(s.records, record)
+		} else {
+			rowSize += int64(len(record))
 		}
-		size += len(record)
-		if int64(size)*expansion > s.space.Area/3 {
+		// Rows among compact records are copied with them.
+		if compactSize > 0 && compactSize*expansion+rowSize > s.space.Area/3 {
 			return s.drainExternally(ctx, data, items, sink)
 		}
-		s.records = append(s.records, record)
 	}
 	if len(s.records) == len(items) && s.drainCompact(token(items[0].Key), sink) {
 		return nil
