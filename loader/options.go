@@ -142,7 +142,6 @@ func (o Options) load() (load.Options, error) {
 	way := route.Options{
 		Engine: route.Engine(o.Engine), Deliver: route.Delivery(o.Deliver), Rate: o.Rate, Reindex: o.Reindex,
 		SSTableDir: o.SSTableDir, CassandraHome: o.CassandraHome, JMX: o.JMX, ImportGroup: o.ImportGroup,
-		MayUpdate: rules.Policy(o.OnExistingVertex) == rules.Update || rules.Policy(o.OnExistingEdge) == rules.Update,
 	}
 	connection, err := way.Fit(graph.Connection(o.Connection))
 	return load.Options{

@@ -38,6 +38,8 @@ type Options struct {
 	ExpectedPartitions int
 	// WriteBehind is how many writes of a component may be under way, by default one. Each holds about 1 MiB.
 	WriteBehind int
+	// Lean makes the writer take about 1 MiB in all, and not four, at the price of a copy into the page cache.
+	Lean bool
 	// NoSync spares a set that need not outlast a power cut the wait for the disk.
 	NoSync bool
 }
@@ -68,7 +70,7 @@ func Create(dir string, generation int, opt Options) (*Writer, error) {
 	if generation < 0 {
 		return nil, fmt.Errorf("sstable: negative generation %d", generation)
 	}
-	w := newWriter(opt.Timestamp, filterWords(opt.ExpectedPartitions))
+	w := newWriter(opt.Timestamp, filterWords(opt.ExpectedPartitions), opt.Lean)
 	w.noSync = opt.NoSync
 	w.base = filepath.Join(dir, fmt.Sprintf("nb-%d-big", generation))
 	for i, name := range componentNames {

@@ -10,8 +10,10 @@ import (
 )
 
 const (
-	writeSize = 1 << 20
-	// outputSlack is room past writeSize for one more chunk or index entry.
+	directWriteSize = 1 << 20
+	// leanWriteSize is too small to wait for the disk each time, so such writes go to the page cache.
+	leanWriteSize = 64 << 10
+	// outputSlack is room past a write for one more chunk or index entry.
 	outputSlack = maxKeySize + 1024
 )
 
@@ -19,6 +21,7 @@ const (
 // Without a file it only sums up what it is given. Errors are sticky.
 type output struct {
 	file   *os.File
+	isLean bool
 	direct bool
 	buf    []byte
 	sum    Component
@@ -34,12 +37,21 @@ type pendingWrite struct {
 	done chan error
 }
 
+func (o *output) writeSize() int {
+	if o.isLean {
+		return leanWriteSize
+	}
+	return directWriteSize
+}
+
+func (o *output) newBuffer() []byte { return directio.Buffer(o.writeSize() + outputSlack) }
+
 func (o *output) offset() int64 { return o.sum.Size + int64(len(o.buf)) }
 
 func (o *output) write(b []byte) {
 	o.flushIfFull()
 	for len(b) > 0 {
-		n := min(len(b), writeSize-len(o.buf))
+		n := min(len(b), o.writeSize()-len(o.buf))
 		o.buf = append(o.buf, b[:n]...)
 		b = b[n:]
 		o.flushIfFull()
@@ -47,20 +59,20 @@ func (o *output) write(b []byte) {
 }
 
 func (o *output) flushIfFull() {
-	if len(o.buf) >= writeSize {
+	for len(o.buf) >= o.writeSize() {
 		o.flushWhole()
 	}
 }
 
 func (o *output) flushWhole() {
-	whole, rest := o.buf[:writeSize], o.buf[writeSize:]
+	whole, rest := o.buf[:o.writeSize()], o.buf[o.writeSize():]
 	offset := o.sum.Size
 	o.sum.add(whole)
 	if o.file == nil || o.err != nil {
 		o.buf = append(whole[:0], rest...)
 		return
 	}
-	o.setDirect(true)
+	o.setDirect(!o.isLean)
 	file, done := o.file, make(chan error, 1)
 	go func() {
 		_, err := file.WriteAt(whole, offset)
@@ -70,7 +82,7 @@ func (o *output) flushWhole() {
 	if len(o.writing) == o.maxPending || len(o.writing) > 0 && len(o.writing[0].done) > 0 {
 		next = o.awaitOldest()
 	} else {
-		next = directio.Buffer(writeSize + outputSlack)
+		next = o.newBuffer()
 	}
 	o.buf = append(next[:0], rest...)
 	o.writing = append(o.writing, pendingWrite{whole, done})

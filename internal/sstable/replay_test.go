@@ -175,7 +175,7 @@ func checkByReplay(base string) error {
 	}
 	defer chunks.file.Close()
 
-	w := newWriter(timestamp, max(1, int(filter.Size()-filterHeadSize)/8))
+	w := newWriter(timestamp, max(1, int(filter.Size()-filterHeadSize)/8), false)
 	w.base = base
 	if err := replay(chunks, w); errors.Is(err, ErrDamaged) {
 		return err

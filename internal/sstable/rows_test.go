@@ -30,7 +30,7 @@ func TestAddRowsWritesTheBytesOfAddRow(t *testing.T) {
 	}
 	slices.SortFunc(keys, func(a, b []byte) int { return int(Token(a)>>1 - Token(b)>>1) })
 
-	one, many := newWriter(1, 64), newWriter(1, 64)
+	one, many := newWriter(1, 64, false), newWriter(1, 64, false)
 	for i, key := range keys {
 		columns := make([][]byte, []int{1, 20, 20, 20, 9000}[i%5])
 		for c := range columns {
@@ -65,7 +65,7 @@ func TestAddRowsWritesTheBytesOfAddRow(t *testing.T) {
 
 func TestAddRowsRefusesDisorder(t *testing.T) {
 	for _, second := range []string{"a", "b"} {
-		w := newWriter(1, 64)
+		w := newWriter(1, 64, false)
 		w.StartPartition(Token([]byte("k")), []byte("k"))
 		w.AddRows(packRow(packRow(make([]byte, 0, 1024), []byte("b"), nil), []byte(second), nil))
 		if w.Err() == nil {

@@ -7,8 +7,6 @@ import (
 	"fmt"
 	"math"
 	"slices"
-
-	"jgload/internal/directio"
 )
 
 // Cassandra's limits; that on values is its default max_value_size.
@@ -60,11 +58,13 @@ type span struct{ start, end int }
 
 func (w *Writer) at(s span) []byte { return w.plain[s.start:s.end] }
 
-func newWriter(timestamp int64, filterWords int) *Writer {
+func newWriter(timestamp int64, filterWords int, isLean bool) *Writer {
 	w := &Writer{plain: make([]byte, 0, plainBufferSize), filter: newFilter(filterWords)}
 	w.stats.timestamp = timestamp
-	w.outputs[dataFile].buf = directio.Buffer(writeSize + outputSlack)
-	w.outputs[indexFile].buf = directio.Buffer(writeSize + outputSlack)
+	for _, out := range []*output{&w.outputs[dataFile], &w.outputs[indexFile]} {
+		out.isLean = isLean
+		out.buf = out.newBuffer()
+	}
 	w.compressor.out = &w.outputs[dataFile]
 	return w
 }
@@ -176,7 +176,7 @@ func (w *Writer) appendAnyRow(column, value []byte) {
 	if len(value) > 0 {
 		size += vintSize(uint64(len(value))) + len(value)
 	}
-	b = appendVint(appendVint(b, uint64(size)), uint64(w.previousSize))
+	b = AppendVint(AppendVint(b, uint64(size)), uint64(w.previousSize))
 	if len(value) == 0 {
 		w.plain = append(b, 0, emptyCell)
 	} else {
@@ -233,7 +233,7 @@ func (w *Writer) endPartition() {
 	if w.stats.partitions%summaryInterval == 0 {
 		w.summary.add(w.key, index.offset())
 	}
-	index.buf = appendVint(appendShortBytes(index.buf, w.key), uint64(w.partitionStart))
+	index.buf = AppendVint(appendShortBytes(index.buf, w.key), uint64(w.partitionStart))
 	w.rowIndex.writeTo(index, headSize(w.key))
 	index.flushIfFull()
 	w.stats.addPartition(w.key, w.partitionSize(), w.rows)

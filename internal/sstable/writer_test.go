@@ -37,7 +37,7 @@ func TestVintsOfEverySize(t *testing.T) {
 		0: "00", 127: "7f", 128: "8080", 1<<14 - 1: "bfff", 1 << 14: "c04000", 1 << 32: "f100000000",
 		1<<56 - 1: "feffffffffffffff", 1 << 56: "ff0100000000000000", math.MaxUint64: "ffffffffffffffffff",
 	} {
-		b := appendVint(nil, value)
+		b := AppendVint(nil, value)
 		if back, err := readVint(bytes.NewReader(b)); hex.EncodeToString(b) != want || back != value || err != nil {
 			t.Errorf("%d: got %x, read back as %d (%v); want %s", value, b, back, err, want)
 		}
@@ -124,11 +124,11 @@ func TestHugePartitionNeedsLittleMemory(t *testing.T) {
 	}
 }
 
-func TestWritingBehindGivesTheSameFiles(t *testing.T) {
+func TestEachWayOfWritingGivesTheSameFiles(t *testing.T) {
 	var sets [][]Component
-	for _, depth := range []int{1, 6} {
+	for _, opt := range []Options{{WriteBehind: 1}, {WriteBehind: 6}, {Lean: true}} {
 		dir, column := t.TempDir(), make([]byte, 8)
-		w := must(Create(dir, 1, Options{WriteBehind: depth}))
+		w := must(Create(dir, 1, opt))
 		w.StartPartition(Token(largeKey), largeKey)
 		for i := range uint64(2_000_000) {
 			be.PutUint64(column, i*0x9e3779b97f)
@@ -140,7 +140,7 @@ func TestWritingBehindGivesTheSameFiles(t *testing.T) {
 		}
 		sets = append(sets, info.Components)
 	}
-	if !reflect.DeepEqual(sets[0], sets[1]) {
+	if !reflect.DeepEqual(sets[0], sets[1]) || !reflect.DeepEqual(sets[0], sets[2]) {
 		t.Errorf("the components differ: %v", sets)
 	}
 }
@@ -190,7 +190,7 @@ func FuzzReplay(f *testing.F) {
 	f.Add([]byte("\x00\x01k" + live + "\x24\x01\x03\x0f\x00\x0c\x01"))
 	f.Add([]byte("\x00\x01k" + live + "\x24\x00\xff\xff\xff\xff\xff\xff\xff\xff\xff"))
 	f.Fuzz(func(t *testing.T, plain []byte) {
-		first, second := newWriter(1, 1), newWriter(1, 1)
+		first, second := newWriter(1, 1, false), newWriter(1, 1, false)
 		err := replay(bytes.NewReader(plain), first)
 		first.endPartition()
 		if err != nil || first.err != nil || first.plainStart > 0 {

@@ -21,11 +21,13 @@ type Presence struct {
 const concurrentCalls = 16
 
 // RollCall asks every node of the ring whether it is there. The result is in the order of Ring.Nodes.
-func (s *Session) RollCall(ctx context.Context) []Presence {
-	roll := make([]Presence, len(s.Ring.Nodes))
+func (s *Session) RollCall(ctx context.Context) []Presence { return s.callEach(ctx, s.Ring.Nodes) }
+
+func (s *Session) callEach(ctx context.Context, nodes []Node) []Presence {
+	roll := make([]Presence, len(nodes))
 	var calls errgroup.Group
 	calls.SetLimit(concurrentCalls)
-	for i, node := range s.Ring.Nodes {
+	for i, node := range nodes {
 		calls.Go(func() error {
 			roll[i] = s.Call(ctx, node)
 			return nil
@@ -65,9 +67,9 @@ func (s *Session) noticeAbsence(node Node, cause error) {
 	s.Config.Notice(text)
 }
 
-// Absent returns the nodes that do not answer.
+// Absent returns those of the keyspace's nodes that do not answer.
 func (s *Session) Absent(ctx context.Context) (nodes []Node) {
-	for _, p := range s.RollCall(ctx) {
+	for _, p := range s.callEach(ctx, s.Ring.Holders()) {
 		if !p.Answers {
 			nodes = append(nodes, p.Node)
 		}

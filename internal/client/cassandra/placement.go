@@ -36,14 +36,6 @@ func (p Placement) Group(stretch int) int {
 	return p.groupOf[stretch]
 }
 
-// Groups returns how many there are.
-func (p Placement) Groups() int {
-	if p.groupOf == nil {
-		return len(p.Cuts) + 1
-	}
-	return len(p.groups)
-}
-
 // Members returns the replicas of a group. The placement must be known.
 func (p Placement) Members(group int) []Node { return p.groups[group] }
 

@@ -111,3 +111,51 @@ func TestEachChangeOfPlacementShows(t *testing.T) {
 		}
 	}
 }
+
+func TestOnlyNodesWithReplicasAreHolders(t *testing.T) {
+	for want, settings := range map[string]map[string]string{
+		"xy":      replication("NetworkTopologyStrategy", "east", "1"),
+		"abcdxy":  replication("SimpleStrategy", "replication_factor", "1"),
+		"abcdxyz": replication("EverywhereStrategy"),
+	} {
+		got := ""
+		for _, node := range (Ring{Nodes: twoDataCenters(), Placement: Place(twoDataCenters(), settings)}).Holders() {
+			got += node.ID
+		}
+		if got != want {
+			t.Errorf("%v: got %s, want %s", settings, got, want)
+		}
+	}
+}
+
+func TestGossipMustAgreeWithTheRing(t *testing.T) {
+	ring := Ring{Nodes: twoDataCenters()}
+	for _, c := range []struct {
+		id, status string
+		isChange   bool
+	}{
+		{"a", "NORMAL,10", false}, {"a", "shutdown,true", false}, {"a", "LEAVING,10", true},
+		{"new", "NORMAL,5", true}, {"new", "shutdown,true", true}, {"new", "BOOT,5", true},
+		{"old", "LEFT,5,1", false}, {"old", "removed,1", false}, {"client", "", false},
+	} {
+		if got := ring.changeBy(c.id, c.status); (got != "") != c.isChange {
+			t.Errorf("%+v: got %q", c, got)
+		}
+	}
+}
+
+func TestALoopbackAddressMayBeAnotherMachines(t *testing.T) {
+	for _, c := range []struct {
+		reached, storage string
+		port             int
+		want             bool
+	}{
+		{"127.0.0.1", "127.0.0.1", 9042, false}, {"127.0.0.1", "127.0.0.1", 19042, true},
+		{"192.0.2.1", "127.0.0.1", 9042, true}, {"127.0.0.1", "192.0.2.1", 19042, false},
+	} {
+		node := Node{Address: net.ParseIP(c.reached), Port: c.port, StorageAddress: net.ParseIP(c.storage)}
+		if got := (Ring{Nodes: []Node{node}, contactPort: 9042}).IsLoopbackElsewhere(); got != c.want {
+			t.Errorf("%+v: got %v", c, got)
+		}
+	}
+}

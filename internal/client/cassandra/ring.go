@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"maps"
 	"net"
 	"slices"
 	"strconv"
@@ -27,6 +26,7 @@ type Ring struct {
 
 	replication map[string]string // the keyspace's settings
 	contact     string            // the id of the node that told all this
+	contactPort int               // its port for CQL, as it knows it
 }
 
 // Node is one member of the ring.
@@ -49,6 +49,14 @@ func (n Node) StorageEndpoint() string {
 	return net.JoinHostPort(n.StorageAddress.String(), strconv.Itoa(n.StoragePort))
 }
 
+// StorageEndpoints returns that of each node.
+func StorageEndpoints(nodes []Node) (endpoints []string) {
+	for _, node := range nodes {
+		endpoints = append(endpoints, node.StorageEndpoint())
+	}
+	return endpoints
+}
+
 // ErrOtherDialect says that the node's system tables are not those that jgload knows.
 var ErrOtherDialect = errors.New("the storage backend is not Cassandra 4.0 or later, but an older release or another product")
 
@@ -56,9 +64,10 @@ var ErrOtherDialect = errors.New("the storage backend is not Cassandra 4.0 or la
 func readRing(ctx context.Context, session *gocql.Session, keyspace string) (ring Ring, err error) {
 	var node Node
 	var tokens []string
-	local := session.Query(`SELECT partitioner, release_version, data_center, rack, host_id, broadcast_address, broadcast_port, tokens
-		FROM system.local`).WithContext(ctx).Iter()
-	local.Scan(&ring.Partitioner, &ring.Release, &node.DataCenter, &node.Rack, &node.ID, &node.StorageAddress, &node.StoragePort, &tokens)
+	local := session.Query(`SELECT partitioner, release_version, data_center, rack, host_id, broadcast_address, broadcast_port, tokens,
+		rpc_port FROM system.local`).WithContext(ctx).Iter()
+	local.Scan(&ring.Partitioner, &ring.Release, &node.DataCenter, &node.Rack, &node.ID, &node.StorageAddress, &node.StoragePort, &tokens,
+		&ring.contactPort)
 	if err := local.Close(); err != nil {
 		return ring, explainDialect(err)
 	}
@@ -141,64 +150,23 @@ func (r Ring) IsOneLocalNode() bool {
 	})
 }
 
-// ErrRingMoves says that data is changing hands. Writes over CQL follow it to its next owners; SSTables do not.
-var ErrRingMoves = errors.New("the ring is changing")
-
-// ErrNoGossip says that the ring is unchanged, but that a change under way would not show.
-var ErrNoGossip = errors.New("system_views.gossip_info cannot be read")
-
-// movements has the states of gossip in which ranges wait to change hands.
-var movements = map[string]string{
-	"BOOT": "joining", "BOOT_REPLACE": "replacing another", "LEAVING": "leaving", "MOVING": "moving", "removing": "being removed",
+// IsLoopbackElsewhere reports whether the ring is one node that streams on a loopback address, but is reached through a tunnel or a
+// published port. What listens at that address here is then another Cassandra, if anything.
+func (r Ring) IsLoopbackElsewhere() bool {
+	if len(r.Nodes) != 1 || !r.Nodes[0].StorageAddress.IsLoopback() {
+		return false
+	}
+	return !r.IsOneLocalNode() || r.Nodes[0].Port != r.contactPort
 }
 
-// CheckRing returns ErrRingMoves unless the ring is at rest, and as it was when the session began.
-func (s *Session) CheckRing(ctx context.Context) (verdict error) {
-	check := func(session *gocql.Session) (err error) {
-		// In this order, a node that finishes joining meanwhile shows in the one or the other.
-		verdict, err = readGossip(ctx, session)
-		if err != nil {
-			return err
-		}
-		now, err := readRing(ctx, session, s.Config.Keyspace)
-		if err == nil && !now.placesAs(s.Ring) {
-			verdict = fmt.Errorf("%w: its nodes, their tokens or the keyspace's replication are not as when this command began", ErrRingMoves)
-		}
-		return err
+// Holders returns the nodes that have some of the keyspace, or all if that is not known.
+func (r Ring) Holders() []Node {
+	if r.groups == nil {
+		return r.Nodes
 	}
-	err := s.RetryIf(ctx, func() error {
-		err := s.lines[s.Ring.contact].use(ctx, s.Config, check)
-		for i := 0; err != nil && i < len(s.Ring.Nodes); i++ {
-			err = s.lines[s.Ring.Nodes[i].ID].use(ctx, s.Config, check)
-		}
-		return err
-	}, func(error) bool { return true })
-	if err != nil {
-		return fmt.Errorf("reading Cassandra's ring: %w", err)
+	holds := map[string]bool{}
+	for _, node := range slices.Concat(r.groups...) {
+		holds[node.ID] = true
 	}
-	return verdict
-}
-
-// placesAs reports whether two rings agree in all that decides where a row goes.
-func (r Ring) placesAs(other Ring) bool {
-	return maps.Equal(r.replication, other.replication) && slices.EqualFunc(r.Nodes, other.Nodes, func(a, b Node) bool {
-		isSamePlace := a.DataCenter == b.DataCenter && a.Rack == b.Rack && a.StorageEndpoint() == b.StorageEndpoint()
-		return a.ID == b.ID && isSamePlace && slices.Equal(a.Tokens, b.Tokens)
-	})
-}
-
-func readGossip(ctx context.Context, session *gocql.Session) (verdict, err error) {
-	var address net.IP
-	var status string
-	rows := session.Query(`SELECT address, status_with_port FROM system_views.gossip_info`).WithContext(ctx).Iter()
-	for rows.Scan(&address, &status) {
-		if state, _, _ := strings.Cut(status, ","); movements[state] != "" {
-			verdict = fmt.Errorf("%w: the node %s is %s", ErrRingMoves, address, movements[state])
-		}
-	}
-	err = rows.Close()
-	if _, refused := errors.AsType[gocql.RequestError](err); refused && !IsTransient(err) {
-		return fmt.Errorf("%w (%v)", ErrNoGossip, err), nil
-	}
-	return verdict, err
+	return slices.DeleteFunc(slices.Clone(r.Nodes), func(node Node) bool { return !holds[node.ID] })
 }

@@ -20,8 +20,9 @@ import (
 	"fmt"
 	"hash/crc32"
 	"io"
-	"math/bits"
 	"net/netip"
+
+	"jgload/internal/sstable"
 )
 
 var be = binary.BigEndian
@@ -44,7 +45,8 @@ const (
 // ErrVersion is wrapped by the error for a node that speaks another version of the protocol.
 var ErrVersion = fmt.Errorf("jgload speaks only versions %d to %d", lowestVersion, highestVersion)
 
-var errRefused = errors.New("the node gave up the session; its log says why")
+// ErrRefused is wrapped by the error for a node that took the connections, but not the sets.
+var ErrRefused = errors.New("the node gave up the session; its log says why")
 
 // handshake sends magic | highest version | lowest, twice | kind | own address | CRC, and reads the node's highest version |
 // the version to use | CRC.
@@ -116,11 +118,11 @@ func (id identity) announcement(set Set, number int) []byte {
 	b = be.AppendUint32(b, 0)                     // the level of compaction
 	b = append(b, set.Header...)
 	b = append(b, id.table[:]...)
-	b = appendVint(append(b, 1), uint64(len(set.Components))) // whole
+	b = sstable.AppendVint(append(b, 1), uint64(len(set.Components))) // whole
 	for _, component := range set.Components {
-		b = appendVint(appendText(b, component.Name), uint64(component.Size))
+		b = sstable.AppendVint(appendText(b, component.Name), uint64(component.Size))
 	}
-	return append(appendVint(b, uint64(len(set.FirstKey))), set.FirstKey...)
+	return append(sstable.AppendVint(b, uint64(len(set.FirstKey))), set.FirstKey...)
 }
 
 // await reads the node's messages up to one of a kind.
@@ -134,7 +136,7 @@ func await(from io.Reader, kind byte) error {
 		var body []byte
 		switch {
 		case got == failedMessage:
-			return errRefused
+			return ErrRefused
 		case got == receivedMessage:
 			body = buf[:20] // the table, and the set's number
 		case got != kind && got != keepAliveMessage:
@@ -157,12 +159,4 @@ func appendAddress(b []byte, address netip.Addr) []byte {
 
 func appendText(b []byte, text string) []byte {
 	return append(be.AppendUint16(b, uint16(len(text))), text...)
-}
-
-// appendVint takes numbers below 1<<56.
-func appendVint(b []byte, n uint64) []byte {
-	extra := (bits.Len64(n|1) - 1) / 7
-	b = append(b, be.AppendUint64(nil, n)[7-extra:]...)
-	b[len(b)-1-extra] |= ^byte(0xff >> extra)
-	return b
 }

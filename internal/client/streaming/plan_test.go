@@ -14,6 +14,8 @@ import (
 	"testing"
 	"testing/iotest"
 	"time"
+
+	"jgload/internal/sstable"
 )
 
 // mockNode answers as a node that is sent one set does. node_test.go holds the messages to a real one.
@@ -21,6 +23,7 @@ type mockNode struct {
 	version  uint32
 	upTo     int  // if set, it hangs up after so many bytes of the set
 	isFrozen bool // it never takes the set
+	isHasty  bool // it says at once that the session is complete
 	isBusy   bool // it takes the set after some keep-alives
 
 	address string
@@ -49,6 +52,11 @@ func (n *mockNode) serve(listener net.Listener, set Set) {
 	control.Write([]byte{keepAliveMessage, preparedMessage, 0, 0, 0, 0})
 	data := n.accept(listener)
 	defer data.Close()
+	if n.isHasty {
+		control.Write([]byte{completeMessage})
+		io.Copy(io.Discard, control)
+		return
+	}
 	io.CopyN(io.Discard, data, int64(len(id.announcement(set, 0))))
 	size := set.size()
 	if n.upTo > 0 {
@@ -81,7 +89,8 @@ func largeSet() (Set, []byte) {
 	content := make([]byte, 20<<20)
 	rand.NewChaCha8([32]byte{}).Read(content)
 	open := func() io.ReadCloser { return io.NopCloser(bytes.NewReader(content)) }
-	return Set{Components: []Component{{"Data.db", int64(len(content))}}, Open: open}, content
+	components := []sstable.Component{{Name: "Data.db", Size: int64(len(content))}}
+	return Set{Streamed: sstable.Streamed{Components: components}, Open: open}, content
 }
 
 func TestOneNodesTroubleIsItsOwn(t *testing.T) {
@@ -89,6 +98,7 @@ func TestOneNodesTroubleIsItsOwn(t *testing.T) {
 	for says, troubled := range map[string]*mockNode{
 		"stream #":          {version: 12, upTo: 3 << 20},
 		"stopped answering": {version: 12, isFrozen: true},
+		"before it had all": {version: 12, isHasty: true},
 		"version 14":        {version: 14},
 	} {
 		well := []*mockNode{{version: 12}, {version: 13, isBusy: true}}
@@ -117,14 +127,6 @@ func TestASetThatCannotBeReadReachesNoNode(t *testing.T) {
 	served, err := (&Plan{Sets: []Set{set}}).Send(t.Context())
 	if _, ok := errors.AsType[ReadError](err); !ok || len(served) > 0 {
 		t.Errorf("%v were served, with the error %v", served, err)
-	}
-}
-
-func TestVints(t *testing.T) {
-	for n, want := range map[uint64]string{0: "\x00", 127: "\x7f", 128: "\x80\x80", 1 << 14: "\xc0\x40\x00", 1 << 35: "\xf8\x08\x00\x00\x00\x00"} {
-		if got := appendVint([]byte("x"), n); string(got) != "x"+want {
-			t.Errorf("%d is %x, want %x", n, got[1:], want)
-		}
 	}
 }
 

@@ -12,7 +12,7 @@ import (
 	"time"
 )
 
-// A node has no limits of its own on a session, so all these are ours.
+// A node would wait for ever between two messages, so these limits are ours.
 const (
 	// timeToOpen is for each connection's first answers.
 	timeToOpen = 30 * time.Second
@@ -22,7 +22,10 @@ const (
 	watchPeriod = 15 * time.Second
 )
 
-var errFrozen = errors.New("the node has stopped answering")
+var (
+	errFrozen     = errors.New("the node has stopped answering")
+	errEndedEarly = errors.New("the node called the session complete before it had all files")
+)
 
 // session sends some sets to one node.
 type session struct {
@@ -46,23 +49,28 @@ func (s *session) run(ctx context.Context) error {
 	}
 	// The first of these to end decides. The node's messages are read all along, or they would fill the connection.
 	var tasks sync.WaitGroup
-	var isComplete bool
+	var isComplete, isWritten bool
 	tasks.Go(func() {
 		err := await(control, completeMessage)
 		isComplete = err == nil
 		end(err)
 	})
 	tasks.Go(func() {
-		if err := s.write(ctx, data); err != nil {
+		err := s.write(ctx, data)
+		isWritten = err == nil
+		if err != nil {
 			end(err)
 		}
 	})
 	end(s.watch(ctx, control))
 	tasks.Wait()
-	if isComplete {
-		return nil
+	switch {
+	case !isComplete:
+		return explainEnd(ctx, nil)
+	case !isWritten:
+		return errEndedEarly
 	}
-	return explainEnd(ctx, nil)
+	return nil
 }
 
 // explainEnd prefers the reason for which the connections were closed to the error that this caused.
@@ -128,32 +136,40 @@ func (s *session) dial(ctx context.Context) (net.Conn, error) {
 	return conn, handshake(conn, s.id.own)
 }
 
+// write returns nil once it has written all sets.
 func (s *session) write(ctx context.Context, data net.Conn) error {
 	for number, set := range s.sets {
-		data.SetDeadline(time.Now().Add(timeToWrite))
-		if _, err := data.Write(s.id.announcement(set, number)); err != nil {
-			return err
-		}
+		// This waits for the first piece, since other nodes' sets may come before, and Cassandra 4.0 allows no long pause in a message.
+		announcement := s.id.announcement(set, number)
 		for left := set.size(); left > 0; {
-			select {
-			case piece := <-s.pieces:
-				if piece == nil { // a set could not be read
-					return nil
-				}
-				left -= int64(len(piece.bytes))
-				data.SetDeadline(time.Now().Add(timeToWrite))
-				_, err := data.Write(piece.bytes)
-				piece.users.Done()
-				if err != nil {
-					return err
-				}
-				s.moved.Store(true)
-			case <-ctx.Done():
-				return nil
+			piece, err := s.nextPiece(ctx)
+			if err != nil {
+				return err
 			}
+			left -= int64(len(piece.bytes))
+			buffers := net.Buffers{announcement, piece.bytes}
+			announcement = nil
+			data.SetDeadline(time.Now().Add(timeToWrite))
+			_, err = buffers.WriteTo(data)
+			piece.users.Done()
+			if err != nil {
+				return err
+			}
+			s.moved.Store(true)
 		}
 	}
 	return nil
+}
+
+func (s *session) nextPiece(ctx context.Context) (*piece, error) {
+	select {
+	case piece := <-s.pieces:
+		if piece != nil {
+			return piece, nil
+		}
+	case <-ctx.Done():
+	}
+	return nil, context.Cause(ctx) // The pieces run out only once the plan has been given up.
 }
 
 // watch keeps firewalls from forgetting the control connection, and notices a node that has frozen. No deadline could tell that

@@ -21,8 +21,8 @@ import (
 // Below these sizes of input, CQL is about as quick as a delivery, and leaves no small files.
 const (
 	smallInput = 256 << 10
-	// smallPerGroup is for each distinct set of replicas, which gets files of its own.
-	smallPerGroup = 64 << 10
+	// smallPerSet is for each file set that the ring cuts a table into.
+	smallPerSet = 64 << 10
 	// smallUpdate is for a streamed job that may update, since that waits for the nodes' commit logs.
 	smallUpdate = 16 << 20
 )
@@ -31,6 +31,7 @@ const (
 type site struct {
 	asked   Options
 	graph   *graph.Graph
+	space   *work.Space
 	cluster *graph.Cluster
 	java    deliver.Options
 	links   links
@@ -47,7 +48,7 @@ func survey(ctx context.Context, run *job.Run, g *graph.Graph, asked Options) (*
 		return nil, err
 	}
 	ring := cluster.Session.Ring
-	s := &site{asked: asked, graph: g, cluster: cluster, links: links, jmx: asked.JMX}
+	s := &site{asked: asked, graph: g, space: run.Space, cluster: cluster, links: links, jmx: asked.JMX}
 	s.java = deliver.Options{CassandraHome: asked.CassandraHome, Home: run.Home}
 	if s.jmx == "" {
 		s.jmx = guessJMX(run.Home, ring.Nodes[0].Port)
@@ -96,13 +97,13 @@ func linksOf(cluster *graph.Cluster) (links, error) {
 func (l links) streamsInTheClear() bool { return l.cql.TLS != nil && l.stream.TLS == nil }
 
 // chooseEngine returns with the engine a reason that completes a sentence, unless the user named the engine.
-func (s *site) chooseEngine(ctx context.Context, size int64) (_ Engine, why string) {
+func (s *site) chooseEngine(ctx context.Context, load Load) (_ Engine, why string) {
 	switch {
 	case !isAuto(s.asked.Engine):
 		return s.asked.Engine, ""
 	case !isAuto(s.asked.Deliver):
 		return SSTable, ", as --deliver is given"
-	case size < smallInput || !s.canImport() && size < smallForStream(s.cluster.Session.Ring.Placement, s.asked.MayUpdate):
+	case load.Size < smallInput || !s.canImport() && load.Size < s.smallForStream(load):
 		return CQL, ", as the input is small"
 	case !s.canImport() && s.asked.CassandraHome != "" && !deliver.HasLoader(s.java):
 		return CQL, ", as --cassandra-home has no bin/sstableloader; without that flag, the load is much faster"
@@ -118,9 +119,9 @@ func (s *site) chooseEngine(ctx context.Context, size int64) (_ Engine, why stri
 	return SSTable, ", the fastest for this much input"
 }
 
-func smallForStream(placement cassandra.Placement, mayUpdate bool) int64 {
-	size := int64(placement.Groups()) * smallPerGroup
-	if mayUpdate {
+func (s *site) smallForStream(load Load) int64 {
+	size := int64(cutterFor(s.cluster, s.space).FewestSets()) * smallPerSet
+	if load.MayUpdate {
 		return max(size, smallUpdate)
 	}
 	return size
@@ -134,17 +135,20 @@ func (s *site) obstacleToStreaming(ctx context.Context) string {
 	session := s.cluster.Session
 	if len(session.Ring.Nodes) > 1 {
 		if absent := session.Absent(ctx); len(absent) > 0 {
-			return fmt.Sprintf("streaming needs every node, and %s does not answer", absent[0])
+			return fmt.Sprintf("streaming needs every replica, and %s does not answer", absent[0])
 		}
 	}
-	var ports []string
-	for _, node := range session.Ring.Nodes {
-		ports = append(ports, node.StorageEndpoint())
-	}
+	ports := cassandra.StorageEndpoints(session.Ring.Holders())
 	if closed := deliver.FirstClosed(ctx, ports...); closed != "" {
 		return fmt.Sprintf("streaming needs the storage port, and %s cannot be reached from here", closed)
 	}
-	if err := s.tryStreaming(ctx, ports); err != nil {
+	if session.Ring.IsLoopbackElsewhere() {
+		return fmt.Sprintf("the node is reached through another address than its own, so the storage port %s may not be its own", ports[0])
+	}
+	switch err := s.tryStreaming(ctx, ports); {
+	case errors.Is(err, streaming.ErrVersion):
+		return fmt.Sprintf("%v; the sstableloader of --cassandra-home is much faster", err)
+	case err != nil:
 		return fmt.Sprintf("%v; if the cluster has internode encryption, --stream-tls is much faster", err)
 	}
 	err := s.checkRing()
@@ -155,6 +159,14 @@ func (s *site) obstacleToStreaming(ctx context.Context) string {
 		return fmt.Sprintf("a node that is joining or leaving would miss SSTables, and %v; if none is, --engine sstable is much faster", err)
 	}
 	return ""
+}
+
+// checkPlacement fails if jgload would stream by itself, and cannot tell where to.
+func (s *site) checkPlacement() error {
+	if unknown := s.cluster.Session.Ring.Unknown; unknown != nil && s.asked.CassandraHome == "" {
+		return fmt.Errorf("jgload cannot tell which nodes an SSTable belongs to, since %w", unknown)
+	}
+	return nil
 }
 
 // tryStreaming finds nodes that want TLS or another protocol, where nobody has asked for streaming. Whoever gave --stream-tls

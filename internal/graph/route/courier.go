@@ -10,7 +10,7 @@ import (
 	"jgload/internal/store/direct/sstables"
 )
 
-const importAdvice = "check --jmx, or use --deliver stream, as JMX with TLS needs"
+var doubtOfImport = doubt{advice: "check --jmx, or use --deliver stream, as JMX with TLS needs"}
 
 // Job is the job whose SSTables a Courier delivers.
 type Job struct {
@@ -69,7 +69,7 @@ func (c *Courier) Deliver(ctx context.Context, folder sstables.Folder) error {
 	if err != nil {
 		return err
 	}
-	err = c.persist(ctx, folder.Dir, importAdvice, func(ctx context.Context) error {
+	err = c.persist(ctx, folder.Dir, doubtOfImport, func(ctx context.Context) error {
 		return c.tools.importer.Deliver(ctx, folder.Keyspace, folder.Table, folder.Dir)
 	})
 	if errors.Is(err, deliver.ErrNoAccess) && mayStream {

@@ -41,8 +41,6 @@ type Options struct {
 	ImportGroup   string
 	Rate          int64
 	Reindex       bool
-	// MayUpdate says that a policy of the job is to update what the graph has.
-	MayUpdate bool
 }
 
 func isAuto[T ~string](choice T) bool { return choice == "" || choice == auto }

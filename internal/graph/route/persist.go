@@ -16,19 +16,25 @@ import (
 	"jgload/internal/store/direct/sstables"
 )
 
-// triesWhileAllAnswer ends a delivery whose failures no absent node explains.
-const triesWhileAllAnswer = 3
+// doubt is what to do about failures that no absent node explains: to try for some time, and at least thrice, and then to advise.
+type doubt struct {
+	advice   string
+	patience time.Duration
+}
+
+const triesInDoubt = 3
 
 // persist repeats a delivery until every replica has the folder. It waits out nodes that are away, and counts a success
 // only if the ring stayed at rest, since a node that is about to own a range gets no files.
-func (c *Courier) persist(ctx context.Context, dir, advice string, attempt func(context.Context) error) error {
+func (c *Courier) persist(ctx context.Context, dir string, doubt doubt, attempt func(context.Context) error) error {
 	session := c.tools.site.cluster.Session
 	ctx, cancel := context.WithTimeoutCause(ctx, session.RetryTime()+timeToDeliver(dir),
 		fmt.Errorf("the delivery of %s has stalled; run the same command again", dir))
 	defer cancel()
 	var absent []cassandra.Node
 	var failure error
-	unexplained := 0
+	var unexplained int
+	var doubtEnds time.Time
 	err := session.RetryIf(ctx, func() error {
 		// sstableloader would send the other nodes their share once more, even if it is bound to fail.
 		if len(absent) > 0 {
@@ -49,20 +55,24 @@ func (c *Courier) persist(ctx context.Context, dir, advice string, attempt func(
 		if len(absent) == 0 {
 			absent = session.Absent(ctx)
 		}
-		if len(absent) == 0 {
-			unexplained++
+		if len(absent) > 0 {
+			return true
 		}
-		return unexplained < triesWhileAllAnswer
+		if unexplained == 0 {
+			doubtEnds = time.Now().Add(doubt.patience)
+		}
+		unexplained++
+		return unexplained < triesInDoubt || time.Now().Before(doubtEnds)
 	})
 	switch {
 	case ctx.Err() != nil:
 		return context.Cause(ctx)
-	case unexplained == triesWhileAllAnswer:
-		return fmt.Errorf("%w\nAll nodes answer over CQL, so %s", err, advice)
-	case err != nil:
+	case err == nil:
+		return checkRingAgain(ctx, session)
+	case isFinal(err) || len(absent) > 0 || errors.Is(err, streaming.ErrRefused):
 		return err
 	}
-	return checkRingAgain(ctx, session)
+	return fmt.Errorf("%w\nAll nodes answer over CQL, so %s", err, doubt.advice)
 }
 
 // isFinal reports whether another try would fail in the same way.

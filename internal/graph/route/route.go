@@ -49,9 +49,16 @@ func (r *Route) UseServer(run *job.Run, why string) {
 	run.Notice("engine: gremlin" + why)
 }
 
-// UseDirect picks a direct engine for so many bytes of input, and says why. It starts the JVM of an import, so that it is up
-// when the files are.
-func (r *Route) UseDirect(ctx context.Context, run *job.Run, g *graph.Graph, size int64, dryRun bool) error {
+// Load is what the choice of an engine knows of a job.
+type Load struct {
+	Size int64 // of the input, in bytes
+	// MayUpdate says that a policy is to update what the graph has.
+	MayUpdate bool
+	DryRun    bool
+}
+
+// UseDirect picks a direct engine, and says why. It starts the JVM of an import, so that it is up when the files are.
+func (r *Route) UseDirect(ctx context.Context, run *job.Run, g *graph.Graph, load Load) error {
 	r.cluster = g.Cluster()
 	if r.cluster == nil {
 		return r.useWriter(run)
@@ -60,7 +67,7 @@ func (r *Route) UseDirect(ctx context.Context, run *job.Run, g *graph.Graph, siz
 	if err != nil {
 		return err
 	}
-	engine, why := site.chooseEngine(ctx, size)
+	engine, why := site.chooseEngine(ctx, load)
 	r.Engine = engine
 	if engine == CQL {
 		site.announceCQL(run, why)
@@ -71,7 +78,7 @@ func (r *Route) UseDirect(ctx context.Context, run *job.Run, g *graph.Graph, siz
 		return err
 	}
 	run.Notice("engine: sstable" + why + "; delivery: " + string(r.Delivery))
-	if r.Delivery == None || dryRun {
+	if r.Delivery == None || load.DryRun {
 		return nil
 	}
 	if err := site.checkForFiles(run, r.Delivery); err != nil {
@@ -93,13 +100,17 @@ func (r *Route) useWriter(run *job.Run) error {
 
 // Files returns a writer of SSTables into a folder. Without a courier, they stay there for a later command.
 func (r *Route) Files(dir string, space *work.Space, courier *Courier) store.FileWriter {
-	session := r.cluster.Session
-	cutter := sstables.Cutter{Placement: session.Ring.Placement, Area: space.Area, NoSync: r.Delivery == Stream}
-	files := &sstables.Writer{Dir: dir, Keyspace: session.Config.Keyspace, Cutter: cutter}
+	cutter := cutterFor(r.cluster, space)
+	cutter.NoSync = r.Delivery == Stream
+	files := &sstables.Writer{Dir: dir, Keyspace: r.cluster.Session.Config.Keyspace, Cutter: cutter}
 	if courier != nil {
 		files.Deliver = courier.Deliver
 	}
 	return files
+}
+
+func cutterFor(cluster *graph.Cluster, space *work.Space) sstables.Cutter {
+	return sstables.Cutter{Placement: cluster.Session.Ring.Placement, Area: space.Area, Workers: space.Workers}
 }
 
 // DeliversToOneNode reports whether the route hands SSTables to a ring of a single node.

@@ -7,12 +7,16 @@ import (
 	"fmt"
 	"net"
 	"slices"
+	"time"
 
 	"jgload/internal/client/access"
 	"jgload/internal/client/cassandra"
 	"jgload/internal/client/streaming"
 	"jgload/internal/store/direct/sstables"
 )
+
+// patienceWithAStream outlasts a short break of the storage port, and a node's learning of a new table.
+const patienceWithAStream = 10 * time.Second
 
 // stream returns once every replica has the sets of a folder.
 func (c *Courier) stream(ctx context.Context, folder sstables.Folder) error {
@@ -24,7 +28,7 @@ func (c *Courier) stream(ctx context.Context, folder sstables.Folder) error {
 	}
 	advice := fmt.Sprintf("check that their port %d can be reached from here, and that --stream-tls and its certificates "+
 		"fit their internode encryption, or use --engine cql", session.Ring.Nodes[0].StoragePort)
-	return c.persist(ctx, folder.Dir, advice, func(ctx context.Context) error {
+	return c.persist(ctx, folder.Dir, doubt{advice, patienceWithAStream}, func(ctx context.Context) error {
 		// The ring may have changed since the command began, and a node takes a whole set without asking whose it is.
 		if err := checkRingAgain(ctx, session); err != nil {
 			return err
@@ -47,14 +51,6 @@ func (c *Courier) sender(folder sstables.Folder) (func(context.Context) error, e
 		return nil, err
 	}
 	return func(ctx context.Context) error { return loader.Deliver(ctx, folder.Keyspace, folder.Table, folder.Dir) }, folder.Check()
-}
-
-// checkPlacement fails if jgload would stream by itself, and cannot tell where to.
-func (s *site) checkPlacement() error {
-	if unknown := s.cluster.Session.Ring.Unknown; unknown != nil && s.asked.CassandraHome == "" {
-		return fmt.Errorf("jgload cannot tell which nodes an SSTable belongs to, since %w", unknown)
-	}
-	return nil
 }
 
 // shipment is the sets of a folder, each with the replicas that still lack it.

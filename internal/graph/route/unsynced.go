@@ -14,7 +14,7 @@ import (
 	"jgload/internal/store/direct/sstables"
 )
 
-// copyArea lets the copy of a table keep a few sets open. They are tiny, and leave most of their buffers untouched.
+// copyArea lets the copy of a table keep sixteen sets open. They are tiny, and leave most of their buffers untouched.
 const copyArea = 48 << 20
 
 // flushUnsynced has the importing node flush what the job's files build on. direct.Unsynced says why.
@@ -22,7 +22,7 @@ const copyArea = 48 << 20
 func (c *Courier) flushUnsynced(ctx context.Context) error {
 	g := c.tools.site.graph
 	tables := []string{g.Info.Settings.IDTable, janus.EdgeStore.String(), janus.GraphIndex.String(), store.LedgerTableName}
-	return c.persist(ctx, c.route.Dir, importAdvice, func(ctx context.Context) error {
+	return c.persist(ctx, c.route.Dir, doubtOfImport, func(ctx context.Context) error {
 		return c.tools.importer.Flush(ctx, g.Keyspace, tables...)
 	})
 }

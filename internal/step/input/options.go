@@ -50,6 +50,11 @@ type Policies struct {
 
 var existingVertexPolicies = []rules.Policy{rules.Keep, rules.Update, rules.Reject}
 
+// MayUpdate reports whether a policy is to update what the graph has.
+func (p Policies) MayUpdate() bool {
+	return p.OnExistingVertex == rules.Update || p.OnExistingEdge == rules.Update
+}
+
 func (p Policies) check() error {
 	err := cmp.Or(
 		job.CheckChoice("--on-missing-vertex", p.OnMissingVertex, rules.Reject, rules.Skip, rules.Create),

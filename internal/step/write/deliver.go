@@ -15,6 +15,9 @@ import (
 	"jgload/internal/store"
 )
 
+// maxDeliveries bounds the parts that are on their way at once. Each may have two connections to every node.
+const maxDeliveries = 16
+
 // writeAndDeliver delivers parts while later ones are being written.
 func writeAndDeliver(ctx context.Context, feed *feed, out *output, keys *keyList, d deliverer) error {
 	group, ctx := errgroup.WithContext(ctx)
@@ -40,7 +43,7 @@ func writeAndDeliver(ctx context.Context, feed *feed, out *output, keys *keyList
 			}
 		})
 	})
-	for range 2 * d.Run.Space.Workers {
+	for range min(2*d.Run.Space.Workers, maxDeliveries) {
 		group.Go(func() error {
 			for part := range ready {
 				if err := d.deliver(ctx, part); err != nil {

@@ -31,7 +31,7 @@ func open(ctx context.Context, run *job.Run, opener graph.Opener) (*graph.Graph,
 
 // prepare chooses the engine as far as the graph's settings and the input's size decide, and applies the schema file.
 func prepare(ctx context.Context, t step.Target, in *input.Input) error {
-	if err := chooseEngine(ctx, t, in.PlainSize()); err != nil {
+	if err := chooseEngine(ctx, t, in); err != nil {
 		return err
 	}
 	if !t.DryRun {
@@ -49,10 +49,10 @@ func prepare(ctx context.Context, t step.Target, in *input.Input) error {
 	return nil
 }
 
-func chooseEngine(ctx context.Context, t step.Target, size int64) error {
+func chooseEngine(ctx context.Context, t step.Target, in *input.Input) error {
 	g := t.Graph
 	if g.IsDirect() {
-		return t.Route.UseDirect(ctx, t.Run, g, size, t.DryRun)
+		return t.Route.UseDirect(ctx, t.Run, g, route.Load{Size: in.PlainSize(), MayUpdate: in.Options.MayUpdate(), DryRun: t.DryRun})
 	}
 	if !t.Route.Asked.MayUseServer() {
 		return work.Refuse("the sstable and cql engines cannot write this graph%s; use --engine gremlin", g.WhyServer)

@@ -34,16 +34,6 @@ func (s Set) Group(placement cassandra.Placement) (group int, isOne bool) {
 	return group, true
 }
 
-func (s Set) describe(dir string) (streaming.Set, error) {
-	streamed, err := s.Streamed(dir)
-	described := streaming.Set{Header: streamed.Header, FirstKey: streamed.FirstKey}
-	for _, component := range streamed.Components {
-		described.Components = append(described.Components, streaming.Component{Name: component.Name, Size: component.Size})
-	}
-	described.Open = func() io.ReadCloser { return s.Open(dir, streamed.Components) }
-	return described, err
-}
-
 // Folder is some sets of one table, in a folder whose path ends in KEYSPACE/TABLE.
 type Folder struct {
 	Keyspace, Table string
@@ -74,20 +64,23 @@ func (f Folder) Addressed(placement cassandra.Placement) (sets []streaming.Set, 
 		if !isOne {
 			return nil, fmt.Errorf("%s was not cut for this ring", set.Base)
 		}
-		described, err := set.describe(f.Dir)
+		streamed, err := set.Streamed(f.Dir)
 		if err != nil {
 			return nil, Damage{err}
 		}
-		for _, node := range placement.Members(group) {
-			described.Nodes = append(described.Nodes, node.StorageEndpoint())
-		}
-		sets = append(sets, described)
+		sets = append(sets, streaming.Set{
+			Nodes:    cassandra.StorageEndpoints(placement.Members(group)),
+			Streamed: streamed,
+			Open:     func() io.ReadCloser { return set.Open(f.Dir, streamed.Components) },
+		})
 	}
 	return sets, nil
 }
 
 // Damage is the error for files that cannot be read as they were written.
 type Damage struct{ Cause error }
+
+func (d Damage) Unwrap() error { return d.Cause }
 
 func (d Damage) Error() string {
 	return d.Cause.Error() + "; it was not delivered, and the same command writes it anew"

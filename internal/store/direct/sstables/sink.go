@@ -11,8 +11,10 @@ import (
 const (
 	// writeBehind lets a worker go on while the disk serves the reads of spilled rows. Its open sets share that many writes.
 	writeBehind = 6
-	// openSetSize is the memory of an open set, less its bloom filter.
-	openSetSize = 4 << 20
+	// The memory of an open set, less its bloom filter.
+	openSetSize, leanSetSize = 4 << 20, 1 << 20
+	// maxOpenSets is for all workers. Each set has eight files, and some systems let a process open only 4096.
+	maxOpenSets = 384
 )
 
 // Cutter writes a part as file sets of which each has one group of replicas.
@@ -20,16 +22,30 @@ type Cutter struct {
 	Placement cassandra.Placement
 	// Area is the memory of a worker, of which the open sets take a share.
 	Area int64
+	// Workers is how many cut at once.
+	Workers int
 	// NoSync is for sets that only this process reads, so that they need not outlast a power cut.
 	NoSync bool
 }
 
+func (c Cutter) memoryOfSets() int64 { return c.Area / 3 }
+
+// maxShared is how many groups of replicas can keep a set open.
+func (c Cutter) maxShared() int {
+	return max(1, min(int(c.memoryOfSets()/leanSetSize), maxOpenSets/max(c.Workers, 1)))
+}
+
+// FewestSets is how many sets a table would have if it were one part.
+func (c Cutter) FewestSets() int {
+	_, lanes := layOut(c.Placement, store.Part{Of: 1}.Tokens(), c.maxShared())
+	return len(lanes)
+}
+
 // Cut writes a source into a folder, which must exist. After a failure, some sets may be left there.
 func (c Cutter) Cut(dir string, source store.Source) ([]Set, []store.Sample, error) {
-	maxShared := max(1, int(c.Area/3/openSetSize))
 	s := &fileSink{Cutter: c, dir: dir, source: source, open: map[int]*openSet{}}
-	s.stretches, s.lanes = layOut(c.Placement, source.Part.Tokens(), maxShared)
-	s.width = min(len(s.lanes), maxShared+1)
+	s.stretches, s.lanes = layOut(c.Placement, source.Part.Tokens(), c.maxShared())
+	s.width = min(len(s.lanes), c.maxShared()+1)
 	err := source.Drain(s)
 	s.err = cmp.Or(err, s.err)
 	for lane := range s.open {
@@ -119,7 +135,8 @@ func (s *fileSink) create(lane int) {
 	s.created++
 	var writer *sstable.Writer
 	writer, s.err = sstable.Create(s.dir, s.created, sstable.Options{
-		Timestamp: s.source.Time, ExpectedPartitions: int(expected), WriteBehind: writeBehind / s.width, NoSync: s.NoSync,
+		Timestamp: s.source.Time, ExpectedPartitions: int(expected),
+		Lean: int64(s.width)*openSetSize > s.memoryOfSets(), WriteBehind: writeBehind / s.width, NoSync: s.NoSync,
 	})
 	if s.err == nil {
 		s.open[lane] = &openSet{Writer: writer, room: room}

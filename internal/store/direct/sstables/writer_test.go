@@ -107,8 +107,9 @@ func TestEachSetHasOneGroupOfReplicas(t *testing.T) {
 		{3, 3, ample, 1, 1},
 		{3, 1, ample, 3, 3},
 		{4, 2, ample, 6, 6},
-		{4, 2, 36 << 20, 7, 40}, // three groups can stay open
-		{1, 1, 4000, 4, 5},      // a set takes 500 keys
+		{4, 2, 18 << 20, 6, 6}, // if they are lean
+		{4, 2, 9 << 20, 7, 40}, // three groups can stay open
+		{1, 1, 4000, 4, 5},     // a set takes 500 keys
 		{3, 1, 4000, 20, 60},
 	} {
 		w, written, keys := write(t, ring(c.nodes, c.factor), c.area)
