@@ -116,8 +116,12 @@ func startDataCenters(t *testing.T) *cluster {
 
 // awaitPeers returns once each node lists all others, since a driver knows only the nodes that its first one lists.
 func (c *cluster) awaitPeers() {
+	giveUp := time.Now().Add(3 * time.Minute)
 	for _, node := range c.Nodes {
 		for peers := 0; peers < len(c.Nodes)-1; time.Sleep(time.Second) {
+			if time.Now().After(giveUp) {
+				c.t.Fatalf("%s lists only %d peers", node.Address, peers)
+			}
 			must(c.t, c.ask(node, func(s *gocql.Session) error {
 				return s.Query("SELECT count(tokens) FROM system.peers_v2").Scan(&peers)
 			}))

@@ -21,6 +21,7 @@ func (c *cluster) countsFiles() {
 		groupsOfANode = 6 // it shares a range with two of the other four
 	)
 	node := c.Nodes[0]
+	// With the second, a worker can keep the sets of only some groups open.
 	for _, memory := range []string{"2GiB", "128MiB"} {
 		g := newGraph(c.t, c.GraphSettings(with(uncompacted, "storage.cql.replication-factor=3")...)...)
 		g.startBare(nil, binary, "generate", "--vertices", "100000", "--edges", "500000", "--out", "made").exits(0)
@@ -51,7 +52,11 @@ func dataOf(t *testing.T, node *testservers.Node, keyspace string) (files int, s
 // compactsAway lets a node compact edgestore until it has no more to do, and returns what that took.
 func (c *cluster) compactsAway(node *testservers.Node, keyspace string) (compactions int, read int64) {
 	nodetool(c.t, node, "enableautocompaction", keyspace)
+	giveUp := time.Now().Add(10 * time.Minute)
 	for isIdle := false; !isIdle; time.Sleep(time.Second) {
+		if time.Now().After(giveUp) {
+			c.t.Fatalf("%s is still compacting", node.Address)
+		}
 		stats := strings.Join(strings.Fields(nodetool(c.t, node, "compactionstats")), " ")
 		isIdle = strings.Contains(strings.ReplaceAll(stats, ":", ""), "pending tasks 0") && !strings.Contains(stats, keyspace)
 	}
