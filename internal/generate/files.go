@@ -1,17 +1,10 @@
 package generate
 
 import (
-	"bytes"
-	"errors"
-	"fmt"
-	"io/fs"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
-
-	"jgload/internal/smallfile"
 )
 
 // Files holds the paths of a stored graph, and the flags of load that take them. Tables need no flag.
@@ -30,8 +23,15 @@ var (
 	parquetNames = Files{Schema: schemaName, Points: "vertices.parquet", Edges: "edges.parquet"}
 )
 
-// mark starts the schema beside files with everyday names, so that a user's own are never taken for generated ones.
-const mark = "# Written by jgload generate.\n\n"
+var allNames = []Files{creditNames, rmatNames, csvNames, parquetNames}
+
+func isGeneratedName(name string) bool {
+	return slices.ContainsFunc(allNames, func(names Files) bool {
+		return slices.Contains(names.paths(), strings.TrimSuffix(name, ".gz"))
+	})
+}
+
+func (f Files) paths() []string { return []string{f.Points, f.Edges, f.Schema} }
 
 // in returns the paths that the names have in a folder, with a suffix on those of the data.
 func (f Files) in(dir, suffix string) Files {
@@ -50,40 +50,17 @@ func Find(dir string) (files Files, found bool) {
 			paths = append(paths, filepath.Join(dir, entry.Name()))
 		}
 	}
-	for _, names := range []Files{creditNames, rmatNames, csvNames, parquetNames} {
+	receipt, _ := readReceipt(dir) // without one, files with everyday names are the user's own
+	_, hasReceipt := receipt[filepath.Join(dir, schemaName)]
+	for _, names := range allNames {
 		for _, suffix := range []string{"", ".gz"} {
 			files := names.in(dir, suffix)
-			want := []string{files.Schema, files.Points, files.Edges}
+			want := files.paths()
 			slices.Sort(want)
-			if slices.Equal(paths, want) && (names == creditNames || isMarked(files.Schema)) {
+			if slices.Equal(paths, want) && (names == creditNames || hasReceipt) {
 				return files, true
 			}
 		}
 	}
 	return Files{}, false
-}
-
-func isMarked(schema string) bool {
-	text, err := smallfile.Read(schema, 1<<20, fs.ErrInvalid)
-	return err == nil && bytes.HasPrefix(text, []byte(mark))
-}
-
-var partName = regexp.MustCompile(`^part-\d{5}(\.gz)?$`)
-
-// remove deletes the files, since what is left of an earlier graph would be loaded with the new one. It refuses a
-// folder that holds anything but parts.
-func (f Files) remove() error {
-	for _, path := range []string{f.Points, f.Edges} {
-		entries, _ := os.ReadDir(path) // a file or a missing path has none
-		for _, entry := range entries {
-			if entry.IsDir() || !partName.MatchString(entry.Name()) {
-				why := fmt.Errorf("%q is not a generated part; move it, or choose another --out", entry.Name())
-				return &fs.PathError{Op: "replace", Path: path, Err: why}
-			}
-		}
-	}
-	if err := os.Remove(f.Schema); err != nil && !errors.Is(err, fs.ErrNotExist) {
-		return err
-	}
-	return errors.Join(os.RemoveAll(f.Points), os.RemoveAll(f.Edges))
 }

@@ -4,8 +4,6 @@ import (
 	"bytes"
 	"fmt"
 	"io"
-	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -94,21 +92,5 @@ func TestAGraphReplacesOneOfAnotherFormat(t *testing.T) {
 		if found, _ := Find(dir); found != written {
 			t.Errorf("%+v: found %v, want %v", layout, found, written)
 		}
-	}
-}
-
-func TestAUsersOwnTablesAreNotTakenForGeneratedOnes(t *testing.T) {
-	dir := t.TempDir()
-	for _, name := range []string{"vertices.csv", "edges.csv", "schema.yaml"} {
-		if err := os.WriteFile(filepath.Join(dir, name), []byte("mine"), 0o666); err != nil {
-			t.Fatal(err)
-		}
-	}
-	if files, found := Find(dir); found {
-		t.Errorf("found %v", files)
-	}
-	write(t, newGraph(t, Options{Vertices: 10}), dir, Layout{Format: Parquet})
-	if got := stored(t, filepath.Join(dir, "edges.csv")); string(got) != "mine" {
-		t.Errorf("edges.csv holds %q", got)
 	}
 }

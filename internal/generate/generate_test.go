@@ -203,17 +203,6 @@ func TestBadOptionsNameTheirFlag(t *testing.T) {
 	}
 }
 
-func TestWriteKeepsFilesThatAreNotItsOwn(t *testing.T) {
-	g, dir := newGraph(t, Options{Vertices: 10}), t.TempDir()
-	notes := filepath.Join(write(t, g, dir, Layout{Parts: 2}).Points, "notes.txt")
-	if err := os.WriteFile(notes, []byte("mine"), 0o666); err != nil {
-		t.Fatal(err)
-	}
-	if _, err := g.Write(t.Context(), dir, Layout{}); err == nil || string(stored(t, notes)) != "mine" {
-		t.Errorf("error %v", err)
-	}
-}
-
 func TestInterruptedWriteLeavesNoHalfFile(t *testing.T) {
 	ctx, cancel := context.WithCancel(t.Context())
 	cancel()

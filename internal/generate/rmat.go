@@ -128,6 +128,10 @@ func (g *RMAT) VisitEdges(ctx context.Context, tempDir string, visit func(batch 
 
 // Write stores the graph in dir, replacing a generated one, and returns the number of its edges. A simple graph is sorted in dir.
 func (g *RMAT) Write(ctx context.Context, dir string, layout Layout) (files Files, edges int64, err error) {
+	// A refusal should not wait for the sort.
+	if _, err := checkRoom(dir, layout.filesIn(dir, rmatNames)); err != nil {
+		return Files{}, 0, err
+	}
 	kept, err := g.keep(ctx, dir)
 	if err != nil {
 		return Files{}, 0, err

@@ -63,46 +63,56 @@ type table struct {
 // A piece appends its share of a file's text to a buffer.
 type piece func([]byte) []byte
 
-// store writes the schema last, so that a folder with one is whole.
+// filesIn returns the paths in a folder of a model whose lists have these names.
+func (l Layout) filesIn(dir string, lists Files) Files {
+	names := csvNames
+	switch l.Format {
+	case "", Lists:
+		names = lists
+	case Parquet:
+		names = parquetNames
+	}
+	if l.Compress && l.Parts <= 1 {
+		return names.in(dir, ".gz")
+	}
+	return names.in(dir, "")
+}
+
 func store(ctx context.Context, dir string, layout Layout, graph contents) (Files, error) {
 	if err := layout.Check(); err != nil {
 		return Files{}, err
 	}
-	names := csvNames
-	switch layout.Format {
-	case Lists:
-		names = graph.lists
-	case Parquet:
-		names = parquetNames
-	}
-	if names != creditNames {
-		graph.schema = append([]byte(mark), graph.schema...)
-	}
-	files := names.in(dir, "")
-	if layout.Compress && layout.Parts <= 1 {
-		files = names.in(dir, ".gz")
-	}
+	files := layout.filesIn(dir, graph.lists)
 	if err := makeRoom(dir, files); err != nil {
 		return Files{}, err
 	}
-	if err := writeParts(ctx, files.Points, layout, graph.vertices); err != nil {
+	receipt, err := os.Create(filepath.Join(dir, receiptName))
+	if err != nil {
 		return Files{}, err
 	}
-	if err := writeParts(ctx, files.Edges, layout, graph.edges); err != nil {
+	err = writeGraph(ctx, receipt, files, layout, graph)
+	err = errors.Join(err, receipt.Close())
+	if err != nil {
+		// Half a graph would load as a smaller one.
+		if written, unknown := findEarlier(dir); unknown == nil {
+			err = errors.Join(err, remove(dir, written))
+		}
 		return Files{}, err
 	}
-	return files, os.WriteFile(files.Schema, graph.schema, 0o666)
+	return files, nil
 }
 
-// makeRoom makes the folder, and removes from it a generated graph of any format, and whatever has the names of the files.
-func makeRoom(dir string, files Files) error {
-	if err := os.MkdirAll(dir, 0o777); err != nil {
+// writeGraph writes the schema last, so that a folder with one is whole.
+func writeGraph(ctx context.Context, receipt *os.File, files Files, layout Layout, graph contents) error {
+	err := withReceipt(receipt, files.Points, func() error { return writeParts(ctx, files.Points, layout, graph.vertices) })
+	if err != nil {
 		return err
 	}
-	if earlier, found := Find(dir); found {
-		return earlier.remove()
+	err = withReceipt(receipt, files.Edges, func() error { return writeParts(ctx, files.Edges, layout, graph.edges) })
+	if err != nil {
+		return err
 	}
-	return files.remove()
+	return withReceipt(receipt, files.Schema, func() error { return os.WriteFile(files.Schema, graph.schema, 0o666) })
 }
 
 func writeParts(ctx context.Context, path string, layout Layout, t table) error {
@@ -161,11 +171,7 @@ func writeFile(ctx context.Context, path string, layout Layout, t table, from, t
 	if err == nil && t.err != nil {
 		err = t.err()
 	}
-	err = errors.Join(err, file.Close())
-	if err != nil {
-		os.Remove(path) // half a file would load as a smaller graph
-	}
-	return err
+	return errors.Join(err, file.Close())
 }
 
 // buffer holds one piece, as text and in the form that its encoder gives it.
