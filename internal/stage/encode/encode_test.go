@@ -37,6 +37,7 @@ type resources struct {
 	area, memory                          int64
 	parts                                 []store.Part // nil for all
 	allCells                              bool         // no record of the shuffle is compact
+	closesGaps                            bool         // as a job that the first release began; it changes only the ids after a gap
 	// If these are set, the tasks of each pass run one at a time.
 	order      *rand.Rand
 	parseTasks int
@@ -48,6 +49,7 @@ var allResources = []resources{
 	{workers: 2, maxBins: 2, chunkSize: 300, pageSize: 64, area: 2 << 10, memory: 64 << 20}, // bins split
 	{workers: 3, maxBins: 8, chunkSize: 100, pageSize: 256, area: 32 << 10, memory: 24 << 10},
 	{workers: 2, maxBins: 8, chunkSize: 100, pageSize: 256, area: 64 << 20, memory: 64 << 20, allCells: true},
+	{workers: 3, maxBins: 8, chunkSize: 100, pageSize: 256, area: 64 << 20, memory: 64 << 20, closesGaps: true},
 }
 
 type tally struct {
@@ -143,7 +145,7 @@ func (s *scenario) run(ctx context.Context, t *testing.T, r resources, dir strin
 	if s.infers {
 		catalog = s.catalog(t, withoutInferableLabels)
 	}
-	job := encode.Job{Mapping: s.mapping(t, catalog, r.chunkSize), Layout: layout, KeepsGaps: true}
+	job := encode.Job{Mapping: s.mapping(t, catalog, r.chunkSize), Layout: layout, KeepsGaps: !r.closesGaps}
 	in := encode.Input{Job: job, AllCells: r.allCells, VertexIDs: vertexPool, RelationIDs: relationPool}
 	parts := r.parts
 	if parts == nil {
