@@ -30,8 +30,8 @@ type benchCase struct {
 	engine      []string
 	memory      int64
 	twoCommands bool
-	format      string // a key of formats, or empty for points and adjacency lists
-	task        task   // if set, it is timed instead of the load
+	format      generate.Format // empty for points and adjacency lists
+	task        task            // if set, it is timed instead of the load
 }
 
 func allCases(opt options) []benchCase {
@@ -67,8 +67,8 @@ func allCases(opt options) []benchCase {
 		{Case: usual("stream", "jgload sstable, streamed", "headline"), data: plain, engine: streamed, memory: largeMemory},
 		{Case: usual("import", "jgload sstable, imported", "headline", "variants", "formats", "scale"),
 			data: plain, engine: imported, memory: largeMemory},
-		{Case: usual("neo4j-admin", "Neo4j, by neo4j-admin import", "headline", "peers"), data: plain, peer: fetchNeo4j, format: "neo4j"},
-		{Case: usual("ladybug", "Ladybug, by COPY", "headline", "peers"), data: plain, peer: fetchLadybug, format: "ladybug"},
+		{Case: usual("neo4j-admin", "Neo4j, by neo4j-admin import", "headline", "peers"), data: plain, peer: fetchNeo4j, format: generate.Neo4j},
+		{Case: usual("ladybug", "Ladybug, by COPY", "headline", "peers"), data: plain, peer: fetchLadybug, format: ladybugFormat},
 
 		{Case: usual("small", "imported, the baselines' data", "headline", "variants"), data: slow, engine: imported, memory: largeMemory},
 		{Case: usual("string-keys", "imported, string keys", "variants"), data: stringKeys, engine: imported, memory: largeMemory},
@@ -77,11 +77,13 @@ func allCases(opt options) []benchCase {
 			data: plain, engine: imported, memory: largeMemory, twoCommands: true},
 		{Case: usual("low-memory", "imported, --memory 256MiB", "variants"), data: plain, engine: imported, memory: smallMemory},
 
-		{Case: usual("neo4j", "imported, neo4j-admin CSV", "formats"), data: plain, engine: imported, memory: largeMemory, format: "neo4j"},
-		{Case: usual("neptune", "imported, Neptune CSV", "formats"), data: plain, engine: imported, memory: largeMemory, format: "neptune"},
+		{Case: usual("neo4j", "imported, neo4j-admin CSV", "formats"),
+			data: plain, engine: imported, memory: largeMemory, format: generate.Neo4j},
+		{Case: usual("neptune", "imported, Neptune CSV", "formats"),
+			data: plain, engine: imported, memory: largeMemory, format: generate.Neptune},
 		{Case: usual("csv", "imported, plain CSV with detected types", "formats"),
-			data: plain, engine: imported, memory: largeMemory, format: "csv"},
-		{Case: usual("parquet", "imported, Parquet", "formats"), data: plain, engine: imported, memory: largeMemory, format: "parquet"},
+			data: plain, engine: imported, memory: largeMemory, format: generate.CSV},
+		{Case: usual("parquet", "imported, Parquet", "formats"), data: plain, engine: imported, memory: largeMemory, format: generate.Parquet},
 
 		{Case: usual("get-or-create", "merge by batched get-or-create", "live"), data: sized(1, 2), task: merging(opt.slowDivisor, getOrCreate)},
 		{Case: usual("merge", "merge by jgload", "live"), data: sized(1, 2), task: mergeByJgload()},
@@ -120,7 +122,7 @@ func (c benchCase) checkData() (err error) {
 }
 
 // detectsTypes reports whether the load creates a part of the schema.
-func (c benchCase) detectsTypes() bool { return formats[c.format].schema != "" }
+func (c benchCase) detectsTypes() bool { return c.format == generate.CSV }
 
 type turn = harness.Turn[benchCase]
 

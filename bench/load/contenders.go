@@ -35,7 +35,8 @@ func (on trial) loadWithJgload(ctx context.Context, c benchCase, res *result) er
 	if c.twoCommands {
 		commands = [][]string{points, edges}
 	} else if c.format != "" {
-		commands = [][]string{formats[c.format].inputs(on.data.folderOf(c.format))}
+		vertices, edges := tablesIn(on.data.folderOf(c.format))
+		commands = [][]string{{vertices, edges}}
 	}
 	if !c.detectsTypes() {
 		for i := range commands {

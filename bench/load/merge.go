@@ -24,6 +24,9 @@ var (
 	mergedScript string
 )
 
+const typedColumns = "orderNo,status,appTime,status2,historyOverdueTime:int,currentOverdueTime:int," +
+	"Identification,vlabel:int,phoneNum:long,bankCardNum"
+
 // increment is rows of CSV: a vertex's key, label and typedColumns, and an edge's source, target, label and weight.
 // Half of each are new. A changed vertex gets two values, one of them indexed, and a changed edge a property.
 type increment struct{ vertices, edges []string }

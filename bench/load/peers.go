@@ -156,9 +156,10 @@ func (n neo4j) command(ctx context.Context, folder string, args ...string) *harn
 
 // load makes the keys the nodes' own ids, which spares the importer its map of ids.
 func (n neo4j) load(ctx context.Context, input, folder string) *harness.Command {
+	vertices, edges := tablesIn(input)
 	return n.command(ctx, folder, "org.neo4j.cli.AdminTool", "database", "import", "full",
 		"--id-type=actual", "--high-parallel-io=on", "--report-file="+filepath.Join(folder, "import.report"),
-		"--nodes="+filepath.Join(input, "vertices"), "--relationships="+filepath.Join(input, "edges"))
+		"--nodes="+vertices, "--relationships="+edges)
 }
 
 func (n neo4j) read(ctx context.Context, folder string, keys []string) *harness.Command {

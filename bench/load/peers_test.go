@@ -16,11 +16,12 @@ func TestPeersAreHeldToTheGeneratedGraph(t *testing.T) {
 	r := &runner{workspace: &harness.Workspace{Dir: t.TempDir()}, data: map[generate.Options]dataSet{}}
 	data, err := r.dataSet(t.Context(), generate.Options{Vertices: 100, Edges: 500, Seed: 1})
 	must(t, err)
-	for format, fetch := range map[string]func(context.Context) (peer, error){"neo4j": fetchNeo4j, "ladybug": fetchLadybug} {
-		t.Run(format, func(t *testing.T) {
+	peers := map[generate.Format]func(context.Context) (peer, error){generate.Neo4j: fetchNeo4j, ladybugFormat: fetchLadybug}
+	for format, fetch := range peers {
+		t.Run(string(format), func(t *testing.T) {
 			p, err := fetch(t.Context())
 			must(t, err)
-			must(t, data.convert(format))
+			must(t, data.convert(t.Context(), format))
 			folder := t.TempDir()
 			must(t, p.load(t.Context(), data.folderOf(format), folder).Run())
 			sample := chooseSample(data.graph, 5, 1)

@@ -81,7 +81,7 @@ func (r *runner) run(ctx context.Context, c benchCase, header harness.Header) (r
 		return res, err
 	}
 	if c.format != "" {
-		if err := data.convert(c.format); err != nil {
+		if err := data.convert(ctx, c.format); err != nil {
 			return res, err
 		}
 	}
@@ -90,7 +90,7 @@ func (r *runner) run(ctx context.Context, c benchCase, header harness.Header) (r
 	if err != nil {
 		return res, err
 	}
-	schemaFile, err := data.schemaOf(c.format)
+	schemaFile, err := data.schemaOf(c)
 	if err != nil {
 		return res, err
 	}
