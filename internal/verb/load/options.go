@@ -36,7 +36,7 @@ func optionsOf(t step.Target, in input.Options, lookup identify.Options) map[str
 	}
 	add("engine", t.Route.Engine)
 	add("deliver", t.Route.Delivery)
-	add("workers", t.Run.Workers)
+	add("workers", t.Run.Space.Workers)
 	add("memory", exactSize(t.Run.Memory))
 	add("shard", fmt.Sprintf("%d/%d", t.Shard.Index, t.Shard.Count), "0/1")
 	add("rate", t.Route.Asked.Rate)
