@@ -1,10 +1,8 @@
 package ledger
 
 import (
-	"cmp"
 	"context"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -16,10 +14,13 @@ import (
 
 const runsKey = "runs"
 
+// endSuffix gives a command's last note a column of its own, since an earlier one that timed out may still land after it.
+const endSuffix = ".end"
+
 // Loaded is the Outcome of the command that finished a job.
 const Loaded = "loaded"
 
-// Run is what one command did for a job. It is only shown to users, and decides nothing. It has a cell of its own,
+// Run is what one command did for a job. It is only shown to users, and decides nothing. It has cells of its own,
 // so that shards need not agree on it, and the row "jobs" stays small.
 type Run struct {
 	Started time.Time `json:"started"`
@@ -38,10 +39,14 @@ func (l *Ledger) PutRun(ctx context.Context, jobID, name string, run Run) error 
 	if err != nil {
 		return err
 	}
+	if run.Outcome != "" {
+		name += endSuffix
+	}
 	return l.table.Put(ctx, runsOf(jobID), name, value)
 }
 
 // Runs returns the commands of each job, by its id and in order of their start.
+// A job with a note that cannot be parsed has none, since the others' time would flatter it.
 func (l *Ledger) Runs(ctx context.Context, jobs ...*Job) (map[string][]Run, error) {
 	if len(jobs) == 0 {
 		return nil, nil // the table may be missing
@@ -50,19 +55,34 @@ func (l *Ledger) Runs(ctx context.Context, jobs ...*Job) (map[string][]Run, erro
 	for _, job := range jobs {
 		keys = append(keys, runsOf(job.ID))
 	}
-	runs := map[string][]Run{}
-	var damage error
+	notes := map[string]map[string]string{} // by row and command
 	err := l.table.Rows(ctx, keys, func(c store.TextCell) {
-		var run Run
-		damage = cmp.Or(damage, json.Unmarshal([]byte(c.Value), &run))
-		id := strings.TrimPrefix(c.Key, runsOf(""))
-		runs[id] = append(runs[id], run)
+		if notes[c.Key] == nil {
+			notes[c.Key] = map[string]string{}
+		}
+		name, isEnd := strings.CutSuffix(c.Column, endSuffix)
+		if isEnd || notes[c.Key][name] == "" {
+			notes[c.Key][name] = c.Value
+		}
 	})
-	if err := errors.Join(err, damage); err != nil {
+	if err != nil {
 		return nil, fmt.Errorf("reading the jobs' commands from the ledger %s: %w", l.table.Name(), err)
 	}
-	for _, list := range runs {
-		slices.SortFunc(list, func(a, b Run) int { return a.Started.Compare(b.Started) })
+	runs := map[string][]Run{}
+	for _, job := range jobs {
+		runs[job.ID] = parseRuns(notes[runsOf(job.ID)])
 	}
 	return runs, nil
+}
+
+func parseRuns(notes map[string]string) (runs []Run) {
+	for _, note := range notes {
+		var run Run
+		if json.Unmarshal([]byte(note), &run) != nil {
+			return nil
+		}
+		runs = append(runs, run)
+	}
+	slices.SortFunc(runs, func(a, b Run) int { return a.Started.Compare(b.Started) })
+	return runs
 }

@@ -127,5 +127,9 @@ func end(ctx context.Context, run *job.Run, g *graph.Graph, entry *ledger.Job, s
 	if err := g.EndJob(ctx, entry, state, run.TempDir); err != nil {
 		return Job{}, err
 	}
-	return describe(ctx, g.Ledger, entry)
+	runs, err := readRuns(ctx, g.Ledger, entry)
+	if err != nil {
+		run.Notice(fmt.Sprintf("the job is %s, but is shown without its times: %v", state, err))
+	}
+	return describe(ctx, g.Ledger, entry, runs[entry.ID], true)
 }

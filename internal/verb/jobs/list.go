@@ -9,6 +9,7 @@ import (
 	"jgload/internal/graph"
 	"jgload/internal/graph/ledger"
 	"jgload/internal/job"
+	"jgload/internal/retry"
 	"jgload/internal/step"
 	"jgload/internal/work"
 )
@@ -39,7 +40,18 @@ func List(ctx context.Context, opener graph.Opener, withFiles bool) ([]Job, erro
 		return nil, err
 	}
 	defer g.Close()
-	return describeAll(ctx, g.Ledger, g.Ledger.Jobs, withFiles)
+	runs, err := readRuns(ctx, g.Ledger, g.Ledger.Jobs...)
+	if err != nil {
+		return nil, err
+	}
+	jobs := make([]Job, len(g.Ledger.Jobs))
+	for i, entry := range g.Ledger.Jobs {
+		jobs[i], err = describe(ctx, g.Ledger, entry, runs[entry.ID], withFiles)
+		if err != nil {
+			return nil, err
+		}
+	}
+	return jobs, nil
 }
 
 // Show returns one job. The id may be "last".
@@ -53,7 +65,11 @@ func Show(ctx context.Context, opener graph.Opener, id string) (Job, error) {
 	if err != nil {
 		return Job{}, err
 	}
-	return describe(ctx, g.Ledger, entry)
+	runs, err := readRuns(ctx, g.Ledger, entry)
+	if err != nil {
+		return Job{}, err
+	}
+	return describe(ctx, g.Ledger, entry, runs[entry.ID], true)
 }
 
 func find(l *ledger.Ledger, id string) (*ledger.Job, error) {
@@ -63,30 +79,22 @@ func find(l *ledger.Ledger, id string) (*ledger.Job, error) {
 	return nil, work.RefuseAs(ErrUnknown, "the graph has no job %q; see `jgload jobs list`", id)
 }
 
-func describe(ctx context.Context, l *ledger.Ledger, entry *ledger.Job) (Job, error) {
-	jobs, err := describeAll(ctx, l, []*ledger.Job{entry}, true)
-	if err != nil {
-		return Job{}, err
+// readRuns waits out an outage. The server's table does not for a read of many rows, which a sync needs too.
+func readRuns(ctx context.Context, l *ledger.Ledger, entries ...*ledger.Job) (runs map[string][]ledger.Run, err error) {
+	read := func() (err error) {
+		runs, err = l.Runs(ctx, entries...)
+		return err
 	}
-	return jobs[0], nil
+	_, err = retry.While(ctx, retry.DefaultLimit, read, graph.IsTransient)
+	return runs, err
 }
 
-func describeAll(ctx context.Context, l *ledger.Ledger, entries []*ledger.Job, withFiles bool) ([]Job, error) {
-	runs, err := l.Runs(ctx, entries...)
-	if err != nil {
-		return nil, err
+func describe(ctx context.Context, l *ledger.Ledger, entry *ledger.Job, runs []ledger.Run, withFiles bool) (Job, error) {
+	shown, err := summarise(ctx, l, entry, runs)
+	if err == nil && withFiles {
+		shown.Files, err = pathsOf(ctx, l, entry)
 	}
-	jobs := make([]Job, len(entries))
-	for i, entry := range entries {
-		jobs[i], err = summarise(ctx, l, entry, runs[entry.ID])
-		if err == nil && withFiles {
-			jobs[i].Files, err = pathsOf(ctx, l, entry)
-		}
-		if err != nil {
-			return nil, err
-		}
-	}
-	return jobs, nil
+	return shown, err
 }
 
 func pathsOf(ctx context.Context, l *ledger.Ledger, entry *ledger.Job) (paths []string, _ error) {
