@@ -149,3 +149,20 @@ func TestChecksOfGraph500PassTheRightGraphAndCatchAnExtraEdge(t *testing.T) {
 		t.Errorf("the count gave %v", err)
 	}
 }
+
+func TestCellsThatAreInTwoFilesBeforeALoadDoNotSpoilItsCount(t *testing.T) {
+	g, err := generate.New(generate.Options{Vertices: 3})
+	must(t, err)
+	s, _ := build(t, g)
+	node := harness.Node{Graph: s.graph, JMX: stock.Options.JMX}
+	must(t, node.WithSnapshot(t.Context(), func(func(string) []string) error { return nil })) // it flushes
+	s.graph.Query(t, "g.V().property('status', 'again').iterate(); []", nil)
+
+	on := trial{Graph: harness.Graph{Node: node}, opt: options{slowDivisor: 1}}
+	count, before, err := on.countBefore(t.Context(), benchCase{engine: []string{"import"}, data: g.Options()}, s)
+	must(t, err)
+	must(t, checkCounts(t.Context(), count, before, cellCounts{}))
+	if live, err := s.countCells(t.Context()); err != nil || live == before {
+		t.Errorf("CQL counts %+v too, with the error %v", live, err)
+	}
+}

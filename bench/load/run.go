@@ -122,7 +122,7 @@ func (on trial) runLoad(ctx context.Context, c benchCase, java []string, res *re
 		return err
 	}
 	defer store.close()
-	schemaCells, err := store.countCells(ctx)
+	count, schemaCells, err := on.countBefore(ctx, c, store)
 	if err != nil {
 		return err
 	}
@@ -135,11 +135,21 @@ func (on trial) runLoad(ctx context.Context, c benchCase, java []string, res *re
 	if err != nil || res.Failure != "" {
 		return err
 	}
-	res.check(func() error { return on.check(ctx, c, store, schemaCells, res) })
+	res.check(func() error { return on.check(ctx, c, count, schemaCells, res) })
 	if c.Name == "import" && res.Failure == "" {
 		res.Limit, err = on.measureLimit(ctx, res.BytesWritten)
 	}
 	return err
+}
+
+// countBefore counts the cells ahead of a load. Its counter must count them afterwards too, since only CQL merges the files.
+func (on trial) countBefore(ctx context.Context, c benchCase, store *store) (count counter, before cellCounts, err error) {
+	count = store.countCells
+	if c.isImported() && c.data.Vertices > on.opt.vertices/on.opt.slowDivisor {
+		count = fileCounter(on.Node)
+	}
+	before, err = count(ctx)
+	return count, before, err
 }
 
 // measure records the machine and the servers around some work. The work records its own time, which leaves out its preparations.
@@ -156,7 +166,7 @@ func (on trial) measure(ctx context.Context, res *result, work func() error) err
 	return err
 }
 
-func (on trial) check(ctx context.Context, c benchCase, store *store, schemaCells cellCounts, res *result) error {
+func (on trial) check(ctx context.Context, c benchCase, count counter, schemaCells cellCounts, res *result) error {
 	sample := chooseSample(on.data.graph, on.opt.Sample, uint64(res.Round))
 	if err := checkSample(ctx, on.Client, on.data.graph, sample); err != nil {
 		return err
@@ -173,10 +183,6 @@ func (on trial) check(ctx context.Context, c benchCase, store *store, schemaCell
 	res.Counted = on.opt.countAll || res.Round == 1
 	if !res.Counted {
 		return nil
-	}
-	count := store.countCells
-	if c.isImported() && res.Vertices > on.opt.vertices/on.opt.slowDivisor {
-		count = fileCounter(on.Node)
 	}
 	return checkCounts(ctx, count, schemaCells, cellsOf(on.data.graph, res.Vertices, res.Edges))
 }
