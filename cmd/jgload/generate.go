@@ -45,7 +45,7 @@ The rmat model is Graph500's graph with 2^S vertices, and takes about 18 bytes a
 	flags := command.Flags()
 	flags.StringVar(&f.model, "model", "credit", "`MODEL`: credit, or rmat (Graph500)")
 	settings.MarkChoices(flags, "model", "credit", "rmat")
-	flags.StringVar(&f.out, "out", "", "`DIR` to write to; a graph already there is replaced")
+	flags.StringVar(&f.out, "out", "", "`DIR` to write to; a graph that was generated there is replaced")
 	flags.Uint64Var(&f.seed, "seed", 1, "another seed gives another graph")
 	flags.StringVar((*string)(&f.layout.Format), "format", string(generate.Lists), "`FORMAT`: lists, csv, parquet, neo4j or neptune")
 	settings.MarkChoices(flags, "format", "lists", "csv", "parquet", "neo4j", "neptune")

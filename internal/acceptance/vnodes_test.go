@@ -16,13 +16,10 @@ import (
 
 // countsFiles prints how many files a node gets, and what compaction they leave it. It needs five nodes.
 func (c *cluster) countsFiles() {
-	const (
-		parts         = 2
-		groupsOfANode = 6 // it shares a range with two of the other four
-	)
+	const groupsOfANode = 6 // it shares a range with two of the other four
 	node := c.Nodes[0]
-	// With the second, a worker can keep the sets of only some groups open.
-	for _, memory := range []string{"2GiB", "128MiB"} {
+	// With the smaller memory, a worker can keep the sets of only seven of the ten groups open.
+	for memory, parts := range map[string]int{"2GiB": 2, "192MiB": 4} {
 		g := newGraph(c.t, c.GraphSettings(with(uncompacted, "storage.cql.replication-factor=3")...)...)
 		g.startBare(nil, binary, "generate", "--vertices", "100000", "--edges", "500000", "--out", "made").exits(0)
 		g.load(0, with(byStream, "made", "--workers", fmt.Sprint(parts), "--memory", memory)...)

@@ -19,11 +19,9 @@ import (
 // The name is entered before the file is begun and the size once it is whole, so a killed run's files are known too.
 const receiptName = ".jgload-generate"
 
-const maxSmallFile = 1 << 20
-
 // readReceipt returns the sizes by path. A size is empty if its file was not finished.
 func readReceipt(dir string) (sizes map[string]string, err error) {
-	text, err := smallfile.Read(filepath.Join(dir, receiptName), maxSmallFile, fs.ErrInvalid)
+	text, err := smallfile.Read(filepath.Join(dir, receiptName), 1<<20, fs.ErrInvalid)
 	if err != nil {
 		return nil, err
 	}
@@ -88,7 +86,7 @@ func exists(path string) bool {
 func findEarlier(dir string) (paths []string, err error) {
 	sizes, err := readReceipt(dir)
 	if errors.Is(err, fs.ErrNotExist) {
-		return recognise(dir)
+		return nil, nil
 	}
 	if err != nil {
 		return nil, err

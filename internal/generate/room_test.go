@@ -125,26 +125,3 @@ func TestAKilledRunIsReplaced(t *testing.T) {
 	put(t, dir, "edges.csv", "sour")
 	wantReplaced(t, dir, Layout{})
 }
-
-// The first release wrote the same lists, and no receipt. If it was interrupted, it lacked some of them.
-func TestAFolderOfTheFirstReleaseIsReplaced(t *testing.T) {
-	for _, opt := range []Options{
-		{Vertices: 10, Edges: 50},
-		{Vertices: 10, Shape: Narrow},
-		{Vertices: 10, Edges: 500, Shape: Shared, Keys: StringKeys, Degrees: Star},
-		{Vertices: 10, Edges: 5, Keys: StringKeys, Degrees: PowerLaw},
-	} {
-		for _, layout := range everyLayout[:4] {
-			names := layout.filesIn("", creditNames)
-			for _, missing := range [][]string{nil, {names.Schema}, {names.Schema, names.Edges}, {names.Points}} {
-				dir := t.TempDir()
-				opt.Seed++
-				write(t, newGraph(t, opt), dir, layout)
-				for _, name := range append(missing, receiptName) {
-					must(t, os.RemoveAll(filepath.Join(dir, name)))
-				}
-				wantReplaced(t, dir, Layout{Format: CSV})
-			}
-		}
-	}
-}
