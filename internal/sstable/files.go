@@ -40,8 +40,6 @@ type Options struct {
 	WriteBehind int
 	// Lean makes the writer take about 1 MiB in all, and not four, at the price of a copy into the page cache.
 	Lean bool
-	// NoSync spares a set that need not outlast a power cut the wait for the disk.
-	NoSync bool
 }
 
 // Info describes a finished file set.
@@ -71,7 +69,6 @@ func Create(dir string, generation int, opt Options) (*Writer, error) {
 		return nil, fmt.Errorf("sstable: negative generation %d", generation)
 	}
 	w := newWriter(opt.Timestamp, filterWords(opt.ExpectedPartitions), opt.Lean)
-	w.noSync = opt.NoSync
 	w.base = filepath.Join(dir, fmt.Sprintf("nb-%d-big", generation))
 	for i, name := range componentNames {
 		file, err := os.OpenFile(w.base+"-"+name, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600)
@@ -84,7 +81,7 @@ func Create(dir string, generation int, opt Options) (*Writer, error) {
 	return w, nil
 }
 
-// Close finishes the file set and makes it durable. If it fails, no file is left. Cassandra cannot
+// Close finishes the file set, which is durable only after Info.Sync. If it fails, no file is left. Cassandra cannot
 // open a set without partitions, so that too leaves no file, and gives the zero Info.
 func (w *Writer) Close() (Info, error) {
 	defer w.Abort()
@@ -92,33 +89,31 @@ func (w *Writer) Close() (Info, error) {
 	if err != nil || info.Partitions == 0 {
 		return Info{}, err
 	}
-	if w.noSync {
-		return info, w.closeUnsynced()
-	}
-	dir, err := os.Open(filepath.Dir(w.base))
-	if err != nil {
-		return Info{}, err
-	}
-	var syncs errgroup.Group // at once, so that they share a commit of the file system's journal
-	syncs.Go(func() error { return syncAndClose(dir) })
 	for _, out := range w.outputs {
-		syncs.Go(func() error { return syncAndClose(out.file) })
-	}
-	if err := syncs.Wait(); err != nil {
-		return Info{}, err
+		if err := out.file.Close(); err != nil {
+			return Info{}, err
+		}
 	}
 	w.outputs = [componentCount]output{}
 	return info, nil
 }
 
-func (w *Writer) closeUnsynced() error {
-	for _, out := range w.outputs {
-		if err := out.file.Close(); err != nil {
-			return err
-		}
+// Sync makes the set, now in dir, outlast a power cut.
+func (info Info) Sync(dir string) error {
+	var syncs errgroup.Group // at once, so that they share a commit of the file system's journal
+	syncs.Go(func() error { return syncPath(dir) })
+	for _, component := range info.Components {
+		syncs.Go(func() error { return syncPath(info.baseIn(dir) + "-" + component.Name) })
 	}
-	w.outputs = [componentCount]output{}
-	return nil
+	return syncs.Wait()
+}
+
+func syncPath(path string) error {
+	file, err := os.Open(path)
+	if err != nil {
+		return err
+	}
+	return errors.Join(file.Sync(), file.Close())
 }
 
 var errClosed = errors.New("sstable: the writer is closed")

@@ -2,7 +2,6 @@ package sstable
 
 import (
 	"cmp"
-	"errors"
 	"hash/crc32"
 	"os"
 
@@ -122,8 +121,4 @@ func (o *output) setDirect(on bool) {
 func (c *Component) add(b []byte) {
 	c.Size += int64(len(b))
 	c.CRC32 = crc32.Update(c.CRC32, crc32.IEEETable, b)
-}
-
-func syncAndClose(file *os.File) error {
-	return errors.Join(file.Sync(), file.Close())
 }

@@ -44,7 +44,6 @@ type Writer struct {
 
 	err        error
 	base       string
-	noSync     bool
 	firstKey   []byte
 	outputs    [componentCount]output
 	filter     filter

@@ -5,6 +5,8 @@ import (
 	"errors"
 	"sync"
 
+	"golang.org/x/sync/errgroup"
+
 	"jgload/internal/client/deliver"
 	"jgload/internal/graph/ledger"
 	"jgload/internal/store/direct/sstables"
@@ -58,7 +60,11 @@ func (c *Courier) Deliver(ctx context.Context, folder sstables.Folder) error {
 		return c.streamAfterCopy(ctx, folder)
 	}
 	mayStream := isAuto(site.asked.Deliver) && !site.links.streamsInTheClear()
-	if err := folder.Check(); err != nil {
+	// Both wait for the disk, and so they do it here, while the workers write the next parts.
+	var waits errgroup.Group
+	waits.Go(folder.Check)
+	waits.Go(folder.Sync)
+	if err := waits.Wait(); err != nil {
 		return err
 	}
 	// The flush is the first use of JMX. If the user has said nothing of that, it may be another node's, or want a login.

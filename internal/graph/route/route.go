@@ -100,9 +100,7 @@ func (r *Route) useWriter(run *job.Run) error {
 
 // Files returns a writer of SSTables into a folder. Without a courier, they stay there for a later command.
 func (r *Route) Files(dir string, space *work.Space, courier *Courier) store.FileWriter {
-	cutter := cutterFor(r.cluster, space)
-	cutter.NoSync = r.Delivery == Stream
-	files := &sstables.Writer{Dir: dir, Keyspace: r.cluster.Session.Config.Keyspace, Cutter: cutter}
+	files := &sstables.Writer{Dir: dir, Keyspace: r.cluster.Session.Config.Keyspace, Cutter: cutterFor(r.cluster, space)}
 	if courier != nil {
 		files.Deliver = courier.Deliver
 	}

@@ -54,7 +54,7 @@ func (c *Courier) copyUnsynced(ctx context.Context) error {
 	defer os.RemoveAll(folder)
 
 	keyspace := g.Keyspace
-	cutter := sstables.Cutter{Placement: cluster.Session.Ring.Placement, Area: copyArea, NoSync: true}
+	cutter := sstables.Cutter{Placement: cluster.Session.Ring.Placement, Area: copyArea}
 	group, ctx := errgroup.WithContext(ctx)
 	for table := range tables {
 		group.Go(func() error {

@@ -57,6 +57,16 @@ func (f Folder) Check() error {
 	return nil
 }
 
+// Sync makes the sets outlast a power cut. Those that are streamed need not, since the nodes sync their own copies.
+func (f Folder) Sync() error {
+	for _, set := range f.Sets {
+		if err := set.Sync(f.Dir); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
 // Addressed returns the sets for streaming, each with its replicas. Their bytes are checked on the way.
 func (f Folder) Addressed(placement cassandra.Placement) (sets []streaming.Set, _ error) {
 	for _, set := range f.Sets {

@@ -24,8 +24,6 @@ type Cutter struct {
 	Area int64
 	// Workers is how many cut at once.
 	Workers int
-	// NoSync is for sets that only this process reads, so that they need not outlast a power cut.
-	NoSync bool
 }
 
 func (c Cutter) memoryOfSets() int64 { return c.Area / 3 }
@@ -136,7 +134,7 @@ func (s *fileSink) create(lane int) {
 	var writer *sstable.Writer
 	writer, s.err = sstable.Create(s.dir, s.created, sstable.Options{
 		Timestamp: s.source.Time, ExpectedPartitions: int(expected),
-		Lean: int64(s.width)*openSetSize > s.memoryOfSets(), WriteBehind: writeBehind / s.width, NoSync: s.NoSync,
+		Lean: int64(s.width)*openSetSize > s.memoryOfSets(), WriteBehind: writeBehind / s.width,
 	})
 	if s.err == nil {
 		s.open[lane] = &openSet{Writer: writer, room: room}

@@ -28,7 +28,8 @@ type Writer struct {
 	Dir      string // the job's own
 	Keyspace string
 	Cutter   Cutter
-	// Deliver hands a folder to Cassandra, and must check its bytes. If it is nil, the files stay for a later command.
+	// Deliver hands a folder to Cassandra, and must check its bytes, and sync files that a node takes over. If it is nil, the files
+	// stay for a later command.
 	Deliver func(context.Context, Folder) error
 
 	onDisk atomic.Int64
@@ -64,12 +65,20 @@ func (w *Writer) Write(_ context.Context, source store.Source) (*store.Written, 
 	}
 	m := manifest{Version: manifestVersion, Files: sets, Samples: samples}
 	if w.Deliver == nil {
-		text, _ := json.Marshal(m)
-		if err := os.WriteFile(filepath.Join(w.partDir(part), manifestName), text, 0o600); err != nil {
+		if err := w.keep(part, m); err != nil {
 			return nil, err
 		}
 	}
 	return w.written(part, m), nil
+}
+
+// keep leaves a part's files for a later command.
+func (w *Writer) keep(part store.Part, m manifest) error {
+	if err := w.folder(part, m).Sync(); err != nil {
+		return err
+	}
+	text, _ := json.Marshal(m)
+	return os.WriteFile(filepath.Join(w.partDir(part), manifestName), text, 0o600)
 }
 
 // Waiting implements store.FileWriter.

@@ -88,7 +88,7 @@ func deliver(t *testing.T, w *Writer, written *store.Written, keys []string) (se
 
 func write(t *testing.T, placement cassandra.Placement, area int64) (*Writer, *store.Written, []string) {
 	t.Helper()
-	w := &Writer{Dir: t.TempDir(), Keyspace: "ks", Cutter: Cutter{Placement: placement, Area: area, NoSync: true}}
+	w := &Writer{Dir: t.TempDir(), Keyspace: "ks", Cutter: Cutter{Placement: placement, Area: area}}
 	rows, keys := source()
 	written, err := w.Write(t.Context(), rows)
 	if err != nil {
