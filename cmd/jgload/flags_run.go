@@ -32,7 +32,7 @@ type runFlags struct {
 func (f *runFlags) add(flags *pflag.FlagSet) {
 	flags.IntVar(&f.workers, "workers", 0, "`N` workers, of which each needs 48MiB of --memory (default: all cores)")
 	flags.StringVar(&f.memory, "memory", "2GiB", "`SIZE` of memory to use; what does not fit goes to --temp-dir")
-	flags.StringVar(&f.tempDir, "temp-dir", "", "`DIR` for temporary data, about three times the input (default: under JGLOAD_HOME)")
+	flags.StringVar(&f.tempDir, "temp-dir", "", "`DIR` for temporary data, up to about three times the input (default: under JGLOAD_HOME)")
 	settings.MarkPaths(flags, "temp-dir")
 	flags.BoolVar(&f.verbose, "verbose", false, "say when each phase begins")
 	flags.BoolVar(&f.json, "json", false, "print the result as one JSON object")

@@ -139,7 +139,7 @@ func findEdgeKey(mapped *mapping.Mapping, name string) (slot int, _ error) {
 func (in *Input) warnOfDisk(run *job.Run) {
 	var need int64
 	for _, file := range in.Files {
-		need += 3 * file.PlainSize
+		need += 2 * file.PlainSize
 		if file.Edges {
 			need += file.PlainSize // an edge is stored at both ends
 		}

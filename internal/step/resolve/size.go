@@ -7,7 +7,7 @@ import (
 	"jgload/internal/store"
 )
 
-// What rows take beside their values. These are typical, not bounds.
+// What rows take beside their values. These are typical, not bounds, and leave out compression.
 const (
 	vertexRowSize = 12
 	relationSize  = 8
