@@ -37,8 +37,6 @@ func (s Set) size() (size int64) {
 // ReadError is the failure to read a set.
 type ReadError struct{ error }
 
-func (e ReadError) Unwrap() error { return e.error }
-
 // Plan is some sets of one table, on their way to their replicas.
 type Plan struct {
 	Table [16]byte // its id

@@ -90,8 +90,6 @@ func (f Folder) Addressed(placement cassandra.Placement) (sets []streaming.Set, 
 // Damage is the error for files that cannot be read as they were written.
 type Damage struct{ Cause error }
 
-func (d Damage) Unwrap() error { return d.Cause }
-
 func (d Damage) Error() string {
 	return d.Cause.Error() + "; it was not delivered, and the same command writes it anew"
 }
