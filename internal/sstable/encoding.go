@@ -20,8 +20,7 @@ var be = binary.BigEndian
 
 func vintSize(v uint64) int { return (639 - bits.LeadingZeros64(v|1)*9) >> 6 }
 
-// AppendVint appends a number whose first byte has a leading one for each byte that follows.
-func AppendVint(b []byte, v uint64) []byte {
+func appendVint(b []byte, v uint64) []byte {
 	size := vintSize(v)
 	if size == 9 {
 		return be.AppendUint64(append(b, 0xff), v)
@@ -31,7 +30,7 @@ func AppendVint(b []byte, v uint64) []byte {
 }
 
 func appendVintBytes(b, value []byte) []byte {
-	return append(AppendVint(b, uint64(len(value))), value...)
+	return append(appendVint(b, uint64(len(value))), value...)
 }
 
 func appendShortBytes(b, value []byte) []byte {

@@ -20,8 +20,8 @@ func (r *rowIndex) add(first, last []byte, offset, width int64) {
 	r.offsets = be.AppendUint32(r.offsets, uint32(len(r.blocks)))
 	b := appendClustering(append(r.blocks, clusteringKind), first)
 	b = appendClustering(append(b, clusteringKind), last)
-	b = AppendVint(b, uint64(offset))
-	b = AppendVint(b, zigzag(width-indexBlockSize))
+	b = appendVint(b, uint64(offset))
+	b = appendVint(b, zigzag(width-indexBlockSize))
 	r.blocks = append(b, 0) // no open range tombstone
 }
 
@@ -30,9 +30,9 @@ func (r *rowIndex) writeTo(index *output, headSize int) {
 	if r.count() < 2 {
 		index.buf = append(index.buf, 0)
 	} else {
-		head := AppendVint(make([]byte, 0, 32), uint64(headSize))
-		head = AppendVint(append(head, live...), uint64(r.count()))
-		index.buf = AppendVint(index.buf, uint64(len(head)+len(r.blocks)+len(r.offsets)))
+		head := appendVint(make([]byte, 0, 32), uint64(headSize))
+		head = appendVint(append(head, live...), uint64(r.count()))
+		index.buf = appendVint(index.buf, uint64(len(head)+len(r.blocks)+len(r.offsets)))
 		index.write(head)
 		index.write(r.blocks)
 		index.write(r.offsets)

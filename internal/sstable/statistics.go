@@ -96,7 +96,7 @@ func (s *statistics) statsPart(compressionRatio float64) []byte {
 }
 
 func (s *statistics) headerPart() []byte {
-	b := AppendVint(nil, uint64(s.timestamp-timestampEpoch))
+	b := appendVint(nil, uint64(s.timestamp-timestampEpoch))
 	b = append(b, 0, 0)                                   // bases of deletion times and TTLs
 	b = appendVintBytes(b, []byte(blobType))              // key
 	b = appendVintBytes(append(b, 1), []byte(blobType))   // one clustering column

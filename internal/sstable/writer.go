@@ -175,7 +175,7 @@ func (w *Writer) appendAnyRow(column, value []byte) {
 	if len(value) > 0 {
 		size += vintSize(uint64(len(value))) + len(value)
 	}
-	b = AppendVint(AppendVint(b, uint64(size)), uint64(w.previousSize))
+	b = appendVint(appendVint(b, uint64(size)), uint64(w.previousSize))
 	if len(value) == 0 {
 		w.plain = append(b, 0, emptyCell)
 	} else {
@@ -232,7 +232,7 @@ func (w *Writer) endPartition() {
 	if w.stats.partitions%summaryInterval == 0 {
 		w.summary.add(w.key, index.offset())
 	}
-	index.buf = AppendVint(appendShortBytes(index.buf, w.key), uint64(w.partitionStart))
+	index.buf = appendVint(appendShortBytes(index.buf, w.key), uint64(w.partitionStart))
 	w.rowIndex.writeTo(index, headSize(w.key))
 	index.flushIfFull()
 	w.stats.addPartition(w.key, w.partitionSize(), w.rows)

@@ -37,7 +37,7 @@ func TestVintsOfEverySize(t *testing.T) {
 		0: "00", 127: "7f", 128: "8080", 1<<14 - 1: "bfff", 1 << 14: "c04000", 1 << 32: "f100000000",
 		1<<56 - 1: "feffffffffffffff", 1 << 56: "ff0100000000000000", math.MaxUint64: "ffffffffffffffffff",
 	} {
-		b := AppendVint(nil, value)
+		b := appendVint(nil, value)
 		if back, err := readVint(bytes.NewReader(b)); hex.EncodeToString(b) != want || back != value || err != nil {
 			t.Errorf("%d: got %x, read back as %d (%v); want %s", value, b, back, err, want)
 		}

@@ -20,9 +20,8 @@ import (
 	"fmt"
 	"hash/crc32"
 	"io"
+	"math/bits"
 	"net/netip"
-
-	"jgload/internal/sstable"
 )
 
 var be = binary.BigEndian
@@ -118,11 +117,11 @@ func (id identity) announcement(set Set, number int) []byte {
 	b = be.AppendUint32(b, 0)                     // the level of compaction
 	b = append(b, set.Header...)
 	b = append(b, id.table[:]...)
-	b = sstable.AppendVint(append(b, 1), uint64(len(set.Components))) // whole
+	b = appendVint(append(b, 1), uint64(len(set.Components))) // whole
 	for _, component := range set.Components {
-		b = sstable.AppendVint(appendText(b, component.Name), uint64(component.Size))
+		b = appendVint(appendText(b, component.Name), uint64(component.Size))
 	}
-	return append(sstable.AppendVint(b, uint64(len(set.FirstKey))), set.FirstKey...)
+	return append(appendVint(b, uint64(len(set.FirstKey))), set.FirstKey...)
 }
 
 // await reads the node's messages up to one of a kind.
@@ -159,4 +158,12 @@ func appendAddress(b []byte, address netip.Addr) []byte {
 
 func appendText(b []byte, text string) []byte {
 	return append(be.AppendUint16(b, uint16(len(text))), text...)
+}
+
+// appendVint takes numbers below 1<<56. That of package sstable is in a layer that clients may not import.
+func appendVint(b []byte, n uint64) []byte {
+	extra := (bits.Len64(n|1) - 1) / 7
+	b = append(b, be.AppendUint64(nil, n)[7-extra:]...)
+	b[len(b)-1-extra] |= ^byte(0xff >> extra)
+	return b
 }

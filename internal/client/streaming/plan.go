@@ -14,17 +14,25 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"jgload/internal/directio"
-	"jgload/internal/sstable"
 )
 
 // Set is one SSTable in the format nb-big, and where it goes.
 type Set struct {
 	// Nodes are the storage ports of its replicas, each as HOST:PORT.
 	Nodes []string
-	sstable.Streamed
+	// Header is the serialization header, which is the last part of Statistics.db.
+	Header     []byte
+	FirstKey   []byte
+	Components []Component
 	// Open gives the bytes of the components, one after the other. It is called once, and the buffers that it is asked to
 	// fill suit direct I/O. If a read fails, no node gets those bytes, and so none takes the set.
 	Open func() io.ReadCloser
+}
+
+// Component is one file of a set.
+type Component struct {
+	Name string // such as "Data.db"
+	Size int64
 }
 
 func (s Set) size() (size int64) {

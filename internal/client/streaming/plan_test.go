@@ -14,8 +14,6 @@ import (
 	"testing"
 	"testing/iotest"
 	"time"
-
-	"jgload/internal/sstable"
 )
 
 // mockNode answers as a node that is sent one set does. node_test.go holds the messages to a real one.
@@ -89,8 +87,7 @@ func largeSet() (Set, []byte) {
 	content := make([]byte, 20<<20)
 	rand.NewChaCha8([32]byte{}).Read(content)
 	open := func() io.ReadCloser { return io.NopCloser(bytes.NewReader(content)) }
-	components := []sstable.Component{{Name: "Data.db", Size: int64(len(content))}}
-	return Set{Streamed: sstable.Streamed{Components: components}, Open: open}, content
+	return Set{Components: []Component{{"Data.db", int64(len(content))}}, Open: open}, content
 }
 
 func TestOneNodesTroubleIsItsOwn(t *testing.T) {
@@ -127,6 +124,14 @@ func TestASetThatCannotBeReadReachesNoNode(t *testing.T) {
 	served, err := (&Plan{Sets: []Set{set}}).Send(t.Context())
 	if _, ok := errors.AsType[ReadError](err); !ok || len(served) > 0 {
 		t.Errorf("%v were served, with the error %v", served, err)
+	}
+}
+
+func TestVints(t *testing.T) {
+	for n, want := range map[uint64]string{0: "\x00", 127: "\x7f", 128: "\x80\x80", 1 << 14: "\xc0\x40\x00", 1 << 35: "\xf8\x08\x00\x00\x00\x00"} {
+		if got := appendVint([]byte("x"), n); string(got) != "x"+want {
+			t.Errorf("%d is %x, want %x", n, got[1:], want)
+		}
 	}
 }
 

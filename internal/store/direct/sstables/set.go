@@ -34,6 +34,16 @@ func (s Set) Group(placement cassandra.Placement) (group int, isOne bool) {
 	return group, true
 }
 
+func (s Set) describe(dir string) (streaming.Set, error) {
+	streamed, err := s.Streamed(dir)
+	described := streaming.Set{Header: streamed.Header, FirstKey: streamed.FirstKey}
+	for _, component := range streamed.Components {
+		described.Components = append(described.Components, streaming.Component{Name: component.Name, Size: component.Size})
+	}
+	described.Open = func() io.ReadCloser { return s.Open(dir, streamed.Components) }
+	return described, err
+}
+
 // Folder is some sets of one table, in a folder whose path ends in KEYSPACE/TABLE.
 type Folder struct {
 	Keyspace, Table string
@@ -74,15 +84,12 @@ func (f Folder) Addressed(placement cassandra.Placement) (sets []streaming.Set, 
 		if !isOne {
 			return nil, fmt.Errorf("%s was not cut for this ring", set.Base)
 		}
-		streamed, err := set.Streamed(f.Dir)
+		described, err := set.describe(f.Dir)
 		if err != nil {
 			return nil, Damage{err}
 		}
-		sets = append(sets, streaming.Set{
-			Nodes:    cassandra.StorageEndpoints(placement.Members(group)),
-			Streamed: streamed,
-			Open:     func() io.ReadCloser { return set.Open(f.Dir, streamed.Components) },
-		})
+		described.Nodes = cassandra.StorageEndpoints(placement.Members(group))
+		sets = append(sets, described)
 	}
 	return sets, nil
 }
