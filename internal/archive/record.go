@@ -137,3 +137,37 @@ func (h *Header) Parse(r *Record, record []byte) error {
 	}
 	return nil
 }
+
+// ParseStart is ParseOwn for all but the values. It returns their bytes.
+func (h *Header) ParseStart(r *Record, record []byte) (values []byte) {
+	r.ID, record = nextNumber(record)
+	r.Label, record = nextNumber(record)
+	if h.Edges {
+		r.From, record = nextNumber(record)
+		r.To, record = nextNumber(record)
+	}
+	return record
+}
+
+// ParseOwn is Parse for a record that this process has made, and so need not check.
+func (h *Header) ParseOwn(r *Record, record []byte) {
+	rest := h.ParseStart(r, record)
+	r.Values = r.Values[:0]
+	for len(rest) > 0 {
+		var tag uint64
+		var bare []byte
+		tag, rest = nextNumber(rest)
+		bare, rest = janus.NextField(rest)
+		r.Values = append(r.Values, Value{int(tag >> 1), tag&1 == 1, bare})
+	}
+}
+
+func nextNumber(record []byte) (n uint64, rest []byte) {
+	for i, c := range record {
+		n |= uint64(c&0x7f) << (7 * uint(i) & 63)
+		if c < 0x80 {
+			return n, record[i+1:]
+		}
+	}
+	return n, nil
+}

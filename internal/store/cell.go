@@ -11,7 +11,7 @@ import (
 type Cell struct {
 	Key, Column, Value []byte
 	Time               int64
-	// TTL is the seconds that the cell has left, or 0 if it does not expire. Only a scan WithTTLs is sure to set it.
+	// TTL is the seconds that the cell has left, or 0 if it does not expire. Only a scan or a read WithTTLs is sure to set it.
 	TTL int
 }
 
@@ -24,6 +24,8 @@ type Slice struct {
 	Columns     [][]byte
 	From, Until []byte
 	Limit       int
+	// Detail, if it is WithTTLs, has a read tell those too.
+	Detail Detail
 }
 
 // Prefixed is the columns that start with prefix.

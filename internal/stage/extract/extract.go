@@ -140,18 +140,13 @@ func (e *Elements) add(p part) {
 	}
 }
 
-// Each yields the records of one of the Streams, parsed and as they are, less the edges that DropDangling has found.
-// It counts them as progress.
-func (e *Elements) Each(ctx context.Context, space *work.Space, in *spill.Reader, yield func(*archive.Record, []byte) error) error {
+// Records yields those of one of the Streams as they are, less the edges that DropDangling has found. It counts them as progress.
+func (e *Elements) Records(ctx context.Context, space *work.Space, in *spill.Reader, yield func(record []byte) error) error {
 	const step = 1 << 12
-	var r archive.Record
 	count := 0
 	for record := range in.All {
-		if err := e.Parse(&r, record); err != nil {
-			return err
-		}
-		if !e.missing[r.To] {
-			if err := yield(&r, record); err != nil {
+		if !e.isDangling(record) {
+			if err := yield(record); err != nil {
 				return err
 			}
 		}
@@ -164,4 +159,22 @@ func (e *Elements) Each(ctx context.Context, space *work.Space, in *spill.Reader
 		}
 	}
 	return space.Check(ctx)
+}
+
+func (e *Elements) isDangling(record []byte) bool {
+	if len(e.missing) == 0 {
+		return false
+	}
+	var r archive.Record
+	e.ParseStart(&r, record)
+	return e.missing[r.To]
+}
+
+// Each is Records for a caller that wants them parsed too.
+func (e *Elements) Each(ctx context.Context, space *work.Space, in *spill.Reader, yield func(*archive.Record, []byte) error) error {
+	var r archive.Record
+	return e.Records(ctx, space, in, func(record []byte) error {
+		e.ParseOwn(&r, record)
+		return yield(&r, record)
+	})
 }

@@ -16,6 +16,9 @@ import (
 	"jgload/internal/work"
 )
 
+// blockSize is how many bytes a worker gathers before it writes them.
+const blockSize = 256 << 10
+
 // Graph is what is written.
 type Graph struct{ Vertices, Edges *extract.Elements }
 
@@ -86,10 +89,19 @@ func writeRecords(ctx context.Context, space *work.Space, out *zstd.Encoder, of 
 	if err := json.NewEncoder(out).Encode(of.Header); err != nil {
 		return err
 	}
-	var field []byte
-	return of.Each(ctx, space, in, func(_ *archive.Record, record []byte) error {
-		field = janus.AppendField(field[:0], record)
-		_, err := out.Write(field)
+	block := make([]byte, 0, 2*blockSize)
+	err := of.Records(ctx, space, in, func(record []byte) error {
+		block = janus.AppendField(block, record)
+		if len(block) < blockSize {
+			return nil
+		}
+		_, err := out.Write(block)
+		block = block[:0]
 		return err
 	})
+	if err != nil {
+		return err
+	}
+	_, err = out.Write(block)
+	return err
 }

@@ -48,7 +48,8 @@ func (c *Cluster) Rows(ctx context.Context, table string, keys [][]byte, slice s
 		return nil
 	}
 	return c.read(ctx, selection{
-		table: table, keys: keys, columns: slice.Columns, from: slice.From, until: slice.Until, perRow: slice.Limit, detail: store.WithTimes,
+		table: table, keys: keys, columns: slice.Columns, from: slice.From, until: slice.Until, perRow: slice.Limit,
+		detail: max(slice.Detail, store.WithTimes),
 	}, yield)
 }
 

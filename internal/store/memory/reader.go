@@ -43,7 +43,7 @@ func (r reader) Read(ctx context.Context, table janus.Table, rows [][]byte, slic
 		if err != nil {
 			return err
 		}
-		lend(cells, store.WithTimes, func(c *store.Cell) bool {
+		lend(cells, max(slice.Detail, store.WithTimes), func(c *store.Cell) bool {
 			yield(i, c)
 			return true
 		})
