@@ -15,12 +15,14 @@ type Connection struct {
 	GraphConfig string // path of a JanusGraph properties file
 
 	GremlinAccess, CassandraAccess schema.Access
-	// StreamAccess and JMXAccess are for delivering SSTables. Streaming has TLS, with the files that it lacks from
+	// StreamAccess and JMXAccess are for moving SSTables. Streaming has TLS, with the files that it lacks from
 	// CassandraAccess, and no login of its own. JMX has only a login.
 	StreamAccess, JMXAccess schema.Access
 
 	// ServerOnly leaves the backend alone, and does all through JanusGraph Server, as the gremlin engine does.
 	ServerOnly bool
+	// Scan is the way to read the whole graph: "sstable", "cql", or if it is empty or "auto", the faster one that can be had.
+	Scan string
 
 	Consistency string        // of the data that the cql engine writes; if empty, QUORUM or EACH_QUORUM, to fit the server
 	RetryFor    time.Duration // how long to wait for a Cassandra node that is busy or away; two minutes if zero

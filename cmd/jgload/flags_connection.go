@@ -50,6 +50,11 @@ func (f *connectionFlags) add(flags *pflag.FlagSet) {
 	f.cql.addLogin(flags, access.Cassandra, "Cassandra")
 	flags.BoolVar(&f.cql.given.TLS, "cassandra-tls", false, "encrypt CQL, as any of the next four flags does too")
 	f.cql.addCertificates(flags, access.Cassandra, "the system's")
+	flags.StringVar(&c.Scan, "scan", "auto", "`WAY` to read the whole graph: sstable, cql, or auto for the faster one that can be had")
+	settings.MarkChoices(flags, "scan", "auto", "sstable", "cql")
+	flags.BoolVar(&f.stream.given.TLS, "stream-tls", false,
+		"encrypt streaming, for a cluster with internode encryption; by default with the --cassandra-* files")
+	f.stream.addCertificates(flags, access.Stream, "--cassandra-ca")
 }
 
 // addForWriting is add for a verb that writes data.
@@ -57,9 +62,6 @@ func (f *connectionFlags) addForWriting(flags *pflag.FlagSet) {
 	f.add(flags)
 	flags.StringVar(&f.given.Consistency, "consistency", "", "Cassandra's consistency `LEVEL` for the data that the cql engine writes "+
 		"(default QUORUM, or EACH_QUORUM if the server uses LOCAL levels)")
-	flags.BoolVar(&f.stream.given.TLS, "stream-tls", false,
-		"encrypt streaming, for a cluster with internode encryption; by default with the --cassandra-* files")
-	f.stream.addCertificates(flags, access.Stream, "--cassandra-ca")
 	f.jmx.addLogin(flags, access.JMX, "JMX, for import")
 }
 

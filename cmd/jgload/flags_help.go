@@ -26,7 +26,7 @@ var flagGroups = []struct{ title, flags string }{
 		trim-strings skip-bad-relationships skip-duplicate-nodes`},
 	{"Bad records", "max-errors rejects on-missing-vertex on-duplicate-vertex"},
 	{"A graph that has data", "on-existing-vertex on-existing-edge edge-key rescan"},
-	{"Speed and resources", "workers memory temp-dir rate shard"},
+	{"Speed and resources", "workers memory temp-dir scan rate shard"},
 	{"Engine and delivery", "engine reindex consistency deliver sstable-dir cassandra-home import-group jmx"},
 	{"Finding the graph", "gremlin graph cassandra keyspace graph-config server-only retry-for"},
 	{"Logins and TLS", `gremlin-user gremlin-password-file gremlin-ca gremlin-cert gremlin-key gremlin-verify

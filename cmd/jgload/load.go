@@ -29,12 +29,13 @@ type loadFlags struct {
 
 // writingFlags are those of loadFlags that a verb which only reads has no use for.
 const writingFlags = `engine reindex consistency deliver sstable-dir cassandra-home import-group jmx jmx-user jmx-password-file
-	stream-tls stream-ca stream-cert stream-key stream-verify shard rate rescan dry-run rejects report`
+	shard rate rescan dry-run rejects report`
 
 // connectingFlags are those of loadFlags that a verb which needs no server has no use for.
-const connectingFlags = `gremlin graph cassandra keyspace graph-config server-only retry-for
+const connectingFlags = `gremlin graph cassandra keyspace graph-config server-only retry-for scan
 	gremlin-user gremlin-password-file gremlin-ca gremlin-cert gremlin-key gremlin-verify
-	cassandra-user cassandra-password-file cassandra-tls cassandra-ca cassandra-cert cassandra-key cassandra-verify`
+	cassandra-user cassandra-password-file cassandra-tls cassandra-ca cassandra-cert cassandra-key cassandra-verify
+	stream-tls stream-ca stream-cert stream-key stream-verify`
 
 func newLoadCommand() *cobra.Command {
 	var f loadFlags

@@ -8,6 +8,7 @@ import (
 
 	"jgload/internal/client/cassandra"
 	"jgload/internal/client/gremlin"
+	"jgload/internal/job"
 	"jgload/internal/store"
 	"jgload/internal/store/direct"
 	"jgload/internal/store/server"
@@ -43,6 +44,7 @@ type Connection struct {
 	StreamAccess, JMXAccess        schema.Access
 
 	ServerOnly bool
+	Scan       string
 
 	Consistency string
 	RetryFor    time.Duration
@@ -85,6 +87,12 @@ func (c Connection) openIf(ctx context.Context, check func(*store.Info) error, n
 	consistency, err := cassandra.ParseConsistency(c.Consistency)
 	if err != nil {
 		return nil, work.Refuse("--consistency %v", err)
+	}
+	if err := job.CheckChoice("--scan", c.Scan, "auto", ScanFiles, ScanCQL); err != nil {
+		return nil, err
+	}
+	if c.ServerOnly && c.Scan == ScanFiles {
+		return nil, work.Refuse("--scan sstable needs Cassandra itself, and this graph is reached through its server alone")
 	}
 	if c.RetryFor < 0 {
 		return nil, work.Refuse("--retry-for must not be negative")

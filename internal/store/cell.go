@@ -50,6 +50,16 @@ func Next(column []byte) []byte { return append(slices.Clone(column), 0) }
 // TokenRange is the tokens from First to Last, both included.
 type TokenRange struct{ First, Last int64 }
 
+// Split cuts the tokens into at most so many ranges, in order.
+func (r TokenRange) Split(n int) (parts []TokenRange) {
+	step := uint64(r.Last-r.First) / uint64(n)
+	for uint64(r.Last-r.First) > step {
+		parts = append(parts, TokenRange{r.First, r.First + int64(step)})
+		r.First += int64(step) + 1
+	}
+	return append(parts, r)
+}
+
 // SplitRing cuts all tokens into a power of two of equal ranges.
 func SplitRing(n int) []TokenRange {
 	ranges := make([]TokenRange, n)

@@ -17,6 +17,8 @@ type Reader interface {
 	Scan(ctx context.Context, scan Scan, yield func(*Cell) bool) error
 	// Ranges cuts the tokens for scans of a table with about so many rows, live or deleted.
 	Ranges(rows int64) []TokenRange
+	// ScansFiles reports whether scans read SSTables, and so cost little beside look-ups.
+	ScansFiles() bool
 	// EstimateVertices returns 0 if edgestore has no vertex, and otherwise a guess. The table has about so many deleted rows.
 	EstimateVertices(ctx context.Context, layout janus.IDLayout, deletedRows int64) (int64, error)
 }

@@ -49,3 +49,11 @@ func (s *Session) Names() []string {
 	slices.Sort(names)
 	return slices.Compact(names)
 }
+
+// StreamTLS returns a function that gives the settings for a node's storage port, as HOST:PORT.
+func (s *Session) StreamTLS(with *access.TLS) func(endpoint string) *tls.Config {
+	return func(endpoint string) *tls.Config {
+		host, _, _ := net.SplitHostPort(endpoint)
+		return with.Config(append([]string{host}, s.Names()...)...)
+	}
+}

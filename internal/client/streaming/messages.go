@@ -1,6 +1,7 @@
-// Package streaming sends whole SSTables to Cassandra nodes by their internode protocol, as the nodes do among themselves.
+// Package streaming sends whole SSTables to Cassandra nodes by their internode protocol, as the nodes do among themselves,
+// and fetches theirs.
 //
-// A node moves such a set into its table as it is. It checks neither the bytes nor that it owns them, so the caller must.
+// A node moves a set that it is sent into its table as it is. It checks neither the bytes nor that it owns them, so the caller must.
 //
 // # Protocol
 //
@@ -9,9 +10,14 @@
 //	control  → init, prepare   ← prepared   ...   ← received, for each set   ← complete
 //	data     → set, set, ...
 //
-// The node takes all sets of a session or none, and only "complete" says that it took them. Numbers are big-endian. A text
-// has a u16 length, an address is u8 length | IP | u16 port, and a vint is as in package sstable. The layouts are those of
-// Cassandra 4.0 to 5.0, and stand with the functions that build them.
+// The node takes all sets of a session or none, and only "complete" says that it took them. In a fetch, the node dials
+// any number of data connections:
+//
+//	control  → init, prepare   ← prepared   → go ahead   ...   → received, for each set   ← complete
+//	data     ← set, set, ...
+//
+// Numbers are big-endian. A text has a u16 length, an address is u8 length | IP | u16 port, and a vint is as in package
+// sstable. The layouts are those of Cassandra 4.0 to 5.0, and stand with the functions that build them.
 package streaming
 
 import (
@@ -38,6 +44,7 @@ const (
 	failedMessage    = 6
 	keepAliveMessage = 7
 	preparedMessage  = 8
+	goAheadMessage   = 9
 	initMessage      = 10
 )
 
@@ -47,10 +54,12 @@ var ErrVersion = fmt.Errorf("jgload speaks only versions %d to %d", lowestVersio
 // ErrRefused is wrapped by the error for a node that took the connections, but not the sets.
 var ErrRefused = errors.New("the node gave up the session; its log says why")
 
+const magic = 0xca552dfa
+
 // handshake sends magic | highest version | lowest, twice | kind | own address | CRC, and reads the node's highest version |
 // the version to use | CRC.
-func handshake(conn io.ReadWriter, own netip.Addr) error {
-	const magic, unframedStream = 0xca552dfa, 8
+func handshake(conn io.ReadWriter, own netip.AddrPort) error {
+	const unframedStream = 8
 	hello := append(be.AppendUint32(nil, magic), highestVersion, lowestVersion, lowestVersion, unframedStream)
 	hello = appendAddress(hello, own)
 	if _, err := conn.Write(be.AppendUint32(hello, checksum(hello))); err != nil {
@@ -75,8 +84,17 @@ func checksum(message []byte) uint32 {
 
 // identity is how a node finds the session that a message belongs to.
 type identity struct {
-	own         netip.Addr
+	own         netip.AddrPort
 	plan, table [16]byte
+}
+
+// initMessage names one of Cassandra's kinds of operation, which its log and nodetool netstats show.
+func (id identity) initMessage(operation string) []byte {
+	b := appendAddress([]byte{initMessage}, id.own)
+	b = be.AppendUint32(b, 0) // the session's index in the plan
+	b = append(b, id.plan[:]...)
+	b = appendText(b, operation)
+	return be.AppendUint32(append(b, 0), 0) // no repair, no preview
 }
 
 // opening gives the messages init and prepare. The node counts components, not sets, and waits for as many as it was told.
@@ -87,11 +105,7 @@ func (id identity) opening(sets []Set) []byte {
 		components += uint32(len(set.Components))
 		size += set.size()
 	}
-	b := appendAddress([]byte{initMessage}, id.own)
-	b = be.AppendUint32(b, 0) // the session's index in the plan
-	b = append(b, id.plan[:]...)
-	b = appendText(b, "Bulk Load")
-	b = be.AppendUint32(append(b, 0), 0) // no repair, no preview
+	b := id.initMessage("Bulk Load")
 
 	b = be.AppendUint32(append(b, prepareMessage), 0) // no ranges to fetch
 	if len(sets) == 0 {
@@ -126,34 +140,39 @@ func (id identity) announcement(set Set, number int) []byte {
 
 // await reads the node's messages up to one of a kind.
 func await(from io.Reader, kind byte) error {
+	_, err := awaitBody(from, kind)
+	return err
+}
+
+// awaitBody also returns as much of that message as has a fixed size.
+func awaitBody(from io.Reader, kind byte) ([]byte, error) {
 	var buf [20]byte
 	for {
 		if _, err := io.ReadFull(from, buf[:1]); err != nil {
-			return err
+			return nil, err
 		}
 		got := buf[0]
 		var body []byte
 		switch {
 		case got == failedMessage:
-			return ErrRefused
+			return nil, ErrRefused
 		case got == receivedMessage:
 			body = buf[:20] // the table, and the set's number
 		case got != kind && got != keepAliveMessage:
-			return fmt.Errorf("the node sent a message of the unexpected kind %d", got)
+			return nil, fmt.Errorf("the node sent a message of the unexpected kind %d", got)
 		case got == preparedMessage:
-			body = buf[:4] // how many tables it sends, which is none
+			body = buf[:4] // how many tables it sends
 		}
 		if _, err := io.ReadFull(from, body); err != nil || got == kind {
-			return err
+			return body, err
 		}
 	}
 }
 
-// appendAddress gives the port 0, since a node never dials a peer that only sends.
-func appendAddress(b []byte, address netip.Addr) []byte {
-	ip := address.Unmap().AsSlice()
+func appendAddress(b []byte, address netip.AddrPort) []byte {
+	ip := address.Addr().Unmap().AsSlice()
 	b = append(b, byte(len(ip)+2))
-	return be.AppendUint16(append(b, ip...), 0)
+	return be.AppendUint16(append(b, ip...), address.Port())
 }
 
 func appendText(b []byte, text string) []byte {

@@ -41,7 +41,7 @@ func (n *mockNode) start(t *testing.T, set Set) *mockNode {
 }
 
 func (n *mockNode) serve(listener net.Listener, set Set) {
-	id := identity{own: netip.MustParseAddr("127.0.0.1")}
+	id := identity{own: netip.MustParseAddrPort("127.0.0.1:0")}
 	control := n.accept(listener)
 	defer control.Close()
 	if _, err := io.CopyN(io.Discard, control, int64(len(id.opening([]Set{set})))); err != nil {

@@ -2,11 +2,11 @@ package streaming
 
 import (
 	"context"
-	"crypto/tls"
 	"errors"
 	"fmt"
 	"io"
 	"net"
+	"net/netip"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -117,23 +117,14 @@ func (s *session) open(ctx context.Context) (control, data net.Conn, err error) 
 	return control, data, err
 }
 
-// dial returns a connection that is closed when ctx ends.
+// dial gives the port 0 as its own, since a node never dials a peer that only sends.
 func (s *session) dial(ctx context.Context) (net.Conn, error) {
-	dialer := net.Dialer{Timeout: timeToOpen}
-	socket, err := dialer.DialContext(ctx, "tcp", s.node)
-	if err != nil {
-		return nil, err
-	}
-	context.AfterFunc(ctx, func() { socket.Close() })
-	socket.SetDeadline(time.Now().Add(timeToOpen))
-	if !s.id.own.IsValid() {
-		s.id.own = socket.LocalAddr().(*net.TCPAddr).AddrPort().Addr()
-	}
-	conn := socket
-	if s.TLS != nil {
-		conn = tls.Client(socket, s.TLS(s.node))
-	}
-	return conn, handshake(conn, s.id.own)
+	return dial(ctx, s.node, s.TLS, func(local netip.Addr) (netip.AddrPort, error) {
+		if !s.id.own.IsValid() {
+			s.id.own = netip.AddrPortFrom(local, 0)
+		}
+		return s.id.own, nil
+	})
 }
 
 // write returns nil once it has written all sets.

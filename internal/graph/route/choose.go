@@ -82,7 +82,7 @@ type links struct{ cql, stream, jmx access.Credentials }
 
 func linksOf(cluster *graph.Cluster) (links, error) {
 	given := cluster.Connection
-	stream, err := access.Stream.Load(access.WithFilesOf(given.CassandraAccess, given.StreamAccess))
+	stream, err := cluster.StreamAccess()
 	if err != nil {
 		return links{}, err
 	}

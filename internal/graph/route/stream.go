@@ -2,10 +2,8 @@ package route
 
 import (
 	"context"
-	"crypto/tls"
 	"errors"
 	"fmt"
-	"net"
 	"slices"
 	"time"
 
@@ -71,18 +69,13 @@ func (s *shipment) send(ctx context.Context) error {
 	}
 	plan := streaming.Plan{Table: id, Sets: s.sets, Answers: s.answers}
 	if s.tls != nil {
-		plan.TLS = s.tlsFor
+		plan.TLS = s.session.StreamTLS(s.tls)
 	}
 	served, err := plan.Send(ctx)
 	for i := range s.sets {
 		s.sets[i].Nodes = slices.DeleteFunc(s.sets[i].Nodes, func(node string) bool { return slices.Contains(served, node) })
 	}
 	return explainStream(err)
-}
-
-func (s *shipment) tlsFor(node string) *tls.Config {
-	host, _, _ := net.SplitHostPort(node)
-	return s.tls.Config(append([]string{host}, s.session.Names()...)...)
 }
 
 func (s *shipment) answers(ctx context.Context, endpoint string) bool {

@@ -1,6 +1,7 @@
 // Package direct reads and writes a graph's cells in Cassandra, past JanusGraph Server.
 //
-// It reads over CQL. It writes through package cql, and a load may write through package sstables instead.
+// It reads over CQL, and a run may scan through package filescan instead.
+// It writes through package cql, and a load may write through package sstables instead.
 package direct
 
 import (

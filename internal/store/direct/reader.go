@@ -75,6 +75,9 @@ func (c *Cluster) Keys(ctx context.Context, table string, tokens store.TokenRang
 // Ranges implements store.Reader.
 func (c *Cluster) Ranges(rows int64) []store.TokenRange { return store.RangesFor(rows) }
 
+// ScansFiles implements store.Reader. Package filescan has one that does.
+func (c *Cluster) ScansFiles() bool { return false }
+
 // EstimateVertices implements store.Reader. It guesses from how densely the first rows lie.
 func (c *Cluster) EstimateVertices(ctx context.Context, layout janus.IDLayout, deletedRows int64) (int64, error) {
 	const sample = 500

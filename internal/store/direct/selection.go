@@ -107,15 +107,10 @@ func (q selection) laterRows(key []byte) []selection {
 
 // byTokens cuts a scan into narrower ones, in order.
 func (q selection) byTokens() (parts []selection) {
-	end := q.tokens.Last
-	step := uint64(end-q.tokens.First) / splitWays
-	for uint64(end-q.tokens.First) > step {
-		q.tokens.Last = q.tokens.First + int64(step)
+	for _, q.tokens = range q.tokens.Split(splitWays) {
 		parts = append(parts, q)
-		q.tokens.First = q.tokens.Last + 1
 	}
-	q.tokens.Last = end
-	return append(parts, q)
+	return parts
 }
 
 // byKeys selects each row by itself, but for those that are done.

@@ -61,6 +61,8 @@ func (r reader) Scan(ctx context.Context, scan store.Scan, yield func(*store.Cel
 
 func (reader) Ranges(rows int64) []store.TokenRange { return store.RangesFor(rows) }
 
+func (reader) ScansFiles() bool { return false }
+
 func (r reader) EstimateVertices(ctx context.Context, layout janus.IDLayout, _ int64) (int64, error) {
 	return ask(ctx, r.connection, func(g *Graph) (vertices int64) {
 		for _, first := range g.tables[janus.EdgeStore].scan(store.SplitRing(1)[0], store.Slice{Limit: 1}) {

@@ -101,6 +101,8 @@ func boundsOf(scan store.Scan) (from, until []byte) {
 // Ranges returns one, since the server scans only the whole graph.
 func (reader) Ranges(int64) []store.TokenRange { return store.SplitRing(1) }
 
+func (reader) ScansFiles() bool { return false }
+
 // EstimateVertices has nothing to guess from, so it guesses that there are very many.
 func (s reader) EstimateVertices(ctx context.Context, layout janus.IDLayout, _ int64) (many int64, err error) {
 	err = s.Scan(ctx, store.Scan{Columns: [][]byte{janus.ExistsColumn}}, func(c *store.Cell) bool {

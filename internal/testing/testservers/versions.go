@@ -68,6 +68,11 @@ func olderYAML(version string) map[string]any {
 		return nil
 	}
 	yaml := map[string]any{"commitlog_sync_period": nil, "commitlog_sync_period_in_ms": 10000}
+	for _, limit := range []string{"stream_throughput_outbound", "inter_dc_stream_throughput_outbound"} {
+		yaml[limit] = nil
+		yaml["entire_sstable_"+limit] = nil
+		yaml[limit+"_megabits_per_sec"] = 0
+	}
 	if isBeforeCassandra4(version) {
 		yaml["start_native_transport"] = true
 		yaml["start_rpc"] = false

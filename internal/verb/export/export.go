@@ -77,6 +77,9 @@ func export(ctx context.Context, run *job.Run, opt Options, folder *archive.Fold
 		return Result{}, err
 	}
 	run.AtEnd(g.Close)
+	if err := g.UseFiles(ctx, run); err != nil {
+		return Result{}, err
+	}
 	head, err := readHead(ctx, g)
 	if err != nil {
 		return Result{}, err

@@ -43,6 +43,9 @@ func change(ctx context.Context, opener graph.Opener, purpose graph.Purpose, id 
 			return err
 		}
 		run.AtEnd(g.Close)
+		if err := g.UseFiles(ctx, run); err != nil {
+			return err
+		}
 		entry, err := findToChange(ctx, g, id)
 		if err != nil {
 			return err

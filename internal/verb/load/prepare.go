@@ -23,10 +23,11 @@ func newTarget(run *job.Run, opt Options, shard *step.Shard) (step.Target, error
 
 func open(ctx context.Context, run *job.Run, opener graph.Opener) (*graph.Graph, error) {
 	g, err := opener.Open(ctx, graph.ToWrite, run.Notice)
-	if err == nil {
-		run.AtEnd(g.Close)
+	if err != nil {
+		return nil, err
 	}
-	return g, err
+	run.AtEnd(g.Close)
+	return g, g.UseFiles(ctx, run)
 }
 
 // prepare chooses the engine as far as the graph's settings and the input's size decide, and applies the schema file.

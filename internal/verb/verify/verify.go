@@ -114,7 +114,7 @@ func open(ctx context.Context, run *job.Run, way graph.Opener) (*graph.Graph, er
 	if half := g.Ledger.HalfWritten(); half != nil {
 		run.Notice("the job " + half.ID + " is unfinished, so expect differences")
 	}
-	return g, nil
+	return g, g.UseFiles(ctx, run)
 }
 
 func measure(ctx context.Context, g *graph.Graph) (compare.Graph, error) {

@@ -1,0 +1,41 @@
+package graph
+
+import (
+	"context"
+
+	"jgload/internal/client/access"
+	"jgload/internal/job"
+	"jgload/internal/store/direct/filescan"
+)
+
+// The values of Connection.Scan, beside an empty one and "auto".
+const (
+	ScanFiles = "sstable"
+	ScanCQL   = "cql"
+)
+
+// UseFiles has the graph's scans read SSTables for the rest of a run, where that is faster. Call it before Cells is used.
+func (g *Graph) UseFiles(ctx context.Context, run *job.Run) error {
+	if g.cluster == nil || g.cluster.Connection.Scan == ScanCQL {
+		return nil
+	}
+	stream, err := g.cluster.StreamAccess()
+	if err != nil {
+		return err
+	}
+	const share = 8 // of the run's memory
+	reader, err := filescan.Open(ctx, g.Cells, g.cluster.Session, filescan.Options{
+		Required: g.cluster.Connection.Scan == ScanFiles, TLS: stream.TLS,
+		TempDir: run.TempDir, Workers: run.Space.Workers, Memory: run.Memory / share / int64(run.Space.Workers), Notice: run.Notice,
+	})
+	if reader != nil {
+		g.Cells = reader
+		run.AtEnd(reader.Close)
+	}
+	return err
+}
+
+// StreamAccess returns the credentials for the nodes' storage ports.
+func (c *Cluster) StreamAccess() (access.Credentials, error) {
+	return access.Stream.Load(access.WithFilesOf(c.Connection.CassandraAccess, c.Connection.StreamAccess))
+}
