@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 	"strconv"
 	"strings"
+	"time"
 
 	"golang.org/x/sync/errgroup"
 )
@@ -33,6 +34,9 @@ var componentNames = [componentCount]string{
 type Options struct {
 	// Timestamp is the write time of every cell, in whatever unit the table's other writers use.
 	Timestamp int64
+	// DeletedAt makes it a set of deletions, and of nothing else. Cassandra counts gc_grace_seconds from then. Timestamp is the
+	// earliest time that one may have.
+	DeletedAt time.Time
 	// ExpectedPartitions sizes the bloom filter. Too high a guess wastes 10 bits for each missing
 	// partition; one too low makes reads of absent keys slower, but never wrong.
 	ExpectedPartitions int
@@ -69,6 +73,9 @@ func Create(dir string, generation int, opt Options) (*Writer, error) {
 		return nil, fmt.Errorf("sstable: negative generation %d", generation)
 	}
 	w := newWriter(opt.Timestamp, filterWords(opt.ExpectedPartitions), opt.Lean)
+	if !opt.DeletedAt.IsZero() {
+		w.stats.deletedAt = uint32(opt.DeletedAt.Unix())
+	}
 	w.base = filepath.Join(dir, fmt.Sprintf("nb-%d-big", generation))
 	for i, name := range componentNames {
 		file, err := os.OpenFile(w.base+"-"+name, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600)

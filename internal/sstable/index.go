@@ -16,13 +16,13 @@ type rowIndex struct {
 
 func (r *rowIndex) count() int { return len(r.offsets) / 4 }
 
-func (r *rowIndex) add(first, last []byte, offset, width int64) {
+func (r *rowIndex) add(firstKind byte, first []byte, lastKind byte, last []byte, offset, width int64, openRange []byte) {
 	r.offsets = be.AppendUint32(r.offsets, uint32(len(r.blocks)))
-	b := appendClustering(append(r.blocks, clusteringKind), first)
-	b = appendClustering(append(b, clusteringKind), last)
+	b := appendPlace(r.blocks, firstKind, first)
+	b = appendPlace(b, lastKind, last)
 	b = appendVint(b, uint64(offset))
 	b = appendVint(b, zigzag(width-indexBlockSize))
-	r.blocks = append(b, 0) // no open range tombstone
+	r.blocks = append(b, openRange...)
 }
 
 // writeTo ends an Index.db entry and empties r. A single block is not worth an index.

@@ -13,6 +13,7 @@ const (
 	partitioner    = "org.apache.cassandra.dht.Murmur3Partitioner"
 	blobType       = "org.apache.cassandra.db.marshal.BytesType"
 	timestampEpoch = 1442880000000000
+	deletionEpoch  = 1442880000
 	neverDeleted   = math.MaxInt32
 
 	sizeBuckets = 155
@@ -27,13 +28,51 @@ type statistics struct {
 	sizes                [sizeBuckets + 1]int64
 	cells                [cellBuckets + 1]int64
 	keys                 cardinality
+	cellCount            int64
+
+	// These are for a set of deletions. A bound of a range counts as a tombstone, and as no row.
+	deletedAt           uint32
+	earliest, latest    int64
+	tombstones, counted int64
+	lacksMin, lacksMax  bool // some range has no such bound
 }
 
-func (s *statistics) addPartition(key []byte, size, rows int64) {
+func (s *statistics) deletes() bool { return s.deletedAt != 0 }
+
+func (s *statistics) addTombstone(kind byte, column []byte, time int64) {
+	if s.tombstones == 0 {
+		s.earliest = time
+		s.latest = time
+	}
+	s.tombstones++
+	s.earliest = min(s.earliest, time)
+	s.latest = max(s.latest, time)
+	switch kind {
+	case startOfAll:
+		s.lacksMin = true
+	case endOfAll:
+		s.lacksMax = true
+	case clusteringKind:
+		s.rows++
+		fallthrough
+	default:
+		s.cover(column, column)
+	}
+}
+
+// takeTombstones returns how many were added since the last call.
+func (s *statistics) takeTombstones() int64 {
+	added := s.tombstones - s.counted
+	s.counted = s.tombstones
+	return added
+}
+
+func (s *statistics) addPartition(key []byte, size, cells int64) {
 	s.partitions++
-	s.rows += rows
+	s.rows += cells
+	s.cellCount += cells
 	s.sizes[min(bucketOf(size), sizeBuckets)]++
-	s.cells[min(bucketOf(rows), cellBuckets)]++
+	s.cells[min(bucketOf(cells), cellBuckets)]++
 	s.keys.add(murmur2(key))
 }
 
@@ -80,24 +119,51 @@ func (s *statistics) statsPart(compressionRatio float64) []byte {
 	b := appendHistogram(nil, s.sizes[:])
 	b = appendHistogram(b, s.cells[:])
 	b = append(b, noCommitLogPosition...)
-	b = be.AppendUint64(be.AppendUint64(b, uint64(s.timestamp)), uint64(s.timestamp))
-	b = be.AppendUint32(be.AppendUint32(b, neverDeleted), neverDeleted)
+	b = s.appendTimes(b)
 	b = be.AppendUint32(be.AppendUint32(b, 0), 0) // least and greatest TTL
 	b = be.AppendUint64(b, math.Float64bits(compressionRatio))
-	b = be.AppendUint32(be.AppendUint32(b, 0), 0) // an empty histogram of tombstones
+	b = s.appendDropTimes(b)
 	b = be.AppendUint64(be.AppendUint32(b, 0), 0) // level 0, never repaired
-	b = appendShortBytes(be.AppendUint32(b, 1), s.minColumn)
-	b = appendShortBytes(be.AppendUint32(b, 1), s.maxColumn)
-	b = append(b, 0)                                                        // no legacy counters
-	b = be.AppendUint64(be.AppendUint64(b, uint64(s.rows)), uint64(s.rows)) // cells, rows
+	b = appendBound(b, s.minColumn, s.lacksMin)
+	b = appendBound(b, s.maxColumn, s.lacksMax)
+	b = append(b, 0) // no legacy counters
+	b = be.AppendUint64(be.AppendUint64(b, uint64(s.cellCount)), uint64(s.rows))
 	b = append(b, noCommitLogPosition...)
 	b = be.AppendUint32(b, 0) // no commit log intervals
 	return append(b, 0, 0, 0) // no pending repair, not transient, no host of origin
 }
 
+// appendTimes gives the least and the greatest timestamp, and the same of the times at which deletions were made.
+func (s *statistics) appendTimes(b []byte) []byte {
+	if !s.deletes() {
+		b = be.AppendUint64(be.AppendUint64(b, uint64(s.timestamp)), uint64(s.timestamp))
+		return be.AppendUint32(be.AppendUint32(b, neverDeleted), neverDeleted)
+	}
+	b = be.AppendUint64(be.AppendUint64(b, uint64(s.earliest)), uint64(s.latest))
+	return be.AppendUint32(be.AppendUint32(b, s.deletedAt), s.deletedAt)
+}
+
+// appendDropTimes gives the histogram by which Cassandra picks files whose tombstones it can purge. It rounds up to a minute.
+func (s *statistics) appendDropTimes(b []byte) []byte {
+	if !s.deletes() {
+		return be.AppendUint32(be.AppendUint32(b, 0), 0)
+	}
+	b = be.AppendUint32(be.AppendUint32(b, 1), 1)
+	b = be.AppendUint64(b, math.Float64bits(float64((s.deletedAt+59)/60*60)))
+	return be.AppendUint64(b, uint64(s.tombstones))
+}
+
+func appendBound(b, column []byte, isOpen bool) []byte {
+	if isOpen {
+		return be.AppendUint32(b, 0)
+	}
+	return appendShortBytes(be.AppendUint32(b, 1), column)
+}
+
 func (s *statistics) headerPart() []byte {
 	b := appendVint(nil, uint64(s.timestamp-timestampEpoch))
-	b = append(b, 0, 0)                                   // bases of deletion times and TTLs
+	b = appendVint(b, uint64(max(s.deletedAt, deletionEpoch)-deletionEpoch))
+	b = append(b, 0)                                      // the base of TTLs
 	b = appendVintBytes(b, []byte(blobType))              // key
 	b = appendVintBytes(append(b, 1), []byte(blobType))   // one clustering column
 	b = appendVintBytes(append(b, 0, 1), []byte("value")) // no static column, one regular

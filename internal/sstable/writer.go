@@ -41,6 +41,7 @@ type Writer struct {
 	partitionStart int64
 	blockSize      int
 	rowIndex       rowIndex
+	tombstones
 
 	err        error
 	base       string
@@ -60,6 +61,8 @@ func (w *Writer) at(s span) []byte { return w.plain[s.start:s.end] }
 func newWriter(timestamp int64, filterWords int, isLean bool) *Writer {
 	w := &Writer{plain: make([]byte, 0, plainBufferSize), filter: newFilter(filterWords)}
 	w.stats.timestamp = timestamp
+	w.firstKind = clusteringKind
+	w.lastKind = clusteringKind
 	for _, out := range []*output{&w.outputs[dataFile], &w.outputs[indexFile]} {
 		out.isLean = isLean
 		out.buf = out.newBuffer()
@@ -157,6 +160,11 @@ func (w *Writer) AddRow(column, value []byte) {
 	} else {
 		w.appendAnyRow(column, value)
 	}
+	w.countRow(start)
+}
+
+// countRow adds what was appended from an offset on to the open block.
+func (w *Writer) countRow(start int) {
 	w.rows++
 	w.previousSize = len(w.plain) - start
 	if w.blockSize == 0 {
@@ -200,17 +208,25 @@ func (w *Writer) refuseRow(column, value []byte) {
 func (w *Writer) partitionSize() int64 { return w.plainStart + int64(len(w.plain)) - w.partitionStart }
 
 func (w *Writer) endBlock() {
-	first, last := w.at(w.first), w.at(w.last)
 	width := int64(w.blockSize)
-	w.stats.cover(first, last)
-	w.rowIndex.add(first, last, w.partitionSize()-width, width)
+	w.coverBlock()
+	w.rowIndex.add(w.firstKind, w.at(w.first), w.lastKind, w.at(w.last), w.partitionSize()-width, width, w.openRange())
 	w.blockSize = 0
 	if len(w.rowIndex.blocks) > maxRowIndexSize {
 		w.fail(fmt.Errorf("sstable: key %.40x: the partition's row index exceeds %d bytes", w.key, maxRowIndexSize))
 	}
 }
 
+func (w *Writer) coverBlock() {
+	if !w.stats.deletes() { // each tombstone has seen to that
+		w.stats.cover(w.at(w.first), w.at(w.last))
+	}
+}
+
 func (w *Writer) endPartition() {
+	if w.inRange {
+		w.endRange()
+	}
 	if !w.open {
 		return
 	}
@@ -221,7 +237,7 @@ func (w *Writer) endPartition() {
 	w.open = false
 	w.plain = append(w.plain, endOfPartition)
 	if w.rowIndex.count() == 0 {
-		w.stats.cover(w.at(w.first), w.at(w.last))
+		w.coverBlock()
 		w.blockSize = 0
 	} else if w.blockSize > 0 {
 		w.blockSize++ // an unfinished block takes in the end mark
@@ -235,7 +251,11 @@ func (w *Writer) endPartition() {
 	index.buf = appendVint(appendShortBytes(index.buf, w.key), uint64(w.partitionStart))
 	w.rowIndex.writeTo(index, headSize(w.key))
 	index.flushIfFull()
-	w.stats.addPartition(w.key, w.partitionSize(), w.rows)
+	cells := w.rows - w.stats.takeTombstones()
+	if cells > 0 && w.stats.deletes() {
+		w.fail(fmt.Errorf("sstable: key %.40x has cells in a set of deletions", w.key))
+	}
+	w.stats.addPartition(w.key, w.partitionSize(), cells)
 }
 
 // makeRoom writes out the whole chunks that precede the columns still needed.
