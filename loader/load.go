@@ -3,6 +3,7 @@ package loader
 import (
 	"context"
 
+	"jgload/internal/job"
 	"jgload/internal/stage/rejects"
 	"jgload/internal/verb/load"
 	"jgload/schema"
@@ -57,6 +58,8 @@ type Result struct {
 	Edges    Counts  `json:"edges"`
 	// Updates is the number of stored vertices and edges that the input had values for, changed or not.
 	Updates int64 `json:"updates,omitempty"`
+	// ValuesUpdated is the number of values that stored vertices and edges gained, or got in the place of others.
+	ValuesUpdated int64 `json:"values_updated"`
 
 	RejectsFile string `json:"rejects_file,omitempty"`
 	ReportFile  string `json:"report_file,omitempty"`
@@ -82,7 +85,7 @@ const (
 	DryRun        = string(load.DryRun)
 )
 
-// Counts says what became of the records of one kind. Read is the sum of the others. An existing one was in the graph
+// Counts says what became of the records of one kind. Read is the sum of the next four. An existing one was in the graph
 // already, or was merged into an earlier record. A vertex that only edges name counts once.
 type Counts struct {
 	Read     int64 `json:"read"`
@@ -90,6 +93,12 @@ type Counts struct {
 	Existing int64 `json:"existing"`
 	Skipped  int64 `json:"skipped"`
 	Rejected int64 `json:"rejected"`
+	// Updated is the number of stored elements that gained a value, or got another one.
+	Updated int64 `json:"updated"`
+}
+
+func countsOf(c job.Counts, updated int64) Counts {
+	return Counts{Read: c.Read, Created: c.Created, Existing: c.Existing, Skipped: c.Skipped, Rejected: c.Rejected, Updated: updated}
 }
 
 // Problem is the bad records with one cause: its Kind, their Count, and the first as Examples.
@@ -99,9 +108,11 @@ func resultOf(r *load.Result) *Result {
 	if r == nil {
 		return nil
 	}
+	changes := r.Totals.Changes
 	return &Result{
 		Job: r.Job, Engine: string(r.Engine), State: string(r.State), Seconds: r.Seconds, Phases: phasesOf(r.Phases),
-		Vertices: Counts(r.Totals.Vertices), Edges: Counts(r.Totals.Edges), Updates: r.Totals.Updates,
+		Vertices: countsOf(r.Totals.Vertices, changes.Vertices), Edges: countsOf(r.Totals.Edges, changes.Edges),
+		Updates: r.Totals.Updates, ValuesUpdated: changes.Values,
 		RejectsFile: r.RejectsFile, ReportFile: r.ReportFile, SSTableDir: r.WaitingIn, ShardsLeft: r.ShardsLeft, Problems: r.Problems,
 		PartsWritten: r.Volume.Parts, BytesWritten: r.Volume.Bytes, PlainBytes: r.Volume.PlainBytes, PeakTempBytes: r.Volume.PeakTempBytes,
 	}

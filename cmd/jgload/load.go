@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/dustin/go-humanize"
+	"github.com/dustin/go-humanize/english"
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
@@ -174,15 +175,12 @@ func printCounts(out io.Writer, r *loader.Result) {
 	if r.Updates == 0 || r.State == loader.AlreadyLoaded {
 		return
 	}
-	// Updates is of both kinds together, and each is among the existing ones.
-	kinds := "vertices and edges"
-	switch {
-	case r.Edges.Existing == 0:
-		kinds = "vertices"
-	case r.Vertices.Existing == 0:
-		kinds = "edges"
-	}
-	fmt.Fprintf(out, "updated:  %s of the existing %s\n", humanize.Comma(r.Updates), kinds)
+	fmt.Fprintf(out, "updated:  %s in %s and %s\n",
+		countOf(r.ValuesUpdated, "value", "values"), countOf(r.Vertices.Updated, "vertex", "vertices"), countOf(r.Edges.Updated, "edge", "edges"))
+}
+
+func countOf(n int64, one, many string) string {
+	return humanize.Comma(n) + " " + english.PluralWord(int(n), one, many)
 }
 
 func formatCounts(c loader.Counts) string {

@@ -9,13 +9,14 @@ import (
 
 func TestAnUpdateSaysWhatItUpdated(t *testing.T) {
 	two := loader.Counts{Read: 2, Existing: 2}
+	changed := func(n int64) loader.Counts { return loader.Counts{Read: 2, Existing: 2, Updated: n} }
 	for _, c := range []struct {
 		result loader.Result
 		want   string
 	}{
-		{loader.Result{Vertices: two, Updates: 2}, "updated:  2 of the existing vertices\n"},
-		{loader.Result{Edges: two, Updates: 1}, "updated:  1 of the existing edges\n"},
-		{loader.Result{Vertices: two, Edges: two, Updates: 3}, "updated:  3 of the existing vertices and edges\n"},
+		{loader.Result{Vertices: two, Updates: 2}, "updated:  0 values in 0 vertices and 0 edges\n"},
+		{loader.Result{Edges: changed(1), Updates: 1, ValuesUpdated: 1}, "updated:  1 value in 0 vertices and 1 edge\n"},
+		{loader.Result{Vertices: changed(1), Edges: changed(2), Updates: 4, ValuesUpdated: 1200}, "updated:  1,200 values in 1 vertex and 2 edges\n"},
 		{loader.Result{Vertices: two}, ""},
 		{loader.Result{Vertices: two, Updates: 2, State: loader.AlreadyLoaded}, ""},
 	} {

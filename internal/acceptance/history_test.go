@@ -73,9 +73,10 @@ type player struct {
 
 func (h *player) oneOf(items ...string) string { return items[h.IntN(len(items))] }
 
+// nextEngine has every other command join its input with a scan, in place of look-ups.
 func (h *player) nextEngine() []string {
 	h.turn++
-	return [][]string{byImport, byCQL, byGremlin}[h.turn%3]
+	return slices.Concat([][]string{byImport, byCQL, byGremlin}[h.turn%3], [][]string{nil, {"--rescan"}}[h.turn%2])
 }
 
 func (h *player) newCommand() command {

@@ -66,7 +66,7 @@ func TestEdgesFindTheVerticesOfAnEarlierCommand(t *testing.T) {
 		extra int
 		flags []string
 		phase string
-	}{{"few keys", 0, nil, ""}, {"many keys", n, nil, "scan keys"}, {"--rescan", 0, []string{"--rescan"}, "scan keys"}} {
+	}{{"few keys", 0, nil, ""}, {"many keys", n, nil, "scan keys"}, {"--rescan", 0, []string{"--rescan"}, "scan graph"}} {
 		g.subtest(c.name, func(g *graph) {
 			k := 1000 * (i + 1)
 			g.load(0, with(byImport, g.writeChain(k, 3, 0)[:2]...)...)

@@ -199,7 +199,7 @@ func (p *process) findsKeysBy(want string) *process {
 	p.t.Helper()
 	got := ""
 	for _, phase := range p.report().Phases {
-		if phase.Name == "read key list" || phase.Name == "scan keys" {
+		if phase.Name == "read key list" || phase.Name == "scan keys" || phase.Name == "scan graph" {
 			got += phase.Name
 		}
 	}

@@ -22,6 +22,8 @@ type Graph struct {
 	// WhyServer completes a sentence with the reason why the graph is reached through its server alone, if the user did not
 	// ask for that.
 	WhyServer string
+	// PrefersScans has a job scan rather than look up wherever that costs little more.
+	PrefersScans bool
 
 	cluster     *Cluster
 	assumed     *schema.Schema // what a dry run acts as if it had applied
@@ -67,7 +69,17 @@ func (g *Graph) ClearCache(ctx context.Context) error {
 func (g *Graph) Elements() *stored.Graph {
 	return &stored.Graph{
 		Cells: g.Cells, Decoder: janus.NewDecoder(g.Info.Catalog), IDs: g.Info.Settings.IDLayout(), DeletedRows: g.Ledger.DeletedRows(),
+		KnownEdges: g.loadedEdges(), IsDirect: g.IsDirect(), PrefersScans: g.PrefersScans,
 	}
+}
+
+func (g *Graph) loadedEdges() (edges int64) {
+	for _, entry := range g.Ledger.Jobs {
+		if entry.Stands() {
+			edges += entry.Edges.Created
+		}
+	}
+	return edges
 }
 
 // ElementsBefore reads the graph without what a job has written, so that a resumed job sees it as it first did.

@@ -17,6 +17,13 @@ type Counts struct {
 	Rejected int64 `json:"rejected"`
 }
 
+// Changes counts the stored elements to which a job's values make a difference, and the values that do.
+type Changes struct {
+	Vertices int64 `json:"vertices"`
+	Edges    int64 `json:"edges"`
+	Values   int64 `json:"values"`
+}
+
 // Progress is how far the current phase has come. Total is 0 if the phase cannot be measured.
 type Progress struct {
 	Phase       string
@@ -29,6 +36,7 @@ type Progress struct {
 // Totals is what a run has done in all phases so far.
 type Totals struct {
 	Vertices, Edges       Counts
+	Changes               Changes
 	Parts, PartsDelivered int
 	BytesDelivered        int64
 	ElementsDelivered     float64

@@ -62,6 +62,8 @@ type Job struct {
 	PartitionedIDs ids.Pool `json:"partitioned_ids,omitempty"`
 	// Updates is the number of stored elements that the input has values for.
 	Updates int64 `json:"updates,omitempty"`
+	// Changes are as the job first found them. A job of the first release has none.
+	Changes job.Changes `json:"changes,omitzero"`
 	// Watermarks says how far the job has read its SQL sources.
 	Watermarks map[string]json.RawMessage `json:"watermarks,omitempty"`
 	// Parts is the number of parts of each table.

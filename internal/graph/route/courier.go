@@ -18,6 +18,8 @@ var doubtOfImport = doubt{advice: "check --jmx, or use --deliver stream, as JMX 
 type Job struct {
 	Entry *ledger.Job
 	Shard int
+	// Resumed says that an earlier command, or another shard, may have written some of the job.
+	Resumed bool
 	// Lease holds each delivery back once the job is another process's.
 	Lease *ledger.Lease
 	// Blobs are those of the ledger that the entry names.

@@ -51,10 +51,8 @@ func (r *Route) UseServer(run *job.Run, why string) {
 
 // Load is what the choice of an engine knows of a job.
 type Load struct {
-	Size int64 // of the input, in bytes
-	// MayUpdate says that a policy is to update what the graph has.
-	MayUpdate bool
-	DryRun    bool
+	Size   int64 // of the input, in bytes
+	DryRun bool
 }
 
 // UseDirect picks a direct engine, and says why. It starts the JVM of an import, so that it is up when the files are.
@@ -105,6 +103,13 @@ func (r *Route) Files(dir string, space *work.Space, courier *Courier) store.Fil
 		files.Deliver = courier.Deliver
 	}
 	return files
+}
+
+// Deleter returns one that has a courier deliver SSTables of tombstones from a folder.
+func (r *Route) Deleter(dir string, space *work.Space, courier *Courier) store.Deleter {
+	return &sstables.Deleter{
+		Dir: dir, Keyspace: r.cluster.Session.Config.Keyspace, Cutter: cutterFor(r.cluster, space), Space: space, Deliver: courier.Deliver,
+	}
 }
 
 func cutterFor(cluster *graph.Cluster, space *work.Space) sstables.Cutter {

@@ -35,8 +35,8 @@ func (c *Courier) copyUnsynced(ctx context.Context) error {
 	if err != nil || period == 0 {
 		return err
 	}
-	if c.job.Entry.Updates > 0 {
-		// Our files hold no deletions, so those of an update must wait for the commit log.
+	if c.job.Entry.Updates > 0 && (c.job.Resumed || c.job.Entry.Continues != "") {
+		// Whoever began the update may have made its deletions over CQL. They cannot be read, and so not be copied.
 		return retry.Sleep(ctx, period+time.Second)
 	}
 	tables, err := cluster.ReadUnsynced(ctx, g.Schema, g.Info.Settings, period)

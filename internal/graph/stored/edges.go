@@ -42,6 +42,30 @@ func (g *Graph) EachEdge(ctx context.Context, queries []EdgeQuery, yield func(qu
 	return search.run(ctx)
 }
 
+// IsInOneSlice reports whether Slice and EdgesIn can answer the query, which they cannot for a partitioned vertex.
+func (q EdgeQuery) IsInOneSlice() bool {
+	return !janus.IsPartitioned(q.From) && !janus.IsPartitioned(q.To)
+}
+
+// Slice is the part of the source's row that has the answers.
+func (q EdgeQuery) Slice() store.Slice { return store.Prefixed(q.Label.EdgeColumn(q.To, q.Relation)) }
+
+// EdgesIn answers a query from the cells of its Slice.
+func (g *Graph) EdgesIn(decoder *janus.Decoder, q EdgeQuery, cells Cells) (found []Edge) {
+	for c := range cells.All {
+		r, err := decoder.Relation(c.Column, c.Value)
+		if err == nil && g.isStoredEdge(r) && r.Other == q.To && (q.Relation == 0 || q.Relation == r.ID) {
+			found = append(found, ReadEdge(decoder, r, &c))
+		}
+	}
+	return found
+}
+
+// isStoredEdge reports whether a cell is an edge as its source has it. The job's own edges do not count.
+func (g *Graph) isStoredEdge(r *janus.Relation) bool {
+	return r.Kind == janus.EdgeCell && !r.Incoming && r.Copy == nil && !g.Own.HasRelation(r.ID)
+}
+
 // ReadEdge copies what it keeps of the cell.
 func ReadEdge(decoder *janus.Decoder, r *janus.Relation, c *store.Cell) Edge {
 	r.Tail = slices.Clone(r.Tail)

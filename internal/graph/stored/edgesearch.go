@@ -153,10 +153,10 @@ func (s *edgeSearch) walk(ctx context.Context, row *searchedRow, prefixes [][]by
 	}
 }
 
-// answer gives a cell to the queries that want it, and reports whether there are any. The job's own edges do not count.
+// answer gives a cell to the queries that want it, and reports whether there are any.
 func (s *edgeSearch) answer(decoder *janus.Decoder, row *searchedRow, c *store.Cell) bool {
 	r, err := decoder.Relation(c.Column, c.Value)
-	if err != nil || r.Kind != janus.EdgeCell || r.Incoming || r.Copy != nil || s.graph.Own.HasRelation(r.ID) {
+	if err != nil || !s.graph.isStoredEdge(r) {
 		return false
 	}
 	target := s.graph.IDs.Whole(r.Other)

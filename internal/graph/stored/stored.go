@@ -25,6 +25,9 @@ type Graph struct {
 	WasTaken func(ctx context.Context, row []byte) (bool, error)
 	// DeletedRows is about how many deleted rows edgestore is known to have.
 	DeletedRows int64
+	// These are for the choice between look-ups and a scan. KnownEdges is how many jobs have loaded.
+	KnownEdges             int64
+	IsDirect, PrefersScans bool
 
 	verticesPerRead atomic.Int64 // see EachValues
 }
@@ -43,6 +46,8 @@ func (g *Graph) EstimateVertices(ctx context.Context) (int64, error) {
 type Vertex struct {
 	ID, LabelID uint64
 	Key         []byte
+	// Cells are those of its own that ScanNamed has kept, for ReadValues.
+	Cells Cells
 }
 
 // gatherer joins the cells of one row into a Vertex. Its existence and its label come first.

@@ -19,7 +19,8 @@ type Values struct {
 	Newest     int64   // the latest time of any of its cells
 	// Unread are those that cannot be read. They have a key, and in a LIST an id.
 	Unread []janus.Property
-	size   int // of the cells
+	// Cells are those that all this was read from, and points into.
+	Cells Cells
 }
 
 // HasKey is false for a ghost, as in FindVertices: its row may have the key, but it is no vertex.
@@ -46,7 +47,7 @@ func (g *Graph) EachValues(ctx context.Context, vertices []uint64, use func(i in
 			if err := use(done, v); err != nil {
 				return err
 			}
-			size += v.size
+			size += len(v.Cells) + len(v.Properties)*propertyOverhead
 			done++
 		}
 		fitting := max(bytesPerRead*len(found)/size, 1)
@@ -55,17 +56,27 @@ func (g *Graph) EachValues(ctx context.Context, vertices []uint64, use func(i in
 	return nil
 }
 
+// OwnCells is the part of a vertex's row that has its Values.
+var OwnCells = store.Slice{From: janus.ExistsColumn, Until: janus.FirstEdgeColumn}
+
 // Values reads distinct vertices. It reads none of their edges.
 func (g *Graph) Values(ctx context.Context, vertices []uint64) ([]Values, error) {
-	rows := g.rowsOf(vertices)
+	rows := make([]Packer, len(vertices))
+	err := g.Cells.Read(ctx, janus.EdgeStore, g.rowsOf(vertices), OwnCells, func(row int, c *store.Cell) { rows[row].Add(c) })
 	found := make([]Values, len(vertices))
 	decoder := g.Decoder.Fork()
-	beforeEdges := store.Slice{From: janus.ExistsColumn, Until: janus.FirstEdgeColumn}
-	return found, g.Cells.Read(ctx, janus.EdgeStore, rows, beforeEdges, func(row int, c *store.Cell) {
-		v := &found[row]
+	for i := range rows {
+		g.ReadValues(decoder, rows[i].Cells, &found[i])
+	}
+	return found, err
+}
+
+// ReadValues decodes some of a vertex's OwnCells into v, whose slices it reuses.
+func (g *Graph) ReadValues(decoder *janus.Decoder, cells Cells, v *Values) {
+	*v = Values{Cells: cells, Properties: v.Properties[:0], Times: v.Times[:0], Unread: v.Unread[:0]}
+	for c := range cells.All {
 		v.Newest = max(v.Newest, c.Time)
-		v.size += len(c.Column) + len(c.Value) + propertyOverhead
-		r, err := decoder.Relation(slices.Clone(c.Column), slices.Clone(c.Value))
+		r, err := decoder.Relation(slices.Clip(c.Column), slices.Clip(c.Value))
 		switch {
 		case err != nil && r.Kind == janus.PropertyCell:
 			v.Unread = append(v.Unread, janus.Property{Key: r.Type, Relation: r.ID})
@@ -78,7 +89,7 @@ func (g *Graph) Values(ctx context.Context, vertices []uint64) ([]Values, error)
 			v.Properties = append(v.Properties, decoder.Property(r))
 			v.Times = append(v.Times, c.Time)
 		}
-	})
+	}
 }
 
 func (g *Graph) rowsOf(vertices []uint64) [][]byte {
@@ -102,9 +113,7 @@ func (g *Graph) Missing(ctx context.Context, vertices []uint64) ([]uint64, error
 func (g *Graph) Holders(ctx context.Context, rows [][]byte) ([]uint64, error) {
 	holders := make([]uint64, len(rows))
 	if err := g.Cells.Read(ctx, janus.GraphIndex, rows, store.IndexEntries, func(row int, c *store.Cell) {
-		if vertex := janus.IndexedVertex(c.Value); !g.Own.HasVertex(vertex) {
-			holders[row] = vertex
-		}
+		holders[row] = cmp.Or(g.holderOf(c), holders[row])
 	}); err != nil || g.WasTaken == nil {
 		return holders, err
 	}
@@ -115,4 +124,19 @@ func (g *Graph) Holders(ctx context.Context, rows [][]byte) ([]uint64, error) {
 		}
 		return err
 	})
+}
+
+// HolderIn is Holders for the cells of one row, in a graph that has no WasTaken.
+func (g *Graph) HolderIn(entries Cells) (holder uint64) {
+	for c := range entries.All {
+		holder = cmp.Or(g.holderOf(&c), holder)
+	}
+	return holder
+}
+
+func (g *Graph) holderOf(entry *store.Cell) uint64 {
+	if vertex := janus.IndexedVertex(entry.Value); !g.Own.HasVertex(vertex) {
+		return vertex
+	}
+	return 0
 }

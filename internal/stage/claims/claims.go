@@ -88,6 +88,9 @@ func (s *Set) Writer(worker int) *Writer { return &s.writers[worker] }
 // Add is Add on a worker's Writer.
 func (s *Set) Add(worker int, c Claim) { s.writers[worker].Add(c) }
 
+// Len is the number of claims.
+func (s *Set) Len() int64 { return s.bins.Records() }
+
 // Sorted runs a task on the workers for each bin, in the order of its claims, and frees the claims.
 func (s *Set) Sorted(ctx context.Context, task func(ctx context.Context, worker int, run iter.Seq[Claim]) error) error {
 	s.bins.Finish()

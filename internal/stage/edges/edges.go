@@ -36,6 +36,9 @@ type Options struct {
 	EditsStand bool
 	// Graph is nil if the graph holds no vertex.
 	Graph *stored.Graph
+	// Scanned, unless it is nil, has the stored edges with the WantedHeads at each vertex that the input names, as AddScanned put
+	// them there. None is then looked up.
+	Scanned exchange.In
 	// HasNone, if set, tells the labels of which the graph is known to have no edge.
 	HasNone func(label string) bool
 }

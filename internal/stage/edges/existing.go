@@ -21,9 +21,9 @@ func (p *plan) byEdgeKey() matcher {
 	if p.OnExisting == rules.Update {
 		by.meet = func(t *task, e *Edge, m *match) bool {
 			absent, different := compare(e.Properties, m.values)
-			changes := len(absent)+len(different) > 0
-			if changes || updates(e) && len(p.Earlier) == 0 {
-				t.update(Update{Edge: *e, Relation: m.relation, Changes: changes, seen: m.seen})
+			changed := mapping.CountProperties(absent) + mapping.CountProperties(different)
+			if changed > 0 || updates(e) && len(p.Earlier) == 0 {
+				t.update(Update{Edge: *e, Relation: m.relation, seen: m.seen}, changed)
 			}
 			return true
 		}
@@ -57,9 +57,9 @@ func (p *plan) restoreValues(t *task, e *Edge, m *match) bool {
 		t.summary.Edited++
 	}
 	if len(absent) > 0 {
-		lacking := Update{Edge: *e, Relation: m.relation, Changes: true, seen: m.seen}
+		lacking := Update{Edge: *e, Relation: m.relation, seen: m.seen}
 		lacking.Properties = absent
-		t.update(lacking)
+		t.update(lacking, mapping.CountProperties(absent))
 	}
 	return true
 }

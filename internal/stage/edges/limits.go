@@ -74,7 +74,7 @@ func (p *plan) onePerPair() onePer {
 			}
 			return appendSubject(dst, e.Label, e.From, e.To)
 		},
-		taken: p.pairsTaken, bySource: true,
+		taken: p.pairsTaken, takes: (*storedEnd).isPair, bySource: true,
 		lose: func(t *task, e, first *Edge) {
 			t.reject(e, rules.OnePerPair.Exceeded(p.label(e), where(first))+", or --on-existing-edge keep with no --edge-key")
 		},
@@ -119,7 +119,8 @@ func (p *plan) onePerEnd(limit rules.Limit) onePer {
 				return err
 			})
 		},
-		lose: func(t *task, e, first *Edge) { t.reject(e, limit.Exceeded(p.label(e), where(first))) },
+		takes: func(e *storedEnd) bool { return e.incoming == (limit == rules.OnePerTarget) },
+		lose:  func(t *task, e, first *Edge) { t.reject(e, limit.Exceeded(p.label(e), where(first))) },
 	}
 }
 

@@ -38,16 +38,34 @@ func (c matcher) run(ctx context.Context, s *Set) error {
 	totals := s.plan.totals
 	pairs := claims.NewSet(s.space, claimSize*totals.Edges)
 	entries := claims.NewSet(s.space, 2*(claimSize*totals.Edges+totals.EdgeBytes))
-	err := s.eachPart(ctx, func(t *task, worker int, e *Edge) { c.addInput(t, e, pairs.Writer(worker), entries.Writer(worker)) })
+	asked := s.newSubjects()
+	err := s.eachPart(ctx, func(t *task, worker int, e *Edge) {
+		if !t.plan.mayBeStored(e) {
+			t.keep(e)
+			return
+		}
+		pair := c.addInput(t, e, entries.Writer(worker))
+		if asked != nil {
+			asked.add(pair)
+		} else {
+			pairs.Add(worker, pair)
+		}
+	})
 	if err != nil {
 		return err
 	}
-	err = s.eachBin(ctx, pairs, func(ctx context.Context, t *task, worker int, sorted iter.Seq[claims.Claim]) error {
-		return t.plan.lookUp(ctx, sorted, func(pair claims.Claim, found stored.Edge) error {
-			c.addStored(t, pair.Subject, found, entries.Writer(worker))
-			return nil
+	if asked != nil {
+		err = s.eachScannedPair(ctx, asked, func(t *task, worker int, pair claims.Claim, e *storedEnd) {
+			c.addStored(t, pair.Subject, e.read(), entries.Writer(worker))
 		})
-	})
+	} else {
+		err = s.eachBin(ctx, pairs, func(ctx context.Context, t *task, worker int, sorted iter.Seq[claims.Claim]) error {
+			return t.plan.lookUp(ctx, sorted, func(pair claims.Claim, found stored.Edge) error {
+				c.addStored(t, pair.Subject, found, entries.Writer(worker))
+				return nil
+			})
+		})
+	}
 	if err != nil {
 		return err
 	}
@@ -80,16 +98,12 @@ func keyedEntry(pair, key []byte, kind byte, body []byte) claims.Claim {
 	return entry
 }
 
-func (c *matcher) addInput(t *task, e *Edge, pairs, entries *claims.Writer) {
-	if !t.plan.mayBeStored(e) {
-		t.keep(e)
-		return
-	}
-	pair := pairClaim(t.subject, e)
+func (c *matcher) addInput(t *task, e *Edge, entries *claims.Writer) (pair claims.Claim) {
+	pair = pairClaim(t.subject, e)
 	t.subject = pair.Subject
-	pairs.Add(pair)
 	t.buffer = e.appendTo(binary.BigEndian.AppendUint64(t.buffer[:0], uint64(e.Position)))
 	entries.Add(keyedEntry(pair.Subject, c.ofInput(e), ofInput, t.buffer))
+	return pair
 }
 
 func (c *matcher) addStored(t *task, pair []byte, found stored.Edge, entries *claims.Writer) {

@@ -1,6 +1,7 @@
 package edges
 
 import (
+	"bytes"
 	"context"
 	"encoding/binary"
 	"iter"
@@ -59,6 +60,7 @@ type noClash struct{}
 
 func (noClash) run(ctx context.Context, s *Set) error {
 	pairs := claims.NewSet(s.space, claimSize*s.plan.totals.Edges)
+	asked := s.newSubjects()
 	err := s.eachPart(ctx, func(t *task, worker int, e *Edge) {
 		t.keep(e)
 		if t.plan.mayBeStored(e) {
@@ -66,12 +68,38 @@ func (noClash) run(ctx context.Context, s *Set) error {
 			pair.Position = e.Position
 			t.subject = pair.Subject
 			pairs.Add(worker, pair)
+			asked.add(pair)
 		}
 	})
 	if err != nil {
 		return err
 	}
+	if asked != nil {
+		return s.findScannedClash(ctx, pairs, asked)
+	}
 	return s.eachBin(ctx, pairs, func(ctx context.Context, t *task, _ int, sorted iter.Seq[claims.Claim]) error {
 		return t.plan.lookUp(ctx, sorted, func(pair claims.Claim, _ stored.Edge) error { return &Clash{pair.Position} })
+	})
+}
+
+func (s *Set) findScannedClash(ctx context.Context, pairs *claims.Set, asked *subjects) error {
+	err := s.eachScannedPair(ctx, asked, func(_ *task, worker int, pair claims.Claim, _ *storedEnd) {
+		pair.Position = afterInput
+		pairs.Add(worker, pair)
+	})
+	if err != nil {
+		return err
+	}
+	return s.eachBin(ctx, pairs, func(_ context.Context, _ *task, _ int, sorted iter.Seq[claims.Claim]) error {
+		var first claims.Claim
+		for pair := range sorted {
+			if !bytes.Equal(pair.Subject, first.Subject) {
+				first = claims.Claim{Subject: append(first.Subject[:0], pair.Subject...), Position: pair.Position}
+			}
+			if pair.Position == afterInput && first.Position != afterInput {
+				return &Clash{first.Position}
+			}
+		}
+		return nil
 	})
 }

@@ -16,11 +16,15 @@ type Summary struct {
 	LoneSkipped int64
 	// Edited is the number of edges that passed by Options.EditsStand.
 	Edited int64
+	// Changed is the number of stored edges to which an update makes a difference, and ChangedValues that of the values that do.
+	Changed, ChangedValues int64
 }
 
 func (s *Summary) add(other Summary) {
 	s.Counts.Add(other.Counts)
 	s.LoneSkipped += other.LoneSkipped
+	s.Changed += other.Changed
+	s.ChangedValues += other.ChangedValues
 	s.Edited += other.Edited
 }
 
@@ -40,8 +44,14 @@ func (t *task) keep(e *Edge) {
 	t.kept.Append(t.buffer)
 }
 
-func (t *task) update(u Update) {
-	t.buffer = u.appendTo(t.buffer[:0])
+// update takes one that changes so many values.
+func (t *task) update(u Update, changed int) {
+	u.Changes = changed > 0
+	if u.Changes {
+		t.summary.Changed++
+		t.summary.ChangedValues += int64(changed)
+	}
+	t.buffer = u.AppendTo(t.buffer[:0])
 	t.updates.Append(t.buffer)
 }
 

@@ -45,7 +45,8 @@ func (u Update) Seen(catalog *janus.Catalog) stored.Edge {
 	return e
 }
 
-func (u *Update) appendTo(dst []byte) []byte {
+// AppendTo appends a record for ParseUpdate.
+func (u *Update) AppendTo(dst []byte) []byte {
 	var changes byte
 	if u.Changes {
 		changes = 1
@@ -54,12 +55,16 @@ func (u *Update) appendTo(dst []byte) []byte {
 	return u.Edge.appendTo(janus.AppendField(dst, u.seen))
 }
 
+// ParseUpdate gives one that points into the record.
+func ParseUpdate(record []byte) Update {
+	seen, edge := janus.NextField(record[9:])
+	return Update{Edge: parse(edge), Relation: binary.BigEndian.Uint64(record[1:]), Changes: record[0] == 1, seen: seen}
+}
+
 // DrainUpdates yields the updates in some blocks and frees them. It stops at the first error.
 func DrainUpdates(in *exchange.Stream, yield func(Update) error) error {
 	for record := range in.Drain().All {
-		seen, edge := janus.NextField(record[9:])
-		u := Update{Edge: parse(edge), Relation: binary.BigEndian.Uint64(record[1:]), Changes: record[0] == 1, seen: seen}
-		if err := yield(u); err != nil {
+		if err := yield(ParseUpdate(record)); err != nil {
 			return err
 		}
 	}

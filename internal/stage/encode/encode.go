@@ -18,6 +18,7 @@ import (
 	"jgload/internal/stage/keymap"
 	"jgload/internal/stage/mapping"
 	"jgload/internal/stage/readback"
+	"jgload/internal/stage/reread"
 	"jgload/internal/stage/scan"
 	"jgload/internal/stage/shuffle"
 	"jgload/internal/store"
@@ -63,6 +64,11 @@ type Input struct {
 // Run drains the input into a shuffle, counting elements as progress.
 func Run(ctx context.Context, space *work.Space, in Input, rows *shuffle.Shuffle) error {
 	plan := in.plan(rows)
+	var err error
+	plan.later, err = in.scanForUpdates(ctx, space)
+	if err != nil {
+		return err
+	}
 	if !in.AllCells {
 		rows.ExpandBy(plan.NewExpander)
 	}
@@ -70,7 +76,7 @@ func Run(ctx context.Context, space *work.Space, in Input, rows *shuffle.Shuffle
 	for worker := range outputs {
 		outputs[worker] = in.output(worker, rows)
 	}
-	err := space.Each(ctx, len(in.Keys.Bins), func(ctx context.Context, worker, bin int) error {
+	err = space.Each(ctx, len(in.Keys.Bins), func(ctx context.Context, worker, bin int) error {
 		return Vertices(ctx, space, plan, in.Keys.Bins[bin], outputs[worker])
 	})
 	if err != nil {
@@ -88,9 +94,29 @@ func Run(ctx context.Context, space *work.Space, in Input, rows *shuffle.Shuffle
 	if err != nil {
 		return err
 	}
-	return space.Each(ctx, len(in.Edges.UpdateParts), func(ctx context.Context, worker, part int) error {
+	err = space.Each(ctx, len(in.Edges.UpdateParts), func(ctx context.Context, worker, part int) error {
 		return EdgeUpdates(ctx, space, plan, in.Edges.UpdateParts[part], outputs[worker])
 	})
+	if err != nil || plan.later == nil {
+		return err
+	}
+	updaters := make([]*updater, space.Workers)
+	for worker := range updaters {
+		updaters[worker] = newUpdater(plan, outputs[worker])
+	}
+	return plan.later.Answer(ctx, func(worker int, note []byte, cells stored.Cells) error { return updaters[worker].answer(note, cells) })
+}
+
+// scanForUpdates returns nil unless so many elements must be read again that a scan is better.
+func (in Input) scanForUpdates(ctx context.Context, space *work.Space) (*reread.Set, error) {
+	edges := in.Edges.Changed
+	if in.Resumed {
+		edges = in.Edges.Updates
+	}
+	if in.Unchanged || in.Keys.Updates+edges == 0 {
+		return nil, nil
+	}
+	return reread.New(ctx, space, in.Graph, stored.ReachOf(edges), in.Keys.Updates+edges)
 }
 
 func (in Input) plan(rows *shuffle.Shuffle) *Plan {
@@ -107,7 +133,7 @@ func (in Input) plan(rows *shuffle.Shuffle) *Plan {
 
 func (in Input) output(worker int, rows *shuffle.Shuffle) Output {
 	out := Output{
-		Rows: rows.Writer(worker).Add, Observe: in.Observe,
+		Rows: rows.Writer(worker).Add, Observe: in.Observe, worker: worker,
 		Delete: func(table janus.Table, d store.Deletion) { in.Deletions.Add(worker, erase.StageOf(table), d) },
 	}
 	if !in.AllCells {

@@ -13,6 +13,7 @@ import (
 	"jgload/internal/stage/keymap"
 	"jgload/internal/stage/mapping"
 	"jgload/internal/stage/readback"
+	"jgload/internal/stage/reread"
 	"jgload/internal/stage/scan"
 	"jgload/internal/store"
 	"jgload/internal/work"
@@ -28,6 +29,8 @@ type Plan struct {
 	Wanted func(rowKey uint64) bool
 
 	kinds endKinds
+	// later, if set, takes the updates whose elements are to be read by a scan.
+	later *reread.Set
 }
 
 // Output is where a task writes. All of it may be shared with the worker's other tasks.
@@ -38,6 +41,7 @@ type Output struct {
 	// These are for updates.
 	Delete   func(table janus.Table, d store.Deletion)
 	Expected *readback.Writer
+	worker   int
 	// These may be nil. See Input.
 	keys    *keyList
 	Observe func(on, label string, properties []janus.Property)
@@ -77,22 +81,19 @@ func Vertices(ctx context.Context, space *work.Space, plan *Plan, bin keymap.Bin
 	encoder := janus.NewEncoder(plan.Layout, out.Rows)
 	updater := newUpdater(plan, out)
 	updates := work.Batch[vertexUpdate]{Flush: func(updates []vertexUpdate) error {
-		defer space.Done.Add(int64(len(updates)))
 		return updater.updateVertices(ctx, updates)
 	}}
 	compactor := newCompactor(plan, out)
-	var created int64
+	var done int64
 	var v janus.Vertex
 	for in := range bin.Drain(plan.EdgeRecords) {
+		done++
 		if in.Stored != 0 {
-			properties := plan.Mapping.Unpack(nil, slices.Clone(in.Properties))
-			in.GiveIDs(plan.RelationIDs, properties)
-			if err := updates.AddLarge(vertexUpdate{in.Stored.ID(), properties}, len(in.Properties)); err != nil {
+			if err := updater.takeVertex(in, &updates); err != nil {
 				return err
 			}
 			continue
 		}
-		created++
 		label := plan.Mapping.VertexLabels.List[in.Label]
 		id := plan.VertexIDs.ID(in.Number)
 		if out.keys != nil {
@@ -116,8 +117,11 @@ func Vertices(ctx context.Context, space *work.Space, plan *Plan, bin keymap.Bin
 			out.Observe(janus.OnVertex, label.Name, v.Properties)
 		}
 	}
-	space.Done.Add(created)
-	return updates.Finish()
+	space.Done.Add(done)
+	if err := updates.Finish(); err != nil {
+		return err
+	}
+	return updater.applyChanges(bin)
 }
 
 // keyList writes the blocks of the ledger's list of new vertices by one key. One serves all tasks of a worker, since

@@ -11,12 +11,14 @@ import (
 	"jgload/internal/rules"
 	"jgload/internal/stage/edges"
 	"jgload/internal/stage/exchange"
+	"jgload/internal/stage/keymap"
 	"jgload/internal/stage/readback"
 	"jgload/internal/store"
 	"jgload/internal/work"
 )
 
-// Updated elements are read here, after the job's timestamp was taken, so whatever is written to them later wins.
+// An update needs its element as it was after the job's timestamp was taken, so that whatever is written to it later wins.
+// Unless the graph is Unchanged since they were matched, the elements are therefore read again: by look-ups, or by a scan.
 //
 // All deletions of a job are acknowledged before its first write. So a resumed job that finds its own cell, and cannot
 // know the value that this replaced, need not: the entries of that value are gone.
@@ -39,7 +41,19 @@ type updater struct {
 	changes   *change.Encoder
 	expected  *readback.Writer
 	arrayKeys []*janus.RelationType
+	worker    int
+
+	decoder  *janus.Decoder
+	old      stored.Values
+	unpacked []janus.Property
+	note     []byte
 }
+
+// The first byte of a note for the scan.
+const (
+	ofVertex byte = iota
+	ofEdge
+)
 
 func newUpdater(plan *Plan, out Output) *updater {
 	// It deletes as JanusGraph does, just before the time of the writes.
@@ -47,7 +61,63 @@ func newUpdater(plan *Plan, out Output) *updater {
 		out.Delete(table, store.Deletion{Time: plan.Timestamp - 1, Key: key, First: column, Last: column})
 	}
 	changes := change.NewEncoder(plan.Layout, change.Output{Write: out.Rows, Delete: remove})
-	return &updater{plan, changes, out.Expected, plan.Mapping.ArrayKeys()}
+	w := &updater{Plan: plan, changes: changes, expected: out.Expected, arrayKeys: plan.Mapping.ArrayKeys(), worker: out.worker}
+	if plan.Graph != nil {
+		w.decoder = plan.Graph.Decoder.Fork()
+	}
+	return w
+}
+
+// takesChanges reports whether the vertices are updated from their keymap.Changes, whose numbers leave all gaps.
+func (w *updater) takesChanges() bool { return w.Unchanged && w.KeepsGaps }
+
+// takeVertex has the vertex of an update read again, if it must be.
+func (w *updater) takeVertex(in *keymap.Numbered, lookups *work.Batch[vertexUpdate]) error {
+	switch {
+	case w.takesChanges():
+	case w.later != nil:
+		update := keymap.Change{Numbered: *in}
+		w.note = update.AppendTo(append(w.note[:0], ofVertex))
+		w.later.AskVertex(w.worker, in.Stored.ID(), stored.OwnCells, w.note)
+	default:
+		properties := w.Mapping.Unpack(nil, slices.Clone(in.Properties))
+		in.GiveIDs(w.RelationIDs, properties)
+		return lookups.AddLarge(vertexUpdate{in.Stored.ID(), properties}, len(in.Properties))
+	}
+	return nil
+}
+
+// applyChanges drains those of a bin.
+func (w *updater) applyChanges(bin keymap.Bin) error {
+	defer bin.Changes.Discard()
+	if !w.takesChanges() {
+		return nil
+	}
+	for c := range bin.DrainChanges(w.EdgeRecords) {
+		if err := w.applyChange(&c); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (w *updater) applyChange(c *keymap.Change) error {
+	w.unpacked = w.Mapping.Unpack(w.unpacked[:0], c.Properties)
+	c.GiveIDs(w.RelationIDs, w.unpacked)
+	w.Graph.ReadValues(w.decoder, c.Seen, &w.old)
+	return w.updateVertex(vertexUpdate{c.Stored.ID(), w.unpacked}, w.old)
+}
+
+// answer makes an update that was left for the scan.
+func (w *updater) answer(note []byte, cells stored.Cells) error {
+	if note[0] == ofVertex {
+		c := keymap.ParseChange(note[1:])
+		c.Seen = cells
+		return w.applyChange(&c)
+	}
+	u := edges.ParseUpdate(note[1:])
+	query := u.Query(w.Mapping)
+	return w.updateEdge(edgeUpdate{query, w.Mapping.Unpack(nil, u.Properties)}, w.Graph.EdgesIn(w.decoder, query, cells))
 }
 
 func (w *updater) updateVertices(ctx context.Context, updates []vertexUpdate) error {
@@ -105,6 +175,11 @@ func EdgeUpdates(ctx context.Context, space *work.Space, plan *Plan, in *exchang
 		query := u.Query(plan.Mapping)
 		if plan.Unchanged {
 			return w.updateEdge(edgeUpdate{query, plan.Mapping.Unpack(nil, u.Properties)}, []stored.Edge{u.Seen(plan.Catalog)})
+		}
+		if plan.later != nil && query.IsInOneSlice() {
+			w.note = u.AppendTo(append(w.note[:0], ofEdge))
+			plan.later.AskVertex(w.worker, query.From, query.Slice(), w.note)
+			return nil
 		}
 		return batch.AddLarge(edgeUpdate{query, plan.Mapping.Unpack(nil, slices.Clone(u.Properties))}, len(u.Properties))
 	})

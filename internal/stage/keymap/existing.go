@@ -89,7 +89,7 @@ func (s *settler) compareValues(ctx context.Context) error {
 		}
 		return p.onExisting == rules.Check || v.updated
 	}
-	return readValues(ctx, p.graph, s.table, depends, s.compare)
+	return s.values.each(ctx, depends, s.compare)
 }
 
 // compare rejects a record for a value that the graph lacks or contradicts, or leaves it just the values that are to be written.
@@ -162,34 +162,4 @@ func (p *Plan) compareArray(array []janus.Property, found stored.Values, updates
 		return rules.Different
 	}
 	return rules.Absent
-}
-
-// readValues reads the chosen stored vertices of a table, and shows each with its values.
-func readValues(
-	ctx context.Context, graph *stored.Graph, t *table, chosen func(*vertex) bool, use func(*entry, *vertex, stored.Values),
-) error {
-	type match struct {
-		entry  *entry
-		vertex *vertex
-	}
-	var ids []uint64
-	matches := map[uint64][]match{} // a vertex may be named by two of its keys
-	for i := range t.entries {
-		for v := range t.each(&t.entries[i]) {
-			if v.origin != inGraph || !chosen(v) {
-				continue
-			}
-			id := v.ref.ID()
-			if matches[id] == nil {
-				ids = append(ids, id)
-			}
-			matches[id] = append(matches[id], match{&t.entries[i], v})
-		}
-	}
-	return graph.EachValues(ctx, ids, func(i int, found stored.Values) error {
-		for _, m := range matches[ids[i]] {
-			use(m.entry, m.vertex, found)
-		}
-		return nil
-	})
 }

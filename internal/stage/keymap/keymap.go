@@ -9,7 +9,7 @@
 //
 // A vertex that has no record, and is created because an edge names it, is called implicit.
 //
-// Worker.Join is one task. If the input could break a unique index, Worker.Claim and JudgeClaims come before it.
+// Worker.Join is one task. If the input could break a unique index, Worker.Claim and the judging of its claims come before it.
 // Build is the driver for one machine.
 package keymap
 
@@ -41,8 +41,11 @@ type Options struct {
 	EditsStand bool
 	// Graph is nil if the graph holds no vertex.
 	Graph *stored.Graph
-	// Stored holds every stored vertex that has a key, as AddStored put it there. If it is nil, the key indexes are asked.
+	// Stored holds every stored vertex that has a key of the input, and maybe others, as AddStored put them there. If it is nil,
+	// the key indexes are asked.
 	Stored *spill.Bins
+	// HasValues says that each of those that a vertex record names has its Cells. Otherwise they are looked up.
+	HasValues bool
 	// Observe, if set, sees each vertex that the input names.
 	Observe func(worker int, v Named)
 	// Matched, if set, sees each stored vertex that has a key of the input, once for each such key.
@@ -67,6 +70,7 @@ type Map struct {
 // Bin is the vertices of one task, with the job's numbers for its first new vertex and its first relation.
 type Bin struct {
 	Records                    *exchange.Stream // for ParseVertex
+	Changes                    *exchange.Stream // for ParseChange
 	FirstVertex, FirstRelation uint64
 }
 
@@ -96,6 +100,7 @@ func Build(ctx context.Context, space *work.Space, m *mapping.Mapping, spool *sc
 		out := result.output(worker, bin, log, opt)
 		summaries[bin], err = workers[worker].Join(ctx, plan, bin, in, out)
 		out.Records.Finish()
+		out.Changes.Finish()
 		space.Done.Add(in.Vertices.Records() + in.Mentions.Records())
 		in.discard()
 		return err
@@ -112,7 +117,9 @@ func Build(ctx context.Context, space *work.Space, m *mapping.Mapping, spool *sc
 func newMap(space *work.Space, bins, parseTasks int) *Map {
 	m := &Map{Bins: make([]Bin, bins), answers: space.NewBins(bins, parseTasks)}
 	records := space.NewBins(1, bins).Lane(0)
+	changes := space.NewBins(1, bins).Lane(0)
 	for bin := range m.Bins {
+		m.Bins[bin].Changes = &changes[bin]
 		m.Bins[bin].Records = &records[bin]
 	}
 	for range space.Workers {
@@ -122,7 +129,9 @@ func newMap(space *work.Space, bins, parseTasks int) *Map {
 }
 
 func (m *Map) output(worker, bin int, log *rejects.Log, opt Options) Output {
-	out := Output{Records: m.Bins[bin].Records, Answers: m.answers.Lane(bin), Matches: m.Matches[worker], Rejects: log.Add}
+	out := Output{
+		Records: m.Bins[bin].Records, Changes: m.Bins[bin].Changes, Answers: m.answers.Lane(bin), Matches: m.Matches[worker], Rejects: log.Add,
+	}
 	if opt.Observe != nil {
 		out.Observe = func(v Named) { opt.Observe(worker, v) }
 	}
@@ -161,6 +170,7 @@ func (m *Map) Answers(task int) Answers {
 func (m *Map) Discard() {
 	for _, bin := range m.Bins {
 		bin.Records.Discard()
+		bin.Changes.Discard()
 	}
 	m.answers.Discard()
 	exchange.In(m.Matches).Discard()

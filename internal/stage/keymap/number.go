@@ -18,10 +18,15 @@ type numberer struct {
 	out    Output
 	totals *Totals
 	buffer []byte
+
+	// firstRelations are those of the updates, by the index of their record in the table. It is empty if there are none.
+	firstRelations []uint64
+	unpacked       []janus.Property
 }
 
 func (n *numberer) numberAll() {
 	t := n.table
+	n.firstRelations = n.firstRelations[:0]
 	var written []*vertex
 	order := t.inOrder()
 	for done, i := range order {
@@ -84,6 +89,10 @@ func (n *numberer) addNew(e *entry, v *vertex) {
 }
 
 func (n *numberer) addUpdate(v *vertex) {
+	if len(n.firstRelations) == 0 {
+		n.firstRelations = slices.Grow(n.firstRelations, len(n.table.vertices))[:len(n.table.vertices)]
+	}
+	n.firstRelations[v.input-1] = n.totals.Relations
 	values := n.table.updateOf(v)
 	n.write(Vertex{Label: v.label, Stored: v.ref, Properties: values})
 	n.totals.Updates++

@@ -29,6 +29,7 @@ type Plan struct {
 	bins                        int
 	mayCreate                   bool // some mention does
 	hasStored                   bool // the stored keys come as blocks, so the indexes are not asked
+	hasValues                   bool // and so do their values
 	vertexLabels, mentionLabels []mapping.LabelNumbers
 	labelsByID                  map[uint64]uint32
 	keyIndexes                  [][]*janus.Index // by slot
@@ -41,7 +42,7 @@ func NewPlan(m *mapping.Mapping, spool *scan.Spool, opt Options) *Plan {
 	p := &Plan{
 		mapping: m, onDuplicate: opt.OnDuplicate, onExisting: opt.OnExisting, creates: opt.Creates, editsStand: opt.EditsStand,
 		firstStands: opt.FirstStands, earlier: opt.Earlier, graph: opt.Graph,
-		bins: spool.Vertices.Len(), mayCreate: spool.MayCreate, hasStored: opt.Stored != nil,
+		bins: spool.Vertices.Len(), mayCreate: spool.MayCreate, hasStored: opt.Stored != nil, hasValues: opt.HasValues,
 		vertexLabels: spool.VertexLabels, mentionLabels: spool.MentionLabels,
 		labelsByID: map[uint64]uint32{}, keyIndexes: make([][]*janus.Index, len(m.Slots)), uniqueIndexes: m.BreakableIndexes(),
 		arrayKeys: m.ArrayKeys(),

@@ -95,7 +95,7 @@ func (v *Numbered) CloseGap(properties []janus.Property) {
 // AddStored writes a vertex, with its key in one slot, for Input.Stored. It returns the buffer for the next call.
 func AddStored(out exchange.Out, buffer []byte, slot int, v stored.Vertex) []byte {
 	buffer = binary.AppendUvarint(binary.LittleEndian.AppendUint64(buffer[:0], v.ID), v.LabelID)
-	buffer = append(binary.AppendUvarint(buffer, uint64(slot)), v.Key...)
+	buffer = append(janus.AppendField(binary.AppendUvarint(buffer, uint64(slot)), v.Key), v.Cells...)
 	out.For(scan.Hash(slot, v.Key)).Append(buffer)
 	return buffer
 }
@@ -103,5 +103,6 @@ func AddStored(out exchange.Out, buffer []byte, slot int, v stored.Vertex) []byt
 func parseStored(record []byte) (slot int, v stored.Vertex) {
 	label, n := binary.Uvarint(record[8:])
 	number, m := binary.Uvarint(record[8+n:])
-	return int(number), stored.Vertex{ID: binary.LittleEndian.Uint64(record), LabelID: label, Key: record[8+n+m:]}
+	key, cells := janus.NextField(record[8+n+m:])
+	return int(number), stored.Vertex{ID: binary.LittleEndian.Uint64(record), LabelID: label, Key: key, Cells: cells}
 }

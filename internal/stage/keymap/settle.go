@@ -17,15 +17,16 @@ type settler struct {
 	table   *table
 	rejects rejects.Sink
 	totals  *Totals
+	values  valueReader
 
 	merger *mapping.Merger
 	// maxMerged is the merger's Size that a vertex may reach. It is held whole, in several forms, until it is written.
 	maxMerged int64
 }
 
-func (w *Worker) newSettler(plan *Plan, fork *mapping.Mapping, bad rejects.Sink, totals *Totals) *settler {
+func (w *Worker) newSettler(plan *Plan, in Input, fork *mapping.Mapping, bad rejects.Sink, totals *Totals) *settler {
 	return &settler{
-		plan: plan, table: &w.table, rejects: bad, totals: totals,
+		plan: plan, table: &w.table, rejects: bad, totals: totals, values: valueReader{plan, &w.table, in.Stored},
 		merger: fork.NewMerger(), maxMerged: min(w.space.Area/3, rules.MaxVertexSize),
 	}
 }

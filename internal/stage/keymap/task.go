@@ -14,7 +14,7 @@ import (
 type Input struct {
 	Vertices, Mentions exchange.In // from each parse task
 	Stored             exchange.In // from AddStored
-	Losers             exchange.In // from JudgeClaims
+	Losers             exchange.In // from the judging of claims
 }
 
 func (in Input) discard() {
@@ -26,6 +26,7 @@ func (in Input) discard() {
 // Output is where Join writes. Only Matches may be shared with the worker's other tasks.
 type Output struct {
 	Records *exchange.Stream // new vertices in order of number, and among them the updates
+	Changes *exchange.Stream // those updates that make a difference
 	Answers exchange.Out     // to each parse task
 	Matches *exchange.Stream // the ids of the stored vertices that the input names
 	Rejects rejects.Sink
@@ -53,6 +54,8 @@ type Totals struct {
 	StoredDigest uint64
 	// Updates is the number of stored vertices that the input has values for.
 	Updates int64
+	// Changed is the number of those to which that makes a difference, and ChangedValues that of the values that do.
+	Changed, ChangedValues int64
 	// Edited is the number of vertices that passed by Options.EditsStand.
 	Edited int64
 	// Partitioned says that the input names a stored vertex that is.
@@ -67,6 +70,8 @@ func (t *Totals) add(other Totals) {
 	t.Matched += other.Matched
 	t.StoredDigest += other.StoredDigest
 	t.Updates += other.Updates
+	t.Changed += other.Changed
+	t.ChangedValues += other.ChangedValues
 	t.Edited += other.Edited
 	t.Partitioned = t.Partitioned || other.Partitioned
 }
@@ -87,7 +92,7 @@ func NewWorker(space *work.Space) *Worker {
 func (w *Worker) Join(ctx context.Context, plan *Plan, bin int, in Input, out Output) (Summary, error) {
 	var totals Totals
 	fork := plan.mapping.Fork()
-	s := w.newSettler(plan, fork, out.Rejects, &totals)
+	s := w.newSettler(plan, in, fork, out.Rejects, &totals)
 	n := &numberer{plan: plan, table: &w.table, labels: fork.VertexLabels.List, out: out, totals: &totals}
 	err := w.eachRange(ctx, plan, bin, in, func(hashes hashRange) error {
 		if err := s.settleAll(ctx, in.Losers, w.repeats); err != nil {
@@ -97,6 +102,9 @@ func (w *Worker) Join(ctx context.Context, plan *Plan, bin int, in Input, out Ou
 			observe(plan, &w.table, out.Observe)
 		}
 		n.numberAll()
+		if err := n.findChanges(ctx, s.values); err != nil {
+			return err
+		}
 		totals.Unresolved += answerAll(plan, &w.table, hashes, in.Mentions, out.Answers)
 		return nil
 	})

@@ -13,7 +13,9 @@ import (
 	"jgload/internal/stage/claims"
 	"jgload/internal/stage/exchange"
 	"jgload/internal/stage/rejects"
+	"jgload/internal/stage/reread"
 	"jgload/internal/stage/scan"
+	"jgload/internal/store"
 	"jgload/internal/work"
 )
 
@@ -39,11 +41,43 @@ func findLosers(
 	for range workers {
 		taken = append(taken, space.NewStream())
 	}
+	defer losers.Finish()
+	judgeOn := func(worker int) *judge { return &judge{plan: plan, losers: losers.Lane(worker), taken: taken[worker]} }
+	return losers, taken, judgeAll(ctx, space, plan, set, judgeOn)
+}
+
+// judgeAll asks the graph about the first claim on each row: at once by look-ups, or at the end by a scan.
+func judgeAll(ctx context.Context, space *work.Space, plan *Plan, set *claims.Set, judgeOn func(worker int) *judge) (err error) {
+	var later *reread.Set
+	if plan.graph != nil && plan.graph.WasTaken == nil {
+		later, err = reread.New(ctx, space, plan.graph, stored.OfIndexes, set.Len())
+		if err != nil {
+			return err
+		}
+	}
 	err = set.Sorted(ctx, func(ctx context.Context, worker int, run iter.Seq[claims.Claim]) error {
-		return JudgeClaims(ctx, plan, run, losers.Lane(worker), taken[worker])
+		j := judgeOn(worker)
+		rule := claims.Judge{Repeat: j.repeat, Firsts: j.lookUp}
+		if later != nil {
+			rule.Firsts = func(_ context.Context, firsts []claims.Claim) error {
+				var note []byte
+				for _, first := range firsts {
+					note = append(janus.AppendField(note[:0], first.Subject), first.Payload...)
+					later.Ask(worker, first.Subject, store.IndexEntries, note)
+				}
+				return nil
+			}
+		}
+		return rule.Settle(ctx, run)
 	})
-	losers.Finish()
-	return losers, taken, err
+	if err != nil || later == nil {
+		return err
+	}
+	return later.Answer(ctx, func(worker int, note []byte, entries stored.Cells) error {
+		row, payload := janus.NextField(note)
+		judgeOn(worker).against(claims.Claim{Subject: row, Payload: payload}, plan.graph.HolderIn(entries))
+		return nil
+	})
 }
 
 // claimant is the payload of a claim on a unique index: line(8) hash(8) index(4) label(4) self(8) key, where self is the
@@ -68,7 +102,7 @@ func (c claimant) key() []byte   { return c[32:] }
 // Join will, and leaves the counting and reporting to that.
 func (w *Worker) Claim(ctx context.Context, plan *Plan, bin int, in Input, out *claims.Writer) error {
 	ignore := func(work.Position, rejects.Kind, rejects.Cause, string) {}
-	s := w.newSettler(plan, plan.mapping.Fork(), ignore, new(Totals))
+	s := w.newSettler(plan, in, plan.mapping.Fork(), ignore, new(Totals))
 	c := &claimer{plan: plan, table: &w.table, out: out}
 	return w.eachRange(ctx, plan, bin, in, func(hashRange) error {
 		if err := s.settleAll(ctx, nil, w.repeats); err != nil {
@@ -80,7 +114,7 @@ func (w *Worker) Claim(ctx context.Context, plan *Plan, bin int, in Input, out *
 			return nil
 		}
 		isUpdated := func(v *vertex) bool { return w.table.updateOf(v) != nil }
-		return readValues(ctx, plan.graph, &w.table, isUpdated, c.claimForUpdate)
+		return s.values.each(ctx, isUpdated, c.claimForUpdate)
 	})
 }
 
@@ -133,46 +167,53 @@ func (c *claimer) claim(e *entry, v *vertex, self uint64, ix *janus.Index, row [
 	c.out.Add(claims.Claim{Subject: row, Position: record.Position, Payload: c.payload})
 }
 
-// JudgeClaims is one task: it writes each vertex that loses one of a bin's claims to the bin of its key, as a claimant
-// and a violation. taken gets the rows that were lost to the graph.
-func JudgeClaims(ctx context.Context, plan *Plan, run iter.Seq[claims.Claim], losers exchange.Out, taken *exchange.Stream) error {
-	lose := func(c claims.Claim, holder string) {
-		loser := claimant(c.Payload)
-		ix := plan.uniqueIndexes[loser.index()]
-		violation := rules.SharedValue(ix, holder)
-		if plan.mapping.Restores() {
-			violation = rules.SharedInExport(ix, c.Subject)
-		}
-		losers.For(loser.hash()).Append(append(janus.AppendField(nil, loser), violation...))
+// judge writes each vertex that loses a claim to the bin of its key, as a claimant and a violation.
+type judge struct {
+	plan   *Plan
+	losers exchange.Out
+	taken  *exchange.Stream // gets the rows that were lost to the graph
+}
+
+func (j *judge) lose(c claims.Claim, holder string) {
+	loser := claimant(c.Payload)
+	ix := j.plan.uniqueIndexes[loser.index()]
+	violation := rules.SharedValue(ix, holder)
+	if j.plan.mapping.Restores() {
+		violation = rules.SharedInExport(ix, c.Subject)
 	}
-	judge := claims.Judge{
-		Repeat: func(first, repeat claims.Claim) []byte {
-			if line := claimant(first.Payload).line(); line == 0 {
-				lose(repeat, "one that an edge creates")
-			} else if repeat.Position != first.Position { // a LIST may hold one value twice
-				lose(repeat, plan.place(first.Position, line))
-			}
-			return nil
-		},
-		Firsts: func(ctx context.Context, firsts []claims.Claim) error {
-			if plan.graph == nil {
-				return nil
-			}
-			var rows [][]byte
-			for _, first := range firsts {
-				rows = append(rows, first.Subject)
-			}
-			holders, err := plan.graph.Holders(ctx, rows)
-			for i, holder := range holders {
-				if rules.IsTaken(holder, claimant(firsts[i].Payload).self()) {
-					lose(firsts[i], "one "+rules.InGraph)
-					taken.Append(rows[i])
-				}
-			}
-			return err
-		},
+	j.losers.For(loser.hash()).Append(append(janus.AppendField(nil, loser), violation...))
+}
+
+func (j *judge) repeat(first, repeat claims.Claim) []byte {
+	if line := claimant(first.Payload).line(); line == 0 {
+		j.lose(repeat, "one that an edge creates")
+	} else if repeat.Position != first.Position { // a LIST may hold one value twice
+		j.lose(repeat, j.plan.place(first.Position, line))
 	}
-	return judge.Settle(ctx, run)
+	return nil
+}
+
+func (j *judge) lookUp(ctx context.Context, firsts []claims.Claim) error {
+	if j.plan.graph == nil {
+		return nil
+	}
+	var rows [][]byte
+	for _, first := range firsts {
+		rows = append(rows, first.Subject)
+	}
+	holders, err := j.plan.graph.Holders(ctx, rows)
+	for i, holder := range holders {
+		j.against(firsts[i], holder)
+	}
+	return err
+}
+
+// against judges the first claim on a row, given the stored vertex that has it.
+func (j *judge) against(first claims.Claim, holder uint64) {
+	if rules.IsTaken(holder, claimant(first.Payload).self()) {
+		j.lose(first, "one "+rules.InGraph)
+		j.taken.Append(first.Subject)
+	}
 }
 
 // dropLosers drops the table's vertices that lost a claim, and returns why by the positions of their records. Of several

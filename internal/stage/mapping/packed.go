@@ -56,6 +56,18 @@ func (m *Mapping) Unpack(dst []janus.Property, packed []byte) []janus.Property {
 	return dst
 }
 
+// HasKeysFor reports whether Unpack would leave out none of some packed properties, and none of their meta-properties.
+func (m *Mapping) HasKeysFor(packed []byte) bool {
+	for len(packed) > 0 {
+		slot, value, rest := NextProperty(packed)
+		if slot == MetaSlot && !m.HasKeysFor(value) || slot != MetaSlot && m.Slots[slot].Key == nil {
+			return false
+		}
+		packed = rest
+	}
+	return true
+}
+
 // Packer packs the properties of records.
 type Packer struct {
 	mapping *Mapping

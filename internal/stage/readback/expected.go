@@ -13,6 +13,7 @@ import (
 	"jgload/internal/janus"
 	"jgload/internal/rules"
 	"jgload/internal/stage/exchange"
+	"jgload/internal/stage/reread"
 	"jgload/internal/work"
 )
 
@@ -30,6 +31,10 @@ type Expected struct {
 type Writer struct {
 	records, newVertices *exchange.Stream
 	indexed, uncertain   bool
+	edges                int64
+
+	keyIDs []uint64
+	record []byte
 }
 
 // NewExpected expects nothing yet.
@@ -78,8 +83,9 @@ func (w *Writer) Edge(q stored.EdgeQuery, keys []*janus.RelationType, properties
 	var label uint64
 	if q.Label != nil {
 		label = q.Label.ID
+		w.edges++
 	}
-	var keyIDs []uint64
+	keyIDs := w.keyIDs[:0]
 	for _, key := range keys {
 		if q.Label != nil || len(key.Indexes) > 0 {
 			w.indexed = true
@@ -88,18 +94,25 @@ func (w *Writer) Edge(q stored.EdgeQuery, keys []*janus.RelationType, properties
 			keyIDs = append(keyIDs, key.ID)
 		}
 	}
-	var record []byte
-	for _, n := range append([]uint64{label, q.From, q.To, q.Relation, hashOf(keyIDs, properties)}, keyIDs...) {
-		record = binary.BigEndian.AppendUint64(record, n)
+	w.keyIDs = keyIDs
+	w.record = appendNumbers(w.record[:0], label, q.From, q.To, q.Relation, hashOf(keyIDs, properties))
+	w.record = appendNumbers(w.record, keyIDs...)
+	w.records.Append(w.record)
+}
+
+func appendNumbers(dst []byte, numbers ...uint64) []byte {
+	for _, n := range numbers {
+		dst = binary.BigEndian.AppendUint64(dst, n)
 	}
-	w.records.Append(record)
+	return dst
 }
 
 // hashOf does not depend on the order of the properties.
 func hashOf(keys []uint64, properties []janus.Property) (sum uint64) {
+	var room [64]byte
 	for _, p := range properties {
 		if slices.Contains(keys, p.Key.ID) {
-			sum += xxh3.Hash(rules.AppendValue(nil, p))
+			sum += xxh3.Hash(rules.AppendValue(room[:0], p))
 		}
 	}
 	return sum
@@ -132,12 +145,23 @@ func parseExpectation(record []byte, catalog *janus.Catalog) (x expectation) {
 
 // Unmet reads the elements again, counting them as progress, and returns how many are not as expected. It frees the notes.
 func (e *Expected) Unmet(ctx context.Context, graph *stored.Graph, catalog *janus.Catalog) (int64, error) {
+	var edgeCount int64
+	for _, w := range e.writers {
+		edgeCount += w.edges
+	}
+	later, err := reread.New(ctx, e.space, graph, stored.ReachOf(edgeCount), e.Len())
+	if err != nil {
+		return 0, err
+	}
 	var unmet atomic.Int64
-	err := e.space.Lanes(ctx, func(ctx context.Context, lane int) error {
+	err = e.space.Lanes(ctx, func(ctx context.Context, lane int) error {
 		vertices := work.Batch[expectation]{Flush: func(all []expectation) error { return checkVertices(ctx, graph, all, &unmet) }}
 		edges := work.Batch[expectation]{Flush: func(all []expectation) error { return checkEdges(ctx, graph, all, &unmet) }}
 		for record := range e.writers[lane].records.Drain().All {
 			x := parseExpectation(record, catalog)
+			if later != nil && x.ask(later, lane, record) {
+				continue
+			}
 			into := &edges
 			if x.Label == nil {
 				into = &vertices
@@ -152,7 +176,54 @@ func (e *Expected) Unmet(ctx context.Context, graph *stored.Graph, catalog *janu
 		}
 		return edges.Finish()
 	})
+	if err == nil && later != nil {
+		err = e.checkScanned(ctx, later, graph, catalog, &unmet)
+	}
 	return unmet.Load(), err
+}
+
+// ask leaves an expectation to a scan, if that can answer it.
+func (x *expectation) ask(later *reread.Set, worker int, record []byte) bool {
+	switch {
+	case x.Label == nil:
+		later.AskVertex(worker, x.From, stored.OwnCells, record)
+	case x.IsInOneSlice():
+		later.AskVertex(worker, x.From, x.Slice(), record)
+	default:
+		return false
+	}
+	return true
+}
+
+func (e *Expected) checkScanned(ctx context.Context, later *reread.Set, graph *stored.Graph, catalog *janus.Catalog, unmet *atomic.Int64) error {
+	values := make([]stored.Values, e.space.Workers)
+	decoders := make([]*janus.Decoder, e.space.Workers)
+	for worker := range decoders {
+		decoders[worker] = graph.Decoder.Fork()
+	}
+	return later.Answer(ctx, func(worker int, record []byte, cells stored.Cells) error {
+		e.space.Done.Add(1)
+		x := parseExpectation(record, catalog)
+		var isMet bool
+		if x.Label == nil {
+			graph.ReadValues(decoders[worker], cells, &values[worker])
+			isMet = x.isMetByVertex(values[worker])
+		} else {
+			isMet = x.isMetByEdge(graph.EdgesIn(decoders[worker], x.EdgeQuery, cells))
+		}
+		if !isMet {
+			unmet.Add(1)
+		}
+		return nil
+	})
+}
+
+func (x *expectation) isMetByVertex(found stored.Values) bool {
+	return found.Exists && hashOf(x.keys, found.Properties) == x.hash
+}
+
+func (x *expectation) isMetByEdge(found []stored.Edge) bool {
+	return len(found) > 0 && (found[0].Opaque || hashOf(x.keys, found[0].Properties) == x.hash)
 }
 
 func checkVertices(ctx context.Context, graph *stored.Graph, all []expectation, unmet *atomic.Int64) error {
@@ -161,7 +232,7 @@ func checkVertices(ctx context.Context, graph *stored.Graph, all []expectation, 
 		ids[i] = x.From
 	}
 	return graph.EachValues(ctx, ids, func(i int, found stored.Values) error {
-		if !found.Exists || hashOf(all[i].keys, found.Properties) != all[i].hash {
+		if !all[i].isMetByVertex(found) {
 			unmet.Add(1)
 		}
 		return nil
@@ -175,7 +246,7 @@ func checkEdges(ctx context.Context, graph *stored.Graph, all []expectation, unm
 	}
 	found, err := graph.Edges(ctx, queries)
 	for i, x := range all {
-		if len(found[i]) == 0 || !found[i][0].Opaque && hashOf(x.keys, found[i][0].Properties) != x.hash {
+		if !x.isMetByEdge(found[i]) {
 			unmet.Add(1)
 		}
 	}

@@ -66,6 +66,7 @@ func describe(t step.Target, plan *resolve.Plan, entry *ledger.Job) {
 	entry.Vertices = plan.Totals.Vertices
 	entry.Edges = plan.Totals.Edges
 	entry.Updates = plan.Totals.Updates
+	entry.Changes = plan.Totals.Changes
 	entry.Parts = countParts(t, plan)
 	entry.Shards = t.Shard.Count
 	entry.KeyProperties = plan.KeyProperties()

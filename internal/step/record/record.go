@@ -22,6 +22,8 @@ type Job struct {
 	Mark string
 	// Resumed says that an earlier command may have written some of the job.
 	Resumed bool
+	// Unchanged says that nobody has written between the reading of the elements to update and the job's timestamp.
+	Unchanged bool
 }
 
 // ClaimEarly lets the wait for ids pass beside the next steps, unless there may be nothing to write. The spool's totals
@@ -46,6 +48,7 @@ func Prepare(ctx context.Context, t step.Target, plan *resolve.Plan, entry *ledg
 	t.Run.Count(func(totals *job.Totals) {
 		totals.Vertices = plan.Totals.Vertices
 		totals.Edges = plan.Totals.Edges
+		totals.Changes = plan.Totals.Changes
 	})
 	if err := checkDisk(t, plan, entry); err != nil {
 		return "", err

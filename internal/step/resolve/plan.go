@@ -32,11 +32,12 @@ type Totals struct {
 	Vertices, Edges job.Counts
 	// Updates is the number of stored vertices and edges that the input has values for.
 	Updates int64
+	Changes job.Changes
 }
 
 // TotalsOf returns those that the ledger has of a job.
 func TotalsOf(entry *ledger.Job) Totals {
-	return Totals{Vertices: entry.Vertices, Edges: entry.Edges, Updates: entry.Updates}
+	return Totals{Vertices: entry.Vertices, Edges: entry.Edges, Updates: entry.Updates, Changes: entry.Changes}
 }
 
 // Elements is the number of vertices and edges that are created or updated.

@@ -31,7 +31,7 @@ type Options struct {
 func Run(ctx context.Context, t step.Target, records *input.Records, id identify.Job, opt Options) (_ *Plan, mark string, _ error) {
 	if id.IsResumed() {
 		mark = id.Entry.Mark
-	} else if !t.DryRun && t.Route.Engine == route.SSTable { // only SSTables leave the mark as it is
+	} else if needsMark(t, records) {
 		mark = t.Graph.Marks.WriteMark(ctx)
 	}
 	plan, err := WithGraph(ctx, t, records, id, mark, opt)
@@ -57,7 +57,16 @@ func Run(ctx context.Context, t step.Target, records *input.Records, id identify
 	case clashes:
 		return nil, "", refuseClash(ctx, records, clash)
 	}
+	if id.IsResumed() && id.Entry.Changes != (job.Changes{}) {
+		plan.Totals.Changes = id.Entry.Changes // what it has changed already looks as if it needed no change
+	}
 	return plan, mark, nil
+}
+
+// needsMark reports whether the mark can spare a job any reads. Only SSTables leave it as it is, but over CQL it still shows
+// that the elements to update are as they were read.
+func needsMark(t step.Target, records *input.Records) bool {
+	return !t.DryRun && (t.Route.Engine == route.SSTable || t.Route.Engine == route.CQL && records.Options.MayUpdate())
 }
 
 // WithGraph joins the records with each other and with the graph as it was before the job.
@@ -80,6 +89,7 @@ func Alone(ctx context.Context, run *job.Run, records *input.Records, opt Option
 }
 
 func join(ctx context.Context, run *job.Run, records *input.Records, stored Stored, earlier identify.Earlier, opt Options) (*Plan, error) {
+	defer stored.edges.Discard()
 	if err := MatchRows(ctx, run, records, stored.all, earlier); err != nil {
 		return nil, err
 	}
@@ -94,20 +104,13 @@ func join(ctx context.Context, run *job.Run, records *input.Records, stored Stor
 		EditsStand:  earlier.Unfinished(),
 		Graph:       stored.elements,
 		Stored:      stored.all,
+		HasValues:   stored.valueKeys != nil,
 		Matched:     opt.Matched,
 	})
 	if err != nil {
 		return nil, err
 	}
-	set, err := edges.Check(ctx, run.Space, records.Mapping, records.Spool, keys, records.Rejects, edges.Options{
-		OnMissing:  policies.OnMissingVertex,
-		OnExisting: cmp.Or(policies.OnExistingEdge, rules.Check),
-		EdgeKey:    records.EdgeKey,
-		Earlier:    earlier.IDs,
-		EditsStand: earlier.Unfinished(),
-		Graph:      stored.elements,
-		HasNone:    stored.HasNoEdges,
-	})
+	set, err := edges.Check(ctx, run.Space, records.Mapping, records.Spool, keys, records.Rejects, edgeOptions(records, stored, earlier))
 	if err != nil {
 		keys.Discard()
 		return nil, err
@@ -118,8 +121,22 @@ func join(ctx context.Context, run *job.Run, records *input.Records, stored Stor
 		Vertices: withRejected(vertices, records.Rejects.Count(rejects.Vertex)),
 		Edges:    withRejected(set.Counts, records.Rejects.Count(rejects.Edge)),
 		Updates:  keys.Updates + set.Updates,
+		Changes:  job.Changes{Vertices: keys.Changed, Edges: set.Changed, Values: keys.ChangedValues + set.ChangedValues},
 	}
 	return &Plan{Records: records, Stored: stored, Keys: keys, Edges: set, Totals: totals}, nil
+}
+
+func edgeOptions(records *input.Records, stored Stored, earlier identify.Earlier) edges.Options {
+	return edges.Options{
+		OnMissing:  records.Options.OnMissingVertex,
+		OnExisting: cmp.Or(records.Options.OnExistingEdge, rules.Check),
+		EdgeKey:    records.EdgeKey,
+		Earlier:    earlier.IDs,
+		EditsStand: earlier.Unfinished(),
+		Graph:      stored.elements,
+		Scanned:    stored.edges,
+		HasNone:    stored.HasNoEdges,
+	}
 }
 
 func withRejected(c work.Counts, rejected int64) job.Counts {

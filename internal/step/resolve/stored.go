@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"slices"
+	"time"
 
 	"jgload/internal/format"
 	"jgload/internal/graph"
@@ -12,6 +13,7 @@ import (
 	"jgload/internal/janus"
 	"jgload/internal/job"
 	"jgload/internal/spill"
+	"jgload/internal/stage/exchange"
 	"jgload/internal/stage/keymap"
 	"jgload/internal/stage/mapping"
 	"jgload/internal/step"
@@ -21,16 +23,22 @@ import (
 )
 
 const (
-	// scannedPerLookup is how many vertices a scan passes in the time that one look-up by the key index takes.
+	// keyLookup is a read of the index, and one of the vertex.
+	keyLookup = 2 * stored.RowRead
+	// listedKey is what one vertex costs in a key list.
+	listedKey = 200 * time.Nanosecond
+	// scannedPerLookup is how many vertices a scan over CQL passes in the time that one look-up by the key index takes.
 	scannedPerLookup = 20
-	// listedPerScanned is how many times faster a key list is read than the graph.
-	listedPerScanned = 25
 )
 
 // Stored is a job's way to the vertices that the graph holds.
 type Stored struct {
 	elements *stored.Graph // nil if it holds none
 	all      *spill.Bins   // nil if keys are looked up one by one
+	// These are set as far as a scan has kept them.
+	valueKeys []*janus.RelationType // of the catalog
+	catalog   *janus.Catalog
+	edges     exchange.In
 	// Listed is set if the ledger's key lists are known to cover the graph, as no lists cover an empty one.
 	Listed *ledger.Keys
 }
@@ -43,15 +51,15 @@ func (s Stored) HasNoEdges(label string) bool {
 	return s.Listed != nil && !slices.Contains(s.Listed.EdgeLabels, label)
 }
 
-// findStored takes the cheapest way: nothing for an empty graph, the index for a few keys, the ledger's key lists if
-// they still hold, and otherwise a scan.
+// findStored takes the cheapest way: nothing for an empty graph, one scan for the keys, values and edges of a job that
+// needs many of them, and otherwise look-ups. For the keys alone there are also the ledger's lists, if they still hold, and a scan.
 func findStored(ctx context.Context, t step.Target, records *input.Records, id identify.Job, mark string, opt Options) (Stored, error) {
 	g := t.Graph
 	keySlots := records.Mapping.Keys
 	if id.IsResumed() && id.Entry.StartedEmpty && (opt.NoKeys || g.IsUndisturbed(ctx, mark)) {
 		return Stored{}, nil // the job has written all that it could meet
 	}
-	found := Stored{elements: g.ElementsBefore(id.Entry)}
+	found := Stored{elements: g.ElementsBefore(id.Entry), catalog: g.Info.Catalog}
 	vertices, err := found.elements.EstimateVertices(ctx)
 	switch {
 	case err != nil:
@@ -69,13 +77,18 @@ func findStored(ctx context.Context, t step.Target, records *input.Records, id i
 	if !opt.Rescan && len(keySlots) == 1 {
 		found.Listed = validKeyLists(ctx, g, id.Entry, records.KeyProperties()[0])
 	}
-	lookups := records.Spool.VertexRecords + records.Spool.Mentions.Records()
-	if found.Listed != nil {
-		lookups *= listedPerScanned
-	}
 	lacksIndex := func(slot int) bool { return !records.Mapping.Slots[slot].CanLookUp() }
 	needsAll := opt.Rescan || matchesRows(records, id.Earlier) || slices.ContainsFunc(slots, lacksIndex)
-	if !needsAll && lookups*scannedPerLookup < vertices {
+	looksUp, keysTake := found.wayToKeys(records, vertices, needsAll)
+	wants := wantsOf(t, records, id.Earlier, found, slots)
+	joins, err := joinPays(ctx, records, found.elements, wants, vertices, keysTake)
+	switch {
+	case err != nil:
+		return Stored{}, err
+	case joins:
+		err = found.scanNamed(ctx, t.Run, records, wants, vertices, slots, matchesRows(records, id.Earlier))
+		return found, err
+	case looksUp:
 		return found, nil
 	}
 	if found.Listed != nil {
@@ -89,6 +102,23 @@ func findStored(ctx context.Context, t step.Target, records *input.Records, id i
 	return found, err
 }
 
+// wayToKeys reports whether the index is the best way to the keys alone, and what the best way costs.
+func (s Stored) wayToKeys(records *input.Records, vertices int64, needsAll bool) (looksUp bool, cost time.Duration) {
+	keys := records.Spool.VertexRecords + records.Spool.Mentions.Records()
+	lookups := time.Duration(keys) * keyLookup
+	all := time.Duration(vertices) * keyLookup / scannedPerLookup
+	switch {
+	case s.Listed != nil:
+		all = time.Duration(vertices) * listedKey
+	case s.elements.Cells.ScansFiles():
+		all = s.elements.ScanCost(stored.OfKeys, vertices)
+	}
+	if !needsAll && lookups < all {
+		return true, lookups
+	}
+	return false, all
+}
+
 // validKeyLists returns the lists of the last job that wrote, if they are of the property and the graph has not changed since.
 func validKeyLists(ctx context.Context, g *graph.Graph, entry *ledger.Job, property string) *ledger.Keys {
 	last := g.Ledger.Latest(func(e *ledger.Job) bool { return e.State != ledger.Planned && e.ID != entry.ID })
@@ -99,7 +129,7 @@ func validKeyLists(ctx context.Context, g *graph.Graph, entry *ledger.Job, prope
 }
 
 // keyTask yields some stored vertices, each with the slot of its key.
-type keyTask func(ctx context.Context, i int, yield func(slot int, v stored.Vertex)) error
+type keyTask func(ctx context.Context, lane, i int, yield func(slot int, v stored.Vertex)) error
 
 func collectKeys(ctx context.Context, run *job.Run, records *input.Records, tasks int, task keyTask) (*spill.Bins, error) {
 	space := run.Space
@@ -108,7 +138,7 @@ func collectKeys(ctx context.Context, run *job.Run, records *input.Records, task
 	return bins, space.Each(ctx, tasks, func(ctx context.Context, lane, i int) error {
 		var buffer []byte
 		defer space.Done.Add(1)
-		return task(ctx, i, func(slot int, v stored.Vertex) { buffer = keymap.AddStored(bins.Lane(lane), buffer, slot, v) })
+		return task(ctx, lane, i, func(slot int, v stored.Vertex) { buffer = keymap.AddStored(bins.Lane(lane), buffer, slot, v) })
 	})
 }
 
@@ -125,7 +155,7 @@ func readKeyLists(ctx context.Context, t step.Target, records *input.Records, ke
 	}
 	slot := records.Mapping.Keys[0]
 	t.Run.BeginSteps("read key list", int64(len(blocks)))
-	return collectKeys(ctx, t.Run, records, len(blocks), func(ctx context.Context, i int, yield func(int, stored.Vertex)) error {
+	return collectKeys(ctx, t.Run, records, len(blocks), func(ctx context.Context, _, i int, yield func(int, stored.Vertex)) error {
 		return t.Graph.Ledger.ReadKeyBlock(ctx, blocks[i].list, blocks[i].number, func(v stored.Vertex) { yield(slot, v) })
 	})
 }
@@ -133,13 +163,10 @@ func readKeyLists(ctx context.Context, t step.Target, records *input.Records, ke
 func scanKeys(
 	ctx context.Context, run *job.Run, records *input.Records, from *stored.Graph, vertices int64, slots []int,
 ) (*spill.Bins, error) {
-	var keys []*janus.RelationType
-	for _, slot := range slots {
-		keys = append(keys, records.Mapping.Slots[slot].Key)
-	}
+	keys := keysOf(records.Mapping, slots)
 	ranges := from.Ranges(vertices)
 	run.BeginSteps("scan keys", int64(len(ranges)))
-	return collectKeys(ctx, run, records, len(ranges), func(ctx context.Context, i int, yield func(int, stored.Vertex)) error {
+	return collectKeys(ctx, run, records, len(ranges), func(ctx context.Context, _, i int, yield func(int, stored.Vertex)) error {
 		return from.ScanVertices(ctx, ranges[i], keys, func(key int, v stored.Vertex) { yield(slots[key], v) })
 	})
 }

@@ -115,7 +115,7 @@ func encodeCells(ctx context.Context, t step.Target, plan *resolve.Plan, rec rec
 		Job: encode.Job{
 			Mapping: plan.Mapping, Layout: g.Info.Settings.IDLayout(), KeepsGaps: entry.KeepsGaps,
 			Graph: g.ElementsBefore(entry), Catalog: g.Info.Catalog, Timestamp: entry.Timestamp, Resumed: rec.Resumed,
-			Unchanged: hasUpdates && !rec.Resumed && t.Graph.IsUndisturbed(ctx, rec.Mark),
+			Unchanged: rec.Unchanged && plan.SawAllValues(g.Info.Catalog),
 			Now:       func() int64 { return g.Info.Settings.Time(time.Now().Add(time.Second)) },
 		},
 		Spool: plan.Spool, Keys: plan.Keys, Edges: plan.Edges, VertexIDs: entry.VertexIDs, RelationIDs: entry.RelationIDs,

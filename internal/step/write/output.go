@@ -8,6 +8,7 @@ import (
 	"jgload/internal/graph/ledger"
 	"jgload/internal/graph/route"
 	"jgload/internal/step"
+	"jgload/internal/step/record"
 	"jgload/internal/step/resolve"
 	"jgload/internal/store"
 	"jgload/internal/work"
@@ -17,7 +18,7 @@ import (
 type output struct {
 	dir   string // where this process writes SSTables, if it does
 	parts store.PartWriter
-	// deleter is under the lease. It is nil if the job has SSTables and no updates.
+	// deleter is under the lease. It is nil if SSTables are not to be delivered.
 	deleter store.Deleter
 
 	files   store.FileWriter // the same as parts, if that writes SSTables
@@ -26,12 +27,12 @@ type output struct {
 	closers []func()
 }
 
-func openOutput(ctx context.Context, t step.Target, plan *resolve.Plan, entry *ledger.Job, lease *ledger.Lease) (*output, error) {
+func openOutput(ctx context.Context, t step.Target, plan *resolve.Plan, rec record.Job, lease *ledger.Lease) (*output, error) {
 	out := &output{}
 	if t.Route.ByServer() {
 		return out, nil
 	}
-	if t.Route.Engine == route.CQL || plan.Totals.Updates > 0 {
+	if t.Route.Engine == route.CQL {
 		writer, closeWriter, err := t.Graph.Leased(ctx, lease)
 		if err != nil {
 			return nil, err
@@ -39,21 +40,22 @@ func openOutput(ctx context.Context, t step.Target, plan *resolve.Plan, entry *l
 		out.parts = writer
 		out.deleter = writer
 		out.closers = append(out.closers, closeWriter)
-	}
-	if t.Route.Engine == route.CQL {
 		return out, nil
 	}
+	entry := rec.Entry
 
 	dir, err := t.Route.MakeFolder(entry.ID, t.Shard.Index)
 	if err != nil {
-		out.close()
 		return nil, err
 	}
 	if t.Route.Delivery != route.None {
 		out.closers = append(out.closers, func() { os.RemoveAll(dir) })
 	}
 	out.dir = dir
-	out.courier = t.Route.Courier(route.Job{Entry: entry, Shard: t.Shard.Index, Lease: lease, Blobs: plan.Receipts()})
+	out.courier = t.Route.Courier(route.Job{Entry: entry, Shard: t.Shard.Index, Resumed: rec.Resumed, Lease: lease, Blobs: plan.Receipts()})
+	if out.courier != nil {
+		out.deleter = checkedDeleter{Deleter: t.Route.Deleter(dir, t.Run.Space, out.courier), cells: t.Graph.Cells}
+	}
 	out.files = t.Route.Files(dir, t.Run.Space, out.courier)
 	out.earlier = t.Route.Files(folder.OfJob(t.Route.Dir, entry.ID), t.Run.Space, out.courier)
 	out.parts = out.files

@@ -58,12 +58,13 @@ type written struct {
 // Run writes a recorded job, or this process's shard of it: as cells, by SSTables or CQL, or as elements, through the server.
 // Whatever a killed process leaves of a part, writing it again is harmless.
 func Run(ctx context.Context, t step.Target, plan *resolve.Plan, rec record.Job, recheck Recheck) (Outcome, error) {
+	rec.Unchanged = plan.Totals.Updates > 0 && !rec.Resumed && t.Graph.IsUndisturbed(ctx, rec.Mark)
 	if t.Route.Engine != route.SSTable {
 		rec.Mark = "" // the job's own writes will move it
 	}
 	hold := &hold{Target: t, job: rec}
 	log := &partLog{Target: t, entry: rec.Entry, mark: rec.Mark}
-	out, err := openOutput(ctx, t, plan, rec.Entry, &hold.lease)
+	out, err := openOutput(ctx, t, plan, rec, &hold.lease)
 	if err != nil {
 		return Outcome{}, err
 	}

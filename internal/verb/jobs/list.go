@@ -24,6 +24,7 @@ type Job struct {
 	Files             []string
 	Names             ledger.FileNames
 	Vertices, Edges   job.Counts
+	Changes           job.Changes
 	Parts             Parts
 	Shards            []Parts
 	Times
@@ -109,7 +110,8 @@ func pathsOf(ctx context.Context, l *ledger.Ledger, entry *ledger.Job) (paths []
 func summarise(ctx context.Context, l *ledger.Ledger, entry *ledger.Job, runs []ledger.Run) (shown Job, err error) {
 	shown = Job{
 		ID: entry.ID, State: string(entry.State), Created: entry.Created, Engine: entry.Engine,
-		Vertices: entry.Vertices, Edges: entry.Edges, Names: entry.Names(), Times: timesOf(entry, runs), Runs: runs,
+		Vertices: entry.Vertices, Edges: entry.Edges, Changes: entry.Changes,
+		Names: entry.Names(), Times: timesOf(entry, runs), Runs: runs,
 	}
 	var deliveries []ledger.Delivery
 	if entry.Stands() && entry.State != ledger.Done {

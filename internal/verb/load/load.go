@@ -78,6 +78,7 @@ func load(ctx context.Context, run *job.Run, opt Options, shard *step.Shard, rep
 	if err != nil {
 		return Result{}, err
 	}
+	target.Graph.PrefersScans = opt.Rescan
 	if err := prepare(ctx, target, in); err != nil {
 		return Result{}, err
 	}

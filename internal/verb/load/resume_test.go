@@ -5,9 +5,12 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
+	"sync"
 	"testing"
 
+	"jgload/internal/change"
 	"jgload/internal/graph"
 	"jgload/internal/janus"
 	"jgload/internal/job"
@@ -55,7 +58,9 @@ func TestAJobCreatesTheSchemaThatItInfers(t *testing.T) {
 	})
 }
 
-func TestAnInterruptedUpdateEndsInTheSameGraph(t *testing.T) {
+func TestAnInterruptedUpdateEndsInTheSameGraph(t *testing.T) { inBothWays(t, interruptAnUpdate) }
+
+func interruptAnUpdate(t *testing.T, joins bool) {
 	for name, meanwhile := range map[string]func(*graphtest.Graph){
 		"alone":                      func(*graphtest.Graph) {},
 		"a stored vertex is dropped": func(g *graphtest.Graph) { drop(g, "bob") },
@@ -66,6 +71,7 @@ func TestAnInterruptedUpdateEndsInTheSameGraph(t *testing.T) {
 			for isDone := false; !isDone && !t.Failed(); interruptions++ {
 				withStored(t, func(t *testing.T, g *graphtest.Graph) {
 					opt := update(t, g)
+					opt.Rescan = joins
 					g.InterruptAfter(interruptions)
 					_, err := load.Run(t.Context(), opt)
 					isDone = err == nil
@@ -84,7 +90,9 @@ func TestAnInterruptedUpdateEndsInTheSameGraph(t *testing.T) {
 	}
 }
 
-func TestAJobNoticesAVertexThatIsDroppedWhileItWrites(t *testing.T) {
+func TestAJobNoticesAVertexThatIsDroppedWhileItWrites(t *testing.T) { inBothWays(t, dropWhileItWrites) }
+
+func dropWhileItWrites(t *testing.T, joins bool) {
 	withStored(t, func(t *testing.T, g *graphtest.Graph) {
 		isDropped := false
 		g.BeforeChange(func(c memory.Change) error {
@@ -94,9 +102,59 @@ func TestAJobNoticesAVertexThatIsDroppedWhileItWrites(t *testing.T) {
 			}
 			return nil
 		})
-		mustLoad(t, update(t, g))
+		opt := update(t, g)
+		opt.Rescan = joins
+		mustLoad(t, opt)
 		g.Holds(t, "uid", updated...)
 	})
+}
+
+// The job has read the vertex by then, and has yet to take its timestamp.
+func TestAnUpdateBuildsOnAChangeSinceItsMatch(t *testing.T) {
+	inBothWays(t, func(t *testing.T, joins bool) {
+		withStored(t, func(t *testing.T, g *graphtest.Graph) {
+			opt := update(t, g)
+			opt.Rescan = joins
+			opt.Resources.Progress = whenPhase("record", func() { setAge(g, "ann", "bob") })
+			mustLoad(t, opt)
+			g.Holds(t, "uid", updated...)
+		})
+	})
+}
+
+func TestTheLastLookFindsAChangeBesideTheWrite(t *testing.T) {
+	inBothWays(t, func(t *testing.T, joins bool) {
+		withStored(t, func(t *testing.T, g *graphtest.Graph) {
+			opt := update(t, g)
+			opt.Rescan = joins
+			opt.Resources.Progress = whenPhase("delete", func() { setAge(g, "ann", "bob") })
+			mustLoad(t, opt)
+			if damage := g.Damage(); len(damage) > 0 {
+				t.Error(damage)
+			}
+		})
+	})
+}
+
+// whenPhase acts once, as a phase begins.
+func whenPhase(name string, act func()) func(job.Progress) {
+	once := sync.OnceFunc(act)
+	return func(p job.Progress) {
+		if p.Phase == name {
+			once()
+		}
+	}
+}
+
+// setAge gives one vertex the age of another, as an application would.
+func setAge(g *graphtest.Graph, uid, of string) {
+	all := g.Elements()
+	isAge := func(p janus.Property) bool { return p.Key.Name == "age" }
+	vertex, other := all.Find("uid", `"`+uid+`"`), all.Find("uid", `"`+of+`"`)
+	age := other.Properties[slices.IndexFunc(other.Properties, isAge)]
+	age.Relation = g.NewID(janus.RelationIDs)
+	final := append(slices.DeleteFunc(slices.Clone(vertex.Properties), isAge), age)
+	g.Commit(func(e *change.Encoder) { e.Vertex(change.UpdateVertex(*vertex, final)) })
 }
 
 func TestAHalfWrittenJobBlocksAllOthers(t *testing.T) {

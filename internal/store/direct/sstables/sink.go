@@ -2,6 +2,7 @@ package sstables
 
 import (
 	"cmp"
+	"time"
 
 	"jgload/internal/client/cassandra"
 	"jgload/internal/sstable"
@@ -41,15 +42,26 @@ func (c Cutter) FewestSets() int {
 
 // Cut writes a source into a folder, which must exist. After a failure, some sets may be left there.
 func (c Cutter) Cut(dir string, source store.Source) ([]Set, []store.Sample, error) {
+	s := c.newSink(dir, source)
+	sets, err := s.finish(source.Drain(s))
+	return sets, s.picker.Samples, err
+}
+
+// newSink leaves the source to be drained.
+func (c Cutter) newSink(dir string, source store.Source) *fileSink {
 	s := &fileSink{Cutter: c, dir: dir, source: source, open: map[int]*openSet{}}
 	s.stretches, s.lanes = layOut(c.Placement, source.Part.Tokens(), c.maxShared())
 	s.width = min(len(s.lanes), c.maxShared()+1)
-	err := source.Drain(s)
-	s.err = cmp.Or(err, s.err)
+	return s
+}
+
+// finish closes all sets, given how the draining ended.
+func (s *fileSink) finish(drained error) ([]Set, error) {
+	s.err = cmp.Or(drained, s.err)
 	for lane := range s.open {
 		s.close(lane)
 	}
-	return s.sets, s.picker.Samples, s.err
+	return s.sets, s.err
 }
 
 // fileSink gives each partition to the open set of its lane.
@@ -57,6 +69,8 @@ type fileSink struct {
 	Cutter
 	dir    string
 	source store.Source
+	// deletedAt is set if the sets are of deletions.
+	deletedAt time.Time
 
 	stretches []stretch // from that of the open partition on
 	lanes     []lane
@@ -92,6 +106,16 @@ func (s *fileSink) AddCells(cells []byte) {
 	if s.current != nil {
 		s.current.AddRows(cells)
 		s.picker.AddCells(cells)
+	}
+}
+
+func (s *fileSink) delete(d store.Deletion) {
+	switch {
+	case s.current == nil:
+	case d.Between:
+		s.current.DeleteBetween(d.First, d.Last, d.Time)
+	default:
+		s.current.DeleteRow(d.First, d.Time)
 	}
 }
 
@@ -133,7 +157,7 @@ func (s *fileSink) create(lane int) {
 	s.created++
 	var writer *sstable.Writer
 	writer, s.err = sstable.Create(s.dir, s.created, sstable.Options{
-		Timestamp: s.source.Time, ExpectedPartitions: int(expected),
+		Timestamp: s.source.Time, DeletedAt: s.deletedAt, ExpectedPartitions: int(expected),
 		Lean: int64(s.width)*openSetSize > s.memoryOfSets(), WriteBehind: writeBehind / s.width,
 	})
 	if s.err == nil {
