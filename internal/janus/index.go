@@ -52,6 +52,12 @@ func (ix *Index) HasDocument(on, label string, properties []Property, fieldIDs [
 // RowKey is the row that holds the entries of a one-field index for a bare value.
 func (ix *Index) RowKey(value []byte) []byte { return slices.Concat(ix.prefix, value) }
 
+// IndexID reads which index a row of graphindex belongs to.
+func IndexID(rowKey []byte) uint64 {
+	id, _ := readUnsigned(rowKey)
+	return id
+}
+
 // IndexedVertex reads the vertex from the value of a vertex index entry.
 func IndexedVertex(cell []byte) uint64 {
 	id, _ := readUnsigned(cell)

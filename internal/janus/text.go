@@ -114,17 +114,28 @@ func stringStart(bare []byte, limit int64) string {
 	return string(utf16.Decode(units))
 }
 
-// Text shows the values that a row of the index is for.
-func (ix *Index) Text(rowKey []byte) string {
+// Values returns the bare values, one for each field, that a row of the index is for. It returns nil if it cannot read them.
+func (ix *Index) Values(rowKey []byte) (values [][]byte) {
 	_, size := readUnsigned(rowKey)
-	var values []string
 	for _, key := range ix.Fields {
 		bare, _, err := splitBare(key.Type, rowKey[size:])
 		if err != nil {
-			return Text(schema.Untyped, rowKey)
+			return nil
 		}
-		values = append(values, key.Name+"="+Text(key.Type, bare))
+		values = append(values, bare)
 		size += len(bare)
 	}
-	return strings.Join(values, ", ")
+	return values
+}
+
+// Text shows the values that a row of the index is for.
+func (ix *Index) Text(rowKey []byte) string {
+	var texts []string
+	for i, bare := range ix.Values(rowKey) {
+		texts = append(texts, ix.Fields[i].Name+"="+Text(ix.Fields[i].Type, bare))
+	}
+	if texts == nil {
+		return Text(schema.Untyped, rowKey)
+	}
+	return strings.Join(texts, ", ")
 }
