@@ -65,7 +65,8 @@ func (s *Shape) Diagram() diagram {
 	for i, label := range s.Labels {
 		c.ranks[label.Name] = i
 	}
-	routes := slices.Clone(s.Routes[:min(len(s.Routes), drawnRoutes)])
+	routes := slices.DeleteFunc(slices.Clone(s.Routes), func(r Route) bool { return r.Target == "" })
+	routes = routes[:min(len(routes), drawnRoutes)]
 	slices.SortStableFunc(routes, func(a, b Route) int {
 		return cmp.Or(cmp.Compare(c.ranks[a.Source], c.ranks[b.Source]), cmp.Compare(c.ranks[a.Target], c.ranks[b.Target]))
 	})
@@ -90,7 +91,7 @@ func (c *canvas) hue(label string) int { return (215 + 137*c.ranks[label]) % 360
 
 func (c *canvas) addLabel(x, y, height float64, name string) *box {
 	c.drawn[name] = true
-	c.Boxes = append(c.Boxes, newBox(x, y, height, c.hue(name), name, c.shape.Labels[c.ranks[name]].Vertices()))
+	c.Boxes = append(c.Boxes, newBox(x, y, height, c.hue(name), name, c.shape.Labels[c.ranks[name]].Vertices))
 	c.Height = max(c.Height, int(y+height)+2)
 	return &c.Boxes[len(c.Boxes)-1]
 }

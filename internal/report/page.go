@@ -1,4 +1,4 @@
-// Package report draws a job's figures as one HTML page that has no script and fetches nothing.
+// Package report draws the figures of a job, or of a whole graph, as one HTML page that has no script and fetches nothing.
 //
 // All that users wrote goes through html/template. Nothing here is safe for concurrent use.
 package report
@@ -16,7 +16,7 @@ import (
 	"github.com/dustin/go-humanize"
 )
 
-// Page is all that a report says.
+// Page is all that the report of a job says.
 type Page struct {
 	Job, Engine, Graph string
 	Inputs             []string
@@ -58,21 +58,23 @@ type Reject struct {
 	Reason, Text string
 }
 
-//go:embed page.html page.css
+//go:embed *.html page.css
 var files embed.FS
 
 // Write writes the page.
-func (p *Page) Write(out io.Writer) error {
+func (p *Page) Write(out io.Writer) error { return write(out, "page.html", p) }
+
+func write(out io.Writer, name string, data any) error {
 	// Parsing here spares every other command its cost.
-	page, err := template.New("page.html").Funcs(template.FuncMap{
+	page, err := template.New(name).Funcs(template.FuncMap{
 		"comma": humanize.Comma, "count": count, "join": strings.Join, "duration": duration, "share": share, "logShare": logShare,
 		"weight": weight, "heavy": func() int64 { return Heavy }, "severe": func() int64 { return severe },
-		"len64": func(n int) int64 { return int64(n) }, "degreeRange": degreeRange,
+		"len64": func(n int) int64 { return int64(n) }, "degreeRange": degreeRange, "size": size,
 	}).ParseFS(files, "*")
 	if err != nil {
 		return err
 	}
-	return page.Execute(out, p)
+	return page.Execute(out, data)
 }
 
 // count is a number with its noun.
@@ -82,6 +84,8 @@ func count(n int64, one, many string) string {
 	}
 	return humanize.Comma(n) + " " + many
 }
+
+func size(bytes int64) string { return humanize.IBytes(uint64(bytes)) }
 
 func duration(d time.Duration) string {
 	switch {

@@ -1,6 +1,11 @@
 package report
 
-import "github.com/dustin/go-humanize"
+import (
+	"cmp"
+	"slices"
+
+	"github.com/dustin/go-humanize"
+)
 
 // The sizes, in edges or index entries, at which a row of Cassandra gets a warning.
 const (
@@ -8,8 +13,9 @@ const (
 	severe = 100_000 // it also burdens compaction and repair
 )
 
-// Shape is the vertices, edges and index entries that a job creates. Each list has its largest item first.
+// Shape is the vertices, edges and index entries that a job creates, or that a graph has. Each list has its largest item first.
 type Shape struct {
+	IsOfGraph bool
 	Labels    []Label
 	Routes    []Route
 	AllRoutes int64 // of which Routes may be only the largest
@@ -20,16 +26,16 @@ type Shape struct {
 	Indexes []Index
 }
 
-// Label counts the vertices that a job creates, and the stored ones to which it adds edges.
+// Label counts vertices. Of a job's, some may be stored ones to which it adds edges.
 type Label struct {
-	Name        string
-	New, Stored int64
+	Name             string
+	Vertices, Stored int64
 }
 
-// Vertices is both together.
-func (l Label) Vertices() int64 { return l.New + l.Stored }
+// New is the number that a job creates.
+func (l Label) New() int64 { return l.Vertices - l.Stored }
 
-// Route is the edges with one label between vertices of two labels.
+// Route is the edges with one label between vertices of two labels. In a graph, the Target is empty if it does not exist.
 type Route struct {
 	Source, Label, Target string
 	Edges                 int64
@@ -40,9 +46,12 @@ type Degrees struct{ Both, Out, In int64 }
 
 // Vertex is one vertex, by the property that holds its key.
 type Vertex struct {
-	Label, Property, Key string
-	Stored               bool
-	Out, In              int64
+	Label, Property string
+	Key             string // as it is shown
+	Stored          bool
+	Out, In         int64
+	// These are set only in a graph, where a vertex may have no key. Value is the whole key.
+	ID, Value string
 }
 
 // Degree counts a loop twice, as its row does.
@@ -56,12 +65,28 @@ type Index struct {
 	Shared                 []Value // with more than one entry
 }
 
+// AddRow counts a row of so many entries.
+func (ix *Index) AddRow(entries int64) {
+	ix.Entries += entries
+	ix.Values++
+	if entries >= Heavy {
+		ix.Heavy++
+	}
+}
+
 // LargestRow is in entries.
 func (ix Index) LargestRow() int64 {
 	if len(ix.Shared) == 0 {
 		return 1
 	}
 	return ix.Shared[0].Entries
+}
+
+// SortIndexes puts the one with the largest row first.
+func SortIndexes(indexes []Index) {
+	slices.SortFunc(indexes, func(a, b Index) int {
+		return cmp.Or(cmp.Compare(b.LargestRow(), a.LargestRow()), cmp.Compare(a.Name, b.Name))
+	})
 }
 
 // Value is a row of an index.
@@ -94,11 +119,15 @@ func (s *Shape) Commonest() (most int64) {
 	return most
 }
 
-func degreeRange(bits int) string {
-	if bits < 2 {
-		return humanize.Comma(int64(bits))
+// DegreeRange returns the least and the most edges of the vertices that Degrees[i] counts.
+func DegreeRange(i int) (least, most int64) { return 1 << i >> 1, 1<<i - 1 }
+
+func degreeRange(i int) string {
+	least, most := DegreeRange(i)
+	if least == most {
+		return humanize.Comma(least)
 	}
-	return humanize.Comma(1<<(bits-1)) + " – " + humanize.Comma(1<<bits-1)
+	return humanize.Comma(least) + " – " + humanize.Comma(most)
 }
 
 // weight is a row's warning, which is also its class in the style sheet.

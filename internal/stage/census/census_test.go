@@ -83,7 +83,7 @@ func randomGraph(t *testing.T) (dir string, want *report.Shape) {
 
 	want = &report.Shape{AllRoutes: int64(len(routes))}
 	for _, name := range slices.Sorted(maps.Keys(labels)) {
-		want.Labels = append(want.Labels, report.Label{Name: name, New: labels[name]})
+		want.Labels = append(want.Labels, report.Label{Name: name, Vertices: labels[name]})
 	}
 	for route, count := range routes {
 		route.Edges = count

@@ -8,11 +8,10 @@ import (
 
 	"jgload/internal/janus"
 	"jgload/internal/report"
+	"jgload/internal/stage/figures"
 	"jgload/internal/stage/mapping"
 	"jgload/internal/work"
 )
-
-const listedValues = 5
 
 // indexValues counts the entries that new elements add to each row of each composite index.
 // A subject is the index's number, and then each value as a field.
@@ -22,7 +21,7 @@ type indexValues struct {
 	// its number.
 	keys    []*janus.RelationType
 	indexes []*janus.Index
-	tally   *tally
+	tally   *figures.Tally
 	buffers []indexBuffers // of each worker
 }
 
@@ -50,7 +49,7 @@ func newIndexValues(space *work.Space, m *mapping.Mapping, vertices, edges int64
 			entries += edges
 		}
 	}
-	v.tally = newTally(space, entries*bytesPerEntry)
+	v.tally = figures.NewTally(space, entries*bytesPerEntry)
 	return v, nil
 }
 
@@ -109,39 +108,33 @@ func (v *indexValues) add(worker int, on, label string, packed []byte) {
 		for _, p := range fields {
 			b.subject = janus.AppendField(b.subject, p.Value)
 		}
-		v.tally.add(worker, b.subject, 1)
+		v.tally.Add(worker, b.subject, 1)
 	})
 }
 
 // mostShared returns the indexes that get entries, the one with the largest row first.
 func (v *indexValues) mostShared(ctx context.Context) ([]report.Index, error) {
-	found, shared := make([]report.Index, len(v.indexes)), make([]top[report.Value], len(v.indexes))
+	found, shared := make([]report.Index, len(v.indexes)), make([]figures.Top[report.Value], len(v.indexes))
 	for i := range shared {
-		shared[i] = top[report.Value]{
-			limit: listedValues, size: func(v report.Value) int64 { return v.Entries },
-			tie: func(a, b report.Value) int { return cmp.Compare(a.Text, b.Text) },
+		shared[i] = figures.Top[report.Value]{
+			Limit: figures.ListedValues, Size: func(v report.Value) int64 { return v.Entries },
+			Tie: func(a, b report.Value) int { return cmp.Compare(a.Text, b.Text) },
 		}
 	}
-	err := v.tally.each(ctx, func(subject []byte, count int64) {
+	err := v.tally.Each(ctx, func(subject []byte, count int64) {
 		i, size := binary.Uvarint(subject)
-		found[i].Entries += count
-		found[i].Values++
-		if count >= report.Heavy {
-			found[i].Heavy++
-		}
-		if count > 1 && shared[i].mayTake(count) {
-			shared[i].add(report.Value{Text: v.text(v.indexes[i].FieldIDs, subject[size:]), Entries: count})
+		found[i].AddRow(count)
+		if count > 1 && shared[i].MayTake(count) {
+			shared[i].Add(report.Value{Text: v.text(v.indexes[i].FieldIDs, subject[size:]), Entries: count})
 		}
 	})
 	for i, ix := range v.indexes {
 		found[i].Name = ix.Name
-		found[i].Shared = shared[i].list
+		found[i].Shared = shared[i].List
 		found[i].Keys = ix.FieldNames()
 	}
 	found = slices.DeleteFunc(found, func(ix report.Index) bool { return ix.Entries == 0 })
-	slices.SortFunc(found, func(a, b report.Index) int {
-		return cmp.Or(cmp.Compare(b.LargestRow(), a.LargestRow()), cmp.Compare(a.Name, b.Name))
-	})
+	report.SortIndexes(found)
 	return found, err
 }
 
@@ -152,7 +145,7 @@ func (v *indexValues) text(slots []uint64, values []byte) (text string) {
 		}
 		var value []byte
 		value, values = janus.NextField(values)
-		text += valueText(v.mapping.Slots[slot].Type, value)
+		text += figures.ValueText(v.mapping.Slots[slot].Type, value)
 	}
 	return text
 }

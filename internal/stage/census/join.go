@@ -1,11 +1,13 @@
 package census
 
 import (
+	"cmp"
 	"context"
 
 	"jgload/internal/report"
 	"jgload/internal/spill"
 	"jgload/internal/stage/exchange"
+	"jgload/internal/stage/figures"
 	"jgload/internal/stage/mapping"
 	"jgload/internal/work"
 )
@@ -40,12 +42,12 @@ func join(
 	bins := vertices.Len()
 	arrivals := space.NewBins(space.Workers, bins)
 	degrees := space.NewBins(1, bins).Lane(0)
-	routes := newTally(space, 0)
+	routes := figures.NewRoutes(space)
 	joiners := make([]*joiner, space.Workers)
 	for worker := range joiners {
 		joiners[worker] = &joiner{
 			recorder: recorders[worker], space: space, mapping: m, table: table{places: map[handle]int32{}},
-			sums: newSums(len(m.VertexLabels.List)), routes: routeCounter{counts: map[route]int64{}, tally: routes, worker: worker},
+			worker: worker, vertices: figures.NewVertices(len(m.VertexLabels.List)), largest: newLargest(), routes: routes,
 		}
 	}
 	err := space.Each(ctx, bins, func(ctx context.Context, worker, bin int) error {
@@ -63,13 +65,29 @@ func join(
 	if err != nil {
 		return nil, err
 	}
-	all := newSums(len(m.VertexLabels.List))
+	all, largest := figures.NewVertices(len(m.VertexLabels.List)), newLargest()
 	for _, j := range joiners {
-		all.add(&j.sums)
+		all.Add(j.vertices)
+		largest.Add(j.largest.List...)
 		j.flushSteps()
 	}
-	shape := all.shape(m.VertexLabels)
-	return shape, listRoutes(ctx, routes, m, shape)
+	shape := all.Shape(namesOf(m.VertexLabels))
+	shape.Largest = largest.List
+	return shape, routes.List(ctx, namesOf(m.VertexLabels), namesOf(m.EdgeLabels), shape)
+}
+
+func newLargest() figures.Top[report.Vertex] {
+	return figures.Top[report.Vertex]{
+		Limit: figures.ListedVertices, Size: report.Vertex.Degree,
+		Tie: func(a, b report.Vertex) int { return cmp.Or(cmp.Compare(a.Label, b.Label), cmp.Compare(a.Key, b.Key)) },
+	}
+}
+
+func namesOf(labels *mapping.Labels) (names []string) {
+	for _, label := range labels.List {
+		names = append(names, label.Name)
+	}
+	return names
 }
 
 // joiner is one worker's table, and what it has counted.
@@ -78,8 +96,11 @@ type joiner struct {
 	space   *work.Space
 	mapping *mapping.Mapping
 	table   table
-	sums    sums
-	routes  routeCounter
+	worker  int
+
+	vertices *figures.Vertices
+	largest  figures.Top[report.Vertex]
+	routes   *figures.Routes
 }
 
 // eachShare fills the table with a bin's vertices, in as many shares as memory demands, and calls use with each.
@@ -131,7 +152,7 @@ func (j *joiner) joinTargets(ctx context.Context, vertices, arrivals, degrees ex
 		read(arrivals, func(target handle, sourceLabel, label uint64, _ []byte) {
 			if v := j.table.find(target); v != nil {
 				v.in++
-				j.routes.add(route{uint32(sourceLabel), uint32(label), uint32(v.label)})
+				j.routes.Add(j.worker, sourceLabel, label, v.label)
 				j.step()
 			}
 		})
@@ -143,7 +164,6 @@ func (j *joiner) joinTargets(ctx context.Context, vertices, arrivals, degrees ex
 			}
 		})
 	})
-	j.routes.flush()
 	vertices.Discard()
 	arrivals.Discard()
 	degrees.Discard()
@@ -154,11 +174,14 @@ func (j *joiner) countVertex(v *vertex, slot uint64, key []byte) {
 	if degree == 0 && !v.handle.isNew() {
 		return
 	}
-	j.sums.count(v)
-	if degree > 0 && j.sums.largest.mayTake(degree) {
+	j.vertices.Count(v.label, v.out, v.in)
+	if !v.handle.isNew() {
+		j.vertices.Labels[v.label].Stored++
+	}
+	if degree > 0 && j.largest.MayTake(degree) {
 		property := j.mapping.Slots[slot]
-		j.sums.largest.add(report.Vertex{
-			Label: j.mapping.VertexLabels.List[v.label].Name, Property: property.Name, Key: valueText(property.Type, key),
+		j.largest.Add(report.Vertex{
+			Label: j.mapping.VertexLabels.List[v.label].Name, Property: property.Name, Key: figures.ValueText(property.Type, key),
 			Stored: !v.handle.isNew(), Out: v.out, In: v.in,
 		})
 	}

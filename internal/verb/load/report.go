@@ -1,25 +1,19 @@
 package load
 
 import (
-	"bytes"
 	"context"
 	"errors"
 	"fmt"
-	"os"
 	"path/filepath"
-	"regexp"
 	"strings"
 	"time"
 
 	"jgload/internal/job"
-	"jgload/internal/private"
 	"jgload/internal/report"
 	"jgload/internal/step"
+	"jgload/internal/step/reportfile"
 	"jgload/internal/work"
 )
-
-// reportStart is how a report begins. No other file is overwritten.
-var reportStart = regexp.MustCompile(`^<!DOCTYPE html>\n(?s:.{0,1000})<title>jgload: `)
 
 // runAndReport is Run with a report, which is written however the job ends.
 func runAndReport(ctx context.Context, opt Options, shard *step.Shard) (*Result, error) {
@@ -44,7 +38,7 @@ func runAndReport(ctx context.Context, opt Options, shard *step.Shard) (*Result,
 	}
 	page.Took = time.Since(page.Began)
 	ending{opt: opt, result: result, found: found, failure: err, interrupted: ctx.Err() != nil}.describe(page)
-	if failure := writePage(page, opt.ReportFile); failure != nil {
+	if failure := reportfile.Write(opt.ReportFile, page); failure != nil {
 		kept, _ := result.unlessFailed(err)
 		return kept, errors.Join(err, fmt.Errorf("--report: %w; the job itself is not affected", failure))
 	}
@@ -56,43 +50,12 @@ func runAndReport(ctx context.Context, opt Options, shard *step.Shard) (*Result,
 	return kept, err
 }
 
-func writePage(page *report.Page, path string) error {
-	var html bytes.Buffer
-	if err := page.Write(&html); err != nil {
-		return err
-	}
-	return private.Write(path, html.Bytes())
-}
-
-// checkReportFile tries the path now, rather than after hours of loading.
 func checkReportFile(opt Options) error {
 	path := opt.ReportFile
-	if err := tryToWrite(path); err != nil {
-		return work.Refuse("--report: %v; choose a file in a folder that you can write to", err)
-	}
 	if opt.Input.RejectsFile != "" && isSamePath(opt.Input.RejectsFile, path) {
 		return work.Refuse("--rejects and --report both name %s", path)
 	}
-	return private.RefuseOverwrite("--report", path, reportStart)
-}
-
-// tryToWrite leaves the path as it was.
-func tryToWrite(path string) error {
-	_, err := os.Stat(path)
-	isNew := err != nil
-	flags := os.O_WRONLY
-	if isNew {
-		flags |= os.O_CREATE | os.O_EXCL
-	}
-	file, err := os.OpenFile(path, flags, 0o600)
-	if err != nil {
-		return err
-	}
-	file.Close()
-	if isNew {
-		return os.Remove(path)
-	}
-	return nil
+	return reportfile.Check(path)
 }
 
 func isSamePath(a, b string) bool {

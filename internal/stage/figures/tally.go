@@ -1,4 +1,4 @@
-package census
+package figures
 
 import (
 	"context"
@@ -10,19 +10,20 @@ import (
 	"jgload/internal/work"
 )
 
-// tally counts any number of distinct subjects in bounded memory. Each count is a claim, and the first collects the rest.
-type tally struct{ set *claims.Set }
+// Tally counts any number of distinct subjects in bounded memory. Each count is a claim, and the first collects the rest.
+// All workers share it.
+type Tally struct{ set *claims.Set }
 
-// newTally is for about so many bytes of subjects.
-func newTally(space *work.Space, size int64) *tally { return &tally{claims.NewSet(space, size)} }
+// NewTally is for about so many bytes of subjects.
+func NewTally(space *work.Space, size int64) *Tally { return &Tally{claims.NewSet(space, size)} }
 
-func (t *tally) add(worker int, subject []byte, count int64) {
+func (t *Tally) Add(worker int, subject []byte, count int64) {
 	var payload [binary.MaxVarintLen64]byte
 	t.set.Add(worker, claims.Claim{Subject: subject, Payload: binary.AppendUvarint(payload[:0], uint64(count))})
 }
 
-// each yields every subject with its count, one call at a time and in no order.
-func (t *tally) each(ctx context.Context, yield func(subject []byte, count int64)) error {
+// Each yields every subject with its count, one call at a time and in no order.
+func (t *Tally) Each(ctx context.Context, yield func(subject []byte, count int64)) error {
 	countOf := func(c claims.Claim) uint64 {
 		count, _ := binary.Uvarint(c.Payload)
 		return count

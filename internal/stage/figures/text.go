@@ -1,4 +1,4 @@
-package census
+package figures
 
 import (
 	"strconv"
@@ -8,8 +8,8 @@ import (
 	"jgload/schema"
 )
 
-// valueText shows a bare value as the input had it. It is quoted only if it is cut short, or some of it would not show.
-func valueText(t schema.Type, bare []byte) string {
+// ValueText shows a bare value as the input had it. It is quoted only if it is cut short, or some of it would not show.
+func ValueText(t schema.Type, bare []byte) string {
 	const shown = 200
 	quoted := janus.TextUpTo(shown, t, bare)
 	text, err := strconv.Unquote(quoted)
