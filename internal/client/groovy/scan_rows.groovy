@@ -13,6 +13,13 @@ def rows = graph.backend.storeFeatures.hasUnorderedScan() ? handle.edgeStoreKeys
   handle.edgeStoreKeys(new org.janusgraph.diskstorage.keycolumnvalue.KeyRangeQuery(zeros, ones, scanned))
 if (byVertex) handle.disableCache()
 
+// A partitioned vertex has its edges in many rows, of which only one says that it exists.
+def rowsOf = { key ->
+  if (key.length() != 8 || (key.getByte(7) & 7) != 2) return [key]
+  def ids = graph.getIDManager()
+  ids.getPartitionedVertexRepresentatives(ids.getKeyID(key) as long).collect { ids.getKey(it) }
+}
+
 def pageSize = 2000, rowsAtOnce = 64
 def pages = new ArrayDeque() // each a row's key and some of its cells
 def row = null, entries = Collections.emptyIterator(), rest = null
@@ -26,7 +33,7 @@ def advance = {
     pages.addFirst([row, handle.edgeStoreQuery(new KeySliceQuery(row, rest, until).setLimit(pageSize))])
   } else if (pages.isEmpty()) {
     def keys = []
-    while (keys.size() < rowsAtOnce && rows.hasNext()) keys << rows.next()
+    while (keys.size() < rowsAtOnce && rows.hasNext()) keys.addAll(rowsOf(rows.next()))
     def found = handle.edgeStoreMultiQuery(keys, new SliceQuery(from, until).setLimit(pageSize))
     keys.each { pages.addLast([it, found[it]]) }
   }
