@@ -82,6 +82,17 @@ func ExampleVerify() {
 	fmt.Println(verdict.Differences, "differences")
 }
 
+func ExampleStats() {
+	stats, err := loader.Stats(context.Background(), loader.StatsOptions{Connection: server, ReportFile: "stats.html"})
+	if err != nil {
+		log.Fatal(err)
+	}
+	fmt.Println(stats.Vertices, "vertices, of which", stats.VertexLabels["person"], "are people")
+	for _, v := range stats.Largest {
+		fmt.Println(v.Value, "has", v.Out+v.In, "edges")
+	}
+}
+
 func ExampleExport() {
 	exported, err := loader.Export(context.Background(), loader.ExportOptions{Connection: server, Out: "backup"})
 	if errors.Is(err, loader.ErrWrittenMeanwhile) {

@@ -90,7 +90,7 @@ func relationSettings(t definitions.RelationType) Settings {
 }
 
 func vertexCentricItem(kind, owner string, index definitions.Layout) item {
-	name := index.Name[strings.LastIndex(index.Name, ":")+1:]
+	name := definitions.VertexCentricName(index.Name)
 	return item{
 		id: index.ID, Kind: kind, Name: name, Label: owner, Keys: definitions.Names(index.SortKey), Order: index.SortOrder,
 		status: index.Status,

@@ -33,6 +33,9 @@ func (in installation) runsEveryVerb(t *testing.T) {
 			args := with(m.writeNeptune(g), route...)
 			g.load(0, args...)
 			in.verifies(g, args...)
+			if s := g.stats(); s.Vertices != int64(len(m.Vertices)) || s.Edges != int64(len(m.Edges)) {
+				t.Errorf("stats counts %d of %d vertices and %d of %d edges", s.Vertices, len(m.Vertices), s.Edges, len(m.Edges))
+			}
 			g.equalsAPI(m)
 		})
 	}

@@ -36,6 +36,9 @@ func CheckTypeName(name string) error {
 // CheckIndexName is CheckTypeName for a composite or a mixed index.
 func CheckIndexName(name string) error { return checkName(name, nameSeparator) }
 
+// VertexCentricName returns the user's name for a vertex-centric index, from the name of its type.
+func VertexCentricName(stored string) string { return stored[strings.LastIndex(stored, ":")+1:] }
+
 // CheckVertexCentricName is CheckTypeName for a vertex-centric index, which is stored as a type named OWNER-ID:NAME.
 func CheckVertexCentricName(name string) error { return checkName(name, reservedCharacters+":") }
 

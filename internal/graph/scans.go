@@ -5,7 +5,9 @@ import (
 
 	"jgload/internal/client/access"
 	"jgload/internal/job"
+	"jgload/internal/store"
 	"jgload/internal/store/direct/filescan"
+	"jgload/internal/work"
 )
 
 // The values of Connection.Scan, beside an empty one and "auto".
@@ -33,6 +35,18 @@ func (g *Graph) UseFiles(ctx context.Context, run *job.Run) error {
 		run.AtEnd(reader.Close)
 	}
 	return err
+}
+
+// WholeRanges cuts a table for a scan of all of it. It also returns its guess of the number of vertices, or 0 through the server.
+func (g *Graph) WholeRanges(ctx context.Context, workers int) (_ []store.TokenRange, vertices int64, err error) {
+	elements := g.Elements()
+	if !g.IsDirect() {
+		return elements.Ranges(0), 0, nil
+	}
+	vertices, err = elements.EstimateVertices(ctx)
+	// Several for each worker, so that they finish together.
+	least := work.PowerOfTwo(8 * int64(workers))
+	return store.SplitRing(max(len(elements.Ranges(vertices)), least)), vertices, err
 }
 
 // StreamAccess returns the credentials for the nodes' storage ports.

@@ -48,6 +48,14 @@ func (r Resources) withDefaults() (_ Resources, err error) {
 	return r, err
 }
 
+// ForScan has each worker read two ranges at once, since it often waits for Cassandra.
+func (r Resources) ForScan() Resources {
+	if r.Workers >= 0 {
+		r.Workers = 2 * cmp.Or(r.Workers, runtime.GOMAXPROCS(0))
+	}
+	return r
+}
+
 // Run is one run of a verb.
 type Run struct {
 	*Reporter

@@ -49,9 +49,6 @@ const (
 	Mixed         = "mixed"
 )
 
-// Unknown is a size that could not be counted, or that an index of that kind does not have.
-const Unknown = -1
-
 // IndexSize is the state and the size of an index of any kind.
 type IndexSize struct {
 	Name, Kind string
@@ -61,7 +58,8 @@ type IndexSize struct {
 	Unique   bool
 	State    string
 
-	Entries, Values, Bytes int64
+	// A size is nil if it could not be counted, or if an index of that kind does not have it.
+	Entries, Values, Bytes *int64
 	Shared                 []Value
 }
 

@@ -69,7 +69,7 @@ func write(out io.Writer, name string, data any) error {
 	page, err := template.New(name).Funcs(template.FuncMap{
 		"comma": humanize.Comma, "count": count, "join": strings.Join, "duration": duration, "share": share, "logShare": logShare,
 		"weight": weight, "heavy": func() int64 { return Heavy }, "severe": func() int64 { return severe },
-		"len64": func(n int) int64 { return int64(n) }, "degreeRange": degreeRange, "size": size,
+		"len64": func(n int) int64 { return int64(n) }, "size": size,
 	}).ParseFS(files, "*")
 	if err != nil {
 		return err

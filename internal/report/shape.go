@@ -120,10 +120,11 @@ func (s *Shape) Commonest() (most int64) {
 }
 
 // DegreeRange returns the least and the most edges of the vertices that Degrees[i] counts.
-func DegreeRange(i int) (least, most int64) { return 1 << i >> 1, 1<<i - 1 }
+func (*Shape) DegreeRange(i int) (least, most int64) { return 1 << i >> 1, 1<<i - 1 }
 
-func degreeRange(i int) string {
-	least, most := DegreeRange(i)
+// DegreeText shows a DegreeRange.
+func (s *Shape) DegreeText(i int) string {
+	least, most := s.DegreeRange(i)
 	if least == most {
 		return humanize.Comma(least)
 	}

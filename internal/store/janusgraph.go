@@ -94,6 +94,8 @@ type MixedIndexes interface {
 	Reindex(ctx context.Context, index string, progress func(scanned int64)) (Reindexed, error)
 	// Await gives a search backend that shows its writes only after a while the time to show so many documents.
 	Await(ctx context.Context, index string, documents int64) error
+	// Count returns the number of documents that an index shows now.
+	Count(ctx context.Context, index string) (int64, error)
 	// Documents yields the id of each vertex, or the relation id of each edge, that has a document. It leaves out String ids.
 	Documents(ctx context.Context, index string, yield func(id uint64)) error
 }

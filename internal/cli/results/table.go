@@ -9,6 +9,7 @@ import (
 	"jgload/internal/cli/terminal"
 	"jgload/internal/client/gremlin"
 
+	"github.com/dustin/go-humanize"
 	"github.com/dustin/go-humanize/english"
 	"github.com/mattn/go-runewidth"
 )
@@ -41,6 +42,25 @@ func printTable(out io.Writer, results []any, width int) {
 	fmt.Fprintf(out, "(%s)\n", english.Plural(len(g.rows), "row", ""))
 }
 
+// Figure is a text that is aligned as a number is.
+type Figure string
+
+// PrintFigures prints rows under a header. A cell is a string, a Figure, or an int64, which gets commas.
+func PrintFigures(out io.Writer, header []string, rows [][]any) {
+	g := grid{header: header}
+	for _, row := range rows {
+		cells := map[int]any{}
+		for column, value := range row {
+			if n, ok := value.(int64); ok {
+				value = Figure(humanize.Comma(n))
+			}
+			cells[column] = value
+		}
+		g.rows = append(g.rows, cells)
+	}
+	newTextTable(g).printRows(out)
+}
+
 const columnGap = "  "
 
 // textTable is a grid as text that is safe for a terminal. Widths count its cells, of which a CJK character takes two.
@@ -64,7 +84,7 @@ func newTextTable(g grid) textTable {
 			cells[column] = resultText(value)
 			t.widths[column] = max(t.widths[column], runewidth.StringWidth(cells[column]))
 			switch value.(type) {
-			case nil, int8, int16, int32, int64, float32, float64, json.Number:
+			case nil, int8, int16, int32, int64, float32, float64, json.Number, Figure:
 			default:
 				t.hasText[column] = true
 			}

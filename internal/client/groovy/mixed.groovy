@@ -62,6 +62,11 @@ class JgloadMixed {
     luceneOf(graph, index) == null ? tx.txHandle.getIndexTransaction(index.backingIndexName).totals(everything(index)) : -1
   }
 
+  static long count(graph, tx, String name) {
+    long documents = shown(graph, tx, name)
+    documents >= 0 ? documents : readerOf(tx, indexOf(tx, name))?.numDocs() ?: 0
+  }
+
   // Returns the ids of an index's documents. A query would hold all of Lucene's in memory at once.
   static Iterator documents(graph, tx, String name) {
     def index = indexOf(tx, name)

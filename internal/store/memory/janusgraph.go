@@ -108,6 +108,7 @@ type noServer struct{}
 func (noServer) Clear(context.Context) error                           { return errNeedsServer }
 func (noServer) Steady(context.Context, string) error                  { return errNeedsServer }
 func (noServer) Await(context.Context, string, int64) error            { return errNeedsServer }
+func (noServer) Count(context.Context, string) (int64, error)          { return 0, errNeedsServer }
 func (noServer) Documents(context.Context, string, func(uint64)) error { return errNeedsServer }
 func (noServer) RemoveGhosts(context.Context, []uint64) error          { return errNeedsServer }
 

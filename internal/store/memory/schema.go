@@ -27,7 +27,7 @@ func (s schemaStore) Describe(ctx context.Context, assumed *schema.Schema) (*sto
 
 func (g *Graph) info() *store.Info {
 	return &store.Info{
-		Settings: g.Settings, Catalog: janus.NewCatalog(&g.schema.defined),
+		Settings: g.Settings, Definitions: g.schema.defined, Catalog: janus.NewCatalog(&g.schema.defined),
 		Version: "1.1.0", StoreManager: store.CassandraManager, StorageVersion: "2", AssignsTime: true,
 	}
 }

@@ -66,12 +66,18 @@ func elementOf(document string) (id uint64, ok bool) {
 
 func (m mixedIndexes) Await(ctx context.Context, index string, documents int64) error {
 	const script = "[JgloadMixed.shown(graph, graph.currentThreadTx, indexName) as String]"
-	return await(ctx, documents, func() (shown int64, err error) {
-		if err := submitJSON(ctx, m.client, script+groovy.Mixed, map[string]any{"indexName": index}, &shown); err != nil {
-			return 0, fmt.Errorf("counting the documents of the mixed index %q: %w", index, err)
-		}
-		return shown, nil
-	})
+	return await(ctx, documents, func() (int64, error) { return m.count(ctx, script, index) })
+}
+
+func (m mixedIndexes) Count(ctx context.Context, index string) (int64, error) {
+	return m.count(ctx, "[JgloadMixed.count(graph, graph.currentThreadTx, indexName) as String]", index)
+}
+
+func (m mixedIndexes) count(ctx context.Context, script, index string) (documents int64, _ error) {
+	if err := submitJSON(ctx, m.client, script+groovy.Mixed, map[string]any{"indexName": index}, &documents); err != nil {
+		return 0, fmt.Errorf("counting the documents of the mixed index %q: %w", index, err)
+	}
+	return documents, nil
 }
 
 // await returns once the count is high enough or negative, or has not grown for refreshTime.

@@ -8,7 +8,6 @@ import (
 	"errors"
 	"fmt"
 	"reflect"
-	"runtime"
 
 	"jgload/internal/archive"
 	"jgload/internal/graph"
@@ -19,9 +18,6 @@ import (
 	"jgload/internal/work"
 	"jgload/schema"
 )
-
-// rangesPerWorker are read at once, since a worker mostly waits for Cassandra.
-const rangesPerWorker = 2
 
 // ErrWrittenMeanwhile is the refusal of a graph that changed while it was exported.
 var ErrWrittenMeanwhile = work.Refuse("the graph was written while it was being read, so the export would not be the graph at any one " +
@@ -49,15 +45,12 @@ func Run(ctx context.Context, opt Options) (*Result, error) {
 	if render.Formats[opt.Format] == nil {
 		return nil, work.Refuse("--format is %q; expected one of jgload, graphson, neo4j, neptune", opt.Format)
 	}
-	if opt.Resources.Workers >= 0 {
-		opt.Resources.Workers = rangesPerWorker * cmp.Or(opt.Resources.Workers, runtime.GOMAXPROCS(0))
-	}
 	folder, err := archive.Create(opt.Out)
 	if err != nil {
 		return nil, work.Refuse("--out: %v", err)
 	}
 	var result Result
-	timing, err := job.Do(ctx, opt.Resources, func(ctx context.Context, run *job.Run) (err error) {
+	timing, err := job.Do(ctx, opt.Resources.ForScan(), func(ctx context.Context, run *job.Run) (err error) {
 		result, err = export(ctx, run, opt, folder)
 		return err
 	})
@@ -143,16 +136,8 @@ func (h head) announce(run *job.Run, g *graph.Graph) {
 }
 
 func source(ctx context.Context, run *job.Run, g *graph.Graph) (extract.Source, error) {
-	from := extract.Source{Graph: g.Elements(), Catalog: g.Info.Catalog}
-	if !g.IsDirect() {
-		from.Ranges = from.Graph.Ranges(0)
-		return from, nil
-	}
-	vertices, err := from.Graph.EstimateVertices(ctx)
-	// Several for each worker, so that they finish together.
-	least := work.PowerOfTwo(8 * int64(run.Space.Workers))
-	from.Ranges = store.SplitRing(max(len(from.Graph.Ranges(vertices)), least))
-	return from, err
+	ranges, _, err := g.WholeRanges(ctx, run.Space.Workers)
+	return extract.Source{Graph: g.Elements(), Catalog: g.Info.Catalog, Ranges: ranges}, err
 }
 
 func scan(ctx context.Context, run *job.Run, from extract.Source, declared *schema.Schema, opt Options) (*extract.Scanned, error) {
