@@ -48,7 +48,7 @@ test: build
 
 # The fault run, the cluster, secured servers, other versions and large graphs. RUN chooses among them.
 test-long: build
-	@scripts/with-servers.sh go test -count=1 -p 1 -timeout 4h -v -tags servers,long -run '$(RUN)' ./internal/acceptance ./internal/graph/ids ./bench/load
+	@scripts/with-servers.sh go test -count=1 -p 1 -timeout 4h -v -tags servers,long -run '$(RUN)' ./internal/acceptance ./internal/graph/ids ./internal/store/direct/filescan ./bench/load
 
 # Other people's data sets, which are in the folder DATA.
 test-public: build

@@ -75,6 +75,7 @@ type cursor struct {
 	ofPartition      deletion
 	ofRange          deletion // that which the latest marker has opened
 	item             item     // valid until the cursor moves
+	passed           item     // the place of the latest item that was read
 	isPartitionEnded bool
 	isAtRow          bool // the item is the row that is being merged
 }
@@ -118,6 +119,7 @@ func (c *cursor) nextPartition() (bool, error) {
 	c.key = append(c.key[:0], key...)
 	c.ready = c.ready[keyEnd:]
 	c.ofRange = noDeletion
+	c.passed.side = beforeAll
 	c.isPartitionEnded = false
 	return true, c.readPartitionDeletion()
 }
@@ -159,6 +161,16 @@ func (c *cursor) nextItem() error {
 			return err
 		}
 	}
+}
+
+// pass notes the place of the cursor's item. Only markers may share one.
+func (c *cursor) pass() error {
+	if order := compareItems(&c.item, &c.passed); order < 0 || order == 0 && c.item.side == at {
+		return damaged("its rows are out of order")
+	}
+	c.passed.column = append(c.passed.column[:0], c.item.column...)
+	c.passed.side = c.item.side
+	return nil
 }
 
 // frame finds the item at the start of b, and returns its size. If that is more than b has, it may be only a part of the size.

@@ -175,13 +175,16 @@ func (m *merger) mergeItems() error {
 
 // advance moves a holder to its next item that needs merging.
 func (m *merger) advance(c *cursor) error {
-	if len(m.holders) == 1 && c.ofPartition.timestamp == noTimestamp && c.ofRange == noDeletion {
+	if len(m.holders) == 1 && c.hasOnlyRows() {
 		m.yieldShortRows(c)
 	}
 	if m.isStopped {
 		return nil
 	}
-	return c.nextItem()
+	if err := c.nextItem(); err != nil || c.isPartitionEnded {
+		return err
+	}
+	return c.pass()
 }
 
 func (m *merger) takeMarker(c *cursor) error {

@@ -1,5 +1,7 @@
 package fetched
 
+import "bytes"
+
 // Nearly all of a graph's rows are what an INSERT without a TTL makes, with a column and a value so short that each size
 // is one byte:
 //
@@ -32,18 +34,35 @@ func (c *cursor) skipShortRows() {
 	}
 }
 
-// yieldShortRows is for a partition that only this cursor has, and where no deletion is in force.
+// hasOnlyRows reports whether no deletion is in force, nor was just ended.
+func (c *cursor) hasOnlyRows() bool {
+	isAfterRow := c.passed.side == at || c.passed.side == beforeAll
+	return isAfterRow && c.file.hasValues && c.ofPartition.timestamp == noTimestamp && c.ofRange == noDeletion
+}
+
+// yieldShortRows is for a partition that only this cursor has.
 func (m *merger) yieldShortRows(c *cursor) {
-	if !c.file.hasValues {
-		return
+	var latest []byte
+	if c.passed.side == at {
+		latest = c.passed.column
 	}
+	readyBefore := len(c.ready)
+	latest = m.yieldShortRowsAfter(c, latest)
+	if len(c.ready) < readyBefore {
+		c.passed.column = append(c.passed.column[:0], latest...)
+		c.passed.side = at
+	}
+}
+
+// yieldShortRowsAfter returns the latest column.
+func (m *merger) yieldShortRowsAfter(c *cursor, latest []byte) []byte {
 	cell := &m.cell
 	cell.TTL = 0
 	base := c.file.baseTimestamp
 	for !m.isStopped {
 		column, body, rest := shortRow(c.ready)
-		if len(body) < 3 || body[0] >= 0x80 || m.isPastSlice(column) {
-			return
+		if len(body) < 3 || body[0] >= 0x80 || m.isPastSlice(column) || bytes.Compare(column, latest) <= 0 {
+			return latest
 		}
 		timestamp, size := uint64(body[1]), 1
 		if timestamp >= 0x80 {
@@ -52,17 +71,19 @@ func (m *merger) yieldShortRows(c *cursor) {
 		tail := body[1+size:]
 		switch {
 		case size == 0:
-			return
+			return latest
 		case len(tail) == 1 && tail[0] == usesRowTimestamp|isEmpty:
 			cell.Value = tail[1:]
 		case len(tail) > 2 && tail[0] == usesRowTimestamp && int(tail[1]) == len(tail)-2:
 			cell.Value = tail[2:]
 		default:
-			return
+			return latest
 		}
 		cell.Column = column
 		cell.Time = int64(timestamp) + base
 		c.ready = rest
+		latest = column
 		m.isStopped = !m.yield(cell)
 	}
+	return latest
 }
