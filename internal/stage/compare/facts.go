@@ -1,9 +1,9 @@
 package compare
 
 import (
-	"bytes"
 	"context"
 	"encoding/binary"
+	"math/rand/v2"
 	"slices"
 
 	"github.com/zeebo/xxh3"
@@ -40,48 +40,92 @@ type judge interface {
 	place(note []byte, want *fact)
 }
 
-// facts holds records of these forms, which sort by subject:
+// facts holds records of these forms, which sort by subject once they follow its hash:
 //
-//	hash(8) subject-field 0 note
-//	hash(8) subject-field 1 content-field side payload
+//	subject-field 0 note
+//	subject-field 1 content-field side payload
+//
+// In a sound graph all of them cancel out, and sorting them only to see that would take longer than the rest of a verification.
+// So their hashes are also added up, in many accounts: those of stored facts one way, and of wanted ones the other. Only the
+// records of an account that does not come to zero are sorted.
 type facts struct {
-	space   *work.Space
-	bins    *spill.Bins
-	buffers []laneBuffer
+	space *work.Space
+	bins  *spill.Bins
+	lanes []*factLane
+	// seed is random, so that no graph can have differences that make up for each other, but by a chance of 1 in 2^64.
+	seed uint64
 }
 
-type laneBuffer struct {
-	record []byte
-	_      [40]byte // fills a cache line
+// accounts are few enough for a core's cache, and so many that some hundred differences leave most of them even.
+const accounts = 1 << 13
+
+type factLane struct {
+	balances [accounts]uint64
+	record   []byte
 }
 
 func newFacts(space *work.Space, size int64) *facts {
-	bins := min(space.BinsFor(size), space.MaxBins/2)
-	return &facts{space, space.NewBins(space.Workers, bins), make([]laneBuffer, space.Workers)}
+	bins := min(space.BinsFor(size), space.MaxBins/2, accounts/2)
+	f := &facts{space: space, bins: space.NewBins(space.Workers, bins), seed: rand.Uint64()}
+	for range space.Workers {
+		f.lanes = append(f.lanes, new(factLane))
+	}
+	return f
 }
 
-func (f *facts) start(lane int, subject []byte) []byte {
-	return janus.AppendField(binary.BigEndian.AppendUint64(f.buffers[lane].record[:0], xxh3.Hash(subject)), subject)
-}
-
-func (f *facts) send(lane int, record []byte) {
-	f.buffers[lane].record = record
-	f.bins.Lane(lane).For(binary.BigEndian.Uint64(record)).Append(record)
+// accountOf gives those of one bin a stretch of accounts. Vertices have their own, since one that only edges name never cancels out.
+func accountOf(subject []byte, hash uint64) int {
+	account := spill.BinOf(hash, accounts) &^ 1
+	if subject[0] == vertexSubject {
+		account++
+	}
+	return account
 }
 
 func (f *facts) add(lane int, subject []byte, s side, content, payload []byte) {
-	record := append(f.start(lane, subject), 1)
-	record = append(janus.AppendField(record, content), byte(s))
-	f.send(lane, append(record, payload...))
+	l := f.lanes[lane]
+	l.record = append(janus.AppendField(l.record[:0], subject), 1)
+	l.record = janus.AppendField(l.record, content)
+	amount := xxh3.HashSeed(l.record, f.seed)
+	if s >= wanted {
+		amount = -amount
+	}
+	l.record = append(append(l.record, byte(s)), payload...)
+	f.send(lane, subject, amount)
 }
 
+// addNote unbalances the subject's account, so that the note is read.
 func (f *facts) addNote(lane int, subject, note []byte) {
-	f.send(lane, append(append(f.start(lane, subject), 0), note...))
+	l := f.lanes[lane]
+	l.record = append(janus.AppendField(l.record[:0], subject), 0)
+	l.record = append(l.record, note...)
+	f.send(lane, subject, rand.Uint64())
+}
+
+func (f *facts) send(lane int, subject []byte, amount uint64) {
+	l := f.lanes[lane]
+	hash := xxh3.Hash(subject)
+	l.balances[accountOf(subject, hash)] += amount
+	f.bins.Lane(lane).For(hash).Append(l.record)
+}
+
+// unevenAccounts has those that do not come to zero.
+func (f *facts) unevenAccounts() (uneven []bool) {
+	for account := range accounts {
+		var balance uint64
+		for _, l := range f.lanes {
+			balance += l.balances[account]
+		}
+		uneven = append(uneven, balance != 0)
+	}
+	return uneven
 }
 
 // match drains the facts, counting bins as progress.
 func (f *facts) match(ctx context.Context, judgeFor func(lane int) judge) error {
 	f.bins.Finish()
+	uneven := f.unevenAccounts()
+	perBin := accounts / f.bins.Len()
 	sorters := make([]*spill.Sorter, f.space.Workers)
 	matchers := make([]*matcher, f.space.Workers)
 	for lane := range sorters {
@@ -89,115 +133,24 @@ func (f *facts) match(ctx context.Context, judgeFor func(lane int) judge) error 
 		matchers[lane] = &matcher{judge: judgeFor(lane)}
 	}
 	return f.space.Each(ctx, f.bins.Len(), func(_ context.Context, lane, bin int) error {
-		for record := range exchange.Bin(f.bins, bin).Drain {
-			sorters[lane].Add(record)
+		defer f.space.Done.Add(1)
+		in := exchange.Bin(f.bins, bin)
+		if !slices.Contains(uneven[bin*perBin:][:perBin], true) {
+			in.Discard()
+			return nil
+		}
+		var ranked []byte
+		for record := range in.Drain {
+			subject, _ := janus.NextField(record)
+			if hash := xxh3.Hash(subject); uneven[accountOf(subject, hash)] {
+				ranked = append(binary.BigEndian.AppendUint64(ranked[:0], hash), record...)
+				sorters[lane].Add(ranked)
+			}
 		}
 		for record := range sorters[lane].Sorted {
 			matchers[lane].take(record[8:])
 		}
 		matchers[lane].endSubject()
-		f.space.Done.Add(1)
 		return nil
 	})
-}
-
-// maxHeld bounds the facts and notes of one subject that wait for a counterpart. Any more are judged alone.
-const maxHeld = 16
-
-// matcher cancels out sorted facts.
-type matcher struct {
-	judge            judge
-	subject, content []byte
-	// stored has the facts with the open content, by side. One payload stands for all.
-	stored [wanted]struct {
-		count   int
-		payload []byte
-	}
-	satisfied   bool // a fact with the open content was wanted
-	wants, gots []fact
-	notes       [][]byte
-}
-
-func (m *matcher) take(record []byte) {
-	subject, rest := janus.NextField(record)
-	if !bytes.Equal(subject, m.subject) {
-		m.endSubject()
-		m.subject = append(m.subject[:0], subject...)
-	}
-	if rest[0] == 0 {
-		if len(m.notes) == maxHeld {
-			m.placeNotes(nil)
-		}
-		m.notes = append(m.notes, slices.Clone(rest[1:]))
-		return
-	}
-	content, rest := janus.NextField(rest[1:])
-	if !bytes.Equal(content, m.content) {
-		m.endContent()
-		m.content = append(m.content[:0], content...)
-	}
-	f := fact{side(rest[0]), content, rest[1:]}
-	if f.side >= wanted {
-		m.want(f)
-		return
-	}
-	s := &m.stored[f.side]
-	s.count++
-	s.payload = append(s.payload[:0], f.payload...)
-}
-
-func (m *matcher) want(f fact) {
-	if len(m.notes) > 0 {
-		m.placeNotes(new(f))
-	}
-	switch {
-	case f.side == wantedOnce && m.satisfied:
-	case m.stored[unaccounted].count > 0:
-		m.stored[unaccounted].count--
-	case m.stored[accounted].count > 0:
-		m.stored[accounted].count--
-	case len(m.wants) < maxHeld:
-		m.wants = append(m.wants, f.clone())
-	default:
-		m.judge.differ(m.subject, new(f), nil)
-	}
-	m.satisfied = true
-}
-
-func (m *matcher) endContent() {
-	m.satisfied = false
-	for i := range m.stored {
-		for s := &m.stored[i]; s.count > 0; s.count-- {
-			f := fact{side(i), m.content, s.payload}
-			if len(m.gots) < maxHeld {
-				m.gots = append(m.gots, f.clone())
-			} else {
-				m.judge.differ(m.subject, nil, new(f))
-			}
-		}
-	}
-}
-
-func (m *matcher) placeNotes(want *fact) {
-	for _, note := range m.notes {
-		m.judge.place(note, want)
-	}
-	m.notes = m.notes[:0]
-}
-
-func (m *matcher) endSubject() {
-	m.endContent()
-	m.placeNotes(nil)
-	for i := range max(len(m.wants), len(m.gots)) {
-		var want, got *fact
-		if i < len(m.wants) {
-			want = &m.wants[i]
-		}
-		if i < len(m.gots) {
-			got = &m.gots[i]
-		}
-		m.judge.differ(m.subject, want, got)
-	}
-	m.wants = m.wants[:0]
-	m.gots = m.gots[:0]
 }
