@@ -1,10 +1,10 @@
 package load
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
-	"strings"
 
 	"jgload/bench/harness"
 	"jgload/internal/generate"
@@ -59,7 +59,7 @@ func allCases(opt options) []benchCase {
 	}
 	imported := []string{"--engine", "sstable", "--deliver", "import"}
 	streamed := []string{"--engine", "sstable", "--deliver", "stream"}
-	return []benchCase{
+	cases := []benchCase{
 		{Case: usual("embedded", "embedded JanusGraph, batch-loading", "headline"), data: slow, baseline: "embedded"},
 		{Case: usual("gremlin", "batched Gremlin", "headline", "live"), data: slow, baseline: "gremlin"},
 		{Case: usual("gremlin-engine", "jgload gremlin", "live"), data: slow, engine: []string{"--engine", "gremlin"}, memory: largeMemory},
@@ -89,13 +89,14 @@ func allCases(opt options) []benchCase {
 		{Case: usual("merge", "merge by jgload", "live"), data: sized(1, 2), task: mergeByJgload()},
 		{Case: usual("merge-rescan", "merge by jgload, with no key list", "live"), data: sized(1, 2), task: mergeByJgload("--rescan")},
 		{Case: usual("io-write", "export by g.io().write()", "live"), data: sized(1, 20), task: exportByIO},
-		{Case: usual("export", "export by jgload", "live"), data: sized(1, 20), task: exportByJgload},
+		{Case: usual("export", "export by jgload", "live"), data: sized(1, 20), task: exportByJgload()},
 
 		{Case: large("tenfold", "imported, ten times the size"), data: sized(10, 1), engine: imported, memory: largeMemory},
 		{Case: large("narrow", "imported, narrow shape"), data: narrow, engine: imported, memory: largeMemory},
 		{Case: large("star", "imported, star and shared index value, 256MiB"), data: star, engine: imported, memory: smallMemory},
 		{Case: large("graph500", "imported, Graph500"), rmat: graph500, engine: imported, memory: largeMemory},
 	}
+	return append(cases, readBackCases(plain, sized(10, 1))...)
 }
 
 // catalogue lists the cases in the order of the report. Their sizes mean nothing.
@@ -143,7 +144,9 @@ func plan(opt options) ([]turn, error) {
 		}
 	}
 	turns := harness.Rounds(opt.Runs, usual...)
-	slices.SortFunc(large, func(a, b benchCase) int { return strings.Compare(b.Name, a.Name) })
+	slices.SortStableFunc(large, func(a, b benchCase) int {
+		return cmp.Or(cmp.Compare(a.rmat.Scale, b.rmat.Scale), cmp.Compare(a.data.Vertices, b.data.Vertices))
+	})
 	for _, c := range large {
 		turns = append(turns, harness.Rounds(opt.scaleRuns, c)...)
 	}

@@ -23,8 +23,7 @@ var baselineSource []byte
 type loadSummary struct {
 	Seconds         float64
 	WarmSeconds     float64 `json:"warm_seconds"`
-	Phases          []phase
-	Vertices, Edges struct{ Created int64 }
+	Vertices, Edges struct{ Created, Updated int64 }
 	BytesWritten    int64 `json:"bytes_written"`
 	PeakTempBytes   int64 `json:"peak_temp_bytes"`
 }
@@ -89,23 +88,32 @@ func (on trial) loadWithBaseline(ctx context.Context, c benchCase, java []string
 	return err
 }
 
-// timeLoad runs one command and adds what it used and reported to res.
-func (on trial) timeLoad(command *harness.Command, res *result) (summary loadSummary, err error) {
+// timeCommand runs one command and adds what it used, and the phases that it reported, to res.
+func (on trial) timeCommand(command *harness.Command, res *result) error {
 	used, err := command.Watch(on.dir)
 	if err != nil {
-		return summary, err
-	}
-	if err := command.Decode(&summary); err != nil {
-		return summary, err
+		return err
 	}
 	res.Seconds += used.Seconds
 	res.CPUSeconds += used.CPUSeconds
 	res.PeakMemory = max(res.PeakMemory, used.Memory)
 	res.PeakToolMemory = max(res.PeakToolMemory, used.ToolMemory)
-	res.PeakTempBytes = max(res.PeakTempBytes, used.TempBytes, summary.PeakTempBytes)
-	res.Phases = append(res.Phases, summary.Phases...)
+	res.PeakTempBytes = max(res.PeakTempBytes, used.TempBytes)
+	var reported struct{ Phases []phase }
+	err = command.Decode(&reported)
+	res.Phases = append(res.Phases, reported.Phases...)
+	return err
+}
+
+// timeLoad is timeCommand for a load.
+func (on trial) timeLoad(command *harness.Command, res *result) (summary loadSummary, err error) {
+	if err := on.timeCommand(command, res); err != nil {
+		return summary, err
+	}
+	err = command.Decode(&summary)
+	res.PeakTempBytes = max(res.PeakTempBytes, summary.PeakTempBytes)
 	res.BytesWritten += summary.BytesWritten
-	return summary, nil
+	return summary, err
 }
 
 // compileBaseline compiles Baseline.java into dir, and returns the command that runs it.

@@ -59,7 +59,7 @@ func parseOptions(args []string) options {
 		Cases: []string{"default"}, Settle: time.Minute, DriverSetting: driverSetting, AwaitCompactions: true,
 	}}
 	flags := opt.Flags(caseList())
-	flags.IntVar(&opt.scaleRuns, "scale-runs", 1, "runs of tenfold, narrow, star and graph500")
+	flags.IntVar(&opt.scaleRuns, "scale-runs", 1, "runs of each case in the group scale")
 	flags.IntVar(&opt.graph500Scale, "graph500-scale", 26, "graph500 has 2 to this power vertices, and 16 times as many edges")
 	flags.Int64Var(&opt.vertices, "vertices", referenceVertices, "vertices of the plain case; the other sizes follow from it")
 	flags.Int64Var(&opt.edges, "edges", referenceEdges, "edges of the plain case")

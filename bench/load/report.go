@@ -12,6 +12,8 @@ import (
 // writeReport gives each figure once. What serves only to tune or to guard is left out of the manual.
 func writeReport(r *harness.Report, rs results) {
 	ratios(r, rs)
+	r.Heading("Reading the graph back")
+	r.Ratios(readBackTargets(rs))
 	speed(r, rs)
 	limit(r, rs)
 	if !r.ForManual {

@@ -96,7 +96,7 @@ func TestOneBaselineIsNotTheBest(t *testing.T) {
 }
 
 func TestPlanInterleavesAllButTheLargeCases(t *testing.T) {
-	runs, err := plan(parseOptions([]string{"--cases", "cql,scale", "--runs", "2", "--scale-runs", "2"}))
+	runs, err := plan(parseOptions([]string{"--cases", "cql,import,graph500,narrow,star,stats-tenfold,tenfold", "--runs", "2", "--scale-runs", "2"}))
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -104,7 +104,8 @@ func TestPlanInterleavesAllButTheLargeCases(t *testing.T) {
 	for _, r := range runs {
 		names = append(names, r.Case.Name)
 	}
-	if got := strings.Join(names, " "); got != "cql import cql import tenfold tenfold star star narrow narrow graph500 graph500" {
+	const want = "cql import cql import star star tenfold tenfold stats-tenfold stats-tenfold narrow narrow graph500 graph500"
+	if got := strings.Join(names, " "); got != want {
 		t.Error(got)
 	}
 	if err := Run(t.Context(), []string{"--cases", "imprt"}); err == nil || !strings.Contains(err.Error(), `no "imprt"`) {

@@ -23,6 +23,7 @@ type result struct {
 
 	InnerSeconds     float64             `json:"inner_seconds,omitzero"` // a baseline's, without starting and stopping
 	WarmSeconds      float64             `json:"warm_seconds,omitzero"`  // a baseline's, at the pace of each file's second half
+	LoadSeconds      float64             `json:"load_seconds,omitzero"`  // of the load before a task
 	CPUSeconds       float64             `json:"cpu_seconds"`            // with child processes, without the servers
 	ServerCPUSeconds float64             `json:"server_cpu_seconds"`
 	Phases           []phase             `json:"phases"`

@@ -109,7 +109,7 @@ func (r *runner) run(ctx context.Context, c benchCase, header harness.Header) (r
 }
 
 func (on trial) runTask(ctx context.Context, timed task, res *result) error {
-	if err := on.preload(ctx); err != nil {
+	if err := on.preload(ctx, res); err != nil {
 		return err
 	}
 	return on.measure(ctx, res, func() error { return timed(ctx, on, res) })

@@ -7,7 +7,9 @@ import (
 	"jgload/bench/harness"
 )
 
-func targets(rs results) []harness.Target { return slices.Concat(mainTargets(rs), guards(rs)) }
+func targets(rs results) []harness.Target {
+	return slices.Concat(mainTargets(rs), readBackTargets(rs), guards(rs))
+}
 
 // mainTargets are the ratios that the manual gives.
 func mainTargets(rs results) []harness.Target {

@@ -2,7 +2,7 @@ package load
 
 import (
 	"context"
-	"fmt"
+	"errors"
 	"os"
 	"path/filepath"
 	"time"
@@ -14,8 +14,8 @@ import (
 // of vertices and edges if it handles others than the graph's.
 type task func(ctx context.Context, on trial, res *result) error
 
-// preload is not timed. The key weight is for the edges of an increment.
-func (on trial) preload(ctx context.Context) error {
+// preload loads the data set as the plain case does. The key weight is for the edges of an increment.
+func (on trial) preload(ctx context.Context, res *result) error {
 	weight := filepath.Join(on.dir, "weight.yaml")
 	if err := os.WriteFile(weight, []byte("propertyKeys: {weight: {type: Integer}}"), 0o666); err != nil {
 		return err
@@ -23,32 +23,20 @@ func (on trial) preload(ctx context.Context) error {
 	if err := on.Jgload(ctx, "schema", "apply", weight).Run(); err != nil {
 		return err
 	}
-	return on.Jgload(ctx, "load", "--engine", "sstable", "--deliver", "import", "--temp-dir", on.dir,
-		"--schema", on.data.files.Schema, "--points", on.data.files.Points, "--adjacency", on.data.files.Edges).Run()
+	// A large graph would else be compacted for minutes, beside the task.
+	if on.data.graph.Options().Vertices > on.opt.vertices {
+		if err := on.Node.StopCompaction(ctx); err != nil {
+			return err
+		}
+	}
+	args := append([]string{"load", "--engine", "sstable", "--deliver", "import", "--temp-dir", on.dir}, on.data.inputFlags()...)
+	t, err := on.Time(ctx, on.Jgload(ctx, args...).Run)
+	res.LoadSeconds = t.Seconds
+	return errors.Join(err, t.Failure)
 }
 
-// exportByJgload counts on the export's own totals. The tests restore exports, and compare them.
-func exportByJgload(ctx context.Context, on trial, res *result) error {
-	export := on.Jgload(ctx, "export", "--json", "--out", filepath.Join(on.dir, "export"), "--temp-dir", on.dir)
-	used, err := export.Watch(on.dir)
-	if err != nil {
-		return err
-	}
-	var summary struct {
-		Vertices, Edges int64
-		Phases          []phase
-	}
-	if err := export.Decode(&summary); err != nil {
-		return err
-	}
-	if summary.Vertices != res.Vertices || summary.Edges != res.Edges {
-		return fmt.Errorf("jgload exported %d vertices and %d edges, not %d and %d", summary.Vertices, summary.Edges, res.Vertices, res.Edges)
-	}
-	res.Seconds = used.Seconds
-	res.CPUSeconds = used.CPUSeconds
-	res.PeakMemory = used.Memory
-	res.Phases = summary.Phases
-	return nil
+func (d dataSet) inputFlags() []string {
+	return []string{"--schema", d.files.Schema, "--points", d.files.Points, "--adjacency", d.files.Edges}
 }
 
 // exportByIO writes Gryo, the quickest of TinkerPop's formats.
