@@ -57,7 +57,13 @@ func (c *columns) findKeys(given parsers.Format) (keys, error) {
 
 // namedEnds returns the pairs of columns that have the names of ends. Of columns with one name, two show the ambiguity.
 func (c *columns) namedEnds() (found []ends) {
-	for _, s := range spellings {
+	var places []int
+	for name := range c.byName {
+		places = append(places, spellingsBySource[name]...)
+	}
+	slices.Sort(places)
+	for _, place := range places {
+		s := spellings[place]
 		sources, targets := c.byName[s.source], c.byName[s.target]
 		for _, source := range sources[:min(len(sources), 2)] {
 			for _, target := range targets[:min(len(targets), 2)] {

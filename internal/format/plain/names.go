@@ -56,6 +56,15 @@ type spelling struct {
 
 var spellings = allSpellings()
 
+// spellingsBySource has places in spellings, which are too many to try for each of thousands of files.
+var spellingsBySource = func() map[string][]int {
+	places := map[string][]int{}
+	for place, s := range spellings {
+		places[s.source] = append(places[s.source], place)
+	}
+	return places
+}()
+
 func allSpellings() (all []spelling) {
 	for _, words := range endWords {
 		all = append(all,
