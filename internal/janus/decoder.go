@@ -1,7 +1,6 @@
 package janus
 
 import (
-	"bytes"
 	"errors"
 	"slices"
 
@@ -49,7 +48,7 @@ type Entry struct {
 
 // Decoder reads cells. What it returns is valid until the next call of the same method.
 type Decoder struct {
-	heads      map[string]Relation
+	heads      *heads
 	keys       map[uint64]*RelationType // by the id that a tail has
 	indexes    map[uint64]*Index
 	relation   Relation
@@ -58,22 +57,9 @@ type Decoder struct {
 
 // NewDecoder returns a decoder for the cells of a linked catalog.
 func NewDecoder(c *Catalog) *Decoder {
-	d := &Decoder{heads: map[string]Relation{}, keys: map[uint64]*RelationType{}, indexes: map[uint64]*Index{}}
-	for _, t := range slices.Concat(c.Keys, c.EdgeLabels) {
-		r := Relation{Kind: EdgeCell, Type: t}
-		if t.TypeName != "" {
-			r.Kind = PropertyCell
-			d.keys[t.ID>>4] = t
-		}
-		for _, r.Copy = range append([]*RelationType{nil}, t.Copies...) {
-			id := t.ID
-			if r.Copy != nil {
-				id = r.Copy.ID
-			}
-			for _, r.Incoming = range []bool{false, true} {
-				d.heads[string(head(id, r.Kind == EdgeCell, r.Copy != nil, r.Incoming))] = r
-			}
-		}
+	d := &Decoder{heads: newHeads(c), keys: map[uint64]*RelationType{}, indexes: map[uint64]*Index{}}
+	for _, key := range c.Keys {
+		d.keys[key.ID>>4] = key
 	}
 	for _, ix := range c.Indexes {
 		if !ix.Mixed {
@@ -141,36 +127,25 @@ func (c *cursor) value(t schema.Type) []byte {
 	return bare
 }
 
-func headSize(column []byte) int {
-	const moreFollows = 0x10
-	if len(column) > 0 && column[0]&moreFollows != 0 {
-		_, size := readUnsigned(column[1:])
-		return 1 + size
-	}
-	return min(len(column), 1)
-}
-
 // Relation reads a cell from the row of a vertex. With ErrUncovered, its Kind, Type and Copy are set if they are known.
 func (d *Decoder) Relation(column, value []byte) (*Relation, error) {
 	r := &d.relation
-	size := headSize(column)
-	var known bool
-	*r, known = d.heads[string(column[:size])]
-	col, val := cursor{rest: column[size:]}, cursor{rest: value}
-	switch {
-	case known:
-		d.readBody(&col, &val)
-	case bytes.Equal(column, ExistsColumn):
+	*r = Relation{}
+	h, err := d.heads.Head(column)
+	if err != nil {
+		return r, err
+	}
+	r.Kind = h.Kind
+	col, val := cursor{rest: column[len(h.bytes):]}, cursor{rest: value}
+	switch h.Kind {
+	case ExistsCell:
 		val.value(schema.Boolean)
 		r.ID = val.number()
-	case bytes.Equal(column, LabelColumn):
-		r.Kind = LabelCell
+	case LabelCell:
 		r.Other = val.number()
 		r.ID = val.number()
-	case size > 0 && column[0]>>6 == 2:
-		return r, ErrUncovered
 	default:
-		return r, ErrMalformed
+		r.readBody(h, &col, &val)
 	}
 	if col.err != nil {
 		return r, col.err
@@ -178,13 +153,11 @@ func (d *Decoder) Relation(column, value []byte) (*Relation, error) {
 	return r, val.err
 }
 
-func (d *Decoder) readBody(col, val *cursor) {
-	r := &d.relation
-	arity := many
-	if r.Copy == nil && r.Incoming {
-		arity = r.Type.layouts[0].arity[in]
-	} else if r.Copy == nil {
-		arity = r.Type.layouts[0].arity[out]
+func (r *Relation) readBody(h *Head, col, val *cursor) {
+	r.Type, r.Copy, r.Incoming = h.Type, h.Copy, h.Incoming
+	arity := h.arity
+	if h.Copy != nil {
+		arity = many
 	}
 	if arity == many {
 		r.ID = col.lastNumber()
@@ -194,8 +167,6 @@ func (d *Decoder) readBody(col, val *cursor) {
 		r.Other = val.vertex()
 	case r.Kind == EdgeCell:
 		r.Other = col.lastVertex()
-	case r.Incoming:
-		col.fail(ErrMalformed)
 	case arity == onePerPeer:
 		r.Value = col.value(r.Type.Type)
 	default:

@@ -1,7 +1,6 @@
 package janus
 
 import (
-	"bytes"
 	"slices"
 	"strconv"
 )
@@ -59,20 +58,6 @@ func (c *cursor) anyLastVertex(buffer []byte) VertexID {
 	return VertexID{}
 }
 
-// Head is what the start of a column says of its cell.
-type Head struct {
-	Kind     CellKind
-	Type     *RelationType // the key or the edge label
-	Copy     *RelationType // the vertex-centric index that the cell belongs to, if any
-	Incoming bool
-	// Place is that of the Copy in Catalog.Copies, or else that of the Type in Catalog.Keys or Catalog.EdgeLabels.
-	Place int
-
-	bytes   []byte
-	arity   arity
-	skipper *skipper // of a key's values
-}
-
 // Skimmed is what a property or an edge has, less the values of its own properties.
 type Skimmed struct {
 	// Other is set only for an edge. It is the vertex at the far end.
@@ -87,97 +72,12 @@ type Skimmed struct {
 // Skimmer tells what the cells of edgestore are about. Where a Decoder must give values, it only passes over them. So it is
 // quicker, and covers String ids, sort keys, and most values of the type Object too. It belongs to one goroutine.
 type Skimmer struct {
-	// Heads are found by the number that they hold, which is small in all but the largest schemas.
-	near    []*Head
-	far     map[uint64]*Head
+	*heads
 	skimmed Skimmed
 }
 
-const nearHeads = 1 << 16
-
-var existsHead, labelHead = &Head{Kind: ExistsCell}, &Head{Kind: LabelCell}
-
-// Copies returns all vertex-centric indexes: those of the keys, and then those of the edge labels.
-func (c *Catalog) Copies() (copies []*RelationType) {
-	for _, t := range slices.Concat(c.Keys, c.EdgeLabels) {
-		copies = append(copies, t.Copies...)
-	}
-	return copies
-}
-
 // NewSkimmer returns a skimmer for the cells of a linked catalog.
-func NewSkimmer(c *Catalog) *Skimmer {
-	s := &Skimmer{near: make([]*Head, nearHeads), far: map[uint64]*Head{}}
-	copies := 0
-	addType := func(h Head) {
-		s.add(h, h.Type.ID)
-		for _, h.Copy = range h.Type.Copies {
-			h.Place = copies
-			copies++
-			s.add(h, h.Copy.ID)
-		}
-	}
-	for i, key := range c.Keys {
-		addType(Head{Kind: PropertyCell, Type: key, Place: i, skipper: skipperOf(key)})
-	}
-	for i, label := range c.EdgeLabels {
-		addType(Head{Kind: EdgeCell, Type: label, Place: i})
-	}
-	return s
-}
-
-func (s *Skimmer) add(h Head, typeID uint64) {
-	ends := []int{out}
-	if h.Kind == EdgeCell {
-		ends = append(ends, in)
-	}
-	for _, end := range ends {
-		atEnd := h
-		atEnd.Incoming = end == in
-		atEnd.bytes = head(typeID, h.Kind == EdgeCell, h.Copy != nil, atEnd.Incoming)
-		atEnd.arity = h.Type.layouts[0].arity[end]
-		if n := typeID>>6<<1 | uint64(end); n < nearHeads {
-			s.near[n] = &atEnd
-		} else {
-			s.far[n] = &atEnd
-		}
-	}
-}
-
-func (s *Skimmer) find(n uint64) *Head {
-	if n < uint64(len(s.near)) {
-		return s.near[n]
-	}
-	return s.far[n]
-}
-
-// Head reads the start of a column. It returns ErrUncovered for a cell of an index that was dropped, and ErrMalformed for any
-// other that the catalog does not explain.
-func (s *Skimmer) Head(column []byte) (*Head, error) {
-	const moreFollows, valueBits = 0x10, 0x0f
-	if len(column) == 0 {
-		return nil, ErrMalformed
-	}
-	first := column[0]
-	n, size := uint64(first&valueBits), 1
-	if first&moreFollows != 0 {
-		rest, more := readUnsigned(column[1:])
-		n = n<<(7*more) | rest
-		size += more
-	}
-	h := s.find(n)
-	switch {
-	case h != nil && h.bytes[0] == first && len(h.bytes) == size:
-		return h, nil
-	case bytes.Equal(column, ExistsColumn):
-		return existsHead, nil
-	case bytes.Equal(column, LabelColumn):
-		return labelHead, nil
-	case first>>6 == 2:
-		return nil, ErrUncovered
-	}
-	return nil, ErrMalformed
-}
+func NewSkimmer(c *Catalog) *Skimmer { return &Skimmer{heads: newHeads(c)} }
 
 // Skim reads the rest of a property's cell or an edge's, which is no copy. The result is valid until the next call.
 // With ErrUncovered it is whole, but for the Keys that follow a value which only JanusGraph can pass over.
