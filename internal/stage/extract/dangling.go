@@ -2,7 +2,6 @@ package extract
 
 import (
 	"context"
-	"slices"
 	"sync"
 
 	"jgload/internal/archive"
@@ -35,9 +34,12 @@ func DropDangling(ctx context.Context, space *work.Space, vertices, edges *Eleme
 	var mu sync.Mutex
 	missing := map[uint64]bool{}
 	err = space.Each(ctx, bins, func(_ context.Context, _, bin int) error {
-		present := slices.Sorted(exchange.Bin(ids, bin).DrainUint64s)
+		present := make(map[uint64]struct{}, exchange.Bin(ids, bin).Size()/8)
+		for id := range exchange.Bin(ids, bin).DrainUint64s {
+			present[id] = struct{}{}
+		}
 		for id := range exchange.Bin(targets, bin).DrainUint64s {
-			if _, found := slices.BinarySearch(present, id); found {
+			if _, found := present[id]; found {
 				continue
 			}
 			mu.Lock()

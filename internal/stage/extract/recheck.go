@@ -20,11 +20,14 @@ var ErrChanged = errors.New("the graph was written while it was being read")
 // expirySlack is how much sooner than noted a cell may be gone. Its time starts to run before its page has been handled.
 const expirySlack = 30
 
-// Trail is what one worker saw: a hash of each cell and when the cell expires, in the order of the scan.
+// Trail is what one worker saw, as hashes of cells.
 type Trail struct {
 	ranges []store.TokenRange
-	cells  *spill.Stream
-	buffer []byte
+	// sums has, for each range, that of the cells which never expire.
+	sums []uint64
+	// expiring has each of the others, and when it expires, in the order of the scan. Some may be missing the next time.
+	expiring *spill.Stream
+	buffer   []byte
 }
 
 func (t *Trail) hash(c *store.Cell) uint64 {
@@ -33,10 +36,19 @@ func (t *Trail) hash(c *store.Cell) uint64 {
 	return xxh3.HashSeed(c.Value, xxh3.Hash(t.buffer))
 }
 
+func (t *Trail) begin(tokens store.TokenRange) {
+	t.ranges = append(t.ranges, tokens)
+	t.sums = append(t.sums, 0)
+}
+
 func (t *Trail) add(c *store.Cell, expires int64) {
 	hash := t.hash(c)
+	if c.TTL == 0 {
+		t.sums[len(t.sums)-1] += hash
+		return
+	}
 	t.buffer = binary.AppendVarint(binary.BigEndian.AppendUint64(t.buffer[:0], hash), expires)
-	t.cells.Append(t.buffer)
+	t.expiring.Append(t.buffer)
 }
 
 // Recheck scans the graph again, counting the ranges as progress. It returns ErrChanged unless it meets the same cells
@@ -47,12 +59,17 @@ func (t *Trail) add(c *store.Cell, expires int64) {
 func Recheck(ctx context.Context, space *work.Space, from Source, trails []*Trail) error {
 	return space.Lanes(ctx, func(ctx context.Context, lane int) error {
 		t := trails[lane]
-		earlier := t.cells.Drain()
+		earlier := t.expiring.Drain()
 		defer earlier.Close()
-		same := true
-		for _, tokens := range t.ranges {
+		for i, tokens := range t.ranges {
+			var sum uint64
+			same := true
 			err := from.scan(ctx, tokens, func(c *store.Cell) bool {
 				wanted := t.hash(c)
+				if c.TTL == 0 {
+					sum += wanted
+					return true
+				}
 				hash, found := nextLasting(earlier, wanted)
 				same = found && hash == wanted
 				return same
@@ -60,7 +77,7 @@ func Recheck(ctx context.Context, space *work.Space, from Source, trails []*Trai
 			if err != nil {
 				return err
 			}
-			if !same {
+			if !same || sum != t.sums[i] {
 				return ErrChanged
 			}
 			space.Done.Add(1)

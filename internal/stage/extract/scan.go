@@ -33,14 +33,14 @@ func newScanner(space *work.Space, from Source, opt Options, places map[uint64]i
 	}
 	s.walker = walk.New(from.Catalog, from.Graph.IDs, walk.Options{OnVertex: s.endRow})
 	if opt.Trails {
-		s.trail = &Trail{cells: space.NewStream()}
+		s.trail = &Trail{expiring: space.NewStream()}
 	}
 	return s
 }
 
 func (s *scanner) scan(ctx context.Context, from Source, tokens store.TokenRange) error {
 	if s.trail != nil {
-		s.trail.ranges = append(s.trail.ranges, tokens)
+		s.trail.begin(tokens)
 	}
 	var failure error
 	err := from.scan(ctx, tokens, func(c *store.Cell) bool {
