@@ -69,23 +69,26 @@ func AppendValue(dst []byte, p janus.Property) []byte {
 // replaces the whole list. stands, which may be nil, tells by their place the single values that must not be replaced.
 func VertexValues(old, input []janus.Property, arrays []*janus.RelationType, stands func(i int) bool) (final, added []janus.Property) {
 	arrays = ReplacedLists(input, arrays)
-	replaced := map[int]bool{}
-	places := map[*janus.RelationType]int{} // of one value of each key
+	replaced := make([]bool, len(old))
 	for i, p := range old {
-		places[p.Key] = i
-		if slices.Contains(arrays, p.Key) {
-			replaced[i] = true
+		replaced[i] = slices.Contains(arrays, p.Key)
+	}
+	var sets *Held // nil until the input has a value for one
+	for _, p := range input {
+		cardinality := CardinalityOf(p.Key)
+		place, hasSame := -1, false
+		switch cardinality { // a LIST may be long, and gains a value whatever it has
+		case schema.Single:
+			place = slices.IndexFunc(old, func(held janus.Property) bool { return held.Key == p.Key })
+			hasSame = place >= 0 && isSameSingle(old[place], p)
+		case schema.Set:
+			if sets == nil {
+				sets = NewHeld(old, nil, func(held janus.Property) bool { return CardinalityOf(held.Key) == schema.Set })
+			}
+			comparison, _ := sets.Take(p)
+			hasSame = comparison == Same
 		}
-	}
-	isCompared := map[*janus.RelationType]bool{}
-	for _, p := range input {
-		isCompared[p.Key] = !IsList(p.Key) // which may be long, and gains a value whatever it has
-	}
-	held := NewHeld(old, nil, func(p janus.Property) bool { return isCompared[p.Key] })
-	for _, p := range input {
-		place, hasAny := places[p.Key]
-		comparison, _ := held.Take(p)
-		switch EffectOf(CardinalityOf(p.Key), hasAny, comparison == Same) {
+		switch EffectOf(cardinality, place >= 0, hasSame) {
 		case Adds:
 			added = append(added, p)
 		case Replaces:
@@ -95,12 +98,18 @@ func VertexValues(old, input []janus.Property, arrays []*janus.RelationType, sta
 			}
 		}
 	}
+	final = slices.Grow(final, len(old)+len(added))
 	for i, p := range old {
 		if !replaced[i] {
 			final = append(final, p)
 		}
 	}
 	return append(final, added...), added
+}
+
+// isSameSingle compares meta-properties only if the input gives any, as Held does.
+func isSameSingle(held, input janus.Property) bool {
+	return SameValue(held, input) && (len(input.Meta.List()) == 0 || slices.EqualFunc(held.Meta.List(), input.Meta.List(), SameValue))
 }
 
 // ReplacedLists returns those keys among the arrays for which an update has values.

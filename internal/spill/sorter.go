@@ -46,6 +46,14 @@ func (s *Store) NewSorter(order Order, memory int64) *Sorter {
 	return &Sorter{store: s, order: order, memory: int(min(memory/2, 1<<30))}
 }
 
+// Expect makes room at once for so many records of so many bytes in all, if they fit. Growing would copy them several times.
+func (s *Sorter) Expect(records, bytes int64) {
+	if bytes+records*itemSize <= int64(s.memory) {
+		s.data = slices.Grow(s.data, int(bytes))
+		s.items = slices.Grow(s.items, int(records))
+	}
+}
+
 // Add adds a copy of a record.
 func (s *Sorter) Add(record []byte) {
 	if len(s.items) > 0 && len(s.data)+len(record)+len(s.items)*itemSize > s.memory {

@@ -11,9 +11,9 @@ import (
 // What reading costs jgload and Cassandra together, in time of a core.
 const (
 	// RowRead is for a look-up of a few cells of one row.
-	RowRead = 50 * time.Microsecond
+	RowRead = 100 * time.Microsecond
 
-	cqlScanStart, cqlRow, cqlCell = 50 * time.Millisecond, 2 * time.Microsecond, time.Microsecond
+	cqlScanStart, cqlRow, cqlCell = 100 * time.Millisecond, 5 * time.Microsecond, 1200 * time.Nanosecond
 	fileScanStart, fileCell       = 500 * time.Millisecond, 80 * time.Nanosecond
 
 	// unnoticed is what a scan may cost beyond the look-ups where it is preferred.

@@ -57,6 +57,7 @@ func parse(record []byte) Claim {
 // sorted drains one bin through an empty sorter of spill.ByBytes. All claims on a subject come together, in order of
 // position and payload. Each is valid only until the next.
 func sorted(in exchange.In, sorter *spill.Sorter) iter.Seq[Claim] {
+	sorter.Expect(in.Records(), in.Size())
 	for record := range in.Drain {
 		sorter.Add(record)
 	}

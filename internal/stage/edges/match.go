@@ -91,10 +91,12 @@ func opaqueEntry(pair []byte) claims.Claim {
 	return claims.Claim{Subject: pair, Near: binary.BigEndian.Uint64(pair)}
 }
 
-func keyedEntry(pair, key []byte, kind byte, body []byte) claims.Claim {
+// keyedEntry is valid until the task's next.
+func (t *task) keyedEntry(pair, key []byte, kind byte, body []byte) claims.Claim {
 	const keyed = 1
+	t.payload = append(append(janus.AppendField(append(t.payload[:0], keyed), key), kind), body...)
 	entry := opaqueEntry(pair)
-	entry.Payload = slices.Concat(janus.AppendField([]byte{keyed}, key), []byte{kind}, body)
+	entry.Payload = t.payload
 	return entry
 }
 
@@ -102,7 +104,7 @@ func (c *matcher) addInput(t *task, e *Edge, entries *claims.Writer) (pair claim
 	pair = pairClaim(t.subject, e)
 	t.subject = pair.Subject
 	t.buffer = e.appendTo(binary.BigEndian.AppendUint64(t.buffer[:0], uint64(e.Position)))
-	entries.Add(keyedEntry(pair.Subject, c.ofInput(e), ofInput, t.buffer))
+	entries.Add(t.keyedEntry(pair.Subject, c.ofInput(e), ofInput, t.buffer))
 	return pair
 }
 
@@ -115,10 +117,11 @@ func (c *matcher) addStored(t *task, pair []byte, found stored.Edge, entries *cl
 	if !ok {
 		return
 	}
-	entries.Add(keyedEntry(pair, key, oneStored, nil))
+	entries.Add(t.keyedEntry(pair, key, oneStored, nil))
 	if c.meet != nil && !m.opaque {
-		body := janus.AppendField(binary.BigEndian.AppendUint64(nil, m.relation), packSeen(found))
-		entries.Add(keyedEntry(pair, key, storedValues, append(body, m.values...)))
+		t.buffer = janus.AppendField(binary.BigEndian.AppendUint64(t.buffer[:0], m.relation), packSeen(found))
+		t.buffer = append(t.buffer, m.values...)
+		entries.Add(t.keyedEntry(pair, key, storedValues, t.buffer))
 	}
 }
 

@@ -35,8 +35,8 @@ type task struct {
 	rejects       rejects.Sink
 	summary       Summary
 
-	merger          *mapping.Merger // nil until it is needed
-	buffer, subject []byte
+	merger                   *mapping.Merger // nil until it is needed
+	buffer, subject, payload []byte
 }
 
 func (t *task) keep(e *Edge) {

@@ -91,7 +91,9 @@ func (s *Set) Answer(ctx context.Context, answer func(worker int, note []byte, c
 		sorters[worker] = s.space.NewSorter(byPlace, s.space.Area/2)
 	}
 	return s.space.Each(ctx, s.bins.Len(), func(ctx context.Context, worker, bin int) error {
-		for record := range exchange.Bin(s.bins, bin).Drain {
+		in := exchange.Bin(s.bins, bin)
+		sorters[worker].Expect(in.Records(), in.Size())
+		for record := range in.Drain {
 			sorters[worker].Add(record)
 		}
 		next, stop := iter.Pull(sorters[worker].Sorted)

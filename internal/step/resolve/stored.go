@@ -26,7 +26,7 @@ const (
 	// keyLookup is a read of the index, and one of the vertex.
 	keyLookup = 2 * stored.RowRead
 	// listedKey is what one vertex costs in a key list.
-	listedKey = 200 * time.Nanosecond
+	listedKey = keyLookup / 500
 	// scannedPerLookup is how many vertices a scan over CQL passes in the time that one look-up by the key index takes.
 	scannedPerLookup = 20
 )
