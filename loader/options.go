@@ -87,7 +87,7 @@ type Options struct {
 	OnExistingEdge    Policy // Add, Keep or Update
 	// EdgeKey is the property that tells parallel edges apart for Keep and Update.
 	EdgeKey string
-	// Rescan reads the graph even where the ledger proves what it holds.
+	// Rescan reads the graph even where the ledger proves what it holds, and prefers scans to look-ups.
 	Rescan bool
 	// Reindex lets the direct engines write under a mixed index, which the server then fills.
 	Reindex bool

@@ -16,18 +16,24 @@ func TestSSTablesDoNotOutliveWhatTheyBuildOn(t *testing.T) {
 	imported, streamed, updated := newGraph(t, settings...), newGraph(t, settings...), newGraph(t, settings...)
 	updated.applySchema(peopleSchema)
 	updated.load(0, updated.file("v.csv", "~id,name", "1,Old"))
+	streamedUpdate := newGraph(t, settings...)
+	streamedUpdate.applySchema(ticketSchema)
+	streamedUpdate.load(0, streamedUpdate.tickets(2, "first", everyTicket))
 	node.Stop()
 	node.Start() // which replays the commit log into SSTables
-	for _, g := range []*graph{imported, streamed, updated} {
+	for _, g := range []*graph{imported, streamed, updated, streamedUpdate} {
 		g.Reopen(t)
 	}
 
 	imported.load(0, with(imports, "--edge-list", imported.file("e.txt", "a b"))...)
 	streamed.load(0, with(byStream, "--edge-list", streamed.file("e.txt", "a b"))...)
 	updated.load(0, with(with(imports, updating...), updated.file("v.csv", "~id,name", "1,New"))...)
+	streamedUpdate.load(0, with(with(byStream, updating...), streamedUpdate.tickets(2, "second", everyTicket))...)
 	node.CutPower()
 	node.Start()
 
+	streamedUpdate.Reopen(t)
+	streamedUpdate.answers("['first', 'second'].collect { g.V().has('state', it).count().next() }", "0 2")
 	updated.Reopen(t)
 	updated.holds("vertex:1 name=New")
 	for _, g := range []*graph{imported, streamed} {

@@ -80,6 +80,40 @@ func TestASmallUpdateCountsTheTombstonesThatAreThere(t *testing.T) {
 	g.verifies()
 }
 
+// writesTo is the node's count of writes to a table over CQL.
+func (g *graph) writesTo(table string) (writes int64) {
+	const query = "SELECT count FROM system_views.local_write_latency WHERE keyspace_name = ? AND table_name = ?"
+	must(g.t, g.rawTables().session.Query(query, g.Keyspace, table).Scan(&writes))
+	return writes
+}
+
+// Without ranges the row would have over 100,000 tombstones. The files also delete single entries, and the cells of edges.
+func TestAnUpdateDeliversItsDeletionsAsSSTables(t *testing.T) {
+	t.Parallel()
+	for name, way := range map[string][]string{"import": byImport, "stream": byStream} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			g := newTicketGraph(t)
+			sent := func(at int) string { return g.file("sent.csv", "~from,~to,~label,at", fmt.Sprint("t1,t2,sent,", at)) }
+			g.load(0, with(byImport, g.tickets(300, "open", everyTicket), sent(1), g.file("odd.csv", "~id,~label,state", "t300,ticket,odd"))...)
+			g.crowdIndexRow("open", 333)
+			closing := g.tickets(301, "closed", func(i int) bool { return i != 7 })
+			writes := g.writesTo("graphindex")
+			r := g.load(0, slices.Concat(way, updating, []string{"--rescan", "--scan", "sstable", closing, sent(2)})...).loadResult()
+			if r.Vertices.Updated != 300 || r.Edges.Updated != 1 || r.ValuesUpdated != 301 {
+				t.Errorf("the result is %+v", r)
+			}
+			if now := g.writesTo("graphindex"); now != writes {
+				t.Errorf("the job made %d writes over CQL", now-writes)
+			}
+			g.answers(openTickets, "t7")
+			g.answers("['odd', 'closed'].collect { g.V().has('state', it).count().next() }", "0 300")
+			g.answers("[1, 2].collect { g.V().has(keyProperty, 't1').outE('sent').has('at', it).count().next() }", "0 1")
+			g.verifies()
+		})
+	}
+}
+
 // No page passes all the tombstones while the job's cells lie between them.
 func TestAnUndoLeavesNoRowOfTombstonesAlone(t *testing.T) {
 	t.Parallel()

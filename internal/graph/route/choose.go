@@ -23,6 +23,8 @@ const (
 	smallInput = 256 << 10
 	// smallPerSet is for each file set that the ring cuts a table into.
 	smallPerSet = 64 << 10
+	// smallUpdate is for a streamed job that may update, since that may have to wait for the nodes' commit logs.
+	smallUpdate = 16 << 20
 )
 
 // site is what this machine and the cluster allow. What takes time to find out is asked only if it matters.
@@ -101,7 +103,7 @@ func (s *site) chooseEngine(ctx context.Context, load Load) (_ Engine, why strin
 		return s.asked.Engine, ""
 	case !isAuto(s.asked.Deliver):
 		return SSTable, ", as --deliver is given"
-	case load.Size < smallInput || !s.canImport() && load.Size < s.smallForStream():
+	case load.Size < smallInput || !s.canImport() && load.Size < s.smallForStream(load):
 		return CQL, ", as the input is small"
 	case !s.canImport() && s.asked.CassandraHome != "" && !deliver.HasLoader(s.java):
 		return CQL, ", as --cassandra-home has no bin/sstableloader; without that flag, the load is much faster"
@@ -117,8 +119,12 @@ func (s *site) chooseEngine(ctx context.Context, load Load) (_ Engine, why strin
 	return SSTable, ", the fastest for this much input"
 }
 
-func (s *site) smallForStream() int64 {
-	return int64(cutterFor(s.cluster, s.space).FewestSets()) * smallPerSet
+func (s *site) smallForStream(load Load) int64 {
+	size := int64(cutterFor(s.cluster, s.space).FewestSets()) * smallPerSet
+	if load.MayUpdate {
+		return max(size, smallUpdate)
+	}
+	return size
 }
 
 // obstacleToStreaming says why SSTables would not reach every replica now, or nothing.

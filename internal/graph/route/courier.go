@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"sync"
+	"sync/atomic"
 
 	"golang.org/x/sync/errgroup"
 
@@ -28,9 +29,10 @@ type Job struct {
 
 // Courier hands one job's SSTables to Cassandra. It is safe for concurrent use.
 type Courier struct {
-	route *Route
-	tools *tools
-	job   Job
+	route  *Route
+	tools  *tools
+	job    Job
+	newest atomic.Int64 // see BuildsOn
 	// Each of these makes what the files build on durable, once: by a flush before an import, and by a copy before a stream.
 	flushOnce, copyOnce func(context.Context) error
 }

@@ -51,8 +51,10 @@ func (r *Route) UseServer(run *job.Run, why string) {
 
 // Load is what the choice of an engine knows of a job.
 type Load struct {
-	Size   int64 // of the input, in bytes
-	DryRun bool
+	Size int64 // of the input, in bytes
+	// MayUpdate says that a policy is to update what the graph has.
+	MayUpdate bool
+	DryRun    bool
 }
 
 // UseDirect picks a direct engine, and says why. It starts the JVM of an import, so that it is up when the files are.

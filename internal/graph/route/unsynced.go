@@ -27,6 +27,31 @@ func (c *Courier) flushUnsynced(ctx context.Context) error {
 	})
 }
 
+// BuildsOn tells of a stored element that the job updates, by the time of its latest cell. Call it before any delivery.
+func (c *Courier) BuildsOn(time int64) {
+	for newest := c.newest.Load(); time > newest && !c.newest.CompareAndSwap(newest, time); {
+		newest = c.newest.Load()
+	}
+}
+
+// awaitUpdated returns once the nodes have synced the last changes to the elements that the job updates. Those came with
+// deletions, which cannot be read, and so not be copied. If they were lost, the index entries of still older values would stay.
+func (c *Courier) awaitUpdated(ctx context.Context, period time.Duration) error {
+	entry := c.job.Entry
+	settings := c.tools.site.graph.Info.Settings
+	wait := period + time.Second
+	if entry.Updates > 0 && (c.job.Resumed || entry.Continues != "") { // an earlier command may have deleted over CQL
+		return retry.Sleep(ctx, wait)
+	}
+	end := time.Now().Add(wait)
+	for time.Now().Before(end) && settings.Time(time.Now().Add(-wait)) < c.newest.Load() {
+		if err := retry.Sleep(ctx, 100*time.Millisecond); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
 // copyUnsynced returns once a power cut cannot take from the nodes what the job's files build on.
 func (c *Courier) copyUnsynced(ctx context.Context) error {
 	g := c.tools.site.graph
@@ -35,9 +60,8 @@ func (c *Courier) copyUnsynced(ctx context.Context) error {
 	if err != nil || period == 0 {
 		return err
 	}
-	if c.job.Entry.Updates > 0 && (c.job.Resumed || c.job.Entry.Continues != "") {
-		// Whoever began the update may have made its deletions over CQL. They cannot be read, and so not be copied.
-		return retry.Sleep(ctx, period+time.Second)
+	if err := c.awaitUpdated(ctx, period); err != nil {
+		return err
 	}
 	tables, err := cluster.ReadUnsynced(ctx, g.Schema, g.Info.Settings, period)
 	if err != nil {

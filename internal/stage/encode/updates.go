@@ -154,8 +154,15 @@ func (w *updater) updateVertex(u vertexUpdate, old stored.Values) error {
 		w.expected.MarkUncertain()
 	}
 	vertex := janus.Vertex{ID: u.id, Label: w.Catalog.VertexLabelByID(old.LabelID), Properties: old.Properties}
+	w.noteTime(old.Newest)
 	w.changes.Vertex(change.UpdateVertex(vertex, final))
 	return nil
+}
+
+func (w *updater) noteTime(time int64) {
+	if w.BuildsOn != nil {
+		w.BuildsOn(time)
+	}
 }
 
 func fromTheFuture(what string) error {
@@ -231,6 +238,7 @@ func (w *updater) updateEdge(u edgeUpdate, found []stored.Edge) error {
 	if begun {
 		c.Old = nil
 	}
+	w.noteTime(old.Time)
 	w.changes.Edge(c)
 	return nil
 }

@@ -37,7 +37,7 @@ func writeCells(
 	if err != nil {
 		return written{}, err
 	}
-	cells, err := encodeCells(ctx, t, plan, rec, parts)
+	cells, err := encodeCells(ctx, t, plan, rec, parts, out.courier)
 	if err != nil {
 		return written{}, err
 	}
@@ -98,7 +98,9 @@ type encodedCells struct {
 }
 
 // encodeCells refuses deletions that would leave a row unreadable.
-func encodeCells(ctx context.Context, t step.Target, plan *resolve.Plan, rec record.Job, parts []store.Part) (encodedCells, error) {
+func encodeCells(
+	ctx context.Context, t step.Target, plan *resolve.Plan, rec record.Job, parts []store.Part, courier *route.Courier,
+) (encodedCells, error) {
 	g := t.Graph
 	entry := rec.Entry
 	space := t.Run.Space
@@ -120,6 +122,9 @@ func encodeCells(ctx context.Context, t step.Target, plan *resolve.Plan, rec rec
 		},
 		Spool: plan.Spool, Keys: plan.Keys, Edges: plan.Edges, VertexIDs: entry.VertexIDs, RelationIDs: entry.RelationIDs,
 		Deletions: cells.deletions, Expected: cells.expected, AllCells: plan.AllCells,
+	}
+	if courier != nil {
+		in.BuildsOn = courier.BuildsOn
 	}
 	if !cells.documents.isEmpty() {
 		in.Observe = cells.documents.count

@@ -53,7 +53,7 @@ func prepare(ctx context.Context, t step.Target, in *input.Input) error {
 func chooseEngine(ctx context.Context, t step.Target, in *input.Input) error {
 	g := t.Graph
 	if g.IsDirect() {
-		return t.Route.UseDirect(ctx, t.Run, g, route.Load{Size: in.PlainSize(), DryRun: t.DryRun})
+		return t.Route.UseDirect(ctx, t.Run, g, route.Load{Size: in.PlainSize(), MayUpdate: in.Options.MayUpdate(), DryRun: t.DryRun})
 	}
 	if !t.Route.Asked.MayUseServer() {
 		return work.Refuse("the sstable and cql engines cannot write this graph%s; use --engine gremlin", g.WhyServer)
