@@ -14,18 +14,19 @@ import (
 type csvGrammar struct {
 	*csv.Table
 	mapper *mapper.Mapper
-	fields []int // of a row, for each of the mapper's names
+	fields []int  // of a row, for each of the mapper's names
+	arrays []bool // by those too
 }
 
 func inspectCSV(src *format.Source, h *csv.Head) (format.Layout, error) {
 	given := src.Input.Mapping.Columns
-	asText := func(int) mapper.FieldType { return mapper.FieldType{} }
 	if len(h.Lines) == 0 {
 		h.NoticeComment(func([]byte) bool { return len(given) > 0 })
 		m, err := mapper.New(src, nil)
 		if err != nil {
 			return format.Layout{}, err
 		}
+		asText := func(int) mapper.FieldType { return mapper.FieldType{} }
 		return m.Layout(h.EmptyLayout(parsers.Mapped).Grammar, h.Body, asText), nil
 	}
 	var t *csv.Table
@@ -43,12 +44,15 @@ func inspectCSV(src *format.Source, h *csv.Head) (format.Layout, error) {
 		return format.Layout{}, err
 	}
 	c := &csvGrammar{Table: t, mapper: m}
+	t.EmptyStrings = src.Input.Mapping.EmptyStrings
+	arrays := arrayColumns(src.Input.Mapping)
 	for _, name := range m.Names {
 		field, err := mapper.FindField(t.Header, name)
 		if err != nil {
 			return format.Layout{}, h.Errorf(h.HeaderLine(), "header: %w", err)
 		}
 		c.fields = append(c.fields, field)
+		c.arrays = append(c.arrays, arrays[name])
 	}
 	for _, name := range t.Header {
 		role := csv.RoleIgnored
@@ -62,7 +66,7 @@ func inspectCSV(src *format.Source, h *csv.Head) (format.Layout, error) {
 	}
 	h.Finish(t, parsers.Mapped, nil)
 	t.Named = max(t.Named, 1)
-	return m.Layout(c, h.Body, asText), nil
+	return m.Layout(c, h.Body, func(field int) mapper.FieldType { return mapper.FieldType{Lists: c.arrays[field]} }), nil
 }
 
 // startWithNames starts a table whose columns the mapping names. The file may have the same names as its first line.
@@ -121,6 +125,7 @@ func restoreHashHeader(h *csv.Head, wanted []string) {
 type csvBuffers struct {
 	fields []csv.Field
 	row    mapper.Row
+	arrays arrayReader
 }
 
 func (c *csvGrammar) Parse(p *format.Parser, text []byte) {
@@ -136,22 +141,34 @@ func (c *csvGrammar) Parse(p *format.Parser, text []byte) {
 		if fields != nil {
 			err = c.CheckWidth(fields, r.Text)
 		}
+		if fields != nil && err == nil {
+			err = c.fillRow(p, buffers, fields)
+		}
 		switch {
 		case err != nil:
 			c.mapper.YieldBad(p, err)
 		case fields != nil:
-			c.fillRow(p, &buffers.row, fields)
 			c.mapper.YieldRow(p, &buffers.row)
 		}
 	}
 }
 
-func (c *csvGrammar) fillRow(p *format.Parser, row *mapper.Row, fields []csv.Field) {
+func (c *csvGrammar) fillRow(p *format.Parser, buffers *csvBuffers, fields []csv.Field) error {
+	row := &buffers.row
 	row.Reset()
-	for _, i := range c.fields {
-		if text := fields[i].Text; len(text) > 0 && !p.IsNull(text) {
+	for i, field := range c.fields {
+		switch text := fields[field].Text; {
+		case len(text) == 0 && c.EmptyStrings && fields[field].Quoted && !c.arrays[i]:
+			row.AddText(text)
+		case len(text) == 0 || p.IsNull(text):
+		case c.arrays[i]:
+			if err := buffers.arrays.add(p, row, c.mapper.Names[i], text); err != nil {
+				return err
+			}
+		default:
 			row.AddText(text)
 		}
 		row.EndField()
 	}
+	return nil
 }
