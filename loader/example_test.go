@@ -104,6 +104,26 @@ func ExampleExport() {
 	fmt.Println(exported.Vertices, "vertices in", exported.Bytes, "bytes")
 }
 
+// Ann, the people up to two edges away from her, and the edges among them, as tables whose ids are the keys.
+func ExampleExport_neighbourhood() {
+	exported, err := loader.Export(context.Background(), loader.ExportOptions{
+		Connection: server, Out: "around-ann", Format: loader.ExportParquet, Labels: []string{"person"}, From: []string{"ann"}, Hops: 2,
+	})
+	if err != nil {
+		log.Fatal(err)
+	}
+	fmt.Println(exported.Edges, "rows in around-ann/edges.parquet")
+}
+
+// A dry run needs no server.
+func ExampleRestore_dryRun() {
+	result, err := loader.Restore(context.Background(), "backup", loader.Options{DryRun: true})
+	if err != nil {
+		log.Fatal("the backup would not restore: ", err)
+	}
+	fmt.Println(result.Vertices.Created, "vertices would be restored")
+}
+
 func ExampleRestore() {
 	empty := loader.Connection{GremlinURL: server.GremlinURL, Graph: "copy"}
 	result, err := loader.Restore(context.Background(), "backup", loader.Options{Connection: empty})

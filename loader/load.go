@@ -21,7 +21,7 @@ func Load(ctx context.Context, opt Options) (*Result, error) {
 }
 
 // Restore loads the export in a folder into a graph that has no vertices. It ignores the Options that name the input or
-// say what it means. A damaged export is a *parsers.Error.
+// say what it means. A damaged export is a *parsers.Error. With DryRun it checks the export alone, and needs no server.
 func Restore(ctx context.Context, dir string, opt Options) (*Result, error) {
 	options, err := opt.load()
 	if err != nil {

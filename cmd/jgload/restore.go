@@ -23,9 +23,10 @@ func newRestoreCommand() *cobra.Command {
 Vertices and edges get new ids.
 
 The same command resumes an unfinished restore, and changes nothing after a finished one.`,
-		Example: "  jgload restore backup --graph copy",
-		Args:    cobra.ExactArgs(1),
-		RunE:    f.restore,
+		Example: `  jgload restore backup --graph copy
+  jgload restore backup --dry-run`,
+		Args: cobra.ExactArgs(1),
+		RunE: f.restore,
 	}
 	flags := command.Flags()
 	addRejectFlags(flags, &f.given)
@@ -33,7 +34,8 @@ The same command resumes an unfinished restore, and changes nothing after a fini
 	addShareFlags(flags, &f.given, &f.shard)
 	f.connection.addForWriting(flags)
 	f.run.addWithMetrics(flags)
-	groupFlags(command, "gremlin graph")
+	flags.BoolVar(&f.given.DryRun, "dry-run", false, "check the export with no server, list each kind of problem, and change nothing")
+	groupFlags(command, "dry-run gremlin graph")
 	return command
 }
 
@@ -47,5 +49,8 @@ func (f *restoreFlags) restore(verb *cobra.Command, args []string) (err error) {
 	result, err := runJob(verb, f.run, options, func(o loader.Options) (*loader.Result, error) {
 		return loader.Restore(verb.Context(), args[0], o)
 	})
-	return reportLoad(verb, f.run.json, result, exit.Resumable(err))
+	if !options.DryRun {
+		err = exit.Resumable(err)
+	}
+	return reportLoad(verb, f.run.json, result, err)
 }

@@ -63,6 +63,7 @@ func (f *Folder) Add(name string, write func(*bufio.Writer) error) error {
 
 // Finish completes the manifest and writes it, which makes the folder an export.
 func (f *Folder) Finish(m *Manifest) error {
+	os.Remove(filepath.Join(f.dir, DataDir)) // which fails unless the format has left it empty
 	m.Version = Version
 	m.Files = slices.SortedFunc(slices.Values(f.files), func(a, b File) int { return strings.Compare(a.Name, b.Name) })
 	m.SHA256 = m.sum()

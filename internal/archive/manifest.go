@@ -14,6 +14,7 @@ import (
 	"os"
 	"path/filepath"
 	"runtime"
+	"strings"
 
 	"golang.org/x/sync/errgroup"
 )
@@ -41,8 +42,35 @@ type Manifest struct {
 	// Live says that the graph may have been written while it was read.
 	Live      bool       `json:"live,omitempty"`
 	Variables []Variable `json:"variables,omitempty"`
+	// Part is nil for a whole graph, and Layout for the formats whose ids are JanusGraph's.
+	Part   *Part   `json:"part,omitempty"`
+	Layout *Layout `json:"layout,omitempty"`
 	// SHA256 is that of the manifest's compact JSON without this field.
 	SHA256 string `json:"sha256,omitempty"`
+}
+
+// Part is a choice among a graph's elements.
+type Part struct {
+	// Labels are those of vertices and of edges.
+	Labels []string `json:"labels,omitempty"`
+	// From are the keys of the vertices around which the part reaches Hops edges far.
+	From []string `json:"from,omitempty"`
+	Hops int      `json:"hops,omitempty"`
+}
+
+// String gives the flags that choose the part.
+func (p *Part) String() string {
+	var flags []string
+	for _, label := range p.Labels {
+		flags = append(flags, fmt.Sprintf("--label %q", label))
+	}
+	for _, key := range p.From {
+		flags = append(flags, fmt.Sprintf("--from %q", key))
+	}
+	if len(p.From) > 0 {
+		flags = append(flags, fmt.Sprint("--hops ", p.Hops))
+	}
+	return strings.Join(flags, " ")
 }
 
 // Variable is one of a graph's variables. Its value has the bytes that a property's has in a record.

@@ -6,6 +6,7 @@ import (
 	"math"
 	"slices"
 	"unicode/utf16"
+	"unicode/utf8"
 
 	"jgload/schema"
 )
@@ -57,15 +58,28 @@ func ReadValue(t schema.Type, bare []byte) (v Value, exact bool) {
 	return v, exact
 }
 
+// AppendString appends the text of a bare String, as ReadValue gives it. It allocates nothing for one in ASCII.
+func AppendString(dst, bare []byte) (_ []byte, exact bool) {
+	if bare[0] != stopBit|asciiHeader {
+		text, exact := readString(bare)
+		return append(dst, text...), exact
+	}
+	dst = append(dst, bare[1:]...)
+	dst[len(dst)-1] &^= stopBit
+	return dst, true
+}
+
 func readString(bare []byte) (text []byte, exact bool) {
 	if IsGzipped(bare) {
 		text, err := unzip(bare, maxUnzipped)
 		return text, err == nil && len(text) < maxUnzipped
 	}
 	if bare[0] == stopBit|asciiHeader {
-		text = slices.Clone(bare[1:])
-		text[len(text)-1] &^= stopBit
-		return text, true
+		return AppendString(nil, bare)
+	}
+	// Without surrogates, the units are just UTF-8.
+	if _, size := readUnsigned(bare); utf8.Valid(bare[size:]) {
+		return slices.Clone(bare[size:]), true
 	}
 	wide := appendUTF16(nil, bare)
 	units := make([]uint16, len(wide)/2)

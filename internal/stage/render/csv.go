@@ -76,11 +76,7 @@ func writeNeptune(ctx context.Context, space *work.Space, g Graph, to Output) er
 func writeCSV(ctx context.Context, space *work.Space, g Graph, to Output, d *dialect) error {
 	text := &speller{to: to}
 	text.noticeStrings(g.keysInUse(), d.name, func(t schema.Type) bool { return d.types[t] == "" })
-	for _, key := range g.Vertices.Keys {
-		if key.Meta {
-			text.noticeOnce("%s has no meta-properties, so %q is left out where it is one", d.name, key.Name)
-		}
-	}
+	text.noticeMeta(g.Vertices.Keys, d.name)
 	write := func(ctx context.Context, out *bufio.Writer, of *extract.Elements, in *spill.Reader) error {
 		t := newTable(d, &of.Header, text)
 		out.Write(t.header())
@@ -100,13 +96,17 @@ type table struct {
 	dialect     *dialect
 	of          *archive.Header
 	speller     *speller
-	columns     []int      // keys
-	values      [][][]byte // of the record, by key
+	columns     []int    // keys
+	labels      [][]byte // as fields
+	record      *byKey
 	rows, field []byte
 }
 
 func newTable(d *dialect, of *archive.Header, text *speller) *table {
-	t := &table{dialect: d, of: of, speller: text, values: make([][][]byte, len(of.Keys))}
+	t := &table{dialect: d, of: of, speller: text, record: newByKey(of)}
+	for _, label := range of.Labels {
+		t.labels = append(t.labels, appendField(nil, []byte(d.labels.Replace(label))))
+	}
 	for i, key := range of.Keys {
 		if key.Used {
 			t.columns = append(t.columns, i)
@@ -131,16 +131,11 @@ func (t *table) header() []byte {
 
 // fillRows makes the rows of one element.
 func (t *table) fillRows(r *archive.Record) error {
-	for _, key := range t.columns {
-		t.values[key] = t.values[key][:0]
-	}
+	t.record.fill(r)
 	rows := 1
-	for _, v := range r.Values {
-		if !v.Meta {
-			t.values[v.Key] = append(t.values[v.Key], v.Bare)
-		}
+	for _, key := range t.record.filled {
 		if !t.dialect.arrays {
-			rows = max(rows, len(t.values[v.Key]))
+			rows = max(rows, len(t.record.values[key]))
 		}
 	}
 	t.rows = t.rows[:0]
@@ -160,10 +155,10 @@ func (t *table) addRow(r *archive.Record, row int) error {
 		t.addID(r.From)
 		t.addID(r.To)
 	}
-	t.rows = appendField(t.rows, []byte(t.dialect.labels.Replace(t.of.Labels[r.Label])))
+	t.rows = append(t.rows, t.labels[r.Label]...)
 	for _, key := range t.columns {
 		t.rows = append(t.rows, ',')
-		values := t.values[key]
+		values := t.record.values[key]
 		if row >= len(values) {
 			continue
 		}
@@ -206,8 +201,18 @@ func (t *table) fillField(r *archive.Record, key *archive.Key, values [][]byte) 
 
 // appendField quotes an empty text too, which encoding/csv would make look like no value.
 func appendField(row, text []byte) []byte {
-	if len(text) > 0 && !bytes.ContainsFunc(text, func(r rune) bool { return r <= ' ' || r == '"' || r == ',' || r > '~' }) {
+	needsQuotes := func(c byte) bool { return c <= ' ' || c == '"' || c == ',' || c > '~' }
+	if len(text) > 0 && !slices.ContainsFunc(text, needsQuotes) {
 		return append(row, text...)
 	}
-	return fmt.Appendf(row, `"%s"`, bytes.ReplaceAll(text, []byte(`"`), []byte(`""`)))
+	row = append(row, '"')
+	for {
+		before, after, hasQuote := bytes.Cut(text, []byte{'"'})
+		row = append(append(row, before...), '"')
+		if !hasQuote {
+			return row
+		}
+		row = append(row, '"')
+		text = after
+	}
 }

@@ -20,11 +20,20 @@ import (
 const blockSize = 256 << 10
 
 // Graph is what is written.
-type Graph struct{ Vertices, Edges *extract.Elements }
+type Graph struct {
+	Vertices, Edges *extract.Elements
+	// Keys are the properties that hold the users' keys, the best first. DefaultKey is where a load stores keys unless it is told.
+	Keys       []string
+	DefaultKey string
+}
 
 // Output is where it goes.
 type Output struct {
 	Folder *archive.Folder
+	// Manifest gets the Layout of a format that has one.
+	Manifest *archive.Manifest
+	// BeginWriting is called by such a format once it has found the ids.
+	BeginWriting func()
 	// Notice hears once of each kind of thing that the format cannot hold.
 	Notice func(string)
 }
@@ -35,9 +44,17 @@ type Format func(context.Context, *work.Space, Graph, Output) error
 // Formats has each by its name.
 var Formats = map[string]Format{
 	archive.Native: writeNative,
+	"graphml":      writeGraphML,
+	"csv":          writePlainCSV,
+	"parquet":      writeParquet,
 	"graphson":     writeGraphSON,
 	"neo4j":        writeNeo4j,
 	"neptune":      writeNeptune,
+}
+
+// HasKeysAsIDs reports whether a format calls vertices by the users' keys, rather than by JanusGraph's ids.
+func HasKeysAsIDs(format string) bool {
+	return format == "graphml" || format == "csv" || format == "parquet"
 }
 
 // keysInUse returns the keys that have a value on some vertex, edge or property.

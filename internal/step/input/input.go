@@ -56,6 +56,9 @@ func Open(ctx context.Context, run *job.Run, opt Options, history History) (*Inp
 	if err != nil {
 		return nil, err
 	}
+	for _, text := range opt.notices {
+		run.Notice(text)
+	}
 	in := &Input{Options: opt, Declared: declared, copies: &copies{run: run, history: history}}
 	run.AtEnd(in.copies.close)
 	inputs, err := in.copyTables(ctx, run, history)

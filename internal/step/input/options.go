@@ -39,7 +39,9 @@ type Options struct {
 	// SetAside is as in file.Inspector.
 	SetAside func(in parsers.Input, err error) bool
 
-	defaultsMissing bool // the user gave no OnMissingVertex
+	defaultsMissing bool     // the user gave no OnMissingVertex
+	infersToo       bool     // the SchemaFile is an export's, whose files may have gained columns
+	notices         []string // for Open to give
 }
 
 // Policies say what to do with records that are at odds with others, or with the graph.
@@ -95,6 +97,6 @@ func (o Options) ReadSchema() (*schema.Schema, error) {
 func (o Options) Mapping(declared *schema.Schema, notice func(string)) mapping.Options {
 	return mapping.Options{
 		Key: o.Key, VertexLabel: o.VertexLabel, Renames: o.Renames, Declared: declared, Notice: notice,
-		Infer: declared == nil && !o.NoInfer, InferKey: !o.NoInfer,
+		Infer: (declared == nil || o.infersToo) && !o.NoInfer, InferKey: !o.NoInfer,
 	}
 }

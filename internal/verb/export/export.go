@@ -1,19 +1,20 @@
-// Package export writes a whole graph and its schema to a folder. It changes nothing in the graph.
+// Package export writes a graph, or a part of it, and its schema to a folder. It changes nothing in the graph.
 package export
 
 import (
-	"bufio"
 	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"reflect"
+	"time"
 
 	"jgload/internal/archive"
 	"jgload/internal/graph"
 	"jgload/internal/job"
 	"jgload/internal/stage/extract"
 	"jgload/internal/stage/render"
+	"jgload/internal/stage/subgraph"
 	"jgload/internal/store"
 	"jgload/internal/work"
 	"jgload/schema"
@@ -29,21 +30,51 @@ type Options struct {
 	Resources     job.Resources
 	Out, Format   string
 	Live, FullTTL bool
+	Key           string
+	// Part is the whole graph if it has neither Labels nor From.
+	Part Part
 }
+
+// Part is a choice among the elements.
+type Part = archive.Part
 
 // Result is the outcome of an export. loader.Exported describes the fields.
 type Result struct {
 	Format                       string
 	Vertices, Edges, Bytes       int64
 	GhostVertices, DanglingEdges int64
+	// Objection is nil unless a restore would refuse the export.
+	Objection *Objection
 	job.Timing
+
+	isDoubtful bool // the screen could not show that it restores
 }
 
-// Run writes a whole graph and its schema to a new folder, which it leaves empty if it fails.
+func (o Options) check() error {
+	switch {
+	case render.Formats[o.Format] == nil:
+		return work.Refuse("--format is %q; expected one of jgload, graphml, csv, parquet, graphson, neo4j, neptune", o.Format)
+	case o.Part.Hops < 0:
+		return work.Refuse("--hops is %d; expected 0 or more", o.Part.Hops)
+	case o.Part.Hops > 0 && len(o.Part.From) == 0:
+		return work.Refuse("--hops needs --from, with the key of the vertex to start from")
+	}
+	return nil
+}
+
+// part is nil for the whole graph.
+func (o Options) part() *archive.Part {
+	if len(o.Part.Labels)+len(o.Part.From) == 0 {
+		return nil
+	}
+	return &o.Part
+}
+
+// Run writes a graph and its schema to a new folder, which it leaves empty unless the export is complete.
 func Run(ctx context.Context, opt Options) (*Result, error) {
 	opt.Format = cmp.Or(opt.Format, archive.Native)
-	if render.Formats[opt.Format] == nil {
-		return nil, work.Refuse("--format is %q; expected one of jgload, graphson, neo4j, neptune", opt.Format)
+	if err := opt.check(); err != nil {
+		return nil, err
 	}
 	folder, err := archive.Create(opt.Out)
 	if err != nil {
@@ -59,6 +90,14 @@ func Run(ctx context.Context, opt Options) (*Result, error) {
 		return nil, err
 	}
 	result.Timing = timing
+	if result.isDoubtful {
+		began := time.Now()
+		result.Objection, err = findObjection(ctx, opt)
+		result.Seconds += time.Since(began).Seconds()
+		if err != nil {
+			return nil, err
+		}
+	}
 	return &result, nil
 }
 
@@ -82,7 +121,15 @@ func export(ctx context.Context, run *job.Run, opt Options, folder *archive.Fold
 		return Result{}, err
 	}
 	head.announce(run, g)
-	from, err := source(ctx, run, g)
+	keys, err := findKeys(g, opt)
+	if err != nil {
+		return Result{}, err
+	}
+	part, err := choosePart(ctx, run, g, keys, opt.part())
+	if err != nil {
+		return Result{}, err
+	}
+	from, err := source(ctx, run, g, part)
 	if err != nil {
 		return Result{}, err
 	}
@@ -94,14 +141,21 @@ func export(ctx context.Context, run *job.Run, opt Options, folder *archive.Fold
 		if err := recheck(ctx, run, g, from, scanned.Trails, head); err != nil {
 			return Result{}, err
 		}
+		if err := recheckPart(ctx, part); err != nil {
+			return Result{}, err
+		}
 	}
-	result, err := match(ctx, run, scanned)
+	result, err := match(ctx, run, part, scanned)
 	if err != nil {
 		return Result{}, err
 	}
 	result.Format = opt.Format
-	to := render.Output{Folder: folder, Notice: run.Notice}
-	result.Bytes, err = writeFiles(ctx, run, render.Graph{Vertices: scanned.Vertices, Edges: scanned.Edges}, head, opt, to)
+	passes, err := screenRecords(ctx, run, from.Catalog, scanned, opt)
+	if err != nil {
+		return Result{}, err
+	}
+	result.Bytes, err = writeFiles(ctx, run, toRender(scanned, keys), head, opt, folder)
+	result.isDoubtful = opt.Format == archive.Native && !(passes && hasSoundSchema(opt.Out))
 	return result, err
 }
 
@@ -135,9 +189,13 @@ func (h head) announce(run *job.Run, g *graph.Graph) {
 	}
 }
 
-func source(ctx context.Context, run *job.Run, g *graph.Graph) (extract.Source, error) {
+func source(ctx context.Context, run *job.Run, g *graph.Graph, part *subgraph.Part) (extract.Source, error) {
 	ranges, _, err := g.WholeRanges(ctx, run.Space.Workers)
-	return extract.Source{Graph: g.Elements(), Catalog: g.Info.Catalog, Ranges: ranges}, err
+	whole := extract.Source{Graph: g.Elements(), Catalog: g.Info.Catalog, Ranges: ranges}
+	if err != nil || part == nil {
+		return whole, err
+	}
+	return part.Source(run.Space, whole), nil
 }
 
 func scan(ctx context.Context, run *job.Run, from extract.Source, declared *schema.Schema, opt Options) (*extract.Scanned, error) {
@@ -174,12 +232,20 @@ func recheck(ctx context.Context, run *job.Run, g *graph.Graph, from extract.Sou
 }
 
 // match leaves out the edges that lead nowhere, and returns the counts.
-func match(ctx context.Context, run *job.Run, scanned *extract.Scanned) (Result, error) {
+func match(ctx context.Context, run *job.Run, part *subgraph.Part, scanned *extract.Scanned) (Result, error) {
+	if part != nil {
+		return trim(ctx, run, part, scanned)
+	}
 	run.Begin("match", scanned.Vertices.Count+scanned.Edges.Count)
 	dropped, err := extract.DropDangling(ctx, run.Space, scanned.Vertices, scanned.Edges)
 	if err != nil {
 		return Result{}, err
 	}
+	return count(run, scanned, dropped), nil
+}
+
+// count also tells of what was left out.
+func count(run *job.Run, scanned *extract.Scanned, dropped int64) Result {
 	result := Result{
 		Vertices: scanned.Vertices.Count, Edges: scanned.Edges.Count,
 		GhostVertices: scanned.Ghosts, DanglingEdges: scanned.GhostEdges + dropped,
@@ -188,23 +254,5 @@ func match(ctx context.Context, run *job.Run, scanned *extract.Scanned) (Result,
 		const format = "left out: ghost vertices: %d; edges that lack a vertex: %d; `jgload verify` names them"
 		run.Notice(fmt.Sprintf(format, result.GhostVertices, result.DanglingEdges))
 	}
-	return result, nil
-}
-
-// writeFiles returns their size.
-func writeFiles(ctx context.Context, run *job.Run, elements render.Graph, head head, opt Options, to render.Output) (size int64, _ error) {
-	manifest := &archive.Manifest{
-		Format: opt.Format, Vertices: elements.Vertices.Count, Edges: elements.Edges.Count, Live: opt.Live, Variables: head.variables.Kept,
-	}
-	run.Begin("write", manifest.Vertices+manifest.Edges)
-	if err := to.Folder.Add(archive.SchemaName, func(out *bufio.Writer) error { return head.declared.Write(out) }); err != nil {
-		return 0, err
-	}
-	if err := render.Formats[opt.Format](ctx, run.Space, elements, to); err != nil {
-		return 0, err
-	}
-	if err := to.Folder.Finish(manifest); err != nil {
-		return 0, err
-	}
-	return manifest.Size(), nil
+	return result
 }

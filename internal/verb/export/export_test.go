@@ -87,11 +87,17 @@ func restore(t *testing.T, dir string, in input.Options) (*graphtest.Graph, erro
 // wantWhole leaves out the property oldID, in which a load keeps the ids of an export.
 func wantWhole(t *testing.T, g *graphtest.Graph, want []string) {
 	t.Helper()
+	wantWholeWithout(t, g, "oldID", "uid", want)
+}
+
+// wantWholeWithout leaves out one property, and shows the ends of edges by another.
+func wantWholeWithout(t *testing.T, g *graphtest.Graph, leftOut, key string, want []string) {
+	t.Helper()
 	all := g.Elements()
 	for _, v := range all.Vertices {
-		v.Properties = slices.DeleteFunc(v.Properties, func(p janus.Property) bool { return p.Key.Name == "oldID" })
+		v.Properties = slices.DeleteFunc(v.Properties, func(p janus.Property) bool { return p.Key.Name == leftOut })
 	}
-	got := all.Lines("uid")
+	got := all.Lines(key)
 	if damage := g.Damage(); !slices.Equal(got, want) || len(damage) > 0 {
 		t.Errorf("the graph has\n\t%s\nwith the damage %q; want\n\t%s", strings.Join(got, "\n\t"), damage, strings.Join(want, "\n\t"))
 	}

@@ -36,6 +36,10 @@ func Run(ctx context.Context, opt Options) (*Result, error) {
 		return nil, input.ErrNone
 	}
 	var err error
+	opt.Input, err = opt.Input.WithExports()
+	if err != nil {
+		return nil, err
+	}
 	opt.Input, err = opt.Input.Complete()
 	if err != nil {
 		return nil, err

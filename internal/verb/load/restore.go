@@ -25,7 +25,7 @@ import (
 var errOccupied = work.Refuse("the graph has vertices, and restore needs one that has none; name another with --graph")
 
 // Restore loads the export in a folder into a graph that has no vertices. Of the options for the input, it takes only
-// those for bad records.
+// those for bad records. A dry run checks the export alone, and opens no graph.
 func Restore(ctx context.Context, dir string, opt Options) (*Result, error) {
 	manifest, err := archive.ReadManifest(dir)
 	if err != nil {
@@ -36,6 +36,9 @@ func Restore(ctx context.Context, dir string, opt Options) (*Result, error) {
 			dir, manifest.Format)
 	}
 	result, err := do(ctx, opt.Resources, func(ctx context.Context, run *job.Run) (Result, error) {
+		if opt.DryRun {
+			return checkRestore(ctx, run, dir, manifest, opt)
+		}
 		return restore(ctx, run, dir, manifest, opt)
 	})
 	return result.unlessFailed(err)
@@ -74,7 +77,7 @@ func restore(ctx context.Context, run *job.Run, dir string, manifest *archive.Ma
 	if err := prepare(ctx, target, in); err != nil {
 		return Result{}, err
 	}
-	records, err := in.Read(ctx, run, input.Reading{Catalog: target.Graph.Info.Catalog, ToTheEnd: opt.DryRun})
+	records, err := in.Read(ctx, run, input.Reading{Catalog: target.Graph.Info.Catalog})
 	if err != nil {
 		return Result{}, err
 	}
@@ -87,6 +90,23 @@ func restore(ctx context.Context, run *job.Run, dir string, manifest *archive.Ma
 			"what the graph lacks; %s, and then restore into an empty graph", entry.ID, cause, target.Graph.WaysOut(ctx, entry))
 	}
 	return result, err
+}
+
+// checkRestore takes an export through the steps of a restore that need no graph.
+func checkRestore(ctx context.Context, run *job.Run, dir string, manifest *archive.Manifest, opt Options) (Result, error) {
+	files, err := exportAsInput(dir, manifest, opt.Input).Complete()
+	if err != nil {
+		return Result{}, err
+	}
+	if err := checkExport(ctx, run, dir, manifest); err != nil {
+		return Result{}, err
+	}
+	run.Begin("preflight", 0)
+	in, err := input.Open(ctx, run, files, input.History{})
+	if err != nil {
+		return Result{}, err
+	}
+	return checkOffline(ctx, run, in, nil)
 }
 
 func exportAsInput(dir string, manifest *archive.Manifest, given input.Options) input.Options {
@@ -123,6 +143,9 @@ func checkExport(ctx context.Context, run *job.Run, dir string, manifest *archiv
 	}
 	if manifest.Live {
 		run.Notice("the export was made with --live, so it may have some of what was written during it without the rest")
+	}
+	if manifest.Part != nil {
+		run.Notice("the export has only a part of its graph, as it was made with " + manifest.Part.String())
 	}
 	text, err := os.ReadFile(filepath.Join(dir, archive.SchemaName))
 	for line := range strings.Lines(string(text)) {

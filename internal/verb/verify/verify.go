@@ -35,6 +35,10 @@ type Result struct {
 func Run(ctx context.Context, opt Options) (*Result, error) {
 	opt.Input.RejectsFile = ""
 	var err error
+	opt.Input, err = opt.Input.WithExports()
+	if err != nil {
+		return nil, err
+	}
 	opt.Input, err = opt.Input.Complete()
 	if err != nil {
 		return nil, err
