@@ -10,13 +10,12 @@ import (
 // data center first, and begins with another one for each turn.
 func (s *Session) Quorum(replicas, absent []Node, turn int) (picked []Node, _ error) {
 	var near, far []Node
+	replicas = Without(replicas, absent)
 	for i := range replicas {
 		node := replicas[(turn+i)%len(replicas)]
-		switch {
-		case slices.ContainsFunc(absent, func(other Node) bool { return other.ID == node.ID }):
-		case node.DataCenter == s.Ring.DataCenter:
+		if node.DataCenter == s.Ring.DataCenter {
 			near = append(near, node)
-		default:
+		} else {
 			far = append(far, node)
 		}
 	}
@@ -36,6 +35,13 @@ func (s *Session) Quorum(replicas, absent []Node, turn int) (picked []Node, _ er
 		picked = append(picked, there...)
 	}
 	return picked, nil
+}
+
+// Without returns those of some nodes that are not among others.
+func Without(nodes, others []Node) []Node {
+	return slices.DeleteFunc(slices.Clone(nodes), func(node Node) bool {
+		return slices.ContainsFunc(others, func(other Node) bool { return other.ID == node.ID })
+	})
 }
 
 func majority(present []Node, factor int) ([]Node, error) {

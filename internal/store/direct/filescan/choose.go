@@ -4,10 +4,12 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"sync"
 
 	"github.com/dustin/go-humanize"
 
 	"jgload/internal/client/cassandra"
+	"jgload/internal/client/deliver"
 	"jgload/internal/client/streaming"
 	"jgload/internal/janus"
 	"jgload/internal/store"
@@ -49,6 +51,9 @@ func Open(ctx context.Context, overCQL store.Reader, session *cassandra.Session,
 	if r.obstacle == nil && len(session.Ring.Nodes) > 1 {
 		r.absent = session.Absent(ctx)
 	}
+	r.closedPort = sync.OnceValue(func() string {
+		return deliver.FirstClosed(ctx, cassandra.StorageEndpoints(cassandra.Without(session.Ring.Holders(), r.absent))...)
+	})
 	return r, nil
 }
 

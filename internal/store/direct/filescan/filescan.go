@@ -50,6 +50,8 @@ type Reader struct {
 
 	hasGivenUp atomic.Bool
 	announce   sync.Once
+	// closedPort returns a storage port that takes no connection, or nothing. It looks once.
+	closedPort func() string
 	obstacle   error // what ruled files out from the start
 
 	mu     sync.Mutex
@@ -116,6 +118,9 @@ func (r *Reader) scanByCQL(ctx context.Context, scan store.Scan, yield func(*sto
 
 // scanFiles reports whether it may have yielded a cell.
 func (r *Reader) scanFiles(ctx context.Context, scan store.Scan, yield func(*store.Cell) bool) (hasBegun bool, _ error) {
+	if port := r.closedPort(); port != "" {
+		return false, fmt.Errorf("the storage port %s cannot be reached from here", port)
+	}
 	spool, err := r.takeSpool()
 	if err != nil {
 		return false, err

@@ -13,6 +13,7 @@ import (
 	"jgload/internal/sstable/sstabletest"
 	"jgload/internal/store"
 	"jgload/internal/store/direct"
+	"jgload/internal/testing/testservers"
 )
 
 func newLocalTable(t *testing.T, options string) *table {
@@ -63,6 +64,10 @@ func TestCQLTakesOver(t *testing.T) {
 	}
 	takesOver(Options{Memory: 1}, func(*Reader) {}, "within this --memory")
 	takesOver(Options{}, func(r *Reader) { r.opt.TempDir += "/gone" }, "no such file")
+	node := &tb.session.Ring.Nodes[0]
+	port := node.StoragePort
+	takesOver(Options{}, func(*Reader) { node.StoragePort = testservers.FreePort(t) }, "cannot be reached from here")
+	node.StoragePort = port
 
 	tb.exec("ALTER TABLE edgestore ADD other int")
 	tb.exec("INSERT INTO edgestore (key, column1, value, other) VALUES (0x01, 0x02, 0x03, 4)")
