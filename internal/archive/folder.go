@@ -3,11 +3,9 @@ package archive
 import (
 	"bufio"
 	"cmp"
-	"crypto/sha256"
 	"encoding/hex"
 	"encoding/json"
 	"errors"
-	"io"
 	"os"
 	"path/filepath"
 	"slices"
@@ -44,21 +42,17 @@ func (f *Folder) Add(name string, write func(*bufio.Writer) error) error {
 	if err != nil {
 		return err
 	}
-	hash := sha256.New()
-	out := bufio.NewWriterSize(io.MultiWriter(file, hash), 256<<10)
+	to := newOutput(file)
+	out := bufio.NewWriter(to)
 	err = write(out)
 	if err == nil {
 		err = out.Flush()
 	}
-	if err == nil {
-		err = file.Sync()
-	}
-	size, seekErr := file.Seek(0, io.SeekCurrent)
-	closeErr := file.Close()
+	err = cmp.Or(err, to.finish(), file.Close())
 	f.mu.Lock()
 	defer f.mu.Unlock()
-	f.files = append(f.files, File{name, size, hex.EncodeToString(hash.Sum(nil))})
-	return cmp.Or(err, seekErr, closeErr)
+	f.files = append(f.files, File{name, to.size, hex.EncodeToString(to.hash.Sum(nil))})
+	return err
 }
 
 // Finish completes the manifest and writes it, which makes the folder an export.

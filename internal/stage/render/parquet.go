@@ -6,7 +6,9 @@ import (
 	"strconv"
 	"sync"
 
+	"github.com/klauspost/compress/s2"
 	"github.com/parquet-go/parquet-go"
+	"github.com/parquet-go/parquet-go/compress"
 
 	"jgload/internal/archive"
 	"jgload/internal/format/value"
@@ -32,6 +34,11 @@ func writeParquet(ctx context.Context, space *work.Space, g Graph, to Output) er
 		return k.writeParquetTable(ctx, g.Edges)
 	})
 }
+
+// quickSnappy searches less for repeats than the library's own encoder, which would lead the profile.
+type quickSnappy struct{ compress.Codec }
+
+func (quickSnappy) Encode(dst, src []byte) ([]byte, error) { return s2.EncodeSnappy(dst, src), nil }
 
 // parquetTable is a file that is being written.
 type parquetTable struct {
@@ -61,7 +68,7 @@ func (k *keyed) writeParquetTable(ctx context.Context, of *extract.Elements) (er
 	}
 	pageSize := min(max(t.groupSize/4/int64(len(own)+len(columns)), 4<<10), blockSize)
 	return k.to.Folder.Add(name+".parquet", func(out *bufio.Writer) error {
-		t.writer = parquet.NewGenericWriter[any](out, parquetSchema(own, t.numericIDs, t.columns), parquet.Compression(&parquet.Snappy),
+		t.writer = parquet.NewGenericWriter[any](out, parquetSchema(own, t.numericIDs, t.columns), parquet.Compression(quickSnappy{&parquet.Snappy}),
 			parquet.PageBufferSize(int(pageSize)), parquet.DefaultEncodingFor(parquet.ByteArray, &parquet.Plain))
 		err := k.space.Lanes(ctx, func(ctx context.Context, lane int) error {
 			rows := t.newRows()

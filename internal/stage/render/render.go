@@ -90,7 +90,8 @@ func writeParts(ctx context.Context, space *work.Space, g Graph, folder *archive
 
 func writeNative(ctx context.Context, space *work.Space, g Graph, to Output) error {
 	write := func(ctx context.Context, file *bufio.Writer, of *extract.Elements, in *spill.Reader) error {
-		out, err := zstd.NewWriter(file, zstd.WithEncoderLevel(zstd.SpeedFastest), zstd.WithEncoderConcurrency(1), zstd.WithWindowSize(1<<20))
+		out, err := zstd.NewWriter(file,
+			zstd.WithEncoderLevel(zstd.SpeedFastest), zstd.WithEncoderConcurrency(1), zstd.WithWindowSize(1<<20))
 		if err != nil {
 			return err
 		}
