@@ -194,7 +194,13 @@ func (p *parquetRows) valueOf(c *parquetColumn, bare []byte) (_ parquet.Value, e
 
 // flush empties the batch, and adds the row group to the file if that is full or the last.
 func (p *parquetRows) flush(isLast bool) error {
+	if p.inGroup == 0 {
+		return nil
+	}
 	for at, column := range p.group.ColumnWriters() {
+		if len(p.batch[at]) == 0 {
+			continue
+		}
 		if _, err := column.WriteRowValues(p.batch[at]); err != nil {
 			return err
 		}
@@ -203,7 +209,7 @@ func (p *parquetRows) flush(isLast bool) error {
 	p.text = p.text[:0]
 	p.inBatch = 0
 	isFull := p.inGroup >= maxGroupRows || p.group.Size() >= p.groupSize
-	if p.inGroup == 0 || !isFull && !isLast {
+	if !isFull && !isLast {
 		return nil
 	}
 	p.inGroup = 0
