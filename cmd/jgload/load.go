@@ -175,8 +175,8 @@ func printCounts(out io.Writer, r *loader.Result) {
 	if r.Updates == 0 || r.State == loader.AlreadyLoaded {
 		return
 	}
-	fmt.Fprintf(out, "updated:  %s in %s and %s\n",
-		countOf(r.ValuesUpdated, "value", "values"), countOf(r.Vertices.Updated, "vertex", "vertices"), countOf(r.Edges.Updated, "edge", "edges"))
+	fmt.Fprintf(out, "updated:  %s in %s and %s\n", countOf(r.ValuesUpdated, "value", "values"),
+		countOf(r.Vertices.Updated, "vertex", "vertices"), countOf(r.Edges.Updated, "edge", "edges"))
 }
 
 func countOf(n int64, one, many string) string {

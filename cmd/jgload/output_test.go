@@ -16,7 +16,10 @@ func TestAnUpdateSaysWhatItUpdated(t *testing.T) {
 	}{
 		{loader.Result{Vertices: two, Updates: 2}, "updated:  0 values in 0 vertices and 0 edges\n"},
 		{loader.Result{Edges: changed(1), Updates: 1, ValuesUpdated: 1}, "updated:  1 value in 0 vertices and 1 edge\n"},
-		{loader.Result{Vertices: changed(1), Edges: changed(2), Updates: 4, ValuesUpdated: 1200}, "updated:  1,200 values in 1 vertex and 2 edges\n"},
+		{
+			loader.Result{Vertices: changed(1), Edges: changed(2), Updates: 4, ValuesUpdated: 1200},
+			"updated:  1,200 values in 1 vertex and 2 edges\n",
+		},
 		{loader.Result{Vertices: two}, ""},
 		{loader.Result{Vertices: two, Updates: 2, State: loader.AlreadyLoaded}, ""},
 	} {

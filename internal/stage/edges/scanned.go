@@ -137,7 +137,7 @@ func (s *subjects) add(c claims.Claim) {
 func (s *subjects) mayHave(c claims.Claim) bool { return s.filter.MayHave(xxh3.Hash(c.Subject)) }
 
 // eachScannedPair visits the stored edges whose pair may be among the subjects.
-func (s *Set) eachScannedPair(ctx context.Context, asked *subjects, visit func(t *task, worker int, pair claims.Claim, e *storedEnd)) error {
+func (s *Set) eachScannedPair(ctx context.Context, asked *subjects, visit func(*task, int, claims.Claim, *storedEnd)) error {
 	return s.eachScanned(ctx, func(t *task, worker int, e *storedEnd) {
 		if !e.isPair() {
 			return

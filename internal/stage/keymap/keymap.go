@@ -130,7 +130,8 @@ func newMap(space *work.Space, bins, parseTasks int) *Map {
 
 func (m *Map) output(worker, bin int, log *rejects.Log, opt Options) Output {
 	out := Output{
-		Records: m.Bins[bin].Records, Changes: m.Bins[bin].Changes, Answers: m.answers.Lane(bin), Matches: m.Matches[worker], Rejects: log.Add,
+		Records: m.Bins[bin].Records, Changes: m.Bins[bin].Changes, Answers: m.answers.Lane(bin),
+		Matches: m.Matches[worker], Rejects: log.Add,
 	}
 	if opt.Observe != nil {
 		out.Observe = func(v Named) { opt.Observe(worker, v) }

@@ -79,7 +79,8 @@ func storedShare(ctx context.Context, m *mapping.Mapping, graph *stored.Graph, k
 	sample := map[int][][]byte{} // by slot
 	var passed int64
 	for slot, key := range keys {
-		if passed%(count/sampleSize+1) == 0 && !slices.ContainsFunc(sample[slot], func(other []byte) bool { return slices.Equal(key, other) }) {
+		isSame := func(other []byte) bool { return slices.Equal(key, other) }
+		if passed%(count/sampleSize+1) == 0 && !slices.ContainsFunc(sample[slot], isSame) {
 			sample[slot] = append(sample[slot], slices.Clone(key))
 		}
 		passed++

@@ -195,7 +195,9 @@ func (x *expectation) ask(later *reread.Set, worker int, record []byte) bool {
 	return true
 }
 
-func (e *Expected) checkScanned(ctx context.Context, later *reread.Set, graph *stored.Graph, catalog *janus.Catalog, unmet *atomic.Int64) error {
+func (e *Expected) checkScanned(
+	ctx context.Context, later *reread.Set, graph *stored.Graph, catalog *janus.Catalog, unmet *atomic.Int64,
+) error {
 	values := make([]stored.Values, e.space.Workers)
 	decoders := make([]*janus.Decoder, e.space.Workers)
 	for worker := range decoders {
