@@ -57,7 +57,7 @@ func (g *gatherer) gather(ctx context.Context, in Input) error {
 	switch {
 	case g.plan.graph == nil:
 	case g.plan.hasStored:
-		g.addScanned(in.Stored)
+		return g.addScanned(in.Stored)
 	default:
 		return g.lookUpStored(ctx)
 	}
@@ -157,13 +157,17 @@ func (g *gatherer) addImplicit(e *entry, m *scan.Mention) {
 	g.table.add(e, vertex{ref: New, position: m.Position, label: m.Label, origin: implicit})
 }
 
-func (g *gatherer) addScanned(in exchange.In) {
+func (g *gatherer) addScanned(in exchange.In) error {
 	for record := range in.Read {
 		slot, v := parseStored(record)
 		if e, _ := g.table.find(scan.Hash(slot, v.Key), v.Key); e != nil && g.plan.isSought(slot, v.LabelID) {
 			g.addStored(e, v)
+			if g.isFull() {
+				return errTableFull
+			}
 		}
 	}
+	return nil
 }
 
 func (g *gatherer) lookUpStored(ctx context.Context) error {
