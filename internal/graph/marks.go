@@ -21,7 +21,7 @@ func (g *Graph) EndMark(ctx context.Context, writeMark string) string {
 	return ""
 }
 
-// IsUnchanged reports whether it is certain that nobody has written in any way since an EndMark.
+// IsUnchanged reports whether it is certain that nobody has written in any way since an EndMark or a TableMark.
 func (g *Graph) IsUnchanged(ctx context.Context, endMark string) bool {
 	return endMark != "" && endMark == g.Marks.TableMark(ctx)
 }

@@ -133,12 +133,16 @@ func export(ctx context.Context, run *job.Run, opt Options, folder *archive.Fold
 	if err != nil {
 		return Result{}, err
 	}
+	mark := g.Marks.TableMark(ctx)
 	scanned, err := scan(ctx, run, from, head.declared, opt)
 	if err != nil {
 		return Result{}, err
 	}
 	if !opt.Live {
-		if err := recheck(ctx, run, g, from, scanned.Trails, head); err != nil {
+		if err := recheckCells(ctx, run, g, mark, from, scanned.Trails); err != nil {
+			return Result{}, err
+		}
+		if err := recheckHead(ctx, g, head); err != nil {
 			return Result{}, err
 		}
 		if err := recheckPart(ctx, part); err != nil {
@@ -210,16 +214,21 @@ func scan(ctx context.Context, run *job.Run, from extract.Source, declared *sche
 	return scanned, err
 }
 
-// recheck reads the graph, its schema and its variables a second time, and refuses them if they have changed.
-func recheck(ctx context.Context, run *job.Run, g *graph.Graph, from extract.Source, trails []*extract.Trail, first head) error {
+// recheckCells refuses a graph that has changed. It scans it again, unless a mark from before the first scan proves that it has not.
+func recheckCells(ctx context.Context, run *job.Run, g *graph.Graph, mark string, from extract.Source, trails []*extract.Trail) error {
 	run.BeginSteps("recheck", int64(len(from.Ranges)))
+	if g.IsUnchanged(ctx, mark) {
+		return nil
+	}
 	err := extract.Recheck(ctx, run.Space, from, trails)
 	if errors.Is(err, extract.ErrChanged) {
 		return ErrWrittenMeanwhile
 	}
-	if err != nil {
-		return err
-	}
+	return err
+}
+
+// recheckHead refuses a graph whose schema or variables have changed.
+func recheckHead(ctx context.Context, g *graph.Graph, first head) error {
 	// A job may have begun, written ahead of the first scan, and stopped.
 	if err := g.ReadLedger(ctx); err != nil {
 		return err
