@@ -87,7 +87,7 @@ func allCases(opt options) []benchCase {
 
 		{Case: usual("get-or-create", "merge by batched get-or-create", "live"), data: sized(1, 2), task: merging(opt.slowDivisor, getOrCreate)},
 		{Case: usual("merge", "merge by jgload", "live"), data: sized(1, 2), task: mergeByJgload()},
-		{Case: usual("merge-rescan", "merge by jgload, with no key list", "live"), data: sized(1, 2), task: mergeByJgload("--rescan")},
+		{Case: usual("merge-cql", "merge by jgload, over CQL", "live"), data: sized(1, 2), task: mergeByJgload("--scan", "cql")},
 		{Case: usual("io-write", "export by g.io().write()", "live"), data: sized(1, 20), task: exportByIO},
 		{Case: usual("export", "export by jgload", "live"), data: sized(1, 20), task: exportByJgload()},
 
