@@ -155,6 +155,9 @@ func TestTheAPIsGraphComesBackFromEachKeyedFormat(t *testing.T) {
 	g, m := newGraph(t), fullModel()
 	g.run(0, "schema", "apply", m.writeSchema(g))
 	g.buildThroughAPI(m)
+	g.query(`[[Long.MAX_VALUE, java.time.Instant.MAX], [Long.MIN_VALUE, java.time.Instant.MIN]].each { millis, instant ->
+		graph.addVertex(keyProperty, 'far' + millis, 'aDate', new Date(millis), 'aInstant', instant) }
+		[]`)
 	for _, format := range []string{"csv", "parquet"} {
 		g.export(format, "--format", format)
 		g.loadsBack(format)

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"fmt"
 	"math"
+	"regexp"
 	"strconv"
 	"strings"
 	"time"
@@ -108,11 +109,34 @@ func (n *Notation) ParseTime(text []byte, t schema.Type) (time.Time, error) {
 	if at, ok := n.readTime(text); ok {
 		return at, nil
 	}
+	if at, ok := parseFarYear(text, t); ok {
+		return at, nil
+	}
 	if n.dates.name != "" {
 		return time.Time{}, fmt.Errorf("expected %s in the --date-format %s", withArticle(t), n.dates.name)
 	}
 	return time.Time{}, fmt.Errorf("expected %s: yyyy-MM-dd, optionally with THH:mm:ss and a zone; "+
 		"name another form with --date-format, such as dd/MM/yyyy, epoch-seconds or epoch-millis", withArticle(t))
+}
+
+// farYear is how Java writes a time outside the years 0 to 9999.
+var farYear = regexp.MustCompile(`^([+-]\d{4,10})(-\d\d-\d\dT[\d:.]+Z)$`)
+
+// parseFarYear takes what the type holds of those. It reads the rest of the text in a year that has the same calendar.
+func parseFarYear(text []byte, t schema.Type) (time.Time, bool) {
+	const calendarYears, maxInstantYear = 400, 1_000_000_000
+	parts := farYear.FindSubmatch(text)
+	if parts == nil {
+		return time.Time{}, false
+	}
+	year, _ := strconv.Atoi(string(parts[1]))
+	near := 2000 + year%calendarYears
+	at, ok := parseISO(append([]byte(strconv.Itoa(near)), parts[2]...), time.UTC)
+	at = at.AddDate(year-near, 0, 0)
+	if t == schema.Date {
+		return at, ok && time.UnixMilli(at.UnixMilli()).Unix() == at.Unix()
+	}
+	return at, ok && max(year, -year) <= maxInstantYear
 }
 
 func parseEpoch(text []byte, perSecond int64) (time.Time, bool) {

@@ -147,6 +147,8 @@ func addAwkward(b *builder) {
 		"uid", "full", "scores", "NaN", "scores", "-Infinity", "scores", "1e300", "scores", "2", "days", "2020-01-01", "days", "1999-01-01",
 		"tokens", "00112233-4455-6677-8899-aabbccddeeff", "words", "",
 	})...)
+	b.vertex("", "uid", "last", "day", "+292278994-08-17T07:12:55.807Z", "era", "+1000000000-12-31T23:59:59.999999999Z")
+	b.vertex("", "uid", "first", "day", "-292275055-05-16T16:47:04.192Z", "era", "-0004-02-29T00:00:00Z")
 	bare := b.vertex("", "uid", "bare", "text", " ")
 	for _, v := range vertices {
 		b.edge(v, "knows", bare, "text", " padded ")
