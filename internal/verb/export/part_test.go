@@ -159,7 +159,7 @@ func TestAnEdgeThatComesToLeadIntoANeighbourhoodIsAWrite(t *testing.T) {
 func TestNeighbourhoodsAgainstAModel(t *testing.T) {
 	const vertices, hubDegree = 5000, 4200
 	graphtest.Run(t, func(t *testing.T, g *graphtest.Graph) {
-		b := build(t, g, peopleSchema)
+		b := build(t, g, strings.Replace(peopleSchema, "knows: {}", "knows: {}, sees: {unidirected: true}", 1))
 		random := rand.New(rand.NewPCG(1, 2))
 		labelOf := func(v int) string { return []string{"person", "person", "robot"}[v%3] }
 		var ids []uint64
@@ -174,7 +174,7 @@ func TestNeighbourhoodsAgainstAModel(t *testing.T) {
 			edges = append(edges, [2]int{random.IntN(vertices), random.IntN(vertices)})
 		}
 		for _, e := range edges {
-			b.edge(ids[e[0]], "knows", ids[e[1]])
+			b.edge(ids[e[0]], map[bool]string{true: "knows", false: "sees"}[leadsBack(e)], ids[e[1]])
 		}
 		ways := map[bool]int{}
 		for _, start := range []int{1, 4500, 4999} {
@@ -199,13 +199,16 @@ func TestNeighbourhoodsAgainstAModel(t *testing.T) {
 	})
 }
 
+// leadsBack is false for the edges whose label is unidirected.
+func leadsBack(edge [2]int) bool { return edge[0]%4 != 3 }
+
 // around is the outline of a neighbourhood.
 func around(start, hops int, edges [][2]int, isChosen func(int) bool) string {
 	reached := map[int]bool{start: true}
 	for range hops {
 		next := maps.Clone(reached)
 		for _, e := range edges {
-			if (reached[e[0]] || reached[e[1]]) && isChosen(e[0]) && isChosen(e[1]) {
+			if (reached[e[0]] || reached[e[1]] && leadsBack(e)) && isChosen(e[0]) && isChosen(e[1]) {
 				next[e[0]], next[e[1]] = true, true
 			}
 		}
