@@ -71,7 +71,7 @@ func (r *Reader) findObstacle(limit int64) error {
 	case r.opt.TLS != nil && r.opt.TLS.Client == nil:
 		return errors.New("a node that streams to this machine wants to see a certificate, which --stream-cert gives")
 	case r.isLimited && limit*int64(len(ring.Holders())) < int64(cqlRate*r.opt.Workers*copiesFetched):
-		return fmt.Errorf("Cassandra streams only %s a second; %s", humanize.IBytes(uint64(limit)), liftLimit)
+		return fmt.Errorf("a node streams only %s a second; %s", humanize.IBytes(uint64(limit)), liftLimit)
 	}
 	return nil
 }

@@ -143,7 +143,7 @@ func TestAStockLimitOnStreamingIsWeighed(t *testing.T) {
 	tb := newTable(t, ring.Addresses(), ring.Port, 1, neverCompacts+" AND compression = {'enabled': false}")
 	tb.exec("INSERT INTO edgestore (key, column1, value) VALUES (0x01, 0x, ?)", make([]byte, 6<<20))
 	tb.scan(tb.open(Options{Required: true}), everything) // which flushes
-	for workers, want := range map[int]string{2: "scan: sstable, at Cassandra's pace", 32: "scan: cql, as Cassandra streams only 24 MiB"} {
+	for workers, want := range map[int]string{2: "scan: sstable, at Cassandra's pace", 32: "scan: cql, as a node streams only 24 MiB"} {
 		var heard string
 		opt := Options{Workers: workers, TempDir: t.TempDir(), Memory: 64 << 20, Notice: func(text string) { heard += text }}
 		reader, err := Open(t.Context(), direct.New(tb.session), tb.session, opt)
