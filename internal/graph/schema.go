@@ -29,12 +29,34 @@ func (g *Graph) DumpSchema(ctx context.Context) (*schema.Schema, error) { return
 
 // AssumeSchema returns what the graph lacks of a schema, and changes nothing. Each catalog that is read afterwards has it all.
 func (g *Graph) AssumeSchema(ctx context.Context, want *schema.Schema) ([]schema.Change, error) {
-	changes, err := g.Schema.Plan(ctx, want)
+	// An inferred index may be on a key that the graph has only by assumption.
+	borrowed := g.assumedKeysOf(want)
+	planned := *want
+	planned.PropertyKeys = slices.Concat(borrowed, want.PropertyKeys)
+	changes, err := g.Schema.Plan(ctx, &planned)
 	if err != nil {
 		return nil, err
 	}
 	g.assume(want)
-	return changes, nil
+	return slices.DeleteFunc(changes, func(c schema.Change) bool { return c.Kind == "property key" && hasKey(borrowed, c.Name) }), nil
+}
+
+// assumedKeysOf returns the assumed keys that a schema indexes and does not declare.
+func (g *Graph) assumedKeysOf(want *schema.Schema) (keys []schema.PropertyKey) {
+	if g.assumed == nil {
+		return nil
+	}
+	for _, key := range g.assumed.PropertyKeys {
+		isIndexed := slices.ContainsFunc(want.Indexes, func(ix schema.Index) bool { return slices.Contains(ix.Keys, key.Name) })
+		if isIndexed && !hasKey(want.PropertyKeys, key.Name) && !hasKey(keys, key.Name) {
+			keys = append(keys, key)
+		}
+	}
+	return keys
+}
+
+func hasKey(keys []schema.PropertyKey, name string) bool {
+	return slices.ContainsFunc(keys, func(key schema.PropertyKey) bool { return key.Name == name })
 }
 
 // assume takes the settings of the first schema only. That may be from a file; the others are inferred.
