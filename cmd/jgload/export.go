@@ -11,9 +11,8 @@ import (
 )
 
 type exportFlags struct {
-	given      loader.ExportOptions
-	connection connectionFlags
-	run        runFlags
+	given loader.ExportOptions
+	scanFlags
 }
 
 func newExportCommand() *cobra.Command {
@@ -43,11 +42,7 @@ as their ids, and load reads them back. The others are for other databases. Expo
 	command.MarkFlagRequired("out")
 	settings.MarkPaths(flags, "out")
 	settings.MarkChoices(flags, "format", "jgload", "graphml", "csv", "parquet", "graphson", "neo4j", "neptune")
-	f.connection.add(flags)
-	f.run.add(flags)
-	flags.Lookup("temp-dir").Usage = "`DIR` for temporary data, about the size of the graph without compression (default: under JGLOAD_HOME)"
-	flags.Lookup("workers").Usage = "`N` workers, of which each reads two token ranges at once (default: all cores)"
-	flags.Lookup("server-only").Usage = "read the graph through JanusGraph Server alone"
+	f.add(flags, "the size of the graph without compression")
 	groupFlags(command, "out format live full-ttl gremlin graph")
 	return command
 }
@@ -56,16 +51,9 @@ func (f *exportFlags) export(verb *cobra.Command, _ []string) error {
 	if len(f.given.From) == 0 && !verb.Flags().Changed("hops") {
 		f.given.Hops = 0
 	}
-	r, err := runJob(verb, f.run, loader.Options{}, func(run loader.Options) (*loader.Exported, error) {
-		o := f.given
-		o.Connection = f.connection.options()
-		o.Workers = run.Workers
-		o.Memory = run.Memory
-		o.TempDir = run.TempDir
-		o.Notice = run.Notice
-		o.Progress = run.Progress
-		return loader.Export(verb.Context(), o)
-	})
+	o := f.given
+	fields := scanFields{&o.Connection, &o.Workers, &o.Memory, &o.TempDir, &o.Notice, &o.Progress}
+	r, err := runScan(verb, &f.scanFlags, fields, func() (*loader.Exported, error) { return loader.Export(verb.Context(), o) })
 	if err != nil {
 		return err
 	}

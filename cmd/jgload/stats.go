@@ -10,9 +10,8 @@ import (
 )
 
 type statsFlags struct {
-	given      loader.StatsOptions
-	connection connectionFlags
-	run        runFlags
+	given loader.StatsOptions
+	scanFlags
 }
 
 func newStatsCommand() *cobra.Command {
@@ -35,26 +34,15 @@ The counts are exact, and the same as those of g.V().count() and its like, but c
 	flags.StringVar(&f.given.Key, "key", "",
 		"`PROPERTY` that names the largest vertices (default: the key of their load, or one with a unique index)")
 	settings.MarkPaths(flags, "report")
-	f.connection.add(flags)
-	f.run.add(flags)
-	flags.Lookup("temp-dir").Usage = "`DIR` for temporary data, about 10 bytes an element and some SSTables (default: under JGLOAD_HOME)"
-	flags.Lookup("workers").Usage = "`N` workers, of which each reads two token ranges at once (default: all cores)"
-	flags.Lookup("server-only").Usage = "read the graph through JanusGraph Server alone"
+	f.add(flags, "10 bytes an element and some SSTables")
 	groupFlags(command, "report key json gremlin graph")
 	return command
 }
 
 func (f *statsFlags) stats(verb *cobra.Command, _ []string) error {
-	s, err := runJob(verb, f.run, loader.Options{}, func(run loader.Options) (*loader.Statistics, error) {
-		o := f.given
-		o.Connection = f.connection.options()
-		o.Workers = run.Workers
-		o.Memory = run.Memory
-		o.TempDir = run.TempDir
-		o.Notice = run.Notice
-		o.Progress = run.Progress
-		return loader.Stats(verb.Context(), o)
-	})
+	o := f.given
+	fields := scanFields{&o.Connection, &o.Workers, &o.Memory, &o.TempDir, &o.Notice, &o.Progress}
+	s, err := runScan(verb, &f.scanFlags, fields, func() (*loader.Statistics, error) { return loader.Stats(verb.Context(), o) })
 	switch {
 	case s == nil:
 		return err
