@@ -18,8 +18,6 @@ type Mapping struct {
 	Vertices []MappedVertex `json:",omitempty"`
 	Edges    []MappedEdge   `json:",omitempty"`
 	Ignore   []string       `json:",omitempty"` // columns that OtherColumns leaves out
-	// EmptyStrings makes "" in CSV an empty String. Otherwise it is no value, as an empty field is.
-	EmptyStrings bool `json:",omitempty"`
 }
 
 // MappedVertex is a vertex of each row whose key is not empty.
@@ -63,8 +61,6 @@ type Cell struct {
 	Value  string      `json:",omitempty"`
 	Type   schema.Type `json:",omitempty"` // as a header would declare it
 	Split  string      `json:",omitempty"` // if set, what stands between the values of a set
-	// JSONArray says that a column of CSV has a vertex's values as a JSON array, such as [4,7].
-	JSONArray bool `json:",omitempty"`
 }
 
 // KeyCell returns the cell of the vertex's key, and its other properties.

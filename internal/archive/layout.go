@@ -17,14 +17,16 @@ var (
 type Layout struct {
 	// Key is the property for the ids.
 	Key string `json:"key"`
+	// MadeUp says that the ids are not just the values of a property, so that the graph had no such Key.
+	MadeUp bool `json:"made_up,omitempty"`
 	// Renamed has the graph's name of each key and label that the files call otherwise, by that other name.
 	Renamed map[string]string `json:"renamed,omitempty"`
-	// Vertices and Edges are the further columns of the tables.
+	// Vertices and Edges are the properties of each kind of element, as the files call them.
 	Vertices []Column `json:"vertex_columns,omitempty"`
 	Edges    []Column `json:"edge_columns,omitempty"`
 }
 
-// Column is a property in a table. In CSV, a List is a JSON array.
+// Column is a property. In CSV and GraphML, a List is a JSON array.
 type Column struct {
 	Name string `json:"name"`
 	List bool   `json:"list,omitempty"`

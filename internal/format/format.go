@@ -15,6 +15,7 @@ import (
 	"context"
 	"errors"
 	"io"
+	"slices"
 
 	"golang.org/x/text/encoding"
 
@@ -37,7 +38,23 @@ type Source struct {
 	Previous Grammar           // of the input's previous file, if it has one
 	// Partition has the columns that the file's folders give it.
 	Partition Partition
+	// Exported is nil unless the file lies beside the manifest of the export that wrote it.
+	Exported *Exported
 }
+
+// Exported is what an export's manifest knows of a table or of GraphML. The file may have been edited since.
+type Exported struct {
+	// Properties are the names under which the export wrote them. Lists are those whose values it wrote as JSON arrays.
+	Properties, Lists []string
+}
+
+// HasProperty reports whether the export wrote such a property.
+func (e *Exported) HasProperty(name string) bool {
+	return e != nil && slices.Contains(e.Properties, name)
+}
+
+// HasList reports whether the export wrote a property as JSON arrays.
+func (e *Exported) HasList(name string) bool { return e != nil && slices.Contains(e.Lists, name) }
 
 // Content opens the bytes of a file, wherever it is.
 type Content interface {

@@ -21,6 +21,7 @@ func Inspect(ctx context.Context, src *format.Source) (format.Layout, error) {
 	if err != nil {
 		return format.Layout{}, err
 	}
+	read := func(text *element.Window, out *element.Output) error { return readFile(text, out, src.Exported) }
 	return element.Document{Layout: format.Layout{Format: parsers.GraphML, Body: body}, Read: read, SeveralLabels: true}.Inspect(ctx, src)
 }
 
@@ -35,9 +36,9 @@ type reader struct {
 	graphs  int        // at the top, so far
 }
 
-func read(text *element.Window, out *element.Output) error {
+func readFile(text *element.Window, out *element.Output, exported *format.Exported) error {
 	x := xmlscan.New(text)
-	r := &reader{x: x, out: out, records: xmlscan.NewRecords(x, out), keys: newKeyTable(x, out)}
+	r := &reader{x: x, out: out, records: xmlscan.NewRecords(x, out), keys: newKeyTable(x, out, exported)}
 	return x.Document("graphml", func() {
 		for name := range x.Children {
 			if string(name) == "graph" {

@@ -45,6 +45,7 @@ type dataKey struct {
 type keyTable struct {
 	x        *xmlscan.Scanner
 	out      *element.Output
+	exported *format.Exported
 	byID     [2]map[string]*dataKey // by kind
 	declared map[string]dataKey     // by id, for whatever they are
 	defaults [2][]*dataKey          // in the file's order
@@ -55,8 +56,8 @@ type keyTable struct {
 	labelKeys [2]struct{ tinkerPop, apoc *dataKey }
 }
 
-func newKeyTable(x *xmlscan.Scanner, out *element.Output) *keyTable {
-	t := &keyTable{x: x, out: out, declared: map[string]dataKey{}}
+func newKeyTable(x *xmlscan.Scanner, out *element.Output, exported *format.Exported) *keyTable {
+	t := &keyTable{x: x, out: out, exported: exported, declared: map[string]dataKey{}}
 	for kind := range t.byID {
 		t.byID[kind] = map[string]*dataKey{
 			tinkerPopLabels[kind]: {id: tinkerPopLabels[kind], role: keyOfLabel},
@@ -158,6 +159,9 @@ func (t *keyTable) declare(kind int, key dataKey) *dataKey {
 }
 
 func (t *keyTable) addColumn(on format.Place, key *dataKey) {
+	if on == format.OnVertex && t.exported.HasList(key.name) { // NetworkX writes the file back without attr.list
+		key.role = keyOfList
+	}
 	isList := key.role == keyOfList
 	if isList && on == format.OnEdge {
 		key.role, key.typ = keyOfValue, schema.String

@@ -9,19 +9,7 @@ import (
 
 	"jgload/internal/format"
 	"jgload/internal/format/mapper"
-	"jgload/parsers"
 )
-
-// arrayColumns returns the columns of which a mapping says that they hold JSON arrays.
-func arrayColumns(m *parsers.Mapping) map[string]bool {
-	columns := map[string]bool{}
-	for _, v := range m.Vertices {
-		for _, p := range v.Properties {
-			columns[p.Column] = columns[p.Column] || p.JSONArray
-		}
-	}
-	return columns
-}
 
 // arrayReader reads fields that are JSON arrays, in memory that it reuses.
 type arrayReader struct {

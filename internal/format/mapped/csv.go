@@ -29,6 +29,7 @@ func inspectCSV(src *format.Source, h *csv.Head) (format.Layout, error) {
 		asText := func(int) mapper.FieldType { return mapper.FieldType{} }
 		return m.Layout(h.EmptyLayout(parsers.Mapped).Grammar, h.Body, asText), nil
 	}
+	h.Dialect.KeepSpaces = src.Exported != nil // pandas writes them back without quotes
 	var t *csv.Table
 	var err error
 	if len(given) > 0 {
@@ -44,15 +45,14 @@ func inspectCSV(src *format.Source, h *csv.Head) (format.Layout, error) {
 		return format.Layout{}, err
 	}
 	c := &csvGrammar{Table: t, mapper: m}
-	t.EmptyStrings = src.Input.Mapping.EmptyStrings
-	arrays := arrayColumns(src.Input.Mapping)
+	t.EmptyStrings = src.Exported != nil
 	for _, name := range m.Names {
 		field, err := mapper.FindField(t.Header, name)
 		if err != nil {
 			return format.Layout{}, h.Errorf(h.HeaderLine(), "header: %w", err)
 		}
 		c.fields = append(c.fields, field)
-		c.arrays = append(c.arrays, arrays[name])
+		c.arrays = append(c.arrays, src.Exported.HasList(name))
 	}
 	for _, name := range t.Header {
 		role := csv.RoleIgnored

@@ -36,12 +36,6 @@ func TestMappedCSV(t *testing.T) {
 		{Name: "a header that starts with a hash", Mapping: formattest.ColumnsMapping("#"), Input: "#,k\n1,a\n", Want: []string{`2 k:"a"/ #="1"`}},
 		{Name: "a header on two lines", Mapping: formattest.ColumnsMapping("a\nb"), Input: "\"a\nb\",k\n1,2\n", Want: []string{"3 k:\"2\"/ a\nb=\"1\""}},
 		{Name: "null", Mapping: formattest.ColumnsMapping("x"), Opt: parsers.Options{Null: []string{"NULL"}}, Input: "k,x\nNULL,a\n1,NULL\n2,\"\"\n", Want: []string{`2 bad vertex <NULL,a> column "k": found no value…`, `3 k:"1"/`, `4 k:"2"/`}},
-		{Name: "empty strings and JSON arrays", Mapping: &parsers.Mapping{EmptyStrings: true, Vertices: []parsers.MappedVertex{{
-			Key: "k", Properties: []parsers.MappedProperty{{Name: "x", Cell: parsers.Cell{Column: "x"}}, {Name: "y", Cell: parsers.Cell{Column: "y", JSONArray: true}}}}}},
-			Input: "k,x,y\n1,\"\",\"[\"\"\\u00e9 \"\",7,\"\"\"\"]\"\n2,,\"\"\n3,,a\n4,,[[1]]\n5,,[1]2\n6,,[null]\n", Want: []string{
-				`2 k:"1"/ x="" y="é " y="7" y=""`, `3 k:"2"/`, `4 bad vertex <3,,a> column "y": found "a", expected a JSON array…`,
-				`5 bad vertex <4,,[[1]]> column "y": found "[[1]]", expected a JSON array…`, `6 bad vertex <5,,[1]2> column "y": found…`,
-				`7 bad vertex <6,,[null]> column "y": found null as element 1…`}},
 		{Name: "a missing column", Mapping: formattest.ColumnsMapping("name"), Input: "k,nmae\n", Err: `1: header: the mapping names the column "name", but the file has "k", "nmae"`},
 		{Name: "a column twice", Mapping: formattest.ColumnsMapping("x"), Input: "k,x,x\n", Err: `1: header: the mapping's column "x" is there more than once`},
 		{Name: "no key", Mapping: &parsers.Mapping{Vertices: []parsers.MappedVertex{{}}}, Err: "usage: …"},

@@ -26,10 +26,13 @@ func New(src *format.Source, columns []string) (*Mapper, error) {
 	leftOut := without(columns, named)
 	var others []property
 	if TakesOthers(src.Input) {
-		taken := slices.DeleteFunc(without(leftOut, mapping.Ignore), func(name string) bool { return name == "" })
+		taken := slices.DeleteFunc(without(leftOut, mapping.Ignore), func(name string) bool { return isNoProperty(src, name) })
 		for _, name := range taken {
 			m.use(name, folderOf(name), src.Partition)
 			column, role := plain.ParseName(name)
+			if src.Exported.HasProperty(name) { // whose name declares nothing
+				column, role = format.Column{Name: name}, csv.RoleValue
+			}
 			others = append(others, newProperty(name, column, role))
 		}
 		leftOut = without(leftOut, taken)
@@ -38,8 +41,14 @@ func New(src *format.Source, columns []string) (*Mapper, error) {
 		return nil, src.Errorf(1, "%w", err)
 	}
 	m.addElements(mapping, others, isBare(src.Input))
-	m.summary = summarise(others, leftOut)
+	isExported := func(p property) bool { return src.Exported.HasProperty(p.cell.Column) }
+	m.summary = summarise(slices.DeleteFunc(others, isExported), leftOut)
 	return m, nil
+}
+
+// isNoProperty reports whether a column has no name, or has the row numbers that pandas or R added to an export.
+func isNoProperty(src *format.Source, name string) bool {
+	return name == "" || src.Exported != nil && !src.Exported.HasProperty(name) && plain.IsIndexName(name)
 }
 
 // TakesOthers reports whether an input's mapping takes the columns that it does not name.

@@ -153,7 +153,7 @@ func (c *columns) isIndex(column int) bool {
 		return false
 	}
 	isLeading := column < maxIndexLevels && csv.CountFilled(c.Names[:column+1]) == 0
-	return isLeading || isIndexName(c.Names[column])
+	return isLeading || IsIndexName(c.Names[column])
 }
 
 func (c *columns) noKeys() error {

@@ -29,7 +29,8 @@ var (
 // indexName matches the names that pandas, pyarrow and R give to a column of row numbers, once folded.
 var indexName = regexp.MustCompile(`^(?:unnamed\d+|indexlevel\d+)$`)
 
-func isIndexName(name string) bool { return name == "...1" || indexName.MatchString(fold(name)) }
+// IsIndexName reports whether a column is called as one of row numbers is.
+func IsIndexName(name string) bool { return name == "...1" || indexName.MatchString(fold(name)) }
 
 // endWords are the words for the two ends of an edge.
 var endWords = []struct {

@@ -37,6 +37,7 @@ type File struct {
 
 	object   location.Object
 	input    parsers.Input
+	exported *format.Exported
 	options  parsers.Options
 	notation value.Notation
 	layout   format.Layout

@@ -26,6 +26,8 @@ type Inspector struct {
 	SetAside func(in parsers.Input, err error) bool
 	// Precedents, if set, is called at most once, if the rows of a plain table leave open whether it has labels or captions.
 	Precedents func() *plain.Precedents
+	// Exported has the inputs that are files of an export, by their paths.
+	Exported map[string]*format.Exported
 }
 
 // Inspect is that of the zero Inspector.
@@ -71,6 +73,7 @@ func (n Inspector) inspectInput(
 	var previous format.Grammar
 	for i, object := range objects {
 		f := &File{Path: object.Path, Archive: object.Archive, Piped: object.Piped, object: object, input: in, options: options}
+		f.exported = n.Exported[in.Path]
 		f.needsLineEnd = mayBeCut(object) && !job.TrustPipes
 		err := n.inspect(ctx, f, before+len(files), previous, tables)
 		if err != nil && n.SetAside != nil && n.SetAside(in, err) {
@@ -125,6 +128,7 @@ func (f *File) inspect(ctx context.Context, ordinal int, previous format.Grammar
 		Notes:   notes, Size: f.object.Size, Input: f.input, Options: f.options, Encoding: enc, Ordinal: ordinal, Previous: previous,
 		Tables:    tables,
 		Partition: f.object.Partition,
+		Exported:  f.exported,
 	})
 	f.Format = f.layout.Format
 	f.Size, f.PlainSize = f.object.Size, f.layout.Body.PlainSize

@@ -44,7 +44,7 @@ func writeKeyed(
 	if len(to.Manifest.Variables) > 0 {
 		to.Notice(format + " has no place for the graph's variables, so only the manifest has them")
 	}
-	to.Manifest.Layout = &archive.Layout{Key: k.keyProperty()}
+	to.Manifest.Layout = &archive.Layout{Key: k.keyProperty(), MadeUp: found.key < 0 && g.Vertices.Count > 0}
 	to.BeginWriting()
 	return write(k)
 }
@@ -110,7 +110,7 @@ type column struct {
 	isList bool
 }
 
-// columnsOf returns the properties that are in use, but for the one that the ids stand for.
+// columnsOf returns the properties that are in use, but for the one that the ids stand for, and notes them in the manifest.
 func (k *keyed) columnsOf(of *extract.Elements, reserved ...string) (columns []column) {
 	for place := range of.Keys {
 		key := &of.Keys[place]
@@ -118,20 +118,23 @@ func (k *keyed) columnsOf(of *extract.Elements, reserved ...string) (columns []c
 			columns = append(columns, column{key, place, k.rename(key.Name, reserved...), !of.Edges && key.Cardinality != schema.Single})
 		}
 	}
-	return columns
-}
-
-// tableOf returns the columns of a table that follow its own, and notes them in the manifest.
-func (k *keyed) tableOf(of *extract.Elements) (name string, own []string, columns []column) {
-	name, own, listed := archive.VerticesName, archive.VertexColumns, &k.to.Manifest.Layout.Vertices
+	listed := &k.to.Manifest.Layout.Vertices
 	if of.Edges {
-		name, own, listed = archive.EdgesName, archive.EdgeColumns, &k.to.Manifest.Layout.Edges
+		listed = &k.to.Manifest.Layout.Edges
 	}
-	columns = k.columnsOf(of, own...)
 	for _, c := range columns {
 		*listed = append(*listed, archive.Column{Name: c.title, List: c.isList})
 	}
-	return name, own, columns
+	return columns
+}
+
+// tableOf returns the name of a table, its own columns, and those that follow.
+func (k *keyed) tableOf(of *extract.Elements) (name string, own []string, columns []column) {
+	name, own = archive.VerticesName, archive.VertexColumns
+	if of.Edges {
+		name, own = archive.EdgesName, archive.EdgeColumns
+	}
+	return name, own, k.columnsOf(of, own...)
 }
 
 // byKey has the values of one record, without its meta-properties.

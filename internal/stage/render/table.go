@@ -26,12 +26,13 @@ func writePlainCSV(ctx context.Context, space *work.Space, g Graph, to Output) e
 
 func (k *keyed) writeCSVTable(ctx context.Context, of *extract.Elements) error {
 	name, own, columns := k.tableOf(of)
+	names := &csvRows{speller: k.speller}
 	var header []byte
 	for _, title := range own {
 		header = append(append(header, title...), ',')
 	}
 	for _, c := range columns {
-		header = append(appendField(header, []byte(c.title)), ',')
+		header = append(names.appendString(header, []byte(c.title)), ',')
 		if c.isList {
 			k.noticeOnce("CSV has no lists, so the values of %q are written as a JSON array", c.Name)
 		}
@@ -39,7 +40,7 @@ func (k *keyed) writeCSVTable(ctx context.Context, of *extract.Elements) error {
 	header[len(header)-1] = '\n'
 	var labels [][]byte
 	for _, label := range of.Labels {
-		labels = append(labels, appendField(nil, []byte(label)))
+		labels = append(labels, names.appendString(nil, []byte(label)))
 	}
 	return k.to.Folder.Add(name+".csv", func(out *bufio.Writer) error {
 		out.Write(header)

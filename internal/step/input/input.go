@@ -73,7 +73,7 @@ func Open(ctx context.Context, run *job.Run, opt Options, history History) (*Inp
 	parse.VertexLabel = opt.VertexLabel
 	parse.SchemaColumns = schemaColumns(opt, in.Declared)
 	copyPipe := func(path string) (*os.File, error) { return in.copies.addPipe(ctx, path) }
-	inspector := file.Inspector{CopyPipe: copyPipe, TempDir: run.TempDir, Admit: budget.admit, SetAside: opt.SetAside}
+	inspector := file.Inspector{CopyPipe: copyPipe, TempDir: run.TempDir, Admit: budget.admit, SetAside: opt.SetAside, Exported: opt.exported}
 	inspector.Precedents = func() *plain.Precedents {
 		in.precedents = findPrecedents(declared, history)
 		return in.precedents

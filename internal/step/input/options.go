@@ -3,6 +3,7 @@ package input
 import (
 	"cmp"
 
+	"jgload/internal/format"
 	"jgload/internal/janus"
 	"jgload/internal/job"
 	"jgload/internal/private"
@@ -42,6 +43,9 @@ type Options struct {
 	defaultsMissing bool     // the user gave no OnMissingVertex
 	infersToo       bool     // the SchemaFile is an export's, whose files may have gained columns
 	notices         []string // for Open to give
+	madeUpIn        string   // the folder of an export whose ids are no keys, unless the user named a Key for them
+
+	exported map[string]*format.Exported // the files of exports, by their paths
 }
 
 // Policies say what to do with records that are at odds with others, or with the graph.

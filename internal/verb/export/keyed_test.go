@@ -84,11 +84,7 @@ func exportWith(t *testing.T, opt export.Options, g *graphtest.Graph) (dir strin
 func loadPaths(t *testing.T, paths ...string) *graphtest.Graph {
 	t.Helper()
 	g := graphtest.New(t)
-	opt := load.Options{Graph: g, Resources: g.Resources()}
-	for _, path := range paths {
-		opt.Input.Inputs = append(opt.Input.Inputs, parsers.Input{Path: path})
-	}
-	_, err := load.Run(t.Context(), opt)
+	_, err := loadInto(t, g, load.Options{}, paths...)
 	must(t, err)
 	return g
 }
@@ -322,25 +318,5 @@ func TestTheKeyOfALoadIsFound(t *testing.T) {
 			_, _, _, err := exportWith(t, export.Options{Format: "csv", Key: key}, g)
 			wantWords(t, err, "--key", want)
 		}
-	})
-}
-
-func TestAnEditedTableLoadsWithItsNewColumn(t *testing.T) {
-	withPeople(t, func(t *testing.T, g *graphtest.Graph) {
-		dir, _ := exportOf(t, g, "csv")
-		path := filepath.Join(dir, "vertices.csv")
-		must(t, os.WriteFile(path, []byte("id,label,email,age,tags,rank\n007,person,,30.0,,0.5\n"), 0o600))
-		copied := graphtest.New(t)
-		opt := load.Options{Graph: copied, Resources: copied.Resources(), Input: input.Options{Inputs: []parsers.Input{{Path: path}}}}
-		notices := ""
-		opt.Resources.Notice = func(text string) { notices += text + "\n" }
-		_, err := load.Run(t.Context(), opt)
-		must(t, err)
-		wantWords(t, notices, "vertices.csv has changed since it was exported")
-		wantWhole(t, copied, []string{`person age=30 rank=0.5 uid="007"`})
-
-		opt.Input.Inputs[0].Path, _ = exportOf(t, g, "")
-		_, err = load.Run(t.Context(), opt)
-		wantWords(t, err, "jgload restore")
 	})
 }

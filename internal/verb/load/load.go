@@ -83,6 +83,9 @@ func load(ctx context.Context, run *job.Run, opt Options, shard *step.Shard, rep
 		return Result{}, err
 	}
 	target.Graph.PrefersScans = opt.Rescan
+	if err := in.Options.RefuseMadeUpIDs(ctx, target.Graph); err != nil {
+		return Result{}, err
+	}
 	if err := prepare(ctx, target, in); err != nil {
 		return Result{}, err
 	}
