@@ -65,8 +65,8 @@ func (o Options) RefuseMadeUpIDs(ctx context.Context, g *graph.Graph) error {
 		return err
 	}
 	return work.Refuse("the ids in %s were made up by the export, so none of the graph's vertices would be found, and each would be "+
-		"added again; nothing was loaded. To update the graph, export it with a --key that each vertex has alone. To add the "+
-		"vertices as new ones, name a new property for their ids, as in --key importedId", o.madeUpIn)
+		"added again; nothing was loaded. To update the graph, export it, or one --label of it, with a --key that each vertex has "+
+		"alone. To add the vertices as new ones, name a new property for their ids, as in --key importedId", o.madeUpIn)
 }
 
 // exported is the folder of an export.
