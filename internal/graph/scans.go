@@ -17,7 +17,14 @@ const (
 )
 
 // UseFiles has the graph's scans read SSTables for the rest of a run, where that is faster. Call it before Cells is used.
-func (g *Graph) UseFiles(ctx context.Context, run *job.Run) error {
+func (g *Graph) UseFiles(ctx context.Context, run *job.Run) error { return g.useFiles(ctx, run, false) }
+
+// UseFilesToWrite is UseFiles for a verb that builds on what it reads. As over CQL, a quorum then has all that a scan has seen.
+func (g *Graph) UseFilesToWrite(ctx context.Context, run *job.Run) error {
+	return g.useFiles(ctx, run, true)
+}
+
+func (g *Graph) useFiles(ctx context.Context, run *job.Run, repairs bool) error {
 	if g.cluster == nil || g.cluster.Connection.Scan == ScanCQL {
 		return nil
 	}
@@ -27,7 +34,7 @@ func (g *Graph) UseFiles(ctx context.Context, run *job.Run) error {
 	}
 	const share = 8 // of the run's memory
 	reader, err := filescan.Open(ctx, g.Cells, g.cluster.Session, filescan.Options{
-		Required: g.cluster.Connection.Scan == ScanFiles, TLS: stream.TLS,
+		Required: g.cluster.Connection.Scan == ScanFiles, Repairs: repairs, TLS: stream.TLS,
 		TempDir: run.TempDir, Workers: run.Space.Workers, Memory: run.Memory / share / int64(run.Space.Workers), Notice: run.Notice,
 	})
 	if reader != nil {

@@ -43,7 +43,7 @@ func change(ctx context.Context, opener graph.Opener, purpose graph.Purpose, id 
 			return err
 		}
 		run.AtEnd(g.Close)
-		if err := g.UseFiles(ctx, run); err != nil {
+		if err := g.UseFilesToWrite(ctx, run); err != nil {
 			return err
 		}
 		entry, err := findToChange(ctx, g, id)

@@ -27,7 +27,7 @@ func open(ctx context.Context, run *job.Run, opener graph.Opener) (*graph.Graph,
 		return nil, err
 	}
 	run.AtEnd(g.Close)
-	return g, g.UseFiles(ctx, run)
+	return g, g.UseFilesToWrite(ctx, run)
 }
 
 // prepare chooses the engine as far as the graph's settings and the input's size decide, and applies the schema file.

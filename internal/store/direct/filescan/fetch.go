@@ -24,9 +24,15 @@ type share struct {
 	ranges []streaming.Range
 }
 
-// shares gives each of the tokens to a quorum of its replicas. The same tokens always get the same ones, so that two scans
-// agree even where the replicas do not.
-func (r *Reader) shares(tokens store.TokenRange) (shares []share, _ error) {
+// answer is what a quorum has of some tokens.
+type answer struct {
+	replicas []fetched.Replica // less those that have no file
+	copies   int               // how many were asked for each token
+}
+
+// shares gives each of the tokens to a quorum of its replicas, which has so many copies. The same tokens always get the same ones,
+// so that two scans agree even where the replicas do not.
+func (r *Reader) shares(tokens store.TokenRange) (shares []share, copies int, _ error) {
 	ring := r.session.Ring
 	turn := int(uint64(tokens.First) * 0x9e3779b97f4a7c15 >> 54)
 	left := max(tokens.First, math.MinInt64+1) - 1 // No key has the least token.
@@ -37,8 +43,9 @@ func (r *Reader) shares(tokens store.TokenRange) (shares []share, _ error) {
 		}
 		quorum, err := r.session.Quorum(ring.Members(ring.Group(stretch)), r.absent, turn)
 		if err != nil {
-			return nil, err
+			return nil, 0, err
 		}
+		copies = len(quorum)
 		for _, node := range quorum {
 			at := slices.IndexFunc(shares, func(s share) bool { return s.node.ID == node.ID })
 			if at < 0 {
@@ -49,21 +56,20 @@ func (r *Reader) shares(tokens store.TokenRange) (shares []share, _ error) {
 		}
 		left = right
 	}
-	return shares, nil
+	return shares, copies, nil
 }
 
-// fetch leaves out the nodes that have no file.
-func (r *Reader) fetch(ctx context.Context, table string, tokens store.TokenRange, spool *fetched.Spool) ([]fetched.Replica, error) {
-	shares, err := r.shares(tokens)
+func (r *Reader) fetch(ctx context.Context, table string, tokens store.TokenRange, spool *fetched.Spool) (answer, error) {
+	shares, copies, err := r.shares(tokens)
 	if err != nil {
-		return nil, err
+		return answer{}, err
 	}
 	id, found, err := r.session.TableID(ctx, table)
 	if err != nil {
-		return nil, err
+		return answer{}, err
 	}
 	if !found {
-		return nil, fmt.Errorf("the cluster has no table %s", r.session.Table(table))
+		return answer{}, fmt.Errorf("the cluster has no table %s", r.session.Table(table))
 	}
 	var mu sync.Mutex
 	replicas := make([]fetched.Replica, len(shares))
@@ -81,11 +87,12 @@ func (r *Reader) fetch(ctx context.Context, table string, tokens store.TokenRang
 		})
 	})
 	if err != nil {
-		return nil, err
+		return answer{}, err
 	}
 	// A node streams what it has of any tokens, even those that it has handed over and cleaned up.
 	if err := r.session.CheckRing(ctx); err != nil && !errors.Is(err, cassandra.ErrNoGossip) {
-		return nil, err
+		return answer{}, err
 	}
-	return slices.DeleteFunc(replicas, func(files fetched.Replica) bool { return len(files) == 0 }), nil
+	replicas = slices.DeleteFunc(replicas, func(files fetched.Replica) bool { return len(files) == 0 })
+	return answer{replicas, copies}, nil
 }

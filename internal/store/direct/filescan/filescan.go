@@ -30,7 +30,10 @@ const coarseness = 8
 type Options struct {
 	// Required uses files whatever that costs, and fails where CQL would take over.
 	Required bool
-	TLS      *access.TLS // for streaming, or nil
+	// Repairs leaves a range in which the replicas differ to CQL, whose read makes them equal. Whoever writes on the strength of
+	// a scan needs that: what it saw on one replica alone, the next read may miss.
+	Repairs bool
+	TLS     *access.TLS // for streaming, or nil
 
 	TempDir string
 	Workers int
@@ -126,14 +129,19 @@ func (r *Reader) scanFiles(ctx context.Context, scan store.Scan, yield func(*sto
 		return false, err
 	}
 	defer r.returnSpool(spool)
-	replicas, err := r.fetch(ctx, scan.Table.String(), scan.Tokens, spool)
+	files, err := r.fetch(ctx, scan.Table.String(), scan.Tokens, spool)
 	if err != nil {
 		return false, err
 	}
-	if len(replicas) == 0 && !r.opt.Required {
+	if len(files.replicas) == 0 && !r.opt.Required {
 		// Only a file proves that the storage port is this cluster's. CQL finds nothing just as quickly.
 		return true, r.Reader.Scan(ctx, scan, yield)
 	}
+	return r.merge(ctx, files, scan, yield)
+}
+
+// merge reports whether it may have yielded a cell.
+func (r *Reader) merge(ctx context.Context, files answer, scan store.Scan, yield func(*store.Cell) bool) (hasBegun bool, err error) {
 	query := fetched.Query{First: scan.Tokens.First, Last: scan.Tokens.Last, Until: scan.Until, Memory: r.opt.Memory, Now: time.Now}
 	query.Grace, err = r.session.Grace(ctx, scan.Table.String())
 	if err != nil {
@@ -147,7 +155,16 @@ func (r *Reader) scanFiles(ctx context.Context, scan store.Scan, yield func(*sto
 			return !isWanted || yield((*store.Cell)(c))
 		}
 	}
-	err = fetched.Merge(ctx, replicas, query, take)
+	if r.opt.Repairs && files.copies > 1 {
+		agree, err := fetched.Agree(ctx, files.replicas, files.copies, query)
+		if err != nil {
+			return false, err
+		}
+		if !agree {
+			return true, r.scanByCQL(ctx, scan, yield)
+		}
+	}
+	err = fetched.Merge(ctx, files.replicas, query, take)
 	return !errors.Is(err, fetched.ErrNotUnderstood), err
 }
 

@@ -3,12 +3,15 @@
 package filescan
 
 import (
+	"context"
 	"errors"
 	"os"
 	"slices"
 	"strings"
 	"testing"
 
+	"jgload/internal/janus"
+	"jgload/internal/sstable"
 	"jgload/internal/sstable/fetched"
 	"jgload/internal/sstable/sstabletest"
 	"jgload/internal/store"
@@ -41,6 +44,84 @@ func TestBothWaysGiveTheSameCells(t *testing.T) {
 	}))
 	if count != 7 {
 		t.Errorf("a scan that was stopped at its 7th cell gave %d", count)
+	}
+}
+
+func TestARangeHasTheRowsAtBothOfItsEnds(t *testing.T) {
+	t.Parallel()
+	tb := newLocalTable(t, neverCompacts)
+	tb.writeAsALoad(5)
+	key := []byte("at an end")
+	tb.exec("INSERT INTO edgestore (key, column1, value) VALUES (?, 0x01, 0x02)", key)
+	files, token := tb.open(Options{Required: true}), sstable.Token(key)
+	for tokens, want := range map[store.TokenRange]int{
+		{First: token, Last: token}: 1, {First: token - 9, Last: token - 1}: 0, {First: token + 1, Last: token + 9}: 0,
+	} {
+		if got := tb.scan(files, store.Scan{Tokens: tokens}); len(got) != want {
+			t.Errorf("the tokens %v, around a row at %d, gave %q", tokens, token, got)
+		}
+	}
+}
+
+// countedScans counts those that reach CQL.
+type countedScans struct {
+	store.Reader
+	count int
+}
+
+func (r *countedScans) Scan(ctx context.Context, scan store.Scan, yield func(*store.Cell) bool) error {
+	r.count++
+	return r.Reader.Scan(ctx, scan, yield)
+}
+
+// What the one node had earlier stands for a replica that has missed writes.
+func TestAWriterHasCQLRepairReplicasThatDiffer(t *testing.T) {
+	t.Parallel()
+	tb := newLocalTable(t, neverCompacts)
+	files := tb.open(Options{Required: true, Repairs: true})
+	spool, err := files.takeSpool()
+	must(t, err)
+	defer spool.Close()
+	fetch := func(tokens store.TokenRange) fetched.Replica {
+		got, err := files.fetch(t.Context(), "edgestore", tokens, spool)
+		must(t, err)
+		return got.replicas[0]
+	}
+	after := func(statement string) fetched.Replica {
+		tb.exec(statement)
+		return fetch(everything.Tokens)
+	}
+	tb.writeAsALoad(40)
+	loaded := fetch(everything.Tokens)
+	added := after("INSERT INTO edgestore (key, column1, value) VALUES (0x01, 0x02, 0x03)")
+	rewritten := after("INSERT INTO edgestore (key, column1, value) VALUES (0x01, 0x02, 0x03)")
+	latest := after("DELETE FROM edgestore WHERE key = 0x01")
+	halves := store.SplitRing(2)
+	scan := store.Scan{Table: janus.EdgeStore, Tokens: everything.Tokens, Detail: store.WithTTLs}
+	want := tb.scan(direct.New(tb.session), scan)
+
+	for name, c := range map[string]struct {
+		replicas []fetched.Replica
+		differ   bool
+	}{
+		"equal ones":              {[]fetched.Replica{latest, latest}, false},
+		"other nodes by token":    {[]fetched.Replica{latest, fetch(halves[0]), fetch(halves[1])}, false},
+		"a missed cell":           {[]fetched.Replica{loaded, added}, true},
+		"a missed later write":    {[]fetched.Replica{added, rewritten}, true},
+		"a missed deletion":       {[]fetched.Replica{rewritten, latest}, true},
+		"one that has no file":    {[]fetched.Replica{latest}, true},
+		"one that lacks a region": {[]fetched.Replica{latest, fetch(halves[0])}, true},
+	} {
+		overCQL := &countedScans{Reader: direct.New(tb.session)}
+		files.Reader = overCQL
+		var got []string
+		_, err := files.merge(t.Context(), answer{c.replicas, 2}, scan, func(c *store.Cell) bool {
+			got = append(got, describe(c))
+			return true
+		})
+		if err != nil || !slices.Equal(got, want) || (overCQL.count > 0) != c.differ {
+			t.Errorf("%s: got %d of %d cells with %d scans over CQL, and %v", name, len(got), len(want), overCQL.count, err)
+		}
 	}
 }
 
