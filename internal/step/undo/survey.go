@@ -39,7 +39,7 @@ func survey(ctx context.Context, run *job.Run, g *graph.Graph, entry *ledger.Job
 			lastUndone = max(lastUndone, other.Timestamp)
 		}
 	}
-	ranges := store.RangesFor(max(elements, minElements))
+	ranges := g.Cells.Ranges(max(elements, minElements))
 	tasks := janus.Tables * len(ranges)
 	run.BeginSteps(phase, int64(tasks))
 	plan := erase.NewPlan(run.Space)

@@ -211,6 +211,16 @@ func TestAGraphThatIsWrittenMeanwhileIsRefused(t *testing.T) {
 	}
 }
 
+func TestAGraphThatNobodyWritesIsScannedOnce(t *testing.T) {
+	withPeople(t, func(t *testing.T, g *graphtest.Graph) {
+		watched := &graphtest.Watched{Graph: g, Ranges: 64}
+		_, err := export.Run(t.Context(), export.Options{Graph: watched, Resources: g.Resources(), Out: t.TempDir()})
+		if scans := watched.Scans.Load(); err != nil || scans != 64 {
+			t.Errorf("the export made %d scans of 64 ranges, and ended with %v", scans, err)
+		}
+	})
+}
+
 // addVertex adds a person, with no regard for unique indexes.
 func addVertex(g *graphtest.Graph, values map[string]string) *janus.Vertex {
 	catalog := g.Catalog()

@@ -205,3 +205,16 @@ func TestARefusalNamesOnlyTheWaysOutThatWork(t *testing.T) {
 		}
 	}
 }
+
+// Each range of a scan by files costs a node a flush and a session of streaming, so such a reader asks for few.
+func TestUndoScansInTheRangesOfItsReader(t *testing.T) {
+	graphtest.Run(t, func(t *testing.T, g *graphtest.Graph) {
+		id := mustLoad(t, g, firstFiles...)
+		watched := &graphtest.Watched{Graph: g, Ranges: 1}
+		_, err := jobs.Undo(t.Context(), watched, id, g.Resources())
+		const surveys = 2
+		if scans := watched.Scans.Load(); err != nil || scans != surveys*janus.Tables {
+			t.Errorf("the undo made %d scans, and ended with %v", scans, err)
+		}
+	})
+}
