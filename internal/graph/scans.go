@@ -51,6 +51,9 @@ func (g *Graph) WholeRanges(ctx context.Context, workers int) (_ []store.TokenRa
 		return elements.Ranges(0), 0, nil
 	}
 	vertices, err = elements.EstimateVertices(ctx)
+	if g.Cells.ScansFiles() { // Such a reader weighs the workers against the cost of each range.
+		return elements.Ranges(vertices), vertices, err
+	}
 	// Several for each worker, so that they finish together.
 	least := work.PowerOfTwo(8 * int64(workers))
 	return store.SplitRing(max(len(elements.Ranges(vertices)), least)), vertices, err

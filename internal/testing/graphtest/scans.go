@@ -8,7 +8,7 @@ import (
 	"jgload/internal/store"
 )
 
-// Watched is a Graph that counts its scans.
+// Watched is a Graph that counts its scans, and claims that they read files.
 type Watched struct {
 	*Graph
 	// Ranges is into how many its reader cuts a table of any size.
@@ -31,6 +31,8 @@ type watchedCells struct {
 }
 
 func (c watchedCells) Ranges(int64) []store.TokenRange { return store.SplitRing(c.by.Ranges) }
+
+func (c watchedCells) ScansFiles() bool { return true }
 
 func (c watchedCells) Scan(ctx context.Context, scan store.Scan, yield func(*store.Cell) bool) error {
 	c.by.Scans.Add(1)

@@ -213,10 +213,10 @@ func TestAGraphThatIsWrittenMeanwhileIsRefused(t *testing.T) {
 
 func TestAGraphThatNobodyWritesIsScannedOnce(t *testing.T) {
 	withPeople(t, func(t *testing.T, g *graphtest.Graph) {
-		watched := &graphtest.Watched{Graph: g, Ranges: 64}
+		watched := &graphtest.Watched{Graph: g, Ranges: 2}
 		_, err := export.Run(t.Context(), export.Options{Graph: watched, Resources: g.Resources(), Out: t.TempDir()})
-		if scans := watched.Scans.Load(); err != nil || scans != 64 {
-			t.Errorf("the export made %d scans of 64 ranges, and ended with %v", scans, err)
+		if scans := watched.Scans.Load(); err != nil || scans != 2 {
+			t.Errorf("the export made %d scans of 2 ranges, and ended with %v", scans, err)
 		}
 	})
 }

@@ -38,7 +38,7 @@ func Open(ctx context.Context, overCQL store.Reader, session *cassandra.Session,
 	if err != nil {
 		return nil, err
 	}
-	r := &Reader{Reader: overCQL, session: session, opt: opt, fetcher: &streaming.Fetcher{}}
+	r := &Reader{Reader: overCQL, session: session, opt: opt, size: size, fetcher: &streaming.Fetcher{}}
 	if opt.TLS != nil {
 		r.fetcher.TLS = session.StreamTLS(opt.TLS)
 		r.fetcher.Certificate = opt.TLS.Client

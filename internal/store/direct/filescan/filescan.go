@@ -48,6 +48,7 @@ type Reader struct {
 	opt     Options
 	fetcher *streaming.Fetcher
 	absent  []cassandra.Node
+	size    int64 // of edgestore on one node
 	// isLimited says that the nodes stream so slowly that CQL is quicker for a few columns.
 	isLimited bool
 
@@ -78,8 +79,11 @@ func (r *Reader) Ranges(rows int64) []store.TokenRange {
 	if r.obstacle != nil {
 		return fine
 	}
-	const perWorker = 8 // so that they finish together
-	return store.SplitRing(max(len(fine)/coarseness, min(len(fine), work.PowerOfTwo(int64(perWorker*r.opt.Workers)))))
+	const perWorker = 8         // so that they finish together
+	const worthAFetch = 2 << 20 // bytes. A node opens and closes its sessions one at a time.
+	most := max(len(fine), work.PowerOfTwo(r.size/worthAFetch))
+	forWorkers := min(most, work.PowerOfTwo(int64(perWorker*r.opt.Workers)))
+	return store.SplitRing(max(len(fine)/coarseness, forWorkers))
 }
 
 // Scan implements store.Reader.

@@ -166,7 +166,7 @@ func TestASmallTableIsLeftToCQL(t *testing.T) {
 	t.Parallel()
 	tb := newLocalTable(t, neverCompacts+" AND compression = {'enabled': false}")
 	open := func() *Reader {
-		reader, err := Open(t.Context(), direct.New(tb.session), tb.session, Options{Workers: 2})
+		reader, err := Open(t.Context(), direct.New(tb.session), tb.session, Options{Workers: 64})
 		must(t, err)
 		return reader
 	}
@@ -179,7 +179,11 @@ func TestASmallTableIsLeftToCQL(t *testing.T) {
 		tb.exec("INSERT INTO edgestore (key, column1, value) VALUES (?, 0x, ?)", []byte{byte(i)}, slices.Repeat([]byte{1}, 1<<20))
 	}
 	tb.scan(tb.open(Options{Required: true}), everything)
-	if reader := open(); reader == nil || !reader.ScansFiles() {
-		t.Errorf("files were not chosen for 6 MiB on the local Cassandra: %+v", reader)
+	reader := open()
+	if reader == nil || !reader.ScansFiles() {
+		t.Fatalf("files were not chosen for 6 MiB on the local Cassandra: %+v", reader)
+	}
+	if ranges := len(reader.Ranges(6)); ranges != 4 {
+		t.Errorf("6 MiB in 6 rows are cut into %d ranges for 64 workers", ranges)
 	}
 }
