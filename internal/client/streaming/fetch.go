@@ -27,6 +27,8 @@ const (
 // ErrNotReached is wrapped by the error for a node that offered files, and never came with them.
 var ErrNotReached = errors.New("the node did not connect to this machine")
 
+var errSentNothing = errors.New("the node called the session complete, but sent none of the files that it had offered")
+
 // Range is the tokens after Left, up to Right.
 type Range struct{ Left, Right int64 }
 
@@ -60,6 +62,7 @@ type fetch struct {
 	end       context.CancelCauseFunc
 	control   net.Conn
 	receivers sync.WaitGroup
+	hasFile   atomic.Bool // Receive has taken one
 }
 
 // Fetch returns nil once Receive has taken all files, of which there may be none. They hold every write that the node had
@@ -111,7 +114,10 @@ func (f *Fetcher) run(job *fetch, id identity) (err error) {
 		return explainEnd(job.ctx, err)
 	}
 	err = await(job.control, completeMessage)
-	if errors.Is(err, ErrRefused) && f.received.Load() == 0 {
+	switch {
+	case err == nil && !job.hasFile.Load():
+		err = errSentNothing
+	case errors.Is(err, ErrRefused) && f.received.Load() == 0:
 		err = fmt.Errorf("%w at %s", ErrNotReached, id.own)
 	}
 	return explainEnd(job.ctx, err)
@@ -238,6 +244,7 @@ func (job *fetch) receive(next envelope, in io.Reader) error {
 		if err := job.Receive(in); err != nil {
 			return err
 		}
+		job.hasFile.Store(true)
 		if _, err := job.control.Write(next.receipt()); err != nil {
 			return err
 		}

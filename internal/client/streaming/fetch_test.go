@@ -94,6 +94,10 @@ func TestOnlyCompleteEndsAFetchWell(t *testing.T) {
 	if !errors.Is(err, io.ErrUnexpectedEOF) {
 		t.Errorf("a file that was cut short: %v", err)
 	}
+	_, err = fetchFrom(t, fetchedTable, func(s *sender) { s.control.Write([]byte{completeMessage}) })
+	if !errors.Is(err, errSentNothing) {
+		t.Errorf("a node that offered files, and sent none: %v", err)
+	}
 	_, err = fetchFrom(t, fetchedTable, func(s *sender) { s.control.Write([]byte{failedMessage}) })
 	if !errors.Is(err, ErrNotReached) {
 		t.Errorf("a node that could not dial: %v", err)
