@@ -43,6 +43,7 @@ func (r *Route) Courier(job Job) *Courier {
 		return nil
 	}
 	c := &Courier{route: r, tools: r.tools, job: job}
+	c.BuildsOn(latestUnseen(r.tools.site.graph.Ledger, job.Entry))
 	c.flushOnce = once(c.flushUnsynced)
 	c.copyOnce = once(c.copyUnsynced)
 	return c

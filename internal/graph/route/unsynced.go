@@ -8,6 +8,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"jgload/internal/graph/ledger"
 	"jgload/internal/janus"
 	"jgload/internal/retry"
 	"jgload/internal/store"
@@ -27,11 +28,21 @@ func (c *Courier) flushUnsynced(ctx context.Context) error {
 	})
 }
 
-// BuildsOn tells of a stored element that the job updates, by the time of its latest cell. Call it before any delivery.
+// BuildsOn tells of a stored element that the job updates, by the time of its last change. Call it before any delivery.
 func (c *Courier) BuildsOn(time int64) {
 	for newest := c.newest.Load(); time > newest && !c.newest.CompareAndSwap(newest, time); {
 		newest = c.newest.Load()
 	}
+}
+
+// latestUnseen returns the time by which the last job had written, if its cells do not tell: over CQL they have the time at which
+// their job began, however long that took.
+func latestUnseen(jobs *ledger.Ledger, entry *ledger.Job) int64 {
+	last := jobs.Latest(func(other *ledger.Job) bool { return other.Began && other.ID != entry.ID })
+	if entry.Updates > 0 && last != nil && last.Engine == string(CQL) {
+		return entry.Timestamp
+	}
+	return 0
 }
 
 // awaitUpdated returns once the nodes have synced the last changes to the elements that the job updates. Those came with

@@ -39,7 +39,7 @@ type Job struct {
 	Now       func() int64 // the latest timestamp that a writer with a good clock can have used
 	Resumed   bool         // an earlier command may have written some of the cells
 	Unchanged bool         // nobody has written between the matching of the elements and Timestamp
-	// BuildsOn, if set, is told the time of the latest cell of each element that changes. It is called concurrently.
+	// BuildsOn, if set, is told the latest time at which each element that changes may have changed before. It is called concurrently.
 	BuildsOn func(time int64)
 }
 

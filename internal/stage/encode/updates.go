@@ -147,16 +147,26 @@ func (w *updater) updateVertex(u vertexUpdate, old stored.Values) error {
 	if len(added) == 0 {
 		return nil
 	}
-	w.expected.Vertex(u.id, w.Catalog.IndexedWith(janus.KeysOf(added)), final)
+	concerned := w.Catalog.IndexedWith(janus.KeysOf(added))
+	w.expected.Vertex(u.id, concerned, final)
 	// A deletion with a later timestamp cannot be seen, but there is none where a value still stands.
 	held := janus.KeysOf(old.Properties)
-	if slices.ContainsFunc(added, func(p janus.Property) bool { return !rules.IsSingle(p.Key) || !slices.Contains(held, p.Key) }) {
+	mayBeDeleted := func(key *janus.RelationType) bool { return !rules.IsSingle(key) || !slices.Contains(held, key) }
+	if slices.ContainsFunc(added, func(p janus.Property) bool { return mayBeDeleted(p.Key) }) {
 		w.expected.MarkUncertain()
 	}
-	vertex := janus.Vertex{ID: u.id, Label: w.Catalog.VertexLabelByID(old.LabelID), Properties: old.Properties}
 	w.noteTime(old.Newest)
+	// Nor can one of a moment ago, whose loss would bring back a value that the index entries do not fit.
+	if slices.ContainsFunc(concerned, func(key *janus.RelationType) bool { return mayBeDeleted(key) && w.isIndexed(key) }) {
+		w.noteTime(w.Timestamp)
+	}
+	vertex := janus.Vertex{ID: u.id, Label: w.Catalog.VertexLabelByID(old.LabelID), Properties: old.Properties}
 	w.changes.Vertex(change.UpdateVertex(vertex, final))
 	return nil
+}
+
+func (w *updater) isIndexed(key *janus.RelationType) bool {
+	return key.HasCopies() || slices.ContainsFunc(w.Catalog.Indexes, func(ix *janus.Index) bool { return !ix.Mixed && ix.Holds(key) })
 }
 
 func (w *updater) noteTime(time int64) {
