@@ -28,12 +28,16 @@ func startCluster(t *testing.T) *cluster {
 	c := &cluster{t: t, graphs: map[int]*graph{}, want: map[int][]string{}}
 	c.Cassandra = testservers.StartCassandra(t, testservers.CassandraOptions{Addresses: []string{"127.0.0.11", "127.0.0.12", "127.0.0.13"}})
 	for factor := 1; factor <= 3; factor++ {
-		c.graphs[factor] = newGraph(t, c.GraphSettings("storage.cql.replication-strategy-class=NetworkTopologyStrategy",
-			fmt.Sprint("storage.cql.replication-strategy-options=datacenter1,", factor),
-			"storage.cql.read-consistency-level=ONE", "ids.authority.wait-time=500")...)
+		c.graphs[factor] = c.newGraph(factor)
 		c.graphs[factor].applySchema(chainSchema)
 	}
 	return c
+}
+
+func (c *cluster) newGraph(factor int, settings ...string) *graph {
+	return newGraph(c.t, c.GraphSettings(with(settings, "storage.cql.replication-strategy-class=NetworkTopologyStrategy",
+		fmt.Sprint("storage.cql.replication-strategy-options=datacenter1,", factor),
+		"storage.cql.read-consistency-level=ONE", "ids.authority.wait-time=500")...)...)
 }
 
 // step logs where a long test is, and since when.
@@ -80,6 +84,49 @@ func (c *cluster) settle() {
 	time.Sleep(2 * time.Second)
 }
 
+// ticketUpdate is a graph at replication 2 whose tickets get new states, and whose edges get a new sort key.
+type ticketUpdate struct{ *graph }
+
+const ringTickets = 400
+
+func (c *cluster) loadTickets() ticketUpdate {
+	u := ticketUpdate{c.newGraph(2, "storage.write-time=10000")}
+	u.applySchema(ticketSchema)
+	u.load(0, with(byStream, u.files("open", 1)...)...)
+	return u
+}
+
+// files lets half of the tickets share a state, whose entries go by a range. Each of the others has an index row to itself.
+func (u ticketUpdate) files(state string, at int) []string {
+	tickets, edges := []string{"~id,~label,state"}, []string{"~from,~to,~label,at"}
+	for i := range ringTickets {
+		own := []string{"", fmt.Sprint(i)}[i%2]
+		tickets = append(tickets, fmt.Sprintf("t%d,ticket,%s%s", i, state, own))
+		edges = append(edges, fmt.Sprintf("t%d,t%d,sent,%d", i, (i+1)%ringTickets, at))
+	}
+	return []string{u.file(state+".csv", tickets...), u.file(state+"-sent.csv", edges...)}
+}
+
+func (u ticketUpdate) run() {
+	u.t.Helper()
+	job := u.load(0, slices.Concat(byStream, updating, []string{"--rescan", "--scan", "sstable"}, u.files("closed", 2))...)
+	if phases := job.report().Phases; !slices.Contains(phases, struct{ Name string }{"scan graph"}) {
+		u.t.Errorf("the update was no join: %v", phases)
+	}
+	if changed := job.loadResult().ValuesUpdated; changed != 2*ringTickets {
+		u.t.Errorf("the update changed %d values", changed)
+	}
+}
+
+// isWhole asks the indexes, in which a replica that missed a deletion still has the old value.
+func (u ticketUpdate) isWhole() {
+	u.t.Helper()
+	want := fmt.Sprint("0 ", ringTickets)
+	u.answers(fmt.Sprintf("['open', 'closed'].collect { s -> g.V().has('state', within([s] + (0..<%d).collect { s + it })).count().next() }",
+		ringTickets), want)
+	u.answers("[1, 2].collect { g.V().local(outE('sent').has('at', it)).count().next() }", want)
+}
+
 func (c *cluster) bytesBetweenNodes() (sum int64) {
 	for _, node := range c.Nodes {
 		var sent int64
@@ -97,6 +144,7 @@ func TestAClusterOfThreeNodes(t *testing.T) {
 	t.Parallel()
 	c := startCluster(t)
 	one, two, three := c.graphs[1], c.graphs[2], c.graphs[3]
+	update := c.loadTickets()
 
 	c.step("a batch goes to the node that owns all its keys, so with one replica no data passes between nodes")
 	random, lines := rand.New(rand.NewPCG(1, 1)), []string{"~id,text"}
@@ -119,11 +167,16 @@ func TestAClusterOfThreeNodes(t *testing.T) {
 		g.holds(c.want[factor]...) // JanusGraph reads its schema at QUORUM, and then keeps it.
 	}
 
+	c.step("an update joins, and streams its deletions")
+	update.run()
+	update.isWhole()
+
 	c.step("each node is down in turn")
 	for i, node := range c.Nodes {
 		node.Stop()
 		two.holds(c.want[2]...)
 		three.holds(c.want[3]...)
+		update.isWhole()
 		var waiting *process
 		switch i {
 		case 2:
@@ -140,6 +193,7 @@ func TestAClusterOfThreeNodes(t *testing.T) {
 			waiting.exits(0).says("does not answer")
 		}
 	}
+	update.verifies()
 
 	c.step("a node is killed and restarts in the middle of a load")
 	load := three.start(loadCommand(c.more(3, "--engine", "cql", "--rate", "10"))...)
