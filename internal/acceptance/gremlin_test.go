@@ -40,6 +40,21 @@ func TestGremlinEngineWritesWhatTheOthersCannot(t *testing.T) {
 	g.run(2, "jobs", "undo", "last").says("gremlin engine")
 }
 
+// The edges of a partitioned vertex lie in rows that do not have its key, so they are looked up.
+func TestAJoinFindsTheEdgesOfAPartitionedVertex(t *testing.T) {
+	t.Parallel()
+	g := newPeopleGraph(t)
+	g.query(uncoveredSchema)
+	vertices, edges := g.file("v.csv", "~id,~label,name", "1,person,A", "2,hub,B"), []string{"~from,~to,~label", "1,2,knows", "2,1,knows"}
+	g.load(0, vertices, g.file("e.csv", edges...))
+	job := g.load(0, vertices, g.file("f.csv", with(edges, "1,1,knows")...), "--on-existing-edge", "keep", "--rescan")
+	job.reports(counts{Existing: 2}, counts{Created: 1, Existing: 2})
+	if phases := job.report().Phases; !slices.Contains(phases, struct{ Name string }{"scan graph"}) {
+		t.Errorf("the job was no join: %v", phases)
+	}
+	g.answers("g.V().outE().count()", "3")
+}
+
 func TestGremlinEngineLeavesConstraintsToTheServer(t *testing.T) {
 	t.Parallel()
 	g := newGraph(t, "schema.constraints=true")

@@ -1,6 +1,7 @@
 package load_test
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"math/rand/v2"
@@ -10,6 +11,8 @@ import (
 	"strings"
 	"testing"
 
+	"jgload/internal/change"
+	"jgload/internal/graph"
 	"jgload/internal/janus"
 	"jgload/internal/job"
 	"jgload/internal/rules"
@@ -203,6 +206,87 @@ func TestAJobCountsWhatChanges(t *testing.T) {
 			}
 			g.Holds(t, "uid", `Person age=31 email="a@x" nick="Annie" uid="ann"`, bob, `Person age=50 uid="cy"`,
 				`"ann" -knows-> "bob" how="well" since=2020`)
+		})
+	})
+}
+
+// A scan hands on the edges of a hub in pieces.
+func TestAMergeFindsEachEdgeOfAHub(t *testing.T) {
+	const spokes = 1500
+	files := func(since int) []string {
+		vertices, edges := people+"hub,1,,Firm\n", friends
+		for i := range spokes {
+			vertices += fmt.Sprintf("%d,1,,Person\n", i)
+			edges += fmt.Sprintf("hub,%d,knows,%d\n", i, since)
+		}
+		return []string{vertices, edges}
+	}
+	graphtest.Run(t, func(t *testing.T, g *graphtest.Graph) {
+		g.Declare(peopleSchema)
+		mustLoad(t, options(t, g, files(1)...))
+		opt := options(t, g, files(2)...)
+		opt.Input.Policies = input.Policies{OnExistingVertex: rules.Update, OnExistingEdge: rules.Update}
+		opt.Rescan = true
+		result := mustLoad(t, opt)
+		wantCounts(t, result, job.Counts{Existing: spokes + 1}, job.Counts{Existing: spokes})
+		if !hasJoined(result) || result.Totals.Changes.Edges != spokes {
+			t.Errorf("the job changes %+v in the phases %v", result.Totals.Changes, result.Phases)
+		}
+	})
+}
+
+// The key of such a vertex has its place in the file, so the stored one that equals it may have any other.
+func TestAJoinKnowsVerticesWithNoIDByTheirContent(t *testing.T) {
+	graphtest.Run(t, func(t *testing.T, g *graphtest.Graph) {
+		mustLoad(t, options(t, g, "title,:LABEL\nA,Film\nB,Film\n"))
+		opt := options(t, g, "title,:LABEL\nC,Film\nD,Film\nA,Film\n")
+		opt.Rescan = true
+		result := mustLoad(t, opt)
+		wantCounts(t, result, job.Counts{Created: 2, Existing: 1}, job.Counts{})
+		if !hasJoined(result) {
+			t.Errorf("the job has the phases %v", result.Phases)
+		}
+	})
+}
+
+// beforePairIndex opens a graph as if its index "byPair" were added just afterwards.
+type beforePairIndex struct{ *graphtest.Graph }
+
+func (g beforePairIndex) Open(ctx context.Context, purpose graph.Purpose, notice func(string)) (*graph.Graph, error) {
+	opened, err := g.Graph.Open(ctx, purpose, notice)
+	if err == nil {
+		catalog := opened.Info.Catalog
+		catalog.Indexes = slices.DeleteFunc(catalog.Indexes, func(ix *janus.Index) bool { return ix.Name == "byPair" })
+	}
+	return opened, err
+}
+
+// The job learns of the index as it adds the key "nick", when its scan has left out the towns.
+func TestAJoinServesAnIndexThatWasAddedAsItBegan(t *testing.T) {
+	graphtest.Run(t, func(t *testing.T, g *graphtest.Graph) {
+		g.Declare(mergeSchema)
+		mustLoad(t, options(t, g, "uid:ID,age,town,:LABEL\nann,30,1,Person\n"))
+		opt := options(t, g, "uid:ID,age,nick,:LABEL\nann,31,Annie,Person\n")
+		opt.Graph = beforePairIndex{g}
+		opt.Input.OnExistingVertex = rules.Update
+		opt.Rescan = true
+		mustLoad(t, opt)
+		g.Holds(t, "uid", `Person age=31 nick="Annie" town=1 uid="ann"`)
+	})
+}
+
+func TestTheLastLookFindsAnEdgeThatWasChangedBesideTheWrite(t *testing.T) {
+	inBothWays(t, func(t *testing.T, joins bool) {
+		withStored(t, func(t *testing.T, g *graphtest.Graph) {
+			opt := options(t, g, friends+"ann,bob,knows,2021\n")
+			opt.Input.OnExistingEdge = rules.Update
+			opt.Rescan = joins
+			opt.Resources.Progress = whenPhase("confirm vertices", func() {
+				edge := g.Elements().Edges[0]
+				g.Commit(func(e *change.Encoder) { e.Edge(change.UpdateEdge(*edge, nil)) })
+			})
+			mustLoad(t, opt)
+			g.Holds(t, "uid", ann, bob, `"ann" -knows-> "bob" since=2021`)
 		})
 	})
 }
