@@ -48,13 +48,21 @@ func Open(ctx context.Context, overCQL store.Reader, session *cassandra.Session,
 	if r.obstacle != nil && opt.Required {
 		return nil, work.Refuse("--scan sstable cannot be had, as %v", r.obstacle)
 	}
-	if r.obstacle == nil && len(session.Ring.Nodes) > 1 {
-		r.absent = session.Absent(ctx)
-	}
-	r.closedPort = sync.OnceValue(func() string {
-		return deliver.FirstClosed(ctx, cassandra.StorageEndpoints(cassandra.Without(session.Ring.Holders(), r.absent))...)
-	})
+	r.reachNodes = sync.OnceValue(func() error { return r.findNodes(ctx) })
 	return r, nil
+}
+
+// findNodes notes those that are down, and fails unless the others' storage ports are open.
+func (r *Reader) findNodes(ctx context.Context) error {
+	ring := r.session.Ring
+	if len(ring.Nodes) > 1 {
+		r.absent = r.session.Absent(ctx)
+	}
+	present := cassandra.Without(ring.Holders(), r.absent)
+	if port := deliver.FirstClosed(ctx, cassandra.StorageEndpoints(present)...); port != "" {
+		return fmt.Errorf("the storage port %s cannot be reached from here", port)
+	}
+	return nil
 }
 
 // findObstacle leaves it to the first fetch to find out whether the nodes and this machine can reach each other.

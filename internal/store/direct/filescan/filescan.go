@@ -54,8 +54,8 @@ type Reader struct {
 
 	hasGivenUp atomic.Bool
 	announce   sync.Once
-	// closedPort returns a storage port that takes no connection, or nothing. It looks once.
-	closedPort func() string
+	// reachNodes is findNodes, left until the first scan so that a job without one does not pay for it.
+	reachNodes func() error
 	obstacle   error // what ruled files out from the start
 
 	mu     sync.Mutex
@@ -125,8 +125,8 @@ func (r *Reader) scanByCQL(ctx context.Context, scan store.Scan, yield func(*sto
 
 // scanFiles reports whether it may have yielded a cell.
 func (r *Reader) scanFiles(ctx context.Context, scan store.Scan, yield func(*store.Cell) bool) (hasBegun bool, _ error) {
-	if port := r.closedPort(); port != "" {
-		return false, fmt.Errorf("the storage port %s cannot be reached from here", port)
+	if err := r.reachNodes(); err != nil {
+		return false, err
 	}
 	spool, err := r.takeSpool()
 	if err != nil {

@@ -84,6 +84,13 @@ func TestBothWaysAgreeOnARingWithAStaleReplica(t *testing.T) {
 		tb.writeAsALoad(100)
 		tb.write(1000)
 		tb.compare(tb.open(Options{Required: true}))
+		overCQL := &countedScans{Reader: direct.New(tb.session)}
+		forAWriter := tb.open(Options{Required: true, Repairs: true})
+		forAWriter.Reader = overCQL
+		tb.compare(forAWriter)
+		if overCQL.count > 0 {
+			t.Errorf("%d equal replicas were left to CQL to repair", replicas)
+		}
 	}
 
 	// The second table's replicas forget deletions at once, so a read brings back what the stale one still has.
@@ -108,6 +115,13 @@ func TestBothWaysAgreeOnARingWithAStaleReplica(t *testing.T) {
 	for _, tb := range tables {
 		files := tb.open(Options{Required: true})
 		tb.compare(files)
+		overCQL := &countedScans{Reader: direct.New(tb.session)}
+		forAWriter := tb.open(Options{Required: true, Repairs: true})
+		forAWriter.Reader = overCQL
+		tb.compare(forAWriter)
+		if overCQL.count == 0 {
+			t.Error("a writer's scan did not have CQL repair the stale replica")
+		}
 
 		tb.session.Ring.Replicas = 1
 		files.absent = slices.DeleteFunc(slices.Clone(tb.session.Ring.Nodes), func(n cassandra.Node) bool { return n.Address.String() == "127.0.0.3" })
