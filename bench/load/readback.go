@@ -168,7 +168,7 @@ func (on trial) checkUpdate(ctx context.Context) error {
 	if err := checkSample(ctx, on.Client, updatedGraph{g}, sample); err != nil {
 		return err
 	}
-	stale, err := on.Client.Submit(ctx, "values.findAll { g.V().has('orderNo', it).hasNext() }", map[string]any{"values": oldValues})
+	stale, err := on.Client.Submit(ctx, "old.findAll { g.V().has('orderNo', it).hasNext() }", map[string]any{"old": oldValues})
 	if len(stale) > 0 {
 		return fmt.Errorf("the index still has %d of the sampled old values, such as %v", len(stale), stale[0])
 	}
