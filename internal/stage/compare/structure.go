@@ -3,9 +3,9 @@ package compare
 import (
 	"context"
 	"fmt"
-	"strings"
 	"sync/atomic"
 
+	"jgload/internal/definitions"
 	"jgload/internal/janus"
 )
 
@@ -83,8 +83,7 @@ func (j *structureJudge) differInEntry(subject []byte, want, got *fact) {
 func (j *structureJudge) differInCopy(subject []byte, want, got *fact) {
 	of := elementOf(subject)
 	ids := numbersOf(subject)
-	name := j.types.name(ids[4])
-	name = name[strings.LastIndex(name, ":")+1:] // after the id of its label or key
+	name := definitions.VertexCentricName(j.types.name(ids[4]))
 	where := fmt.Sprintf("the vertex-centric index %q", name)
 	if of.letter == edgeSubject {
 		where += [...]string{" of its source", " of its target"}[ids[5]]
