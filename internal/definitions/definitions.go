@@ -24,9 +24,10 @@ type All struct {
 	Keys         []RelationType
 	Indexes      []Index
 
-	Backends      []string // the names of the graph's indexing backends
-	HasTTL        bool     // the storage backend lets cells expire
-	HasInlineKeys bool     // this version of JanusGraph can copy values into a composite index
+	Backends        []string // the names of the graph's indexing backends
+	ElasticBackends []string // those of them that are Elasticsearch or OpenSearch
+	HasTTL          bool     // the storage backend lets cells expire
+	HasInlineKeys   bool     // this version of JanusGraph can copy values into a composite index
 }
 
 // The statuses of an index: three on the way to use, and two that mean that somebody is removing it.

@@ -58,7 +58,7 @@ func (c *Catalog) Assume(s *schema.Schema) {
 		}
 		assumed := &Index{
 			ID: newID(), Name: ix.Name, On: strings.ToUpper(ix.Element.String()), Only: ix.Label,
-			FieldIDs: keyIDs(ix.Keys), Mixed: ix.Backend != "",
+			FieldIDs: keyIDs(ix.Keys), Mixed: ix.Backend != "", Backend: ix.Backend,
 		}
 		for key, mapping := range ix.Settings.Mappings {
 			if keepsWhole(mapping) {

@@ -19,6 +19,8 @@ type Catalog struct {
 	EdgeLabels   []*RelationType
 	VertexLabels []*VertexLabel
 	Indexes      []*Index
+	// ElasticBackends names the indexing backends that are Elasticsearch or OpenSearch.
+	ElasticBackends []string
 
 	relationTypes map[string]*RelationType
 	vertexLabels  map[string]*VertexLabel
@@ -104,6 +106,10 @@ type Index struct {
 	WholeIDs   []uint64
 	ShapeIDs   []uint64
 
+	// Backend is the name of a mixed index's indexing backend. IsElastic says that this is Elasticsearch or OpenSearch.
+	Backend   string
+	IsElastic bool
+
 	Fields []*RelationType
 
 	prefix []byte
@@ -182,6 +188,7 @@ func (c *Catalog) Link() error {
 			return fmt.Errorf("index %s: %w", ix.Name, err)
 		}
 		ix.Fields = fields
+		ix.IsElastic = slices.Contains(c.ElasticBackends, ix.Backend)
 		if !ix.IsMaintained() {
 			continue
 		}

@@ -4,7 +4,7 @@ import "jgload/internal/definitions"
 
 // NewCatalog returns the catalog of a graph with these definitions. Call Link before using it.
 func NewCatalog(all *definitions.All) *Catalog {
-	c := &Catalog{}
+	c := &Catalog{ElasticBackends: all.ElasticBackends}
 	for _, key := range all.Keys {
 		c.Keys = append(c.Keys, newRelationType(key))
 	}
@@ -57,7 +57,7 @@ func newCompositeIndex(defined definitions.Index) *Index {
 
 // newMixedIndex sums up the statuses of the fields, each of which has its own.
 func newMixedIndex(defined definitions.Index) *Index {
-	ix := &Index{Name: defined.Name, On: defined.On, Only: defined.Only, Mixed: true}
+	ix := &Index{Name: defined.Name, On: defined.On, Only: defined.Only, Mixed: true, Backend: defined.Backend}
 	for _, field := range defined.Fields {
 		if field.Status != definitions.Disabled {
 			ix.FieldIDs = append(ix.FieldIDs, field.ID)

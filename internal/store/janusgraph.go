@@ -1,13 +1,12 @@
 package store
 
 import (
-	"cmp"
 	"context"
-	"encoding/binary"
 	"errors"
 	"time"
 
 	"jgload/internal/archive"
+	"jgload/internal/document"
 	"jgload/internal/janus"
 	"jgload/schema"
 )
@@ -27,6 +26,8 @@ type Schema interface {
 type Reference interface {
 	// Probe encodes elements without storing them, and returns a refusal unless they get the cells that jgload gave them.
 	Probe(ctx context.Context, probes []Probe) error
+	// ProbeDocuments returns an Uncovered unless sample elements get the documents that a format gives them. It stores nothing.
+	ProbeDocuments(ctx context.Context, format *document.Format) error
 	// ReadBack returns an Unread unless it finds the cells, and can decode them. Once it returns, the server's clock is past
 	// their timestamp.
 	ReadBack(ctx context.Context, table janus.Table, samples []Sample) error
@@ -103,7 +104,7 @@ type Commits interface {
 	UnderWay(ctx context.Context, until time.Time) (commits, otherInstances int, _ error)
 }
 
-// MixedIndexes live in a search backend, such as Lucene or Elasticsearch, which only the server can reach.
+// MixedIndexes has the server work on them, in any search backend.
 type MixedIndexes interface {
 	// Steady keeps a Lucene index usable when a change of schema is announced during a write, and mends one that was not.
 	Steady(ctx context.Context, index string) error
@@ -120,30 +121,6 @@ type MixedIndexes interface {
 	Remove(ctx context.Context, index string, elements []Element) error
 	Restore(ctx context.Context, index string, elements []Element) error
 }
-
-// Element is the id of a vertex, or of one of its properties or outgoing edges.
-type Element struct {
-	Vertex uint64
-	// Relation and Type, which is the key or the label, are 0 for a vertex. Target is set only for an edge.
-	Relation, Type, Target uint64
-}
-
-// AppendTo appends the form in which an element waits in a spill stream.
-func (e Element) AppendTo(dst []byte) []byte {
-	for _, id := range [...]uint64{e.Vertex, e.Relation, e.Type, e.Target} {
-		dst = binary.BigEndian.AppendUint64(dst, id)
-	}
-	return dst
-}
-
-// NextElement is the inverse of AppendTo.
-func NextElement(record []byte) (_ Element, rest []byte) {
-	id := func(i int) uint64 { return binary.BigEndian.Uint64(record[8*i:]) }
-	return Element{Vertex: id(0), Relation: id(1), Type: id(2), Target: id(3)}, record[4*8:]
-}
-
-// DocumentID tells the element from the others in a mixed index.
-func (e Element) DocumentID() uint64 { return cmp.Or(e.Relation, e.Vertex) }
 
 // Reindexed is what a finished reindex says of itself. Without failures, the search backend has accepted all its documents.
 type Reindexed struct{ Scanned, Failures, Documents int64 }

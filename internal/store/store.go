@@ -33,6 +33,9 @@ type Store struct {
 	Variables    Variables
 	Transactions Transactions
 
+	// Search is nil if all mixed indexes are left to JanusGraph.
+	Search Search
+
 	// Keyspace is the one that the Writer writes.
 	Keyspace string
 	// Close ends the connections.

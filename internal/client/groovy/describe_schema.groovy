@@ -77,9 +77,15 @@ def describeSchema = { management ->
       inlineKeys: hasInlineKeys ? index.inlineFieldKeys as List : [], consistency: withDetails ? index.consistencyModifier.name() : null]
   }
 
+  def backends = graph.backend.indexInformation.keySet().sort()
+  def isElastic = { backend ->
+    def kind = graph.configuration.configuration.get(org.janusgraph.graphdb.configuration.GraphDatabaseConfiguration.INDEX_BACKEND, backend)
+    kind.toLowerCase(Locale.ROOT) in ['elasticsearch', 'es', 'org.janusgraph.diskstorage.es.elasticsearchindex']
+  }
+
   [keys: keys.collect(describeKey), edgeLabels: edgeLabels.collect(describeEdgeLabel),
    vertexLabels: management.vertexLabels.collect(describeVertexLabel),
    indexes: management.getGraphIndexes(Element)*.baseIndex.collect(describeIndex),
-   backends: graph.backend.indexInformation.keySet().sort(), hasTTL: graph.backend.storeFeatures.hasCellTTL(), hasInlineKeys: hasInlineKeys]
+   backends: backends, elasticBackends: backends.findAll(isElastic), hasTTL: graph.backend.storeFeatures.hasCellTTL(), hasInlineKeys: hasInlineKeys]
 }
 

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"jgload/internal/archive"
+	"jgload/internal/document"
 	"jgload/internal/janus"
 	"jgload/internal/store"
 	"jgload/schema"
@@ -17,6 +18,8 @@ import (
 
 // reference implements store.Reference by jgload's own decoder.
 type reference struct{ *connection }
+
+func (reference) ProbeDocuments(context.Context, *document.Format) error { return nil }
 
 func (r reference) Probe(ctx context.Context, _ []store.Probe) error {
 	return r.use(ctx, func(*Graph) error { return nil })

@@ -3,7 +3,6 @@ package server
 import (
 	"context"
 	"fmt"
-	"strconv"
 	"strings"
 	"time"
 
@@ -44,7 +43,7 @@ func (m mixedIndexes) Documents(ctx context.Context, index string, yield func(st
 	err := m.client.Stream(ctx, listScript+groovy.Mixed, map[string]any{"indexName": index}, func(answer any) error {
 		text, _ := answer.(string)
 		for document := range strings.FieldsSeq(text) {
-			if element := elementOf(document); element.DocumentID() != 0 {
+			if element := store.ElementNamed(document); element.DocumentID() != 0 {
 				yield(element)
 			}
 		}
@@ -54,22 +53,6 @@ func (m mixedIndexes) Documents(ctx context.Context, index string, yield func(st
 		return fmt.Errorf("reading the mixed index %q: %w", index, err)
 	}
 	return nil
-}
-
-// elementOf reads a document's id: a number in base 36, which for an edge is followed by those of its source, its label and its target.
-// A String id starts with a capital letter, and is read as 0.
-func elementOf(document string) store.Element {
-	var ids [4]uint64
-	numbers := strings.SplitN(document, "-", len(ids))
-	for i, number := range numbers {
-		if id, err := strconv.ParseUint(number, 36, 64); err == nil && number == strings.ToLower(number) {
-			ids[i] = id
-		}
-	}
-	if len(numbers) == 1 || ids[0] == 0 {
-		return store.Element{Vertex: ids[0]}
-	}
-	return store.Element{Relation: ids[0], Vertex: ids[1], Type: ids[2], Target: ids[3]}
 }
 
 func (m mixedIndexes) Await(ctx context.Context, index string, documents int64) error {

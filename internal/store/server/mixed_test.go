@@ -6,6 +6,8 @@ import (
 	"testing"
 	"testing/synctest"
 	"time"
+
+	"jgload/internal/store"
 )
 
 func FuzzElementOf(f *testing.F) {
@@ -13,7 +15,7 @@ func FuzzElementOf(f *testing.F) {
 		f.Add(seed)
 	}
 	f.Fuzz(func(t *testing.T, document string) {
-		id := elementOf(document).DocumentID()
+		id := store.ElementNamed(document).DocumentID()
 		if id > 0 && !strings.HasPrefix(strings.TrimLeft(document, "0"), strconv.FormatUint(id, 36)) {
 			t.Errorf("%q is read as %d", document, id)
 		}
