@@ -60,6 +60,7 @@ try {
 type Graph struct {
 	URL, Name, Keyspace string
 	Client              *gremlin.Client // its scripts see this graph as `graph` and `g`
+	Search              *Search         // nil unless its backend `search` is Elasticsearch or OpenSearch
 
 	settings map[string]string
 }
@@ -107,7 +108,7 @@ func open(ctx context.Context, url string, settings []string) (*Graph, error) {
 		values[key] = value
 	}
 	name := "test_" + strings.ToLower(rand.Text()[:12])
-	g := &Graph{URL: url, Name: name, Keyspace: name, settings: values}
+	g := &Graph{URL: url, Name: name, Keyspace: name, Search: searchOf(name, values), settings: values}
 	var err error
 	g.Client, err = gremlin.Dial(ctx, gremlin.Config{URL: g.URL, Graph: name, Traversal: name + "_traversal"})
 	if err != nil {
@@ -135,10 +136,14 @@ func (g *Graph) Reopen(t testing.TB) {
 	}
 }
 
-// Drop closes the graph, removes it from the server and drops its keyspace.
+// Drop closes the graph, removes it from the server and drops its keyspace and its indexes in a search server.
 func (g *Graph) Drop(ctx context.Context) error {
 	g.Client.Close()
-	if err := g.manage(ctx, dropScript, map[string]any{"name": g.Name}); err != nil {
+	err := g.manage(ctx, dropScript, map[string]any{"name": g.Name})
+	if g.Search != nil {
+		err = errors.Join(err, g.Search.clear(ctx))
+	}
+	if err != nil {
 		return fmt.Errorf("dropping the test graph %s: %w", g.Name, err)
 	}
 	return nil
