@@ -118,8 +118,9 @@ func (ix Index) Mixed() bool { return ix.Backend != "" }
 type Field struct {
 	Ref
 	Status     string
+	MappedName string      // what the backend calls the field
 	Mapping    string      // in capitals; empty if none was given
-	Parameters []Parameter // a detail: those besides the status and the mapping that JanusGraph would not set by itself
+	Parameters []Parameter // those besides the status and the mapping that JanusGraph would not set by itself
 }
 
 // Parameter is a setting that a mixed index passes to its backend.

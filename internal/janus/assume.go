@@ -2,6 +2,7 @@ package janus
 
 import (
 	"cmp"
+	"encoding/json"
 	"slices"
 	"strings"
 
@@ -53,24 +54,45 @@ func (c *Catalog) Assume(s *schema.Schema) {
 		label.Copies = append(label.Copies, &RelationType{ID: newID(), Name: ix.Name, SortKeyIDs: keyIDs(ix.Keys)})
 	}
 	for _, ix := range s.Indexes {
-		if slices.ContainsFunc(c.Indexes, func(have *Index) bool { return have.Name == ix.Name }) {
+		i := slices.IndexFunc(c.Indexes, func(have *Index) bool { return have.Name == ix.Name })
+		if i < 0 {
+			i = len(c.Indexes)
+			c.Indexes = append(c.Indexes, assumeIndex(newID(), ix, keyIDs(ix.Keys)))
+		}
+		if have := c.Indexes[i]; have.Mixed && ix.Backend != "" {
+			have.assumeFields(ix, keyIDs(ix.Keys))
+		}
+	}
+}
+
+// assumeIndex leaves the fields of a mixed index to assumeFields.
+func assumeIndex(id uint64, declared schema.Index, keyIDs []uint64) *Index {
+	ix := &Index{ID: id, Name: declared.Name, On: strings.ToUpper(declared.Element.String()), Only: declared.Label}
+	if declared.Backend != "" {
+		ix.Mixed, ix.Backend, ix.Mapped = true, declared.Backend, map[uint64]MappedField{}
+		return ix
+	}
+	ix.FieldIDs = keyIDs
+	if declared.Unique {
+		ix.Card = "SINGLE"
+	}
+	return ix
+}
+
+// assumeFields adds the keys that a mixed index lacks. They get the names that Elasticsearch has by default.
+func (ix *Index) assumeFields(declared schema.Index, keyIDs []uint64) {
+	for i, key := range declared.Keys {
+		if _, has := ix.Mapped[keyIDs[i]]; has {
 			continue
 		}
-		assumed := &Index{
-			ID: newID(), Name: ix.Name, On: strings.ToUpper(ix.Element.String()), Only: ix.Label,
-			FieldIDs: keyIDs(ix.Keys), Mixed: ix.Backend != "", Backend: ix.Backend,
+		parameters := map[string]string{}
+		for name, value := range declared.Settings.Parameters[key] {
+			text := string(value)
+			_ = json.Unmarshal(value, &text) // a number or a Boolean stays as it is written
+			parameters[name] = text
 		}
-		for key, mapping := range ix.Settings.Mappings {
-			if keepsWhole(mapping) {
-				assumed.WholeIDs = append(assumed.WholeIDs, keyIDs([]string{key})...)
-			}
-			if takesShapes(mapping) {
-				assumed.ShapeIDs = append(assumed.ShapeIDs, keyIDs([]string{key})...)
-			}
-		}
-		if ix.Unique {
-			assumed.Card = "SINGLE"
-		}
-		c.Indexes = append(c.Indexes, assumed)
+		name := cmp.Or(parameters["mapped-name"], strings.ReplaceAll(key, " ", "•"))
+		ix.Mapped[keyIDs[i]] = MappedField{Name: name, Mapping: declared.Settings.Mappings[key], Parameters: parameters}
+		ix.FieldIDs = append(ix.FieldIDs, keyIDs[i])
 	}
 }

@@ -58,15 +58,24 @@ func ReadValue(t schema.Type, bare []byte) (v Value, exact bool) {
 	return v, exact
 }
 
-// AppendString appends the text of a bare String, as ReadValue gives it. It allocates nothing for one in ASCII.
+// AppendString appends the text of a bare String, as ReadValue gives it. It allocates nothing for a short one without surrogates.
 func AppendString(dst, bare []byte) (_ []byte, exact bool) {
-	if bare[0] != stopBit|asciiHeader {
-		text, exact := readString(bare)
-		return append(dst, text...), exact
+	if bare[0] == stopBit|asciiHeader {
+		dst = append(dst, bare[1:]...)
+		dst[len(dst)-1] &^= stopBit
+		return dst, true
 	}
-	dst = append(dst, bare[1:]...)
-	dst[len(dst)-1] &^= stopBit
-	return dst, true
+	if text, ok := plainText(bare); ok {
+		return append(dst, text...), true
+	}
+	text, exact := readString(bare)
+	return append(dst, text...), exact
+}
+
+// plainText returns the units of a bare String if they are just UTF-8, as they are without surrogates.
+func plainText(bare []byte) (text []byte, ok bool) {
+	_, size := readUnsigned(bare)
+	return bare[size:], !IsGzipped(bare) && utf8.Valid(bare[size:])
 }
 
 func readString(bare []byte) (text []byte, exact bool) {
@@ -77,9 +86,8 @@ func readString(bare []byte) (text []byte, exact bool) {
 	if bare[0] == stopBit|asciiHeader {
 		return AppendString(nil, bare)
 	}
-	// Without surrogates, the units are just UTF-8.
-	if _, size := readUnsigned(bare); utf8.Valid(bare[size:]) {
-		return slices.Clone(bare[size:]), true
+	if text, ok := plainText(bare); ok {
+		return slices.Clone(text), true
 	}
 	wide := appendUTF16(nil, bare)
 	units := make([]uint16, len(wide)/2)

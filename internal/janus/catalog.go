@@ -100,11 +100,9 @@ type Index struct {
 	Status   string // a mixed index reports none but Installed
 	Inline   []string
 
-	// Of a mixed index: the fields that answer queries, those that keep a String whole rather than as words, and those that take
-	// any Geoshape rather than only points.
+	// Of a mixed index: the fields that answer queries, and how the backend holds each key, also a disabled one, by its id.
 	EnabledIDs []uint64
-	WholeIDs   []uint64
-	ShapeIDs   []uint64
+	Mapped     map[uint64]MappedField
 
 	// Backend is the name of a mixed index's indexing backend. IsElastic says that this is Elasticsearch or OpenSearch.
 	Backend   string

@@ -58,6 +58,7 @@ func newCompositeIndex(defined definitions.Index) *Index {
 // newMixedIndex sums up the statuses of the fields, each of which has its own.
 func newMixedIndex(defined definitions.Index) *Index {
 	ix := &Index{Name: defined.Name, On: defined.On, Only: defined.Only, Mixed: true, Backend: defined.Backend}
+	ix.Mapped = map[uint64]MappedField{}
 	for _, field := range defined.Fields {
 		if field.Status != definitions.Disabled {
 			ix.FieldIDs = append(ix.FieldIDs, field.ID)
@@ -68,17 +69,11 @@ func newMixedIndex(defined definitions.Index) *Index {
 		if field.Status == definitions.Installed {
 			ix.Status = definitions.Installed
 		}
-		if keepsWhole(field.Mapping) {
-			ix.WholeIDs = append(ix.WholeIDs, field.ID)
+		mapped := MappedField{Name: field.MappedName, Mapping: field.Mapping, Parameters: map[string]string{}}
+		for _, p := range field.Parameters {
+			mapped.Parameters[p.Name] = p.Text
 		}
-		if takesShapes(field.Mapping) {
-			ix.ShapeIDs = append(ix.ShapeIDs, field.ID)
-		}
+		ix.Mapped[field.ID] = mapped
 	}
 	return ix
 }
-
-func takesShapes(mapping string) bool { return mapping == "PREFIX_TREE" || mapping == "BKD" }
-
-// keepsWhole reports whether a mixed index keeps a String with this mapping as one term, and not only as words.
-func keepsWhole(mapping string) bool { return mapping == "STRING" || mapping == "TEXTSTRING" }

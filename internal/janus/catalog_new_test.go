@@ -20,7 +20,8 @@ func TestAMixedIndexSumsUpItsFields(t *testing.T) {
 	}})
 	ix := c.Indexes[0]
 	if !ix.Mixed || ix.Status != definitions.Installed || !slices.Equal(ix.FieldIDs, []uint64{1, 2, 4}) ||
-		!slices.Equal(ix.EnabledIDs, []uint64{1, 2}) || !slices.Equal(ix.WholeIDs, []uint64{2, 4}) {
+		!slices.Equal(ix.EnabledIDs, []uint64{1, 2}) ||
+		ix.Mapped[1].KeepsWhole() || !ix.Mapped[2].KeepsWhole() || !ix.Mapped[4].KeepsWhole() {
 		t.Errorf("got %+v", ix)
 	}
 	if status := c.Indexes[1].Status; status != "" {

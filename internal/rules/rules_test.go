@@ -216,7 +216,7 @@ func TestAMixedIndexOfPointsRefusesOnlyTheShapesThatItWouldHold(t *testing.T) {
 		{janus.Index{On: "VERTEX", Only: "zone"}, "PREFIX_TREE"},
 		{janus.Index{On: "VERTEX", Only: "city"}, ""},
 		{janus.Index{On: "EDGE"}, ""},
-		{janus.Index{On: "VERTEX", ShapeIDs: []uint64{7}}, ""},
+		{janus.Index{On: "VERTEX", Mapped: map[uint64]janus.MappedField{7: {Mapping: "BKD"}}}, ""},
 	} {
 		c.index.Mixed = true
 		key := &janus.RelationType{ID: 7, Indexes: []*janus.Index{&c.index}}
@@ -228,7 +228,7 @@ func TestAMixedIndexOfPointsRefusesOnlyTheShapesThatItWouldHold(t *testing.T) {
 
 func TestCheckString(t *testing.T) {
 	sorted := &janus.RelationType{SortWidth: 1}
-	whole := &janus.RelationType{ID: 7, Indexes: []*janus.Index{{Mixed: true, WholeIDs: []uint64{7}}}}
+	whole := &janus.RelationType{ID: 7, Indexes: []*janus.Index{{Mixed: true, Mapped: map[uint64]janus.MappedField{7: {Mapping: "STRING"}}}}}
 	wide := &janus.RelationType{Indexes: []*janus.Index{{Fields: make([]*janus.RelationType, 8)}}}
 	long := strings.Repeat("é", janus.MaxPlainUnits+1)
 	for i, c := range []struct {

@@ -3,7 +3,6 @@ package rules
 import (
 	"bytes"
 	"fmt"
-	"slices"
 
 	"jgload/internal/janus"
 	"jgload/schema"
@@ -33,7 +32,7 @@ func CheckString(key *janus.RelationType, inKey bool, text, bare []byte) error {
 		sortWidth = key.SortWidth
 		for _, ix := range key.Indexes {
 			if ix.Mixed {
-				whole = whole || slices.Contains(ix.WholeIDs, key.ID)
+				whole = whole || ix.Mapped[key.ID].KeepsWhole()
 			} else {
 				fields = max(fields, len(ix.Fields))
 			}
@@ -74,7 +73,7 @@ func CheckShape(key *janus.RelationType, inKey bool, on string, label, bare []by
 		switch {
 		case !ix.Mixed:
 			limit = min(limit, keyRoom/len(ix.Fields))
-		case ix.On == on && (ix.Only == "" || ix.Only == string(label)) && !slices.Contains(ix.ShapeIDs, key.ID):
+		case ix.On == on && (ix.Only == "" || ix.Only == string(label)) && !ix.Mapped[key.ID].TakesShapes():
 			return fmt.Errorf("found %s, expected a point, as the mixed index %q takes other shapes only with the mapping PREFIX_TREE or BKD",
 				janus.TextUpTo(40, schema.Geoshape, bare), ix.Name)
 		}

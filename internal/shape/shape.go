@@ -40,6 +40,9 @@ var names = [...]string{
 	Collection: "GeometryCollection", Box: "Envelope", Circle: "Circle",
 }
 
+// String returns the kind's name in GeoJSON.
+func (k Kind) String() string { return names[k] }
+
 // kindNamed returns 0 for an unknown name.
 func kindNamed(name []byte) Kind {
 	for kind := Point; kind <= Circle; kind++ {
@@ -67,6 +70,12 @@ type Shape struct {
 	Radius float64 // Circle, in degrees
 	Places []Place // Line
 	Parts  []Shape // any other kind
+}
+
+// Outline returns a box as the polygon that Spatial4j writes for it.
+func (s Shape) Outline() Shape {
+	ring := []Place{s.At, {s.At.Lon, s.To.Lat}, s.To, {s.To.Lon, s.At.Lat}, s.At}
+	return Shape{Kind: Polygon, Parts: []Shape{{Kind: Line, Places: ring}}}
 }
 
 var (

@@ -55,12 +55,14 @@ def describeSchema = { management ->
     }
   }
   def describeMixedField = { index, field ->
-    def described = ref(field.fieldKey) + [status: field.status.name(), parameters: []]
+    def givenName = field.parameters.find { it.key().equalsIgnoreCase('mapped-name') }?.value()
+    def mappedName = givenName ?: Long.toString(field.fieldKey.longId(), 36)
+    def described = ref(field.fieldKey) + [status: field.status.name(), mappedName: '' + mappedName, parameters: []]
     for (parameter in field.parameters) {
       def name = parameter.key(), value = parameter.value()
       if (name.equalsIgnoreCase('mapping')) {
         described.mapping = value.toString().toUpperCase(Locale.ROOT)
-      } else if (withDetails && name != 'status' && !(name == 'mapped-name' && value == defaultFieldName(index, field))) {
+      } else if (name != 'status' && !(name == 'mapped-name' && value == defaultFieldName(index, field))) {
         def plain = value instanceof Number || value instanceof Boolean || value instanceof String && value
         described.parameters << [name: name, text: '' + value] + (plain ? [value: value] : [:])
       }
