@@ -29,6 +29,7 @@ func classPath(entries ...string) string {
 func (s *servers) buildPlugin(ctx context.Context) (string, error) {
 	sources, _ := fs.Glob(pluginSources, "plugin/*.java")
 	version := sha256.New()
+	version.Write(JanusGraphPOM()) // New jars give the plugin a new name, and that restarts a server that has the old ones.
 	for _, name := range sources {
 		text, _ := pluginSources.ReadFile(name)
 		version.Write(text)
