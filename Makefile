@@ -42,13 +42,15 @@ unit:
 unit-race:
 	@scripts/without-servers.sh go test -count=1 -vet=off -tags= -race -timeout 20m $(TEST_ARGS)
 
-# Results are never cached, since Go cannot see what the servers hold. The tests share two JVMs, and often wait.
+# Results are never cached, since Go cannot see what the servers hold. The tests share three JVMs, and often wait.
 test: build
-	@scripts/with-servers.sh go test -count=1 -p 2 -parallel 4 -timeout 30m -tags servers $(TEST_ARGS)
+	@scripts/with-servers.sh go run ./scripts/with-search \
+		go test -count=1 -p 2 -parallel 4 -timeout 30m -tags servers $(TEST_ARGS)
 
 # The fault run, the cluster, secured servers, other versions and large graphs. RUN chooses among them.
 test-long: build
-	@scripts/with-servers.sh go test -count=1 -p 1 -timeout 4h -v -tags servers,long -run '$(RUN)' ./internal/acceptance ./internal/graph/ids ./internal/store/direct/filescan ./bench/load
+	@scripts/with-servers.sh go run ./scripts/with-search go test -count=1 -p 1 -timeout 4h -v -tags servers,long -run '$(RUN)' \
+		./internal/acceptance ./internal/graph/ids ./internal/store/direct/filescan ./internal/testing/testservers ./bench/load
 
 # Other people's data sets, which are in the folder DATA.
 test-public: build

@@ -44,5 +44,6 @@ need_system chromium chromium
 need minio minio-server
 need bzip2 bzip2
 need mysqld mysql-server=8.4
+need opensearch --no-deps opensearch=2.19 # it runs on the Java of the other servers
 need_system mariadbd mariadb-server-core mariadb-client
 echo "$folders/usr/sbin"

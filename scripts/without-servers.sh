@@ -6,9 +6,9 @@ cd "$(dirname "$0")/.."
 empty=$(mktemp -d)
 trap 'rm -rf "$empty"' EXIT
 mkdir "$empty/bin"
-for program in java javac mvn minio mysqld mariadbd chromium; do
+for program in java javac mvn minio mysqld mariadbd opensearch chromium; do
   printf '#!/bin/sh\necho "A test that needs %s goes behind the build tag servers." >&2\nexit 1\n' "$program" >"$empty/bin/$program"
   chmod +x "$empty/bin/$program"
 done
-unset JAVA_HOME
+unset JAVA_HOME JGLOAD_TEST_SEARCH
 PATH=$empty/bin:$PATH JGLOAD_JDKS='' JGLOAD_HOME=$empty/home JGLOAD_TEST_GREMLIN=needs-the-build-tag-servers "$@"

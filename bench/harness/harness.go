@@ -10,6 +10,8 @@ import (
 	"fmt"
 	"log"
 	"slices"
+
+	"jgload/internal/testing/testservers"
 )
 
 // Benchmark is a set of cases whose runs give results of one type.
@@ -19,7 +21,7 @@ type Benchmark[R Result] struct {
 	Cases     []Case // in the order of the report
 	Baselines string // how they were set up, for the report
 
-	Plan    func(context.Context, *Workspace) ([]Step[R], error)
+	Plan    func(context.Context, *testservers.Workspace) ([]Step[R], error)
 	Targets func(Results[R]) []Target
 	Report  func(*Report, Results[R])
 	Chart   func(Results[R]) []byte // an SVG; optional
@@ -64,11 +66,11 @@ func (b Benchmark[R]) measure(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	workspace, err := newWorkspace(b.Options.WorkDir)
+	workspace, err := testservers.NewWorkspace(b.Options.WorkDir)
 	if err != nil {
 		return err
 	}
-	defer workspace.close()
+	defer workspace.Close()
 	steps, err := b.Plan(ctx, workspace)
 	if err != nil {
 		return err

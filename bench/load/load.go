@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"jgload/bench/harness"
+	"jgload/internal/testing/testservers"
 )
 
 // tunedSettings are given to every graph. They were chosen for the baselines.
@@ -85,7 +86,7 @@ func parseOptions(args []string) options {
 func benchmark(opt options) harness.Benchmark[result] {
 	b := harness.Benchmark[result]{
 		Name: "bench", Options: opt.Options, Cases: caseList(),
-		Plan:    func(ctx context.Context, w *harness.Workspace) ([]step, error) { return steps(ctx, opt, w) },
+		Plan:    func(ctx context.Context, w *testservers.Workspace) ([]step, error) { return steps(ctx, opt, w) },
 		Targets: targets, Report: writeReport, Chart: chart,
 	}
 	if opt.choseABaseline() {

@@ -7,13 +7,13 @@ import (
 	"strings"
 	"testing"
 
-	"jgload/bench/harness"
 	"jgload/internal/generate"
+	"jgload/internal/testing/testservers"
 )
 
 func TestPeersAreHeldToTheGeneratedGraph(t *testing.T) {
 	t.Chdir("../..")
-	r := &runner{workspace: &harness.Workspace{Dir: t.TempDir()}, data: map[generate.Options]dataSet{}}
+	r := &runner{workspace: &testservers.Workspace{Dir: t.TempDir()}, data: map[generate.Options]dataSet{}}
 	data, err := r.dataSet(t.Context(), generate.Options{Vertices: 100, Edges: 500, Seed: 1})
 	must(t, err)
 	peers := map[generate.Format]func(context.Context) (peer, error){generate.Neo4j: fetchNeo4j, ladybugFormat: fetchLadybug}

@@ -11,6 +11,7 @@ import (
 
 	"jgload/bench/harness"
 	"jgload/internal/generate"
+	"jgload/internal/testing/testservers"
 )
 
 type step = harness.Step[result]
@@ -18,7 +19,7 @@ type step = harness.Step[result]
 // runner carries out the runs of one invocation.
 type runner struct {
 	opt       options
-	workspace *harness.Workspace
+	workspace *testservers.Workspace
 	java      []string // the command that starts Baseline
 	peers     map[string]peer
 	data      map[generate.Options]dataSet
@@ -40,7 +41,7 @@ type trial struct {
 	progress io.Writer // if set, it gets the lines in which a load tells of its phases
 }
 
-func steps(ctx context.Context, opt options, workspace *harness.Workspace) (all []step, err error) {
+func steps(ctx context.Context, opt options, workspace *testservers.Workspace) (all []step, err error) {
 	turns, err := plan(opt)
 	if err != nil {
 		return nil, err

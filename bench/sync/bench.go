@@ -46,7 +46,7 @@ type bench struct {
 	mysqlPID int
 }
 
-func newBench(opt options, workspace *harness.Workspace) (b *bench, err error) {
+func newBench(opt options, workspace *testservers.Workspace) (b *bench, err error) {
 	b = &bench{opt: opt, dir: workspace.Dir}
 	for name, text := range map[string]string{
 		"schema.yaml": schema, "sync.yaml": fmt.Sprintf(job, "table: users"), "load.yaml": fmt.Sprintf(job, "file: "+csvFile),

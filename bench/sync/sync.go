@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"jgload/bench/harness"
+	"jgload/internal/testing/testservers"
 )
 
 // graphSettings are given to every graph. They were chosen for the baseline: no consistency checks, no wait for ids, and
@@ -56,7 +57,7 @@ func parseOptions(args []string) (opt options, err error) {
 func benchmark(opt options) harness.Benchmark[result] {
 	return harness.Benchmark[result]{
 		Name: "bench-sync", Options: opt.Options, Cases: caseList(),
-		Plan: func(_ context.Context, workspace *harness.Workspace) ([]step, error) {
+		Plan: func(_ context.Context, workspace *testservers.Workspace) ([]step, error) {
 			b, err := newBench(opt, workspace)
 			if err != nil {
 				return nil, err

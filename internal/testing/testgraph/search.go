@@ -12,7 +12,9 @@ import (
 	"net/url"
 	"os"
 	"strings"
+	"sync"
 	"testing"
+	"time"
 )
 
 const (
@@ -22,13 +24,25 @@ const (
 )
 
 // SearchURL returns the address of the OpenSearch that tests share, as in http://127.0.0.1:9250.
-func SearchURL() (string, error) {
-	address := os.Getenv("JGLOAD_TEST_SEARCH")
-	if address == "" {
-		return "", errors.New("this needs the OpenSearch that `make test` starts, or JGLOAD_TEST_SEARCH")
+// It waits for that server, which `make test` starts while it compiles the tests.
+func SearchURL() (string, error) { return awaitSearch() }
+
+var awaitSearch = sync.OnceValues(func() (string, error) {
+	const advice = "this needs the OpenSearch that `make test` starts, or JGLOAD_TEST_SEARCH"
+	shared := Search{URL: os.Getenv("JGLOAD_TEST_SEARCH")}
+	if shared.URL == "" {
+		return "", errors.New(advice)
 	}
-	return address, nil
-}
+	for deadline := time.Now().Add(2 * time.Minute); ; time.Sleep(200 * time.Millisecond) {
+		err := shared.Do(context.Background(), http.MethodGet, "/_cluster/health", nil, nil)
+		if err == nil {
+			return shared.URL, nil
+		}
+		if time.Now().After(deadline) {
+			return "", fmt.Errorf("%s: %w", advice, err)
+		}
+	}
+})
 
 // SearchSettings give a graph the backend `search`, in the server at an address such as http://127.0.0.1:9250.
 // The names of its indexes start with the graph's name, and Drop removes them.

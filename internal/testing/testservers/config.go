@@ -70,20 +70,20 @@ func editFile(t testing.TB, path string, edit func([]byte) []byte) {
 	check(t, os.WriteFile(path, edit(text), 0o600))
 }
 
-func writeFiles(t testing.TB, dir string, files map[string]string) {
+func writeFiles(t Owner, dir string, files map[string]string) {
 	t.Helper()
 	for name, content := range files {
 		check(t, os.WriteFile(filepath.Join(dir, name), []byte(content), 0o600))
 	}
 }
 
-func settingsMap(t testing.TB, settings []string) map[string]string {
+func settingsMap(t Owner, settings []string) map[string]string {
 	t.Helper()
 	values := map[string]string{}
 	for _, setting := range settings {
 		key, value, ok := strings.Cut(setting, "=")
 		if !ok {
-			t.Fatalf("the graph setting %q is not KEY=VALUE", setting)
+			t.Fatalf("the setting %q is not KEY=VALUE", setting)
 		}
 		values[key] = value
 	}

@@ -1,5 +1,5 @@
-// Package testservers starts Cassandra nodes and JanusGraph Servers that a test may configure, stop and break, and a
-// proxy that breaks connections. They have the jars and configuration of `jgload local`, and listen on loopback only.
+// Package testservers starts Cassandra nodes, JanusGraph Servers and others that a test may configure, stop and break, and a
+// proxy that breaks connections. The first two have the jars and configuration of `jgload local`. All listen on loopback only.
 //
 // A server is killed when its test ends, or when the test binary dies. Methods that take no test end the one that
 // started the server if they fail, so they belong to its goroutine.
@@ -17,11 +17,13 @@ import (
 	"jgload/internal/local"
 )
 
-// Owner is as much of testing.TB as a MySQL needs, so that a benchmark can start one too.
+// Owner is as much of testing.TB as a MySQL or an OpenSearch needs, so that a benchmark can start one too.
 type Owner interface {
 	Helper()
 	Fatal(args ...any)
 	Fatalf(format string, args ...any)
+	Logf(format string, args ...any)
+	Failed() bool
 	TempDir() string
 	Cleanup(func())
 }
@@ -39,18 +41,26 @@ var cheapStart = []string{
 type Process struct {
 	Dir string // its working folder, which has its configuration
 
-	t      testing.TB
-	java   string
-	launch local.Launch
-	flags  []string
-	env    []string
+	t       Owner
+	program string
+	launch  local.Launch
+	flags   []string
+	env     []string
+	account *syscall.Credential // nil for that of the test
 
 	process *os.Process
 	ended   chan struct{}
 }
 
 func newProcess(t testing.TB, dir, java string, launch local.Launch, flags ...string) *Process {
-	p := &Process{Dir: dir, t: t, java: java, launch: launch, flags: slices.Concat(cheapStart, flags)}
+	p := newProgram(t, dir, java, launch)
+	p.flags = slices.Concat(cheapStart, flags)
+	return p
+}
+
+// newProgram is for a server with a script that starts its JVM.
+func newProgram(t Owner, dir, program string, launch local.Launch) *Process {
+	p := &Process{Dir: dir, t: t, program: program, launch: launch}
 	t.Cleanup(func() {
 		p.Kill()
 		if t.Failed() {
@@ -75,8 +85,9 @@ func (p *Process) spawn() {
 	log, err := os.Create(p.Log())
 	check(p.t, err)
 	defer log.Close()
-	command, _ := tiedCommand(p.t, p.env, p.java, p.launch.Args(p.flags...)...)
+	command, _ := tiedCommand(p.t, p.env, p.program, p.launch.Args(p.flags...)...)
 	command.Dir = p.Dir
+	command.SysProcAttr.Credential = p.account
 	command.Stdout, command.Stderr = log, log
 	check(p.t, command.Start())
 	p.process = command.Process
@@ -129,7 +140,7 @@ func (p *Process) end(signals ...os.Signal) {
 
 func (p *Process) signal(signal os.Signal) {
 	if err := p.process.Signal(signal); err != nil && !errors.Is(err, os.ErrProcessDone) {
-		p.t.Error(err)
+		p.t.Fatal(err)
 	}
 }
 

@@ -2,6 +2,7 @@ package testservers
 
 import (
 	"bytes"
+	"context"
 	"fmt"
 	"os"
 	"os/exec"
@@ -80,9 +81,9 @@ func olderYAML(version string) map[string]any {
 	return yaml
 }
 
-func defaultJava(t testing.TB) string {
+func defaultJava(t Owner) string {
 	t.Helper()
-	path, err := java.Find(t.Context())
+	path, err := java.Find(context.Background())
 	check(t, err)
 	return path
 }

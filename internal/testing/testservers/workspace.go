@@ -1,4 +1,4 @@
-package harness
+package testservers
 
 import (
 	"fmt"
@@ -8,13 +8,15 @@ import (
 	"slices"
 )
 
-// Workspace owns the files and servers of one invocation. It stands where testservers expects a test.
+// Workspace owns the files and servers of a program that is no test. It is an Owner.
 type Workspace struct {
 	Dir      string // absolute, and removed at the end
 	cleanups []func()
+	failed   bool
 }
 
-func newWorkspace(parent string) (*Workspace, error) {
+// NewWorkspace makes its folder in a parent.
+func NewWorkspace(parent string) (*Workspace, error) {
 	parent, err := filepath.Abs(parent)
 	if err != nil {
 		return nil, err
@@ -24,12 +26,15 @@ func newWorkspace(parent string) (*Workspace, error) {
 }
 
 func (w *Workspace) Helper()          {}
+func (w *Workspace) Failed() bool     { return w.failed }
 func (w *Workspace) Cleanup(f func()) { w.cleanups = append(w.cleanups, f) }
 
+func (w *Workspace) Logf(format string, args ...any)   { log.Printf(format, args...) }
 func (w *Workspace) Fatalf(format string, args ...any) { w.Fatal(fmt.Sprintf(format, args...)) }
 
 func (w *Workspace) Fatal(args ...any) {
-	w.close()
+	w.failed = true
+	w.Close()
 	log.Fatal(args...)
 }
 
@@ -41,7 +46,8 @@ func (w *Workspace) TempDir() string {
 	return dir
 }
 
-func (w *Workspace) close() {
+// Close ends the servers and removes the files.
+func (w *Workspace) Close() {
 	for _, cleanup := range slices.Backward(w.cleanups) {
 		cleanup()
 	}

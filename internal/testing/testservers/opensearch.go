@@ -1,0 +1,123 @@
+package testservers
+
+import (
+	"cmp"
+	"fmt"
+	"io/fs"
+	"net/http"
+	"os"
+	"os/exec"
+	"os/user"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+	"syscall"
+
+	"jgload/internal/local"
+)
+
+// OpenSearchOptions change a small server that starts cheaply.
+type OpenSearchOptions struct {
+	Port     int      // instead of a free one
+	Flags    []string // for the JVM, instead of those for a small heap and a cheap start
+	Settings []string // of opensearch.yml, as KEY=VALUE
+}
+
+// OpenSearch is a cluster of one node. It asks for no login; a SearchFront does.
+type OpenSearch struct {
+	*Process
+	Address string // HOST:PORT
+	URL     string // for --search and testgraph.NewSearchAt
+}
+
+// StartOpenSearch needs opensearch on PATH, where `make test` puts it. It returns when the server is ready.
+func StartOpenSearch(t Owner, options OpenSearchOptions) *OpenSearch {
+	t.Helper()
+	port := cmp.Or(options.Port, FreePort(t))
+	// Not t.TempDir, whose parent only this account may enter.
+	dir, err := os.MkdirTemp("", "opensearch-")
+	check(t, err)
+	t.Cleanup(func() { os.RemoveAll(dir) })
+	copyOpenSearch(t, dir)
+
+	flags := options.Flags
+	if flags == nil {
+		flags = slices.Concat(cheapStart, []string{"-Xms512m", "-Xmx512m", "-XX:ReservedCodeCacheSize=240m"})
+	}
+	settings := slices.Concat([]string{
+		"discovery.type=single-node", "network.host=127.0.0.1", fmt.Sprint("http.port=", port), fmt.Sprint("transport.port=", FreePort(t)),
+		"cluster.routing.allocation.disk.threshold_enabled=false",
+		"compatibility.override_main_response_version=true", // JanusGraph knows no version 2, and this makes it 7.10.2
+	}, options.Settings)
+	var args []string
+	for key, value := range settingsMap(t, settings) {
+		args = append(args, "-E"+key+"="+value)
+	}
+	writeFiles(t, filepath.Join(dir, "config"), map[string]string{"jvm.options": strings.Join(flags, "\n") + "\n"})
+
+	java, err := filepath.EvalSymlinks(defaultJava(t))
+	check(t, err)
+	process := newProgram(t, dir, filepath.Join(dir, "bin", "opensearch"), local.NewLaunch(nil, args, "indices into cluster_state"))
+	process.env = []string{
+		"OPENSEARCH_JAVA_HOME=" + filepath.Dir(filepath.Dir(java)), "OPENSEARCH_HOME=" + dir, "HOME=" + dir,
+		"OPENSEARCH_TMPDIR=" + filepath.Join(dir, "tmp"), "OPENSEARCH_PATH_CONF=", "OPENSEARCH_JAVA_OPTS=-Djava.io.tmpdir=tmp",
+	}
+	if os.Geteuid() == 0 {
+		process.account = giveToNobody(t, dir) // OpenSearch does not run as root.
+	}
+	address := hostPort("127.0.0.1", port)
+	server := &OpenSearch{Process: process, Address: address, URL: "http://" + address}
+	server.Start()
+	return server
+}
+
+// Start starts a server that has ended, on the same data and port, and returns when its indexes answer.
+func (s *OpenSearch) Start() {
+	s.t.Helper()
+	s.Process.Start()
+	health, err := http.Get(s.URL + "/_cluster/health?wait_for_status=yellow&wait_for_no_initializing_shards=true&timeout=5m")
+	check(s.t, err)
+	health.Body.Close()
+	if health.StatusCode != http.StatusOK {
+		s.t.Fatalf("the health of the OpenSearch at %s: %s", s.Address, health.Status)
+	}
+}
+
+// copyOpenSearch gives a server a home of its own, since the account that runs it may not reach the installed one.
+func copyOpenSearch(t Owner, dir string) {
+	t.Helper()
+	program, err := exec.LookPath("opensearch")
+	if err != nil {
+		t.Fatalf("%v; scripts/test-tools.sh installs it, and prints the folders to put on PATH", err)
+	}
+	program, err = filepath.EvalSymlinks(program)
+	check(t, err)
+	installed := filepath.Dir(filepath.Dir(program))
+	for _, part := range []string{
+		"bin", "config", "lib", "modules/analysis-common", "modules/geo", "modules/ingest-common", "modules/lang-painless",
+		"modules/mapper-extras", "modules/reindex", "modules/transport-netty4",
+	} {
+		check(t, os.CopyFS(filepath.Join(dir, part), os.DirFS(filepath.Join(installed, part))))
+	}
+	for _, empty := range []string{"logs", "plugins", "tmp"} {
+		check(t, os.Mkdir(filepath.Join(dir, empty), 0o700))
+	}
+}
+
+func giveToNobody(t Owner, dir string) *syscall.Credential {
+	t.Helper()
+	nobody, err := user.Lookup("nobody")
+	check(t, err)
+	uid, err := strconv.Atoi(nobody.Uid)
+	check(t, err)
+	gid, err := strconv.Atoi(nobody.Gid)
+	check(t, err)
+	check(t, filepath.WalkDir(dir, func(path string, _ fs.DirEntry, err error) error {
+		if err != nil {
+			return err
+		}
+		return os.Lchown(path, uid, gid)
+	}))
+	return &syscall.Credential{Uid: uint32(uid), Gid: uint32(gid)}
+}
