@@ -77,6 +77,9 @@ var (
 	ReadStretch string
 	//go:embed probe.groovy
 	Probe string
+	//go:embed probe_documents.groovy
+	probeDocuments string
+	ProbeDocuments = probeDocuments + Mixed
 	//go:embed read_back.groovy
 	ReadBack string
 	//go:embed read_vertices.groovy

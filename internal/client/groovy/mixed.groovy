@@ -82,9 +82,13 @@ class JgloadMixed {
     com.google.common.collect.Iterators.concat(segments.iterator())
   }
 
-  static Object luceneOf(graph, index) {
+  static Object providerOf(graph, index) {
     def provider = graph.backend.indexInformation[index.backingIndexName]
-    if (provider.class.simpleName == 'MetricInstrumentedIndexProvider') provider = field(provider, 'indexProvider').get(provider)
+    provider.class.simpleName == 'MetricInstrumentedIndexProvider' ? field(provider, 'indexProvider').get(provider) : provider
+  }
+
+  static Object luceneOf(graph, index) {
+    def provider = providerOf(graph, index)
     provider.class.simpleName == 'LuceneIndex' ? provider : null
   }
 
