@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"os"
+	"strings"
 
 	"github.com/spf13/pflag"
 
@@ -34,8 +35,10 @@ func (f *serverFlags) openSchema(ctx context.Context) (*schema.Graph, error) {
 // connectionFlags name a graph, and where it is stored if the server is not to be asked.
 type connectionFlags struct {
 	given            loader.Connection // less what the fields below hold
+	searchURLs       []string
 	server           serverFlags
 	cql, stream, jmx accessFlags
+	search           accessFlags
 }
 
 func (f *connectionFlags) add(flags *pflag.FlagSet) {
@@ -46,7 +49,8 @@ func (f *connectionFlags) add(flags *pflag.FlagSet) {
 	flags.StringVar(&c.GraphConfig, "graph-config", "", "JanusGraph properties `FILE` that gives the hosts, the keyspace and a login")
 	settings.MarkPaths(flags, "graph-config")
 	flags.BoolVar(&c.ServerOnly, "server-only", false, "reach the graph through JanusGraph Server alone, as --engine gremlin does")
-	flags.DurationVar(&c.RetryFor, "retry-for", retry.DefaultLimit, "longest `TIME` to wait for a Cassandra node that is busy or away")
+	flags.DurationVar(&c.RetryFor, "retry-for", retry.DefaultLimit,
+		"longest `TIME` to wait for a Cassandra node or a search server that is busy or away")
 	f.cql.addLogin(flags, access.Cassandra, "Cassandra")
 	flags.BoolVar(&f.cql.given.TLS, "cassandra-tls", false, "encrypt CQL, as any of the next four flags does too")
 	f.cql.addCertificates(flags, access.Cassandra, "the system's")
@@ -63,6 +67,16 @@ func (f *connectionFlags) addForWriting(flags *pflag.FlagSet) {
 	flags.StringVar(&f.given.Consistency, "consistency", "", "Cassandra's consistency `LEVEL` for the data that the cql engine writes "+
 		"(default QUORUM, or EACH_QUORUM if the server uses LOCAL levels)")
 	f.jmx.addLogin(flags, access.JMX, "JMX, for import")
+	f.addSearch(flags)
+}
+
+func (f *connectionFlags) addSearch(flags *pflag.FlagSet) {
+	// The error of a StringSlice would quote a URL that has a password.
+	flags.StringArrayVar(&f.searchURLs, "search", nil,
+		"`URLS` of the mixed indexes' Elasticsearch or OpenSearch, or none to leave it to JanusGraph (default: ask the server)")
+	f.search.addLogin(flags, access.Search, "the search server")
+	flags.BoolVar(&f.search.given.TLS, "search-tls", false, "encrypt the link to the search server, as any of the next four flags does too")
+	f.search.addCertificates(flags, access.Search, "the system's")
 }
 
 func (f *connectionFlags) options() loader.Connection {
@@ -73,6 +87,10 @@ func (f *connectionFlags) options() loader.Connection {
 	c.CassandraAccess = f.cql.options()
 	c.StreamAccess = f.stream.options()
 	c.JMXAccess = f.jmx.options()
+	for _, list := range f.searchURLs {
+		c.Search = append(c.Search, strings.Split(list, ",")...)
+	}
+	c.SearchAccess = f.search.options()
 	return c
 }
 

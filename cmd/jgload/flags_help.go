@@ -31,10 +31,11 @@ var flagGroups = []struct{ title, flags string }{
 	{"What is in the way", "with-constraints ignore-sync timeout force-close-instance"},
 	{"Speed and resources", "workers memory temp-dir scan rate shard"},
 	{"Engine and delivery", "engine reindex consistency deliver sstable-dir cassandra-home import-group jmx"},
-	{"Finding the graph", "gremlin graph cassandra keyspace graph-config server-only retry-for"},
+	{"Finding the graph", "gremlin graph cassandra keyspace search graph-config server-only retry-for"},
 	{"Logins and TLS", `gremlin-user gremlin-password-file gremlin-ca gremlin-cert gremlin-key gremlin-verify
 		cassandra-user cassandra-password-file cassandra-tls cassandra-ca cassandra-cert cassandra-key cassandra-verify
-		stream-tls stream-ca stream-cert stream-key stream-verify jmx-user jmx-password-file`},
+		stream-tls stream-ca stream-cert stream-key stream-verify jmx-user jmx-password-file
+		search-user search-password-file search-tls search-ca search-cert search-key search-verify`},
 	{"Ports and heaps", "gremlin-port cql-port storage-port jmx-port cassandra-heap janusgraph-heap"},
 	{"Output", "table json csv keep-formulas verbose report metrics"},
 	{"General", "yes job help"},

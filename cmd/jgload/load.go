@@ -33,10 +33,11 @@ const writingFlags = `engine reindex consistency deliver sstable-dir cassandra-h
 	shard rate rescan dry-run rejects report`
 
 // connectingFlags are those of loadFlags that a verb which needs no server has no use for.
-const connectingFlags = `gremlin graph cassandra keyspace graph-config server-only retry-for scan
+const connectingFlags = `gremlin graph cassandra keyspace search graph-config server-only retry-for scan
 	gremlin-user gremlin-password-file gremlin-ca gremlin-cert gremlin-key gremlin-verify
 	cassandra-user cassandra-password-file cassandra-tls cassandra-ca cassandra-cert cassandra-key cassandra-verify
-	stream-tls stream-ca stream-cert stream-key stream-verify`
+	stream-tls stream-ca stream-cert stream-key stream-verify
+	search-user search-password-file search-tls search-ca search-cert search-key search-verify`
 
 func newLoadCommand() *cobra.Command {
 	var f loadFlags

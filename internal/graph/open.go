@@ -11,6 +11,7 @@ import (
 	"jgload/internal/job"
 	"jgload/internal/store"
 	"jgload/internal/store/direct"
+	"jgload/internal/store/search"
 	"jgload/internal/store/server"
 	"jgload/internal/work"
 	"jgload/schema"
@@ -45,6 +46,9 @@ type Connection struct {
 	GremlinAccess, CassandraAccess schema.Access
 	StreamAccess, JMXAccess        schema.Access
 
+	Search       []string
+	SearchAccess schema.Access
+
 	ServerOnly bool
 	Scan       string
 
@@ -68,18 +72,18 @@ func (c Connection) Open(ctx context.Context, purpose Purpose, notice func(strin
 	}
 	if purpose == ToReadDirectly || purpose == ToWriteDirectly {
 		c.ServerOnly = false
-		return c.openIf(ctx, check, notice)
+		return c.openIf(ctx, purpose, check, notice)
 	}
 	why := ""
 	if !c.ServerOnly {
-		g, err := c.openIf(ctx, check, notice)
+		g, err := c.openIf(ctx, purpose, check, notice)
 		if _, isUncovered := errors.AsType[store.Uncovered](err); !isUncovered {
 			return g, err
 		}
 		why = ", as " + err.Error()
 		c.ServerOnly = true
 	}
-	g, err := c.openIf(ctx, (*store.Info).CheckCells, notice)
+	g, err := c.openIf(ctx, purpose, (*store.Info).CheckCells, notice)
 	if err != nil {
 		return nil, err
 	}
@@ -101,7 +105,11 @@ func (c Connection) Check() error {
 	if c.RetryFor < 0 {
 		return work.Refuse("--retry-for must not be negative")
 	}
-	return nil
+	return c.searchAddress().Check()
+}
+
+func (c Connection) searchAddress() search.Address {
+	return search.Address{URLs: c.Search, GraphConfig: c.GraphConfig, Access: c.SearchAccess}
 }
 
 // OpenSchema reaches no more than the server.
@@ -111,7 +119,7 @@ func (c Connection) OpenSchema(ctx context.Context) (*schema.Graph, error) {
 }
 
 // openIf connects to a graph whose settings pass a check.
-func (c Connection) openIf(ctx context.Context, check func(*store.Info) error, notice func(string)) (_ *Graph, err error) {
+func (c Connection) openIf(ctx context.Context, purpose Purpose, check func(*store.Info) error, notice func(string)) (_ *Graph, err error) {
 	if err := c.Check(); err != nil {
 		return nil, err
 	}
@@ -148,7 +156,25 @@ func (c Connection) openIf(ctx context.Context, check func(*store.Info) error, n
 	}
 	g.Store = cluster.Store(through, g.Info.Settings)
 	g.cluster = &Cluster{Cluster: cluster, Connection: c}
+	c.addSearch(&g.Store, purpose, notice)
 	return g, g.ReadLedger(ctx)
+}
+
+// addSearch lets a direct store reach the servers of its mixed indexes. Nothing is sent to them yet.
+func (c Connection) addSearch(s *store.Store, purpose Purpose, notice func(string)) {
+	if c.searchAddress().IsNone() {
+		return
+	}
+	servers := &search.Servers{
+		Backends: s.SearchBackends, Address: c.searchAddress(), RetryFor: c.RetryFor, Notice: notice,
+		OnlyReads: purpose == ToRead || purpose == ToReadDirectly,
+	}
+	closeOthers := s.Close
+	s.Search = servers
+	s.Close = func() {
+		servers.Close()
+		closeOthers()
+	}
 }
 
 // Cluster is the Cassandra behind a direct graph, with the logins for it.

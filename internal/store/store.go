@@ -35,6 +35,8 @@ type Store struct {
 
 	// Search is nil if all mixed indexes are left to JanusGraph.
 	Search Search
+	// SearchBackends is for Search to find its servers by.
+	SearchBackends SearchBackends
 
 	// Keyspace is the one that the Writer writes.
 	Keyspace string

@@ -50,6 +50,7 @@ const (
 	Cassandra Link = "cassandra"
 	Stream    Link = "stream"
 	JMX       Link = "jmx"
+	Search    Link = "search"
 )
 
 // PasswordVariable names the environment variable that holds the link's password.

@@ -65,6 +65,8 @@ var (
 	Reindex string
 	//go:embed documents.groovy
 	Documents string
+	//go:embed describe_search.groovy
+	DescribeSearch string
 )
 
 // Scripts that read cells and elements.

@@ -82,13 +82,13 @@ class JgloadMixed {
     com.google.common.collect.Iterators.concat(segments.iterator())
   }
 
-  static Object providerOf(graph, index) {
-    def provider = graph.backend.indexInformation[index.backingIndexName]
+  static Object providerOf(graph, String backend) {
+    def provider = graph.backend.indexInformation[backend]
     provider.class.simpleName == 'MetricInstrumentedIndexProvider' ? field(provider, 'indexProvider').get(provider) : provider
   }
 
   static Object luceneOf(graph, index) {
-    def provider = providerOf(graph, index)
+    def provider = providerOf(graph, index.backingIndexName)
     provider.class.simpleName == 'LuceneIndex' ? provider : null
   }
 

@@ -30,7 +30,7 @@ try {
     vertex
   }
 
-  def provider = JgloadMixed.providerOf(graph, index)
+  def provider = JgloadMixed.providerOf(graph, index.backingIndexName)
   def keys = graph.indexSerializer.getIndexInfoRetriever(tx).get(index.backingIndexName).get(index.storeName)
   def client = JgloadMixed.field(provider, 'client').get(provider)
   def writer = JgloadMixed.field(client, 'mapWriter').get(null)

@@ -1,15 +1,9 @@
 package direct
 
 import (
-	"bytes"
 	"cmp"
-	"errors"
 	"fmt"
-	"os"
-	"strconv"
 	"strings"
-
-	"github.com/magiconair/properties"
 
 	"jgload/internal/client/access"
 	"jgload/internal/client/cassandra"
@@ -46,33 +40,18 @@ func Locate(g *store.Info, given Address, notice func(string)) (config cassandra
 }
 
 func applyFile(g *store.Info, path string, config *cassandra.Config, with *access.Options, notice func(string)) error {
-	text, err := os.ReadFile(path)
+	settings, err := access.ReadGraphConfig(path)
 	if err != nil {
 		return err
 	}
-	file, err := (&properties.Loader{Encoding: properties.UTF8, DisableExpansion: true}).LoadBytes(bytes.TrimPrefix(text, []byte("\ufeff")))
-	if err != nil {
-		return fmt.Errorf("%s: %w", path, err)
-	}
-	settings := map[string]string{}
-	for key, value := range file.Map() {
-		settings[key] = strings.TrimSpace(value)
-	}
-
 	if backend := settings["storage.backend"]; backend != "" && backend != "cql" && !strings.HasSuffix(backend, ".CQLStoreManager") {
 		return fmt.Errorf("%s has storage.backend=%s; jgload writes only to Cassandra (cql)", path, backend)
 	}
 	if err := applyAccess(settings, with); err != nil {
 		return fmt.Errorf("%s has %w", path, err)
 	}
-	if hosts := settings["storage.hostname"]; hosts != "" {
-		config.Hosts = strings.FieldsFunc(hosts, func(r rune) bool { return r == ',' || r == ' ' })
-	}
-	if port := settings["storage.port"]; port != "" {
-		config.Port, err = strconv.Atoi(port)
-		if err != nil {
-			return fmt.Errorf("%s has storage.port=%s; expected a number", path, port)
-		}
+	if err := settings.ApplyAddress("storage.", &config.Hosts, &config.Port); err != nil {
+		return fmt.Errorf("%s has %w", path, err)
 	}
 	config.Keyspace = cmp.Or(cassandra.StoredName(cmp.Or(settings["storage.cql.keyspace"], settings["graph.graphname"])), config.Keyspace)
 
@@ -94,24 +73,17 @@ func applyFile(g *store.Info, path string, config *cassandra.Config, with *acces
 	return nil
 }
 
-// applyAccess takes from the settings what the flags leave open. The file's password goes only with the file's user.
-func applyAccess(settings map[string]string, with *access.Options) error {
-	user := settings["storage.username"]
-	with.User = cmp.Or(with.User, user)
-	if with.User == user && user != "" {
-		with.Password = cmp.Or(with.Password, settings["storage.password"])
-	}
-	isOn := func(name string) bool { return strings.EqualFold(settings[name], "true") }
-	if !isOn("storage.cql.ssl.enabled") {
+// applyAccess takes from the settings what the flags leave open.
+func applyAccess(settings access.GraphConfig, with *access.Options) error {
+	settings.ApplyLogin("storage.", with)
+	const tls = "storage.cql.ssl."
+	if !settings.IsOn(tls + "enabled") {
 		return nil
 	}
 	with.TLS = true
-	switch {
-	case settings["storage.cql.ssl.truststore.location"] != "" && with.CAFile == "":
-		return errors.New("storage.cql.ssl.truststore.location, a Java store; give its certificates as PEM with --cassandra-ca")
-	case isOn("storage.cql.ssl.client-authentication-enabled") && with.CertFile == "":
-		return errors.New("storage.cql.ssl.client-authentication-enabled=true; " +
-			"give the certificate and key as PEM with --cassandra-cert and --cassandra-key")
+	forClient := ""
+	if settings.IsOn(tls + "client-authentication-enabled") {
+		forClient = "client-authentication-enabled=true"
 	}
-	return nil
+	return settings.CheckStores(access.Cassandra, tls, forClient, *with)
 }

@@ -43,6 +43,7 @@ func Dial(ctx context.Context, config gremlin.Config, retryFor time.Duration) (s
 		Cache:           cache{client},
 		Commits:         commits{client},
 		Mixed:           mixedIndexes{client},
+		SearchBackends:  searchBackends{client},
 		Variables:       variables{client},
 		Transactions:    transactions{client, retryFor},
 		Close:           func() { client.Close() },
