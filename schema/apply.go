@@ -78,8 +78,8 @@ func (g *Graph) carryOut(ctx context.Context, want *Schema, steps []step, opt Ap
 	if err := instances.ForceClose(ctx, g.client, opt.ForceCloseInstances, opt.notice); err != nil {
 		return nil, err
 	}
-	if opt.Filler != nil && slices.ContainsFunc(steps, step.suitsFiller) {
-		opt.Filler.BeforeCreating(ctx)
+	if err := opt.prepareFiller(ctx, steps); err != nil {
+		return nil, err
 	}
 	made, err := g.createMissing(ctx, want, steps, opt)
 	if err != nil {

@@ -40,6 +40,8 @@ type step struct {
 	item
 	action  string
 	reindex bool
+	// isElastic is set for a mixed index in Elasticsearch or OpenSearch.
+	isElastic bool
 }
 
 // Plan returns what Apply would change. It fails with a *ConflictError or a *FileError where Apply would.
@@ -70,7 +72,15 @@ func (g *Graph) plan(ctx context.Context, want *Schema) ([]step, error) {
 	if err != nil {
 		return nil, err
 	}
-	return compare(want, live)
+	steps, err := compare(want, live)
+	return markElastic(steps, live), err
+}
+
+func markElastic(steps []step, live *definitions.All) []step {
+	for i, s := range steps {
+		steps[i].isElastic = slices.Contains(live.ElasticBackends, s.Backend)
+	}
+	return steps
 }
 
 func (s *Schema) hasSettings() bool {
@@ -96,13 +106,13 @@ func compare(want *Schema, live *definitions.All) ([]step, error) {
 		case !exists:
 			known[it.ref()] = it
 			created[it.ref()] = true
-			steps = append(steps, step{it, actionCreate, it.needsReindex(created)})
+			steps = append(steps, step{item: it, action: actionCreate, reindex: it.needsReindex(created)})
 		case !it.sameAs(have) || have.retired():
 			conflicts = append(conflicts, want.describeConflict(it, have))
 		case it.isIndex() && have.status != definitions.Enabled:
-			steps = append(steps, step{it, actionEnable, true})
+			steps = append(steps, step{item: it, action: actionEnable, reindex: true})
 		case !lacking.isPlain():
-			steps = append(steps, step{item{Kind: it.Kind, Name: it.Name, Settings: lacking, Exists: true}, actionExtend, false})
+			steps = append(steps, step{item: item{Kind: it.Kind, Name: it.Name, Settings: lacking, Exists: true}, action: actionExtend})
 		}
 	}
 	if len(conflicts) > 0 {

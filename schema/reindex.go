@@ -24,19 +24,32 @@ func (g *Graph) Reindex(ctx context.Context, name string, opt ApplyOptions) ([]C
 			heading := fmt.Sprintf("the %v is %s", it.ref(), it.status)
 			return nil, &ConflictError{heading: heading, advice: "Remove it with `jgload schema drop NAME`, and then apply its schema again."}
 		default:
-			steps = append(steps, step{it, actionReindex, true})
+			steps = append(steps, step{item: it, action: actionReindex, reindex: true})
 		}
 	}
 	if len(steps) == 0 {
 		return nil, &ConflictError{heading: fmt.Sprintf("the graph has no index %q", name), advice: "`jgload schema dump` lists its indexes."}
 	}
-	return g.carryOut(ctx, nil, steps, opt)
+	return g.carryOut(ctx, nil, markElastic(steps, live), opt)
 }
 
 // isNew reports whether the step adds to the graph's definitions.
 func (s step) isNew() bool { return s.action == actionCreate || s.action == actionExtend }
 
-func (s step) suitsFiller() bool { return s.reindex && s.Backend == "" }
+func (s step) suitsFiller() bool { return s.reindex && (s.Backend == "" || s.isElastic) }
+
+func (o ApplyOptions) prepareFiller(ctx context.Context, steps []step) error {
+	var backends []string
+	for _, s := range steps {
+		if s.suitsFiller() {
+			backends = append(backends, s.Backend)
+		}
+	}
+	if o.Filler == nil || len(backends) == 0 {
+		return nil
+	}
+	return o.Filler.BeforeCreating(ctx, backends)
+}
 
 func (s step) indexName() definitions.IndexName {
 	if s.isVertexCentric() {
@@ -62,17 +75,32 @@ func (e *enabler) fillDirectly(ctx context.Context, steps []step) (left []step, 
 	if e.opt.Filler == nil {
 		return steps, nil
 	}
-	var offered []step
+	var plain, mixed []step
 	for _, s := range steps {
-		if s.suitsFiller() {
-			offered = append(offered, s)
-			continue
+		switch {
+		case !s.suitsFiller():
+			e.opt.noticef("the server fills the %v, as it is mixed", s.ref())
+			left = append(left, s)
+		case s.isElastic:
+			mixed = append(mixed, s)
+		default:
+			plain = append(plain, s)
 		}
-		e.opt.noticef("the server fills the %v, as it is mixed", s.ref())
-		left = append(left, s)
 	}
+	for _, offered := range [][]step{plain, mixed} {
+		declined, err := e.offer(ctx, offered)
+		if err != nil {
+			return nil, err
+		}
+		left = append(left, declined...)
+	}
+	return left, nil
+}
+
+// offer is fillDirectly for indexes that suit the Filler, and of which either all or none are mixed.
+func (e *enabler) offer(ctx context.Context, offered []step) (left []step, _ error) {
 	if len(offered) == 0 {
-		return left, nil
+		return nil, nil
 	}
 	declined, err := e.opt.Filler.Fill(ctx, e.orderFor(offered))
 	if err != nil {
@@ -98,7 +126,8 @@ func (e *enabler) fillDirectly(ctx context.Context, steps []step) (left []step, 
 
 func (e *enabler) orderFor(steps []step) definitions.FillOrder {
 	order := definitions.FillOrder{
-		AreNew: true,
+		AreMixed: steps[0].isElastic,
+		AreNew:   true,
 		AreKnown: func(ctx context.Context) (bool, error) {
 			state, err := instances.Read(ctx, e.graph.client)
 			return err == nil && len(state.Instances) == 1 && len(state.Transactions) == 0, err

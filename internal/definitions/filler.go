@@ -20,9 +20,10 @@ func (n IndexName) String() string {
 type Filler interface {
 	// CheckUnique returns *Duplicates if unique indexes, which need not exist, would hide a vertex. It is false if the server must look.
 	CheckUnique(ctx context.Context, indexes []Unique) (isChecked bool, err error)
-	// BeforeCreating is called just before indexes are created that Fill will get.
-	BeforeCreating(ctx context.Context)
-	// Fill gives composite and vertex-centric indexes exactly the entries of the graph's elements, and returns those that it leaves to
+	// BeforeCreating is called just before indexes are created that Fill will get, with the backends of the mixed ones.
+	// It fails if the search server of one is absent, or refuses the login.
+	BeforeCreating(ctx context.Context, backends []string) error
+	// Fill gives indexes exactly the entries of the graph's elements, and returns those that it leaves to
 	// the server. It returns *Duplicates for a unique index that would hide a vertex.
 	Fill(ctx context.Context, order FillOrder) (left []IndexName, err error)
 }
@@ -36,6 +37,8 @@ type Unique struct {
 // FillOrder is some indexes to fill.
 type FillOrder struct {
 	Indexes []IndexName
+	// AreMixed says that all of them are in Elasticsearch. Otherwise none is mixed.
+	AreMixed bool
 	// AreNew says that all of them were created since BeforeCreating.
 	AreNew bool
 	// AreKnown reports whether it is certain, before any instance has acknowledged them, that every further commit maintains them.

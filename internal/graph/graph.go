@@ -28,6 +28,7 @@ type Graph struct {
 	cluster     *Cluster
 	assumed     *schema.Schema // what a dry run acts as if it had applied
 	ledgerReady func() error
+	mixed       map[*janus.Index]*MixedIndex // those that are open
 }
 
 // New reads the catalog and the ledger of a graph in any store.

@@ -112,6 +112,8 @@ type MixedIndexes interface {
 	Reindex(ctx context.Context, index string, progress func(scanned int64)) (Reindexed, error)
 	// Await gives a search backend that shows its writes only after a while the time to show so many documents.
 	Await(ctx context.Context, index string, documents int64) error
+	// Publish returns once an index in Elasticsearch shows all that it has accepted.
+	Publish(ctx context.Context, index string) error
 	// Count returns the number of documents that an index shows now.
 	Count(ctx context.Context, index string) (int64, error)
 	// Documents yields each element that has a document. It leaves out vertices with String ids; those ends of an edge are 0.

@@ -82,6 +82,16 @@ class JgloadMixed {
     com.google.common.collect.Iterators.concat(segments.iterator())
   }
 
+  // Has Elasticsearch show all that an index has accepted. JanusGraph has no request for that.
+  static void refresh(graph, tx, String name) {
+    def index = indexOf(tx, name), elastic = providerOf(graph, index.backingIndexName)
+    def client = field(elastic, 'client').get(elastic), rest = field(client, 'delegate').get(client)
+    def path = '/' + URLEncoder.encode(field(elastic, 'indexName').get(elastic) + '_' + index.storeName.toLowerCase(), 'UTF-8') + '/_refresh'
+    def answer = rest.performRequest(Class.forName('org.elasticsearch.client.Request').newInstance('POST', path)).entity.content.bytes
+    def shards = new org.apache.tinkerpop.shaded.jackson.databind.ObjectMapper().readValue(answer, Map)._shards
+    if (shards.failed > 0) throw new IllegalStateException("${shards.failed} shards failed: ${shards.failures}".toString())
+  }
+
   static Object providerOf(graph, String backend) {
     def provider = graph.backend.indexInformation[backend]
     provider.class.simpleName == 'MetricInstrumentedIndexProvider' ? field(provider, 'indexProvider').get(provider) : provider

@@ -13,6 +13,7 @@ package compare
 import (
 	"fmt"
 
+	"jgload/internal/graph"
 	"jgload/internal/janus"
 	"jgload/internal/store"
 )
@@ -24,6 +25,8 @@ type Graph struct {
 	Layout  janus.IDLayout
 	// Rows is about how many rows edgestore has, deleted ones too.
 	Rows int64
+	// Mixed are the catalog's MixedIndexes.
+	Mixed []*graph.MixedIndex
 }
 
 // factBytes is about the size of one set of facts. It only decides the number of bins.

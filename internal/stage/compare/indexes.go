@@ -22,7 +22,7 @@ type indexFacts struct {
 	encoder      *janus.Encoder
 	mixedIndexes []*mixedIndex
 
-	subject, content []byte
+	subject, content, payload, source []byte
 }
 
 func newIndexFacts(graph Graph, mixedIndexes []*mixedIndex, to *facts, lane int) *indexFacts {
@@ -93,13 +93,22 @@ func (x *indexFacts) stateCopy(by side, r *janus.Relation, index *janus.Relation
 
 // wantDocuments wants a document for a vertex or an edge in each mixed index on one of its values.
 // The payload is a subject of the element's ids.
-func (x *indexFacts) wantDocuments(on, label string, document uint64, properties []janus.Property, ids ...uint64) {
+func (x *indexFacts) wantDocuments(on, label string, id uint64, properties []janus.Property, ids ...uint64) {
 	for i, ix := range x.mixedIndexes {
-		if ix.HasDocument(on, label, properties, ix.EnabledIDs) {
-			ix.wanted.Add(1)
-			x.subject = appendSubject(x.subject[:0], documentSubject, uint64(i), document)
-			x.content = appendSubject(x.content[:0], halfSubject, ids...)
-			x.facts.add(x.lane, x.subject, wanted, nil, x.content)
+		if !ix.HasDocument(on, label, properties, ix.EnabledIDs) {
+			continue
 		}
+		ix.wanted.Add(1)
+		x.subject = appendSubject(x.subject[:0], documentSubject, uint64(i), id)
+		x.payload = appendSubject(x.payload[:0], halfSubject, ids...)
+		x.content = x.content[:0]
+		if ix.enabled != nil {
+			source, digest, isCovered := ix.enabled.Append(x.source[:0], properties)
+			x.source = source
+			if isCovered {
+				x.content = appendDigest(x.content, digest)
+			}
+		}
+		x.facts.add(x.lane, x.subject, wanted, x.content, x.payload)
 	}
 }

@@ -54,7 +54,7 @@ func ScanSteps(graph Graph) int64 { return int64(janus.Tables * len(graph.ranges
 func Scan(ctx context.Context, space *work.Space, graph Graph, input *Input, findings *Findings) (*Scanned, error) {
 	all := &Scanned{
 		graph: graph, faults: faults{findings: findings, input: input}, structure: newFacts(space, graph.factBytes()),
-		mixedIndexes: mixedIndexesOf(graph.Catalog), opaqueLabels: map[uint64]bool{},
+		mixedIndexes: newMixedIndexes(graph.Mixed), opaqueLabels: map[uint64]bool{},
 	}
 	scanners := make([]*scanner, space.Workers)
 	for lane := range scanners {

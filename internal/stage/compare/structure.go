@@ -2,7 +2,6 @@ package compare
 
 import (
 	"context"
-	"encoding/binary"
 	"fmt"
 	"sync/atomic"
 
@@ -113,15 +112,4 @@ func (j *structureJudge) differInCopy(subject []byte, want, got *fact) {
 	case len(want.content) > 0:
 		j.faults.addSuspect(stale, "has other properties in %s", where)
 	}
-}
-
-func (j *structureJudge) differInDocument(subject []byte, want, got *fact) {
-	place := numbersOf(subject)[0]
-	if want == nil {
-		j.unwanted.Append(append(binary.AppendUvarint(nil, place), got.payload...))
-		return
-	}
-	ix := j.mixedIndexes[place].Index
-	missing := Suspect{Element: elementOf(want.payload).ids(), Kind: MissingEntry, Mixed: ix}
-	j.faults.addSuspect(missing, "is not in the mixed index %q", ix.Name)
 }

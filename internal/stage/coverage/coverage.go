@@ -10,8 +10,8 @@ import (
 )
 
 // Obstacle says which of the keys and labels that a job has used so far the encoder does not cover, or nothing.
-// The job may reindex afterwards, have edges at partitioned vertices, and update stored elements.
-func Obstacle(m *mapping.Mapping, catalog *janus.Catalog, reindexes, partitioned, updates bool) string {
+// The job may have edges at partitioned vertices, and update stored elements.
+func Obstacle(m *mapping.Mapping, catalog *janus.Catalog, partitioned, updates bool) string {
 	for _, label := range m.VertexLabels.List {
 		switch l := label.Vertex; {
 		case l == nil || !label.Used():
@@ -41,10 +41,6 @@ func Obstacle(m *mapping.Mapping, catalog *janus.Catalog, reindexes, partitioned
 				return obstacle
 			}
 		}
-	}
-	if mixed := MixedIndexes(m); len(mixed) > 0 && !reindexes {
-		return fmt.Sprintf("the mixed index %q covers what is loaded (for a large load, --reindex writes directly and then fills it)",
-			mixed[0].Name)
 	}
 	return ""
 }

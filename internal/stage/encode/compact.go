@@ -99,8 +99,7 @@ func newCompactor(plan *Plan, out Output) *compactor {
 	if out.Compact == nil {
 		return c
 	}
-	needsValuesNow := out.Observe != nil || !plan.KeepsGaps
-	c.takesVertices = !needsValuesNow && !plan.anyKey((*janus.RelationType).HasCopies)
+	c.takesVertices = plan.KeepsGaps && !plan.anyKey((*janus.RelationType).HasCopies)
 	c.takesEdges = len(plan.kinds.ends) <= maxKinds
 	return c
 }

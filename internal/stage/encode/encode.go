@@ -14,7 +14,6 @@ import (
 	"jgload/internal/graph/stored"
 	"jgload/internal/janus"
 	"jgload/internal/spill"
-	"jgload/internal/stage/documents"
 	"jgload/internal/stage/edges"
 	"jgload/internal/stage/keymap"
 	"jgload/internal/stage/mapping"
@@ -56,14 +55,19 @@ type Input struct {
 	// These are for updates.
 	Deletions *erase.Plan
 	Expected  *readback.Expected
-	// Stale, if set, gets the documents that lose a value. Reindexing would not take out one whose element has no other for it.
-	Stale *documents.Stale
-	// Observe, if set, sees each new element. It is called concurrently.
-	Observe func(on, label string, properties []janus.Property)
+	Observer  Observer // may be nil
 	// KeyBlocks, if set, has a stream for each worker, which gets the blocks of the new vertices' key list.
 	KeyBlocks []*spill.Stream
 	// KeyProperty is the one that the key list is for.
 	KeyProperty *janus.RelationType
+}
+
+// Observer hears of all the job's elements that have values, whichever of its parts are written. A worker is one goroutine.
+type Observer interface {
+	Created(worker int, e store.Element, on, label string, properties []janus.Property)
+	// Updated is for an element that this command changes, or that an earlier one may have changed. The touched properties have only
+	// their keys, which are those whose values may differ. The removed ones are what empty cells take away.
+	Updated(worker int, e store.Element, on, label string, touched, removed []janus.Property)
 }
 
 // Run drains the input into a shuffle, counting elements as progress.
@@ -138,7 +142,7 @@ func (in Input) plan(rows *shuffle.Shuffle) *Plan {
 
 func (in Input) output(worker int, rows *shuffle.Shuffle) Output {
 	out := Output{
-		Rows: rows.Writer(worker).Add, Observe: in.Observe, Stale: in.Stale, worker: worker,
+		Rows: rows.Writer(worker).Add, Observer: in.Observer, worker: worker,
 		Delete: func(table janus.Table, d store.Deletion) { in.Deletions.Add(worker, erase.StageOf(table), d) },
 	}
 	if !in.AllCells {

@@ -8,7 +8,6 @@ import (
 	"jgload/internal/graph/ledger"
 	"jgload/internal/graph/stored"
 	"jgload/internal/janus"
-	"jgload/internal/stage/documents"
 	"jgload/internal/stage/edges"
 	"jgload/internal/stage/exchange"
 	"jgload/internal/stage/keymap"
@@ -44,9 +43,8 @@ type Output struct {
 	Expected *readback.Writer
 	worker   int
 	// These may be nil. See Input.
-	keys    *keyList
-	Stale   *documents.Stale
-	Observe func(on, label string, properties []janus.Property)
+	keys     *keyList
+	Observer Observer
 }
 
 // newBuffer takes whole cache lines, so that it shares none with that of another worker.
@@ -101,6 +99,10 @@ func Vertices(ctx context.Context, space *work.Space, plan *Plan, bin keymap.Bin
 		if out.keys != nil {
 			out.keys.add(plan.Mapping, stored.Vertex{ID: id, LabelID: label.Vertex.IDOrZero()}, in.Properties)
 		}
+		if out.Observer != nil {
+			v.Properties = plan.Mapping.Unpack(v.Properties[:0], in.Properties)
+			out.Observer.Created(out.worker, store.Element{Vertex: id}, janus.OnVertex, label.Name, v.Properties)
+		}
 		isSkipped := plan.skips(id)
 		if !isSkipped && compactor.takesVertex(in) {
 			compactor.vertex(id, in)
@@ -114,9 +116,6 @@ func Vertices(ctx context.Context, space *work.Space, plan *Plan, bin keymap.Bin
 			encoder.VertexEntries(&v)
 		} else {
 			encoder.Vertex(&v)
-		}
-		if out.Observe != nil {
-			out.Observe(janus.OnVertex, label.Name, v.Properties)
 		}
 	}
 	space.Done.Add(done)
@@ -188,8 +187,9 @@ func Edges(ctx context.Context, space *work.Space, plan *Plan, part edges.Part, 
 		} else {
 			encoder.Edge(&edge)
 		}
-		if out.Observe != nil {
-			out.Observe(janus.OnEdge, edge.Label.Name, edge.Properties)
+		if out.Observer != nil && len(edge.Properties) > 0 {
+			element := store.Element{Vertex: edge.Out, Relation: edge.Relation, Type: edge.Label.ID, Target: edge.In}
+			out.Observer.Created(out.worker, element, janus.OnEdge, edge.Label.Name, edge.Properties)
 		}
 	})
 	encoder.Flush()

@@ -1,6 +1,7 @@
 package encode
 
 import (
+	"bytes"
 	"context"
 	"fmt"
 	"slices"
@@ -9,7 +10,6 @@ import (
 	"jgload/internal/graph/stored"
 	"jgload/internal/janus"
 	"jgload/internal/rules"
-	"jgload/internal/stage/documents"
 	"jgload/internal/stage/edges"
 	"jgload/internal/stage/exchange"
 	"jgload/internal/stage/keymap"
@@ -42,7 +42,7 @@ type updater struct {
 	*Plan
 	changes   *change.Encoder
 	expected  *readback.Writer
-	stale     *documents.Stale // may be nil
+	observer  Observer // may be nil
 	arrayKeys []*janus.RelationType
 	worker    int
 
@@ -65,7 +65,7 @@ func newUpdater(plan *Plan, out Output) *updater {
 	}
 	changes := change.NewEncoder(plan.Layout, change.Output{Write: out.Rows, Delete: remove})
 	w := &updater{
-		Plan: plan, changes: changes, expected: out.Expected, stale: out.Stale, arrayKeys: plan.Mapping.ArrayKeys(), worker: out.worker,
+		Plan: plan, changes: changes, expected: out.Expected, observer: out.Observer, arrayKeys: plan.Mapping.ArrayKeys(), worker: out.worker,
 	}
 	if plan.Graph != nil {
 		w.decoder = plan.Graph.Decoder.Fork()
@@ -150,13 +150,14 @@ func (w *updater) updateVertex(u vertexUpdate, old stored.Values) error {
 	}
 	isLater := func(i int) bool { return w.Timestamp != 0 && old.Times[i] > w.Timestamp }
 	final, added := rules.VertexValues(old.Properties, u.Edit, w.arrayKeys, isLater)
+	label := w.Catalog.VertexLabelByID(old.LabelID)
+	w.observe(store.Element{Vertex: u.id}, janus.OnVertex, label.NameOrDefault(), u.Edit, old.Properties, final)
 	// An earlier command may have removed a value, and not yet have rewritten the entries that have it inline.
 	renewsEntries := w.Resumed && slices.ContainsFunc(u.Emptied, w.isInline)
 	if len(added) == 0 && len(final) == len(old.Properties) && !renewsEntries {
 		return nil
 	}
-	removed := u.Removes(old.Properties)
-	emptied := janus.KeysOf(removed)
+	emptied := janus.KeysOf(u.Removes(old.Properties))
 	if renewsEntries {
 		emptied = u.Emptied
 	}
@@ -173,14 +174,33 @@ func (w *updater) updateVertex(u vertexUpdate, old stored.Values) error {
 	if slices.ContainsFunc(concerned, func(key *janus.RelationType) bool { return mayBeDeleted(key) && w.isIndexed(key) }) {
 		w.noteTime(w.Timestamp)
 	}
-	vertex := janus.Vertex{ID: u.id, Label: w.Catalog.VertexLabelByID(old.LabelID), Properties: old.Properties}
-	if w.stale != nil {
-		w.stale.Add(w.worker, store.Element{Vertex: u.id}, janus.OnVertex, vertex.Label.NameOrDefault(), removed)
-	}
-	c := change.UpdateVertex(vertex, final)
+	c := change.UpdateVertex(janus.Vertex{ID: u.id, Label: label, Properties: old.Properties}, final)
 	c.RenewsEntries = renewsEntries
 	w.changes.Vertex(c)
 	return nil
+}
+
+// observe cannot tell in a resumed job what an earlier command has changed, and then takes all keys of the edit for touched.
+func (w *updater) observe(e store.Element, on, label string, edit rules.Edit, old, final []janus.Property) {
+	if w.observer == nil {
+		return
+	}
+	var touched []janus.Property
+	for _, key := range edit.Keys() {
+		if w.Resumed || !slices.EqualFunc(valuesOf(key, old), valuesOf(key, final), bytes.Equal) {
+			touched = append(touched, janus.Property{Key: key})
+		}
+	}
+	w.observer.Updated(w.worker, e, on, label, touched, edit.Removes(old))
+}
+
+func valuesOf(key *janus.RelationType, properties []janus.Property) (values [][]byte) {
+	for _, p := range properties {
+		if p.Key == key {
+			values = append(values, p.Value)
+		}
+	}
+	return values
 }
 
 func (w *updater) isIndexed(key *janus.RelationType) bool {
@@ -253,6 +273,8 @@ func (w *updater) updateEdge(u edgeUpdate, found []stored.Edge) error {
 	}
 	old := found[0]
 	final, changed := rules.EdgeValues(old.Properties, u.Edit)
+	element := store.Element{Vertex: u.From, Relation: u.Relation, Type: u.Label.ID, Target: u.To}
+	w.observe(element, janus.OnEdge, u.Label.Name, u.Edit, old.Properties, final)
 	// A half that has the job's time was written by an earlier command, which may have missed the other half.
 	begun := old.Time == w.Timestamp
 	if !changed && !begun {
@@ -269,10 +291,6 @@ func (w *updater) updateEdge(u edgeUpdate, found []stored.Edge) error {
 	c := change.UpdateEdge(janus.Edge{Label: u.Label, Relation: u.Relation, Out: u.From, In: u.To, Properties: old.Properties}, final)
 	if begun {
 		c.Old = nil
-	}
-	if w.stale != nil {
-		edge := store.Element{Vertex: u.From, Relation: u.Relation, Type: u.Label.ID, Target: u.To}
-		w.stale.Add(w.worker, edge, janus.OnEdge, u.Label.Name, u.Removes(old.Properties))
 	}
 	w.noteTime(old.Time)
 	w.changes.Edge(c)

@@ -40,7 +40,7 @@ type Found struct {
 	// WasScanned says that it includes the pieces of elements whose rows do not lead to them.
 	WasScanned bool
 	// Documents are those of the elements in a direct graph.
-	Documents *documents.Stale
+	Documents *documents.Set
 	// EdgesToDrop and VerticesToDrop are for the server, in any other. Each has one bin of store.Elements, dealt to all lanes.
 	EdgesToDrop, VerticesToDrop *spill.Bins
 }
@@ -75,7 +75,7 @@ func newSurvey(run *job.Run, in Input) *survey {
 	space := run.Space
 	mixed := slices.DeleteFunc(slices.Clone(in.Catalog.Indexes), func(ix *janus.Index) bool { return !ix.Mixed })
 	found := &Found{
-		Deletions: erase.NewPlan(space), Documents: documents.NewStale(space, mixed),
+		Deletions: erase.NewPlan(space), Documents: documents.NewSet(space, mixed),
 		EdgesToDrop: space.NewBins(space.Workers, 1), VerticesToDrop: space.NewBins(space.Workers, 1),
 	}
 	return &survey{Input: in, jobRun: run, found: found, notesElements: len(mixed) > 0 || !in.Graph.IsDirect}

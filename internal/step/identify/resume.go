@@ -40,7 +40,7 @@ func resume(ctx context.Context, t step.Target, records *input.Records, half, fr
 		return graph.RefuseUnfinished("the job %s cannot be resumed, as %s; %s", half.ID, obstacle, g.WaysOut(ctx, half))
 	}
 	if !half.ByServer() {
-		t.Route.Reindex = true // what it has written is in no mixed index, so only reindexing can complete one
+		t.Route.Reindex = true // it cannot turn to the server, even for a mixed index whose documents only that can write
 	}
 	switch {
 	case half.Outdated:

@@ -11,6 +11,7 @@ import (
 	"jgload/internal/definitions"
 	"jgload/internal/graph"
 	"jgload/internal/graph/ledger"
+	"jgload/internal/graph/route"
 	"jgload/internal/janus"
 	"jgload/internal/stage/entries"
 	"jgload/internal/step"
@@ -139,10 +140,8 @@ func (j *build) take(ctx context.Context, fingerprint string) (err error) {
 	}
 	j.entry.Subject = subjectOf(j.order.Indexes)
 	j.writer = amend.New(j.Target, j.entry)
-	if sizes := j.set.Sizes(j.from); j.order.AreNew {
-		if err := j.writer.Expect(ctx, sizes[janus.EdgeStore]+sizes[janus.GraphIndex]); err != nil {
-			return err
-		}
+	if err := j.chooseEngineEarly(ctx); err != nil {
+		return err
 	}
 	err = j.writer.Take(ctx)
 	mayOnlyRead := err != nil && fingerprint == ownCommand && j.Graph.ReadLedger(ctx) == nil && j.Graph.Ledger.HalfWritten() == nil
@@ -150,6 +149,18 @@ func (j *build) take(ctx context.Context, fingerprint string) (err error) {
 		return entries.Uncovered(fmt.Sprintf("the job cannot be recorded (%v)", err))
 	}
 	return err
+}
+
+// chooseEngineEarly does nothing while the size of the edits is unknown.
+func (j *build) chooseEngineEarly(ctx context.Context) error {
+	switch {
+	case j.order.AreMixed: // It writes no cell.
+		j.Route.Engine = route.CQL
+	case j.order.AreNew:
+		sizes := j.set.Sizes(j.from)
+		return j.writer.Expect(ctx, sizes[janus.EdgeStore]+sizes[janus.GraphIndex])
+	}
+	return nil
 }
 
 // end closes the job even after a failure, so that it blocks no other: an index that is half filled harms nothing.

@@ -1,6 +1,6 @@
-// Package indexing fills composite and vertex-centric indexes past the server, for package schema, which creates and enables them.
+// Package indexing fills indexes past the server, for package schema, which creates and enables them.
 //
-// A new index is filled from one scan, as soon as every writer maintains it. If the write mark then proves that nobody has written
+// A new composite or vertex-centric index is filled from one scan, as soon as every writer maintains it. If the write mark then proves that nobody has written
 // since before it was created, it is right. Any other index is compared with the graph, and mended until each place that differed
 // has been seen to be right. Package entries says why applications always win.
 //
@@ -97,10 +97,12 @@ func (b *Builder) connect(ctx context.Context) error {
 }
 
 // BeforeCreating implements definitions.Filler.
-func (b *Builder) BeforeCreating(ctx context.Context) {
-	if b.connect(ctx) == nil {
-		b.mark = b.target.Graph.Marks.WriteMark(ctx)
+func (b *Builder) BeforeCreating(ctx context.Context, backends []string) error {
+	if b.connect(ctx) != nil {
+		return nil
 	}
+	b.mark = b.target.Graph.Marks.WriteMark(ctx)
+	return b.target.Graph.ReachSearch(ctx, backends)
 }
 
 // CheckUnique implements definitions.Filler.
@@ -147,8 +149,9 @@ func sourceOf(ctx context.Context, t step.Target) (entries.Source, error) {
 }
 
 func isUncovered(err error) bool {
-	_, is := errors.AsType[entries.Uncovered](err)
-	return is
+	_, isOfEntries := errors.AsType[entries.Uncovered](err)
+	_, isOfStore := errors.AsType[store.Uncovered](err)
+	return isOfEntries || isOfStore
 }
 
 // Fill implements definitions.Filler.
@@ -160,6 +163,9 @@ func (b *Builder) Fill(ctx context.Context, order definitions.FillOrder) (left [
 		}
 		return b.leave(ctx, order.Indexes, why)
 	}
+	if order.AreMixed {
+		return b.fillMixed(ctx, order)
+	}
 	info, err := b.target.Graph.Describe(ctx)
 	if err != nil {
 		return nil, err
@@ -169,14 +175,21 @@ func (b *Builder) Fill(ctx context.Context, order definitions.FillOrder) (left [
 		return left, err
 	}
 	counts, err := b.build(ctx, info, order)
-	if isUncovered(err) {
-		more, err := b.leave(ctx, order.Indexes, err)
+	return b.conclude(ctx, order.Indexes, left, counts, err)
+}
+
+// conclude notes how the filling of some indexes has ended, and returns those that are left to the server by then.
+func (b *Builder) conclude(
+	ctx context.Context, indexes, left []definitions.IndexName, counts []entries.Counts, failure error,
+) ([]definitions.IndexName, error) {
+	if isUncovered(failure) {
+		more, err := b.leave(ctx, indexes, failure)
 		return slices.Concat(left, more), err
 	}
-	if err != nil {
-		return nil, err
+	if failure != nil {
+		return nil, failure
 	}
-	for i, name := range order.Indexes {
+	for i, name := range indexes {
 		b.Filled = append(b.Filled, Filled{IndexName: name, Counts: counts[i]})
 	}
 	return left, nil

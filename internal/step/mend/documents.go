@@ -7,18 +7,18 @@ import (
 	"iter"
 	"slices"
 	"sync"
+	"time"
 
 	"jgload/internal/graph"
 	"jgload/internal/janus"
 	"jgload/internal/spill"
 	"jgload/internal/stage/claims"
 	"jgload/internal/stage/compare"
+	"jgload/internal/stage/documents"
+	"jgload/internal/step/amend"
 	"jgload/internal/store"
 	"jgload/internal/work"
 )
-
-// maxRestores is how often a document is written while an application keeps changing its element.
-const maxRestores = 8
 
 // What is known of a document.
 const (
@@ -28,8 +28,7 @@ const (
 	isListed
 )
 
-// Documents mends mixed indexes, through the server. Their documents have no timestamps, so each is written anew from its element,
-// and again if the element has changed meanwhile.
+// Documents mends mixed indexes. Each document that is wrong is written anew from its element.
 type Documents struct {
 	space *work.Space
 	graph *graph.Graph
@@ -80,13 +79,17 @@ func (d *Documents) Check(ctx context.Context, mended *compare.Findings) error {
 		if d.suspects[ix] == nil {
 			continue
 		}
-		known, err := d.listBesideSuspects(ctx, ix)
+		opened, err := d.graph.OpenMixed(ctx, ix)
+		if err != nil {
+			return err
+		}
+		known, err := d.listBesideSuspects(ctx, opened)
 		if err != nil {
 			return err
 		}
 		err = known.Sorted(ctx, func(ctx context.Context, lane int, run iter.Seq[claims.Claim]) error {
 			return claims.Judge{Repeat: mergeKnown, Firsts: func(ctx context.Context, firsts []claims.Claim) error {
-				return d.judge(ctx, ix, firsts, &d.due.Lane(lane)[i], mended)
+				return d.judge(ctx, opened, firsts, &d.due.Lane(lane)[i], mended)
 			}}.Settle(ctx, run)
 		})
 		if err != nil {
@@ -96,16 +99,21 @@ func (d *Documents) Check(ctx context.Context, mended *compare.Findings) error {
 	return nil
 }
 
-func (d *Documents) listBesideSuspects(ctx context.Context, ix *janus.Index) (*claims.Set, error) {
-	known := claims.NewSet(d.space, d.suspects[ix].Size())
+// listBesideSuspects lists only an index that cannot be asked for single documents.
+func (d *Documents) listBesideSuspects(ctx context.Context, ix *graph.MixedIndex) (*claims.Set, error) {
+	suspects := d.suspects[ix.Index]
+	known := claims.NewSet(d.space, suspects.Size())
 	var subject []byte
 	add := func(record []byte) {
 		of, _ := store.NextElement(record[1:])
 		subject = binary.BigEndian.AppendUint64(subject[:0], of.DocumentID())
 		known.Add(0, claims.Claim{Subject: subject, Payload: record})
 	}
-	for record := range d.suspects[ix].Drain().All {
+	for record := range suspects.Drain().All {
 		add(record)
+	}
+	if ix.IsDirect() {
+		return known, nil
 	}
 	record := []byte{isListed}
 	return known, d.graph.Mixed.Documents(ctx, ix.Name, func(of store.Element) { add(of.AppendTo(record[:1])) })
@@ -118,7 +126,9 @@ func mergeKnown(first, repeat claims.Claim) []byte {
 	return merged
 }
 
-func (d *Documents) judge(ctx context.Context, ix *janus.Index, all []claims.Claim, due *spill.Stream, mended *compare.Findings) error {
+func (d *Documents) judge(
+	ctx context.Context, ix *graph.MixedIndex, all []claims.Claim, due *spill.Stream, mended *compare.Findings,
+) error {
 	all = slices.DeleteFunc(slices.Clone(all), func(c claims.Claim) bool { return c.Payload[0] == isListed })
 	elements := make([]store.Element, len(all))
 	for i, c := range all {
@@ -128,15 +138,26 @@ func (d *Documents) judge(ctx context.Context, ix *janus.Index, all []claims.Cla
 	if err != nil {
 		return err
 	}
+	var states map[store.Element]documents.State
+	if ix.IsDirect() {
+		states, err = documents.Inspect(ctx, d.graph, ix, elements)
+		if err != nil {
+			return err
+		}
+	}
 	for i, of := range elements {
 		known := all[i].Payload[0]
 		exists := stamps[i] != 0 && known&isOfRemovedEdge == 0
+		isHeld := known&isListed != 0 || states[of].IsHeld
 		switch {
-		case known&isListed != 0 && !exists:
+		case isHeld && !exists:
 			mended.About(of, compare.StaleEntry, "is gone, and loses its document in the mixed index %q", ix.Name)
 			due.Append(of.AppendTo([]byte{1}))
-		case known&(isListed|wasMissing) == wasMissing && exists:
+		case !isHeld && exists && (known&wasMissing != 0 && !ix.IsDirect() || states[of].Differs):
 			mended.About(of, compare.MissingEntry, "gets its document in the mixed index %q", ix.Name)
+			due.Append(of.AppendTo([]byte{0}))
+		case exists && states[of].Differs:
+			mended.About(of, compare.StaleEntry, "gets its values in the mixed index %q", ix.Name)
 			due.Append(of.AppendTo([]byte{0}))
 		}
 	}
@@ -159,60 +180,19 @@ func (d *Documents) Going(yield func(*janus.Index, store.Element) bool) {
 	}
 }
 
-// Mend drains the documents that are due, counting them as progress. It calls hold before each request.
-func (d *Documents) Mend(ctx context.Context, hold func(context.Context) error, left *compare.Findings) error {
+// Mend drains the documents that are due.
+func (d *Documents) Mend(ctx context.Context, w *amend.Writer, left *compare.Findings) error {
+	due := documents.NewSet(d.space, d.indexes)
 	for i, ix := range d.indexes {
-		batch := work.Batch[store.Element]{Flush: func(elements []store.Element) error {
-			defer d.space.Done.Add(int64(len(elements)))
-			if err := hold(ctx); err != nil {
-				return err
-			}
-			return d.restore(ctx, ix, elements, left)
-		}}
-		for _, stream := range d.due.Bin(i) {
+		for lane, stream := range d.due.Bin(i) {
 			for record := range stream.Drain().All {
 				of, _ := store.NextElement(record[1:])
-				if err := batch.Add(of); err != nil {
-					return err
-				}
+				due.AddTo(lane, ix, of)
 			}
 		}
-		if err := batch.Finish(); err != nil {
-			return err
-		}
 	}
-	return d.space.Check(ctx)
-}
-
-// restore counts on JanusGraph to write an element's cells before its documents. So a commit that does not show in the cells
-// afterwards will still reach the index.
-func (d *Documents) restore(ctx context.Context, ix *janus.Index, elements []store.Element, left *compare.Findings) error {
-	all, catalog := d.graph.Elements(), d.graph.Info.Catalog
-	for range maxRestores {
-		before, err := all.Stamps(ctx, catalog, elements)
-		if err != nil {
-			return err
-		}
-		if err := d.graph.Mixed.Restore(ctx, ix.Name, elements); err != nil {
-			return err
-		}
-		after, err := all.Stamps(ctx, catalog, elements)
-		if err != nil {
-			return err
-		}
-		var changed []store.Element
-		for i, of := range elements {
-			if before[i] != after[i] {
-				changed = append(changed, of)
-			}
-		}
-		if len(changed) == 0 {
-			return nil
-		}
-		elements = changed
-	}
-	for _, of := range elements {
-		left.About(of, compare.StaleEntry, "kept changing while its document in the mixed index %q was written", ix.Name)
-	}
-	return nil
+	return due.Renew(ctx, w.Run, d.graph, documents.Renewal{
+		Lease: w.Lease(), Since: d.graph.Info.Settings.WriteTime(time.Now()),
+		Left: func(of store.Element, why string) { left.About(of, compare.StaleEntry, "%s", why) },
+	})
 }

@@ -1,19 +1,19 @@
 package mend
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
-	"slices"
 	"time"
 
-	"jgload/internal/definitions"
 	"jgload/internal/graph"
 	"jgload/internal/graph/ledger"
 	"jgload/internal/graph/route"
 	"jgload/internal/janus"
 	"jgload/internal/job"
 	"jgload/internal/retry"
+	"jgload/internal/stage/documents"
 	"jgload/internal/stage/elements"
 	"jgload/internal/step"
 	"jgload/internal/step/amend"
@@ -35,33 +35,38 @@ type clash string
 
 func (c clash) Error() string { return string(c) }
 
-// IsWhole reports whether the graph is whole after an error of Run, or would be but for a unique value that two vertices have.
+// IsWhole reports whether the graph is whole after an error of Run, or would be but for values that only a user can choose anew:
+// a unique one that two vertices have, or one that a search server refuses.
 func IsWhole(err error) bool {
 	_, isClash := errors.AsType[clash](err)
-	return err == nil || isClash
+	_, isRefused := errors.AsType[*documents.Incomplete](err)
+	return err == nil || isClash || isRefused
 }
 
 // Run makes the graph whole after a job, which from then on cannot be written as it was planned.
 func Run(ctx context.Context, run *job.Run, g *graph.Graph, entry *ledger.Job) error {
-	failure := Cells(ctx, run, g, entry)
-	if !IsWhole(failure) {
-		return failure
-	}
-	if err := refillMixedIndexes(ctx, run, g, entry); err != nil {
-		return err
-	}
-	return failure
-}
-
-// Cells is all of Run but the mixed indexes.
-func Cells(ctx context.Context, run *job.Run, g *graph.Graph, entry *ledger.Job) error {
-	if !entry.ByServer() && !g.IsDirect() {
-		return work.Refuse("the job %s wrote to Cassandra itself, and only so can be put right; leave out --engine and --server-only", entry.ID)
-	}
 	w, err := takeOver(ctx, run, g, entry)
 	if err != nil {
 		return err
 	}
+	failure := mendCells(ctx, w, entry)
+	if !IsWhole(failure) {
+		return failure
+	}
+	return cmp.Or(refillMixedIndexes(ctx, w, entry), failure)
+}
+
+// Cells is all of Run but the mixed indexes.
+func Cells(ctx context.Context, run *job.Run, g *graph.Graph, entry *ledger.Job) error {
+	w, err := takeOver(ctx, run, g, entry)
+	if err != nil {
+		return err
+	}
+	return mendCells(ctx, w, entry)
+}
+
+func mendCells(ctx context.Context, w *amend.Writer, entry *ledger.Job) error {
+	run, g := w.Run, w.Graph
 	if err := g.ReadCatalog(ctx); err != nil { // it may have an index that the job did not know
 		return err
 	}
@@ -103,6 +108,9 @@ func finishRemoval(ctx context.Context, run *job.Run, g *graph.Graph, entry *led
 
 // takeOver marks the job as outdated, and returns its writer once no other process can still be writing it.
 func takeOver(ctx context.Context, run *job.Run, g *graph.Graph, entry *ledger.Job) (*amend.Writer, error) {
+	if !entry.ByServer() && !g.IsDirect() {
+		return nil, work.Refuse("the job %s wrote to Cassandra itself, and only so can be put right; leave out --engine and --server-only", entry.ID)
+	}
 	// CQL needs no tool, and the repairs are few beside the job.
 	w := amend.New(step.Target{Run: run, Graph: g, Route: &route.Route{Engine: route.CQL}}, entry)
 	state := ledger.Writing
@@ -168,26 +176,4 @@ func removeGhosts(ctx context.Context, run *job.Run, g *graph.Graph, entry *ledg
 	}
 	run.Begin("survey", 0)
 	return elements.RemoveGhostEnds(ctx, run.Space, g.Transactions, g.Elements(), g.IDsOf(entry))
-}
-
-// refillMixedIndexes gives them what an unfinished job has written past the server.
-func refillMixedIndexes(ctx context.Context, run *job.Run, g *graph.Graph, entry *ledger.Job) error {
-	if entry.ByServer() {
-		return nil
-	}
-	passed := slices.Clone(entry.MixedIndexes)
-	for _, key := range g.KeysNamed(entry.Properties) {
-		for _, ix := range key.Indexes {
-			// Whoever has just made an index must still fill it, and cannot have begun.
-			if !ix.Mixed || ix.Status == definitions.Installed || slices.Contains(passed, ix.Name) {
-				continue
-			}
-			if _, err := g.FillMixedIndex(ctx, run, ix, entry.Vertices.Created); err != nil {
-				return err
-			}
-			run.Notice(fmt.Sprintf("reindexed %q, for what the job %s has written", ix.Name, entry.ID))
-			passed = append(passed, ix.Name)
-		}
-	}
-	return nil
 }

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"time"
 
+	"jgload/internal/graph"
 	"jgload/internal/graph/folder"
 	"jgload/internal/graph/ledger"
 	"jgload/internal/graph/route"
@@ -81,9 +82,9 @@ func describe(t step.Target, plan *resolve.Plan, entry *ledger.Job) {
 		}
 	}
 	isWritten := func(key *janus.RelationType) bool { return slices.Contains(entry.Properties, key.Name) }
-	toFill := plan.IndexesToFill(t)
 	for _, ix := range t.Graph.Info.Catalog.Indexes {
-		if ix.Mixed && slices.ContainsFunc(ix.Fields, isWritten) && !slices.Contains(toFill, ix) {
+		isBypassed := !t.Route.ByServer() && slices.ContainsFunc(plan.Mixed, func(covering *graph.MixedIndex) bool { return covering.Index == ix })
+		if ix.Mixed && slices.ContainsFunc(ix.Fields, isWritten) && !isBypassed {
 			entry.MixedIndexes = append(entry.MixedIndexes, ix.Name)
 		}
 	}

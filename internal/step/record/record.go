@@ -91,7 +91,7 @@ func Run(ctx context.Context, t step.Target, plan *resolve.Plan, id identify.Job
 		return nil, err
 	}
 	// The catalog was read again with the inferred schema, and may show more.
-	if err := plan.FitEngine(t, id.Entry); err != nil {
+	if err := plan.FitEngine(ctx, t, id.Entry); err != nil {
 		return nil, err
 	}
 	if err := claimed(); err != nil {

@@ -154,8 +154,11 @@ func (r *Removal) until() int64 {
 	return r.Graph.Info.Settings.Time(time.Now())
 }
 
-// Check refuses a removal that would leave a row unreadable. It changes nothing.
+// Check refuses a removal that would leave a row unreadable, or cannot reach its documents. It changes nothing.
 func (r *Removal) Check(ctx context.Context) error {
+	if err := r.found.Documents.Check(ctx, r.Graph); err != nil {
+		return err
+	}
 	by := graph.Deleter{Job: r.entry.ID, Until: r.until()}
 	if r.Route.ByServer() {
 		by.ServerRemedy = "leave out --engine and --server-only, or " + graph.RaiseLimit
@@ -212,12 +215,12 @@ func (r *Removal) lookAgain(ctx context.Context) (isGone bool, _ error) {
 
 func (r *Removal) delete(ctx context.Context, lease *ledger.Lease, deleter store.Deleter) error {
 	if r.Route.ByServer() {
-		return r.dropElements(ctx, lease)
+		return r.found.Documents.RemoveWith(ctx, r.Graph, func() error { return r.dropElements(ctx, lease) })
 	}
 	// Only the cells tell which edges a vertex had, so the documents go first.
 	if stale := r.found.Documents; stale.Len() > 0 {
 		r.Run.Begin("delete documents", stale.Len())
-		if err := stale.Remove(ctx, r.Graph.Mixed); err != nil {
+		if err := stale.Remove(ctx, r.Graph); err != nil {
 			return err
 		}
 	}

@@ -1,6 +1,8 @@
 package resolve
 
 import (
+	"context"
+	"fmt"
 	"slices"
 
 	"jgload/internal/graph"
@@ -31,6 +33,8 @@ type Plan struct {
 	// Removal has the cells of those elements. The verb sets it, unless there are none or an earlier command has begun the job.
 	Removal *remove.Removal
 	Totals  Totals
+	// Mixed are the mixed indexes that may cover its elements. FitEngine sets them.
+	Mixed []*graph.MixedIndex
 	// AllCells says that the shuffle is to hold cells, and no compact records.
 	AllCells bool
 }
@@ -99,17 +103,33 @@ func (p *Plan) MayRenumberLists(entry *ledger.Job) bool {
 	return !entry.KeepsGaps && !entry.ByServer() && hasGaps && slices.ContainsFunc(p.Mapping.Slots, isList)
 }
 
-// IndexesToFill returns the mixed indexes that the job's engine leaves without its elements.
-func (p *Plan) IndexesToFill(t step.Target) []*janus.Index {
-	if t.Route.ByServer() {
-		return nil
+// obstacle says why the direct engines cannot write the plan, or nothing.
+func (p *Plan) obstacle(t step.Target) string {
+	if obstacle := coverage.Obstacle(p.Mapping, t.Graph.Info.Catalog, p.Keys.Partitioned, p.Totals.Updates > 0); obstacle != "" {
+		return obstacle
 	}
-	return coverage.MixedIndexes(p.Mapping)
+	for _, ix := range p.Mixed {
+		if ix.IsDirect() || t.Route.Reindex {
+			continue
+		}
+		why := ""
+		if ix.IsElastic {
+			why = ", and " + ix.WhyServer
+		}
+		return fmt.Sprintf("the mixed index %q covers what is loaded%s (for a large load, --reindex writes directly and then fills it)",
+			ix.Name, why)
+	}
+	return ""
 }
 
 // FitEngine turns the job to the gremlin engine if the direct ones cannot write the plan, and the user has left the choice open.
-func (p *Plan) FitEngine(t step.Target, entry *ledger.Job) error {
-	obstacle := coverage.Obstacle(p.Mapping, t.Graph.Info.Catalog, t.Route.Reindex, p.Keys.Partitioned, p.Totals.Updates > 0)
+// It fails if a search server that the plan needs is absent, or refuses the login.
+func (p *Plan) FitEngine(ctx context.Context, t step.Target, entry *ledger.Job) (err error) {
+	p.Mixed, err = t.Graph.OpenAllMixed(ctx, coverage.MixedIndexes(p.Mapping))
+	if err != nil {
+		return err
+	}
+	obstacle := p.obstacle(t)
 	switch {
 	case obstacle == "" || t.Route.ByServer():
 		return nil

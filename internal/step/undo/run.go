@@ -52,6 +52,9 @@ func prepare(ctx context.Context, w *amend.Writer, entries []*ledger.Job, guard 
 	if err != nil {
 		return nil, err
 	}
+	if err := found.documents.Check(ctx, w.Graph); err != nil {
+		return nil, err
+	}
 	found.edits.Time = w.Graph.Info.Settings.WriteTime(time.Now())
 	return found, w.Check(ctx, found.edits)
 }
@@ -93,7 +96,7 @@ func remove(ctx context.Context, w *amend.Writer, found *findings) error {
 	defer w.Lease().Unbind() // the next survey only reads
 	if found.documents.Len() > 0 {
 		w.Run.Begin("delete documents", found.documents.Len())
-		if err := w.Lease().While(ctx, func(ctx context.Context) error { return found.documents.Remove(ctx, w.Graph.Mixed) }); err != nil {
+		if err := w.Lease().While(ctx, func(ctx context.Context) error { return found.documents.Remove(ctx, w.Graph) }); err != nil {
 			return err
 		}
 	}
@@ -111,7 +114,7 @@ func LateCells(ctx context.Context, run *job.Run, g *graph.Graph, entry *ledger.
 		return err
 	}
 	run.Begin("delete", found.documents.Len()+found.edits.Deletions.Len())
-	if err := found.documents.Remove(ctx, g.Mixed); err != nil {
+	if err := found.documents.Remove(ctx, g); err != nil {
 		return err
 	}
 	return found.edits.Deletions.Apply(ctx, g.Writer)

@@ -100,7 +100,7 @@ func (r *rewrittenHalves) isAlone(edge uint64) bool {
 type findings struct {
 	ledger.Removed
 	edits     *amend.Edits
-	documents *documents.Stale
+	documents *documents.Set
 }
 
 func (f *findings) discard() {
@@ -120,7 +120,7 @@ func survey(ctx context.Context, run *job.Run, g *graph.Graph, entries []*ledger
 	sought := subjectOf(g, entries)
 	found := &findings{
 		edits:     amend.NewEdits(run.Space, 0, [janus.Tables]int64{}),
-		documents: documents.NewStale(run.Space, sought.mixedIndexes(g.Info.Catalog)),
+		documents: documents.NewSet(run.Space, sought.mixedIndexes(g.Info.Catalog)),
 	}
 	counts := make([]ledger.Removed, tasks)
 	err := run.Space.Each(ctx, tasks, func(ctx context.Context, lane, i int) error {

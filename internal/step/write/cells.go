@@ -9,7 +9,6 @@ import (
 	"jgload/internal/graph/ledger"
 	"jgload/internal/graph/route"
 	"jgload/internal/stage/coverage"
-	"jgload/internal/stage/documents"
 	"jgload/internal/stage/encode"
 	"jgload/internal/stage/readback"
 	"jgload/internal/stage/shuffle"
@@ -46,7 +45,7 @@ func writeCells(
 		return written{}, err
 	}
 
-	done := written{totals: plan.Totals, expected: cells.expected, documents: cells.documents.counts()}
+	done := written{totals: plan.Totals, expected: cells.expected, mixed: cells.mixed}
 	if cells.keyList != nil {
 		done.keyList = cells.keyList.keys
 	}
@@ -62,9 +61,9 @@ func writeCells(
 		return written{}, err
 	}
 	return done, hold.lease.While(ctx, func(ctx context.Context) error {
-		if cells.stale.Len() > 0 {
-			t.Run.Begin("remove documents", cells.stale.Len())
-			if err := cells.stale.Remove(ctx, t.Graph.Mixed); err != nil {
+		if stale := cells.mixed.stale; stale.Len() > 0 {
+			t.Run.Begin("remove documents", stale.Len())
+			if err := stale.Remove(ctx, t.Graph); err != nil {
 				return err
 			}
 		}
@@ -103,9 +102,8 @@ type encodedCells struct {
 	rows      *shuffle.Shuffle
 	deletions *erase.Plan // of what updates replace
 	expected  *readback.Expected
-	documents *documentCount
-	stale     *documents.Stale // that lose a value; the reindexing writes those anew that have others
-	keyList   *keyList         // nil unless the job leaves one for the next
+	mixed     *mixedWork
+	keyList   *keyList // nil unless the job leaves one for the next
 }
 
 // encodeCells refuses deletions that would leave a row unreadable.
@@ -117,10 +115,10 @@ func encodeCells(
 	space := t.Run.Space
 	cells := encodedCells{
 		rows: shuffle.New(space, parts, plan.ShuffleSizes()), deletions: erase.NewPlan(space), expected: readback.NewExpected(space),
-		documents: newDocumentCount(plan.IndexesToFill(t)), stale: documents.NewStale(space, plan.IndexesToFill(t)),
+		mixed: newMixedWork(space, plan.Mixed),
 	}
 	hasUpdates := plan.Totals.Updates > 0
-	if len(parts) == 0 && !hasUpdates && cells.documents.isEmpty() {
+	if len(parts) == 0 && !hasUpdates && len(plan.Mixed) == 0 {
 		return cells, nil
 	}
 	t.Run.Begin("encode", plan.Totals.Elements())
@@ -132,13 +130,13 @@ func encodeCells(
 			Now:       func() int64 { return g.Info.Settings.Time(time.Now().Add(time.Second)) },
 		},
 		Spool: plan.Spool, Keys: plan.Keys, Edges: plan.Edges, VertexIDs: entry.VertexIDs, RelationIDs: entry.RelationIDs,
-		Deletions: cells.deletions, Expected: cells.expected, Stale: cells.stale, AllCells: plan.AllCells,
+		Deletions: cells.deletions, Expected: cells.expected, AllCells: plan.AllCells,
 	}
 	if courier != nil {
 		in.BuildsOn = courier.BuildsOn
 	}
-	if !cells.documents.isEmpty() {
-		in.Observe = cells.documents.count
+	if len(plan.Mixed) > 0 {
+		in.Observer = cells.mixed
 	}
 	if len(parts) > 0 && mayLeaveKeyList(t, plan) && t.Graph.IsUndisturbed(ctx, rec.Mark) {
 		cells.keyList = newKeyList(space, plan)

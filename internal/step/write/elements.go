@@ -41,7 +41,7 @@ func writeElements(ctx context.Context, t step.Target, plan *resolve.Plan, rec r
 	}
 	var expired elements.Expired
 	err = hold.lease.While(ctx, func(ctx context.Context) error {
-		for _, ix := range coverage.MixedIndexes(plan.Mapping) {
+		for _, ix := range plan.Mixed {
 			if err := t.Graph.Mixed.Steady(ctx, ix.Name); err != nil {
 				return err
 			}
@@ -53,7 +53,12 @@ func writeElements(ctx context.Context, t step.Target, plan *resolve.Plan, rec r
 	if err != nil {
 		return written{}, err
 	}
-	return written{totals: withoutExpired(t.Run, plan.Totals, expired), expected: expected}, nil
+	for _, ix := range plan.Mixed {
+		if err := t.Graph.Publish(ctx, ix); err != nil {
+			return written{}, err
+		}
+	}
+	return written{totals: withoutExpired(t.Run, plan.Totals, expired), expected: expected, mixed: newMixedWork(t.Run.Space, nil)}, nil
 }
 
 // encodeElements returns a bin for each part of the job. Those that are not among the given ones are empty.
@@ -89,9 +94,9 @@ func checkServerDeletions(ctx context.Context, t step.Target, plan *resolve.Plan
 // remedy is for deletions that are too many for the server. It names a direct engine only if that can take the job.
 func remedy(info *store.Info, plan *resolve.Plan, entry *ledger.Job) string {
 	switch {
-	case entry.Began || info.Check() != nil || coverage.Obstacle(plan.Mapping, info.Catalog, true, plan.Keys.Partitioned, true) != "":
+	case entry.Began || info.Check() != nil || coverage.Obstacle(plan.Mapping, info.Catalog, plan.Keys.Partitioned, true) != "":
 		return graph.RaiseLimit
-	case len(coverage.MixedIndexes(plan.Mapping)) > 0:
+	case len(plan.Mixed) > 0:
 		return "use --engine cql --reindex, which deletes by range"
 	}
 	return "use --engine cql, which deletes by range"

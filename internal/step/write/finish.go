@@ -33,6 +33,9 @@ func finish(
 	if err := t.Graph.ClearCache(ctx); err != nil {
 		return nil, err
 	}
+	if err := done.mixed.writeDocuments(ctx, t, rec, &hold.lease); err != nil {
+		return nil, err
+	}
 	if err := checkIndexes(ctx, t, plan); err != nil {
 		return nil, err
 	}
@@ -45,7 +48,7 @@ func finish(
 	if err != nil {
 		return nil, err
 	}
-	if err := fillMixedIndexes(ctx, t, plan, rec.Entry, done); err != nil {
+	if err := done.mixed.reindex(ctx, t, rec.Entry, done.totals.Vertices.Created); err != nil {
 		return nil, err
 	}
 	if isUndisturbed {
@@ -64,7 +67,7 @@ func checkIndexes(ctx context.Context, t step.Target, plan *resolve.Plan) error 
 		return nil
 	}
 	now, err := t.Graph.Describe(ctx)
-	if err != nil || slices.Equal(plan.Shapes(now.Catalog), plan.Shapes(t.Graph.Info.Catalog)) {
+	if err != nil || slices.Equal(plan.Shapes(now.Catalog), plan.Shapes(t.Graph.Info.Catalog)) && haveSameKeys(plan.Mixed, now.Catalog) {
 		return err
 	}
 	t.Route.Reindex = true // what it has written is in no new mixed index either

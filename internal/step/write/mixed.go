@@ -2,51 +2,83 @@ package write
 
 import (
 	"context"
+	"errors"
 	"fmt"
+	"slices"
 	"sync/atomic"
 
+	"jgload/internal/graph"
 	"jgload/internal/graph/ledger"
 	"jgload/internal/janus"
+	"jgload/internal/stage/documents"
 	"jgload/internal/step"
-	"jgload/internal/step/resolve"
+	"jgload/internal/step/record"
+	"jgload/internal/store"
+	"jgload/internal/work"
 )
 
-// documentCount counts the new elements that each of some mixed indexes must hold. It is safe for concurrent use.
-type documentCount struct {
-	indexes []*janus.Index
-	covered []atomic.Int64
+// mixedWork is what a job's cells mean for its mixed indexes. It implements encode.Observer.
+type mixedWork struct {
+	// due are the documents that jgload writes itself, after the cells.
+	due *documents.Set
+
+	// toReindex are the other indexes, each of which must then hold so many created elements.
+	toReindex []*graph.MixedIndex
+	created   []atomic.Int64
+	// stale are their documents that lose a value. Reindexing would not take out one whose element has no other.
+	stale *documents.Set
 }
 
-func newDocumentCount(indexes []*janus.Index) *documentCount {
-	return &documentCount{indexes: indexes, covered: make([]atomic.Int64, len(indexes))}
+func newMixedWork(space *work.Space, indexes []*graph.MixedIndex) *mixedWork {
+	w := &mixedWork{}
+	var direct, others []*janus.Index
+	for _, ix := range indexes {
+		if ix.IsDirect() {
+			direct = append(direct, ix.Index)
+			continue
+		}
+		others = append(others, ix.Index)
+		w.toReindex = append(w.toReindex, ix)
+	}
+	w.due = documents.NewSet(space, direct)
+	w.stale = documents.NewSet(space, others)
+	w.created = make([]atomic.Int64, len(others))
+	return w
 }
 
-func (c *documentCount) isEmpty() bool { return len(c.indexes) == 0 }
-
-func (c *documentCount) count(on, label string, properties []janus.Property) {
-	for i, ix := range c.indexes {
+func (w *mixedWork) Created(worker int, e store.Element, on, label string, properties []janus.Property) {
+	w.due.Add(worker, e, on, label, properties)
+	for i, ix := range w.toReindex {
 		if ix.HasDocument(on, label, properties, ix.FieldIDs) {
-			c.covered[i].Add(1)
+			w.created[i].Add(1)
 		}
 	}
 }
 
-func (c *documentCount) counts() (counts []int64) {
-	for i := range c.covered {
-		counts = append(counts, c.covered[i].Load())
-	}
-	return counts
+func (w *mixedWork) Updated(worker int, e store.Element, on, label string, touched, removed []janus.Property) {
+	w.due.Add(worker, e, on, label, touched)
+	w.stale.Add(worker, e, on, label, removed)
 }
 
-// fillMixedIndexes fails unless each has taken a document for at least as many elements as the job gave it.
-func fillMixedIndexes(ctx context.Context, t step.Target, plan *resolve.Plan, entry *ledger.Job, done written) error {
-	created := done.totals.Vertices.Created
-	for i, ix := range plan.IndexesToFill(t) {
+// writeDocuments comes once all cells are in the graph.
+func (w *mixedWork) writeDocuments(ctx context.Context, t step.Target, rec record.Job, lease *ledger.Lease) error {
+	renewal := documents.Renewal{Lease: lease, Since: rec.Entry.Timestamp, MayBeWritten: rec.Resumed && !t.Shard.HasPeers()}
+	err := w.due.Renew(ctx, t.Run, t.Graph, renewal)
+	if _, is := errors.AsType[*documents.Incomplete](err); is {
+		return fmt.Errorf("%w; once that is put right in the graph, run the same command again, or else see `jgload jobs show %s`",
+			err, rec.Entry.ID)
+	}
+	return err
+}
+
+// reindex fails unless each index has taken a document for at least as many elements as the job gave it.
+func (w *mixedWork) reindex(ctx context.Context, t step.Target, entry *ledger.Job, created int64) error {
+	for i, ix := range w.toReindex {
 		filled, err := t.Graph.FillMixedIndex(ctx, t.Run, ix, created)
 		if err != nil {
 			return err
 		}
-		want := done.documents[i]
+		want := w.created[i].Load()
 		if filled.Scanned < created || filled.Documents < want {
 			return fmt.Errorf("the reindexing of %q met %d vertices and %d elements for it, where the job alone has %d and %d; "+
 				"run the same command again, or if the others were dropped meanwhile, close the job with `jgload jobs abandon %s`",
@@ -55,4 +87,17 @@ func fillMixedIndexes(ctx context.Context, t step.Target, plan *resolve.Plan, en
 		t.Run.Notice(fmt.Sprintf("reindexed %q: it has %d documents, and the job has %d new elements for it", ix.Name, filled.Documents, want))
 	}
 	return nil
+}
+
+// haveSameKeys reports whether a later catalog has some mixed indexes as they were. A whole document leaves out a key that is new.
+func haveSameKeys(indexes []*graph.MixedIndex, now *janus.Catalog) bool {
+	for _, then := range indexes {
+		isSame := func(ix *janus.Index) bool {
+			return ix.Name == then.Name && slices.Equal(slices.Sorted(slices.Values(ix.FieldIDs)), slices.Sorted(slices.Values(then.FieldIDs)))
+		}
+		if then.IsDirect() && !slices.ContainsFunc(now.Indexes, isSame) {
+			return false
+		}
+	}
+	return true
 }

@@ -52,7 +52,7 @@ type written struct {
 	expected  *readback.Expected
 	waitingIn string
 	keyList   *ledger.Keys // nil unless the job leaves key lists for the next
-	documents []int64      // of new elements, for each mixed index that is to be filled
+	mixed     *mixedWork   // has nothing to do if the server has written the job
 }
 
 // Run writes a recorded job, or this process's shard of it: as cells, by SSTables or CQL, or as elements, through the server.

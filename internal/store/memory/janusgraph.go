@@ -122,6 +122,7 @@ func (noServer) UnderWay(context.Context, time.Time) (int, int, error) { return 
 // noSearch is the mixed indexes of a graph that has no server.
 type noSearch struct{ noServer }
 
+func (noSearch) Publish(context.Context, string) error                  { return errNeedsServer }
 func (noSearch) Remove(context.Context, string, []store.Element) error  { return errNeedsServer }
 func (noSearch) Restore(context.Context, string, []store.Element) error { return errNeedsServer }
 func (noServer) Remove(context.Context, []store.Element) error          { return errNeedsServer }

@@ -39,7 +39,9 @@ func (s schemaStore) Dump(ctx context.Context) (*schema.Schema, error) {
 
 func (s schemaStore) Apply(ctx context.Context, want *schema.Schema, opt schema.ApplyOptions) (changes []schema.Change, err error) {
 	if opt.Filler != nil && !opt.DryRun {
-		opt.Filler.BeforeCreating(ctx)
+		if err := opt.Filler.BeforeCreating(ctx, nil); err != nil {
+			return nil, err
+		}
 	}
 	var order definitions.FillOrder
 	err = s.use(ctx, func(g *Graph) (err error) {

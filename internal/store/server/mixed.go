@@ -34,6 +34,14 @@ func (m mixedIndexes) Steady(ctx context.Context, index string) error {
 	return nil
 }
 
+func (m mixedIndexes) Publish(ctx context.Context, index string) error {
+	script := "JgloadMixed.refresh(graph, graph.currentThreadTx, indexName); []" + groovy.Mixed
+	if _, err := submit(ctx, m.client, script, map[string]any{"indexName": index}); err != nil {
+		return fmt.Errorf("making the documents of the mixed index %q searchable: %w", index, err)
+	}
+	return nil
+}
+
 // listScript returns the documents' ids, some hundreds to a text. The server ends its own transaction after the last.
 const listScript = `
 def ids = JgloadMixed.documents(graph, graph.currentThreadTx, indexName)

@@ -74,7 +74,7 @@ func isLoaded(plan *resolve.Plan, earlier identify.Earlier) bool {
 
 // check is the last step that can refuse the input.
 func check(ctx context.Context, t step.Target, plan *resolve.Plan, entry *ledger.Job, way way) error {
-	if err := plan.FitEngine(t, entry); err != nil {
+	if err := plan.FitEngine(ctx, t, entry); err != nil {
 		return err
 	}
 	if err := surveyRemoval(ctx, t, plan, entry); err != nil {

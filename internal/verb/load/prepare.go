@@ -88,6 +88,13 @@ func chooseEngine(ctx context.Context, t step.Target, in *input.Input) error {
 // applyDeclared keeps two shards from creating the same definitions. JanusGraph's own locks are off with
 // storage.batch-loading, and otherwise fail the slower client.
 func applyDeclared(ctx context.Context, t step.Target, declared *schema.Schema) error {
+	var backends []string
+	for _, ix := range declared.Indexes {
+		backends = append(backends, ix.Backend)
+	}
+	if err := t.Graph.ReachSearch(ctx, backends); err != nil {
+		return err
+	}
 	unlock, err := t.Lock(ctx, "schema", "waiting for another shard to apply the schema")
 	if err != nil {
 		return err

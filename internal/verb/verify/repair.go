@@ -185,7 +185,7 @@ func (r *repairer) apply(ctx context.Context, survey *mend.Survey) error {
 	return r.Apply(ctx, survey.Edits)
 }
 
-// mendDocuments comes after the cells, from which the server makes the documents.
+// mendDocuments comes after the cells, from which the documents are made.
 func (r *repairer) mendDocuments(ctx context.Context) error {
 	if !r.suspects.InCells() {
 		if _, err := r.settle(ctx); err != nil {
@@ -212,9 +212,8 @@ func (r *repairer) mendDocuments(ctx context.Context) error {
 	if err := r.Graph.ClearCache(ctx); err != nil {
 		return err
 	}
-	r.Run.Begin("documents", documents.Due())
 	r.left = append(r.left, listing{findings: left})
-	return documents.Mend(ctx, r.Lease().Hold, left)
+	return documents.Mend(ctx, r.Writer, left)
 }
 
 func (r *repairer) announce(ctx context.Context, mended *compare.Findings) error {

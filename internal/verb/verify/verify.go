@@ -185,9 +185,13 @@ func open(ctx context.Context, run *job.Run, way graph.Opener) (*graph.Graph, er
 }
 
 func measure(ctx context.Context, g *graph.Graph) (compare.Graph, error) {
+	mixed, err := g.OpenAllMixed(ctx, compare.MixedIndexes(g.Info.Catalog))
+	if err != nil {
+		return compare.Graph{}, err
+	}
 	vertices, err := g.Elements().EstimateVertices(ctx)
 	return compare.Graph{
-		Cells: g.Cells, Catalog: g.Info.Catalog, Layout: g.Info.Settings.IDLayout(), Rows: vertices + g.Ledger.DeletedRows(),
+		Cells: g.Cells, Catalog: g.Info.Catalog, Layout: g.Info.Settings.IDLayout(), Rows: vertices + g.Ledger.DeletedRows(), Mixed: mixed,
 	}, err
 }
 
@@ -199,7 +203,7 @@ func scan(
 	if err != nil {
 		return nil, err
 	}
-	return scanned, scanned.AddDocuments(ctx, g.Mixed)
+	return scanned, scanned.AddDocuments(ctx, g)
 }
 
 // match takes nil for the elements if there is no input.

@@ -62,5 +62,5 @@ func obstacleToCells(m *mapping.Mapping, c *janus.Catalog) string {
 	case slices.ContainsFunc(c.EdgeLabels, func(label *janus.RelationType) bool { return len(label.SortKeyIDs) > 0 }):
 		return "an edge label has a sort key of its own"
 	}
-	return coverage.Obstacle(m, c, false, false, true)
+	return coverage.Obstacle(m, c, false, true)
 }

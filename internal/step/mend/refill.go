@@ -1,0 +1,76 @@
+package mend
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"time"
+
+	"jgload/internal/definitions"
+	"jgload/internal/graph"
+	"jgload/internal/graph/ledger"
+	"jgload/internal/janus"
+	"jgload/internal/stage/documents"
+	"jgload/internal/step/amend"
+	"jgload/internal/store"
+)
+
+// refillMixedIndexes gives them what an unfinished job has written past the server.
+func refillMixedIndexes(ctx context.Context, w *amend.Writer, entry *ledger.Job) error {
+	if entry.ByServer() {
+		return nil
+	}
+	bypassed, err := w.Graph.OpenAllMixed(ctx, bypassedBy(w.Graph, entry))
+	if err != nil {
+		return err
+	}
+	var direct, others []*graph.MixedIndex
+	for _, ix := range bypassed {
+		if ix.IsDirect() {
+			direct = append(direct, ix)
+		} else {
+			others = append(others, ix)
+		}
+	}
+	if err := reindex(ctx, w, entry, others); err != nil || len(direct) == 0 {
+		return err
+	}
+	wrong, _, err := documents.Compare(ctx, w.Run, w.Graph, direct)
+	if _, isUncovered := errors.AsType[store.Uncovered](err); isUncovered {
+		return reindex(ctx, w, entry, direct)
+	}
+	if err != nil {
+		return err
+	}
+	since := w.Graph.Info.Settings.WriteTime(time.Now())
+	err = wrong.Renew(ctx, w.Run, w.Graph, documents.Renewal{Lease: w.Lease(), Since: since})
+	if _, is := errors.AsType[*documents.Incomplete](err); is {
+		return fmt.Errorf("%w; once that is put right in the graph, run `jgload verify --repair`", err)
+	}
+	return err
+}
+
+func bypassedBy(g *graph.Graph, entry *ledger.Job) (indexes []*janus.Index) {
+	for _, key := range g.KeysNamed(entry.Properties) {
+		for _, ix := range key.Indexes {
+			if ix.Mixed && !slices.Contains(entry.MixedIndexes, ix.Name) && !slices.Contains(indexes, ix) {
+				indexes = append(indexes, ix)
+			}
+		}
+	}
+	return indexes
+}
+
+func reindex(ctx context.Context, w *amend.Writer, entry *ledger.Job, indexes []*graph.MixedIndex) error {
+	for _, ix := range indexes {
+		if ix.Status == definitions.Installed { // Whoever has just made it must still fill it, and cannot have begun.
+			continue
+		}
+		if _, err := w.Graph.FillMixedIndex(ctx, w.Run, ix, entry.Vertices.Created); err != nil {
+			return err
+		}
+		w.Run.Notice(fmt.Sprintf("reindexed %q, for what the job %s has written", ix.Name, entry.ID))
+	}
+	return nil
+}
