@@ -25,14 +25,15 @@ type benchCase struct {
 	data generate.Options
 	rmat generate.RMATOptions // if set, it is the data
 
-	baseline    string                              // embedded or gremlin
-	peer        func(context.Context) (peer, error) // with neither, the contender is jgload
-	engine      []string
-	memory      int64
-	twoCommands bool
-	format      generate.Format // empty for points and adjacency lists
-	settings    []string        // of its graph, before those of all cases
-	task        task            // if set, it is timed instead of the load
+	baseline      string                              // embedded or gremlin
+	peer          func(context.Context) (peer, error) // with neither, the contender is jgload
+	engine        []string
+	memory        int64
+	twoCommands   bool
+	format        generate.Format // empty for points and adjacency lists
+	settings      []string        // of its graph, before those of all cases
+	task          task            // if set, it is timed instead of the load
+	onlyDocuments bool            // those of the mixed index are posted, and nothing is loaded
 }
 
 func allCases(opt options) []benchCase {
@@ -97,7 +98,7 @@ func allCases(opt options) []benchCase {
 		{Case: large("star", "imported, star and shared index value, 256MiB"), data: star, engine: imported, memory: smallMemory},
 		{Case: large("graph500", "imported, Graph500"), rmat: graph500, engine: imported, memory: largeMemory},
 	}
-	return slices.Concat(cases, readBackCases(plain, sized(10, 1)), indexCases(plain), deleteCases(plain))
+	return slices.Concat(cases, readBackCases(plain, sized(10, 1)), indexCases(plain), deleteCases(plain), searchCases(plain, slow))
 }
 
 // catalogue lists the cases in the order of the report. Their sizes mean nothing.

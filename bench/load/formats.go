@@ -30,6 +30,9 @@ func (d dataSet) folderOf(format generate.Format) string {
 
 // schemaOf returns the file that is applied before a case is timed.
 func (d dataSet) schemaOf(c benchCase) (string, error) {
+	if c.hasMixedIndex() {
+		return d.mixedSchema()
+	}
 	if !c.detectsTypes() {
 		return d.files.Schema, nil
 	}

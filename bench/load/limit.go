@@ -19,7 +19,7 @@ import (
 type machineLimit struct {
 	Cores        int     `json:"cores"`
 	WriteSeconds float64 `json:"write_seconds"` // for as many bytes as the SSTables take, with no other work
-	Way          string  `json:"way"`           // the fastest of waysToWrite
+	Way          string  `json:"way"`           // the fastest of waysToWrite, or of the ways to post documents
 }
 
 type wayToWrite struct {

@@ -44,6 +44,7 @@ type options struct {
 	dropsPerTx        int
 	reindexThreads    int
 	jvmFlags          string
+	search            searchKnobs
 }
 
 // baselineKnobs are the settings that each baseline has to itself.
@@ -51,8 +52,8 @@ type baselineKnobs struct{ threads, linesPerTx int }
 
 func Run(ctx context.Context, args []string) error {
 	opt := parseOptions(args)
-	if opt.scaleRuns < 1 || opt.slowDivisor < 1 {
-		return errors.New("--scale-runs and --slow-divisor must be at least 1")
+	if opt.scaleRuns < 1 || opt.slowDivisor < 1 || slices.Min(slices.Concat(opt.search.documents, opt.search.requests)) < 1 {
+		return errors.New("--scale-runs, --slow-divisor, --bulk-documents and --bulk-requests must be at least 1")
 	}
 	return benchmark(opt).Run(ctx)
 }
@@ -66,7 +67,7 @@ func parseOptions(args []string) options {
 	flags.IntVar(&opt.graph500Scale, "graph500-scale", 26, "graph500 has 2 to this power vertices, and 16 times as many edges")
 	flags.Int64Var(&opt.vertices, "vertices", referenceVertices, "vertices of the plain case; the other sizes follow from it")
 	flags.Int64Var(&opt.edges, "edges", referenceEdges, "edges of the plain case")
-	flags.Int64Var(&opt.slowDivisor, "slow-divisor", 10, "the baselines and cql load the plain case divided by this")
+	flags.Int64Var(&opt.slowDivisor, "slow-divisor", 10, "the baselines, cql and the gremlin engine load the plain case divided by this")
 	flags.Uint64Var(&opt.seed, "seed", 1, "seed of the data and the samples")
 	flags.BoolVar(&opt.countAll, "count-all", false, "count the stored cells after every run, not only after the first")
 
@@ -78,6 +79,10 @@ func parseOptions(args []string) options {
 	flags.IntVar(&opt.dropsPerTx, "gremlin-drops", 100, "vertices in each of its requests that drop")
 	flags.IntVar(&opt.reindexThreads, "reindex-threads", 2*runtime.NumCPU(), "threads of the server's REINDEX")
 	flags.StringVar(&opt.jvmFlags, "jvm-flags", "-XX:+UseParallelGC -Xms3g -Xmx3g -Xmn2g", "flags of the baselines' JVM")
+	flags.StringVar(&opt.search.jvmFlags, "search-jvm-flags", "-XX:+UseG1GC -Xms2g -Xmx2g", "flags of OpenSearch's JVM")
+	flags.IntSliceVar(&opt.search.documents, "bulk-documents", []int{2000, 10000}, "documents in a request of mixed-limit; it tries each")
+	flags.IntSliceVar(&opt.search.requests, "bulk-requests", []int{2 * runtime.NumCPU()}, "its requests in flight; it tries each")
+	flags.StringVar(&opt.search.refreshInterval, "bulk-refresh-interval", "", "refresh_interval of its index, such as -1")
 	_ = flags.Parse(args) // exits on error
 	opt.GraphSettings = slices.Concat(tunedSettings, *settings)
 	return opt

@@ -16,6 +16,7 @@ func writeReport(r *harness.Report, rs results) {
 	r.Ratios(readBackTargets(rs))
 	r.Heading("Changing a loaded graph")
 	r.Ratios(adminTargets(rs))
+	searchReport(r, rs)
 	speed(r, rs)
 	limit(r, rs)
 	if !r.ForManual {

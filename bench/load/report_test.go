@@ -80,6 +80,20 @@ func TestTheManualGetsRatiosWithoutFloors(t *testing.T) {
 	}
 }
 
+func TestAMixedIndexIsJudgedAgainstGremlinAndShownBesideTheLimit(t *testing.T) {
+	limit := runsOf("mixed-limit", 2, 40)
+	limit[0].Limit.Way = "4 requests at once of 2000 each"
+	rs := harness.Latest(slices.Concat(limit, runsOf("mixed-gremlin", 1, 35), runsOf("mixed-auto", 12, 60)))
+	text := stock.Markdown(rs, "", false)
+	for _, want := range []string{
+		"over `gremlin` | 7.00 | 8 | 20 | **FAIL** |", "the search server's limit | 1.50 |", "40.0 s for the 2,000,000 documents, as 4 requests",
+	} {
+		if !strings.Contains(text, want) {
+			t.Errorf("the report lacks %q", want)
+		}
+	}
+}
+
 func TestOneWrongGraphVoidsItsCase(t *testing.T) {
 	all := runsOf("import", 12, 10, 10, 10)
 	all[1].Failure = "vertex 7 differs"

@@ -11,6 +11,7 @@ import (
 
 	"jgload/bench/harness"
 	"jgload/internal/generate"
+	"jgload/internal/testing/testgraph"
 	"jgload/internal/testing/testservers"
 )
 
@@ -22,6 +23,7 @@ type runner struct {
 	workspace *testservers.Workspace
 	java      []string // the command that starts Baseline
 	peers     map[string]peer
+	search    *testservers.OpenSearch // once a case has needed it
 	data      map[generate.Options]dataSet
 }
 
@@ -38,7 +40,8 @@ type trial struct {
 	data dataSet
 	dir  string
 
-	progress io.Writer // if set, it gets the lines in which a load tells of its phases
+	searchServer *testservers.OpenSearch // nil unless the graph has a mixed index
+	progress     io.Writer               // if set, it gets the lines in which a load tells of its phases
 }
 
 func steps(ctx context.Context, opt options, workspace *testservers.Workspace) (all []step, err error) {
@@ -97,9 +100,17 @@ func (r *runner) run(ctx context.Context, c benchCase, header harness.Header) (r
 	}
 	opened := r.opt.Options
 	opened.GraphSettings = slices.Concat(c.settings, opened.GraphSettings)
+	var searchServer *testservers.OpenSearch
+	if c.hasMixedIndex() {
+		searchServer = r.searchServer()
+		opened.GraphSettings = slices.Concat(testgraph.SearchSettings(searchServer.URL), opened.GraphSettings)
+	}
 	err = harness.OnFreshGraph(ctx, opened, schemaFile, func(graph harness.Graph) error {
-		on := trial{Graph: graph, opt: r.opt, data: data, dir: r.workspace.TempDir()}
+		on := trial{Graph: graph, opt: r.opt, data: data, dir: r.workspace.TempDir(), searchServer: searchServer}
 		defer os.RemoveAll(on.dir)
+		if c.onlyDocuments {
+			return on.runSearchLimit(ctx, &res)
+		}
 		if c.task != nil {
 			return on.runTask(ctx, c.task, &res)
 		}
@@ -157,7 +168,17 @@ func (on trial) countBefore(ctx context.Context, c benchCase, store *store) (cou
 
 // measure records the machine and the servers around some work. The work records its own time, which leaves out its preparations.
 func (on trial) measure(ctx context.Context, res *result, work func() error) error {
-	t, err := on.Time(ctx, work)
+	var searchBefore, searchAfter float64
+	t, err := on.Time(ctx, func() (err error) {
+		if searchBefore, err = on.searchSeconds(); err != nil {
+			return err
+		}
+		if err := work(); err != nil {
+			return err
+		}
+		searchAfter, err = on.searchSeconds()
+		return err
+	})
 	res.Idle = t.Idle
 	if t.Failure != nil {
 		res.Failure = t.Failure.Error()
@@ -166,11 +187,17 @@ func (on trial) measure(ctx context.Context, res *result, work func() error) err
 	res.Cassandra = t.After
 	res.StoredBytes = t.After.DiskBytes
 	res.ServerCPUSeconds = t.After.CassandraCPU + t.After.JanusGraphCPU - t.Before.CassandraCPU - t.Before.JanusGraphCPU
+	res.ServerCPUSeconds += searchAfter - searchBefore
 	return err
 }
 
 func (on trial) check(ctx context.Context, c benchCase, count counter, schemaCells cellCounts, res *result) error {
 	sample := chooseSample(on.data.graph, on.opt.Sample, uint64(res.Round))
+	if c.hasMixedIndex() {
+		if err := on.checkDocuments(ctx, c, sample); err != nil {
+			return err
+		}
+	}
 	if err := checkSample(ctx, on.Client, on.data.graph, sample); err != nil {
 		return err
 	}

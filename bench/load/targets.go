@@ -8,7 +8,7 @@ import (
 )
 
 func targets(rs results) []harness.Target {
-	return slices.Concat(mainTargets(rs), readBackTargets(rs), adminTargets(rs), guards(rs))
+	return slices.Concat(mainTargets(rs), readBackTargets(rs), adminTargets(rs), searchTargets(rs), guards(rs))
 }
 
 // adminTargets compare jgload with the server's own way of changing a loaded graph.

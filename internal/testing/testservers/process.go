@@ -73,6 +73,9 @@ func newProgram(t Owner, dir, program string, launch local.Launch) *Process {
 // Log returns the path of the server's output since its last start.
 func (p *Process) Log() string { return filepath.Join(p.Dir, "output.log") }
 
+// PID returns the id of the server's process since its last start.
+func (p *Process) PID() int { return p.process.Pid }
+
 // Start starts a server that has ended, and returns when it is ready.
 func (p *Process) Start() {
 	p.t.Helper()
