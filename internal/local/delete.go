@@ -12,8 +12,15 @@ func (s *servers) deleteAllGraphs(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
+	searchIndexes, err := s.searchIndexesToDelete(ctx, s.saved.graphNames(), true)
+	if err != nil {
+		return err
+	}
 	// JanusGraph Server caches schema and id blocks, and has nothing worth a clean shutdown.
 	if err := s.janusGraph.kill(ctx); err != nil {
+		return err
+	}
+	if err := s.deleteSearchIndexes(ctx, searchIndexes); err != nil {
 		return err
 	}
 	if err := deleteIndexes(indexes); err != nil {
@@ -26,8 +33,12 @@ func (s *servers) deleteAllGraphs(ctx context.Context) error {
 }
 
 // deleteGraph leaves Cassandra running without the data of one graph, and JanusGraph Server stopped.
-func (s *servers) deleteGraph(ctx context.Context) error {
+func (s *servers) deleteGraph(ctx context.Context, reopens bool) error {
 	indexes, err := s.indexesToDelete(ctx, []string{s.graph})
+	if err != nil {
+		return err
+	}
+	searchIndexes, err := s.searchIndexesToDelete(ctx, []string{s.graph}, reopens)
 	if err != nil {
 		return err
 	}
@@ -38,6 +49,9 @@ func (s *servers) deleteGraph(ctx context.Context) error {
 		return err
 	}
 	s.notice(fmt.Sprintf("Deleting the data of the graph %q, and of no other", s.graph))
+	if err := s.deleteSearchIndexes(ctx, searchIndexes); err != nil {
+		return err
+	}
 	if err := deleteIndexes(indexes); err != nil {
 		return err
 	}

@@ -3,11 +3,9 @@ package local
 import (
 	"bytes"
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"maps"
-	"os/exec"
 	"slices"
 	"strconv"
 	"strings"
@@ -34,7 +32,11 @@ func (s settings) wiring(graph string) map[string]string {
 func (s settings) tunables(graph string) map[string]string {
 	// On a busy machine, a CREATE TABLE of the first start can outlast JanusGraph's own 12 s.
 	values := map[string]string{"schema.default": "none", "storage.cql.request-timeout": "60000"}
-	maps.Copy(values, s.setFor(graph))
+	set := s.setFor(graph)
+	for _, name := range searchBackendNames(set) {
+		values["index."+name+".index-name"] = s.ownPrefix(graph)
+	}
+	maps.Copy(values, set)
 	return values
 }
 
@@ -77,27 +79,15 @@ func diffGraphSettings(from, to settings, graph string) graphChanges {
 	return changes
 }
 
-// check has JanusGraph's own classes judge the changes, in a JVM that opens no graph.
+// checkChanges has JanusGraph's own classes judge the changes.
 // It returns those that the properties file cannot make once the graph exists.
-func (changes graphChanges) check(ctx context.Context, javaPath, jars string) (stored graphChanges, err error) {
+func (s *servers) checkChanges(ctx context.Context, changes graphChanges) (stored graphChanges, err error) {
 	if len(changes) == 0 {
 		return nil, nil
 	}
-	input, err := json.Marshal(changes)
-	if err != nil {
-		return nil, err
-	}
-	command := exec.CommandContext(ctx, javaPath, append(jvmArgs(janusGraph, jars), "-XX:TieredStopAtLevel=1",
-		"groovy.ui.GroovyMain", "-e", string(embedded(janusGraph, "check-settings.groovy")))...)
-	var stderr bytes.Buffer
-	command.Stdin, command.Stderr = bytes.NewReader(input), &stderr
-	output, err := command.Output()
 	var verdicts map[string]struct{ Mutability, Objection string }
-	if err == nil {
-		err = json.Unmarshal([]byte(lastLines(string(output), 1)), &verdicts)
-	}
-	if err != nil {
-		return nil, fmt.Errorf("check the graph settings: %w\n%s", err, lastLines(withoutStackFrames(stderr.Bytes()), 8))
+	if err := s.runGroovy(ctx, "check-settings.groovy", changes, &verdicts); err != nil {
+		return nil, fmt.Errorf("check the graph settings: %w", err)
 	}
 
 	stored = graphChanges{}

@@ -13,7 +13,7 @@ import (
 	"syscall"
 )
 
-// Lucene is the only index backend among the local server's jars. Its directory has a folder for each mixed index.
+// A Lucene directory has a folder for each mixed index.
 var (
 	indexDirectoryKey = regexp.MustCompile(`^index\.[^.]+\.directory$`)
 	mixedIndexName    = regexp.MustCompile(`^[\pL\pN]+$`)
@@ -49,14 +49,8 @@ func (s *servers) makeIndexDirectories(graph map[string]string) error {
 
 // storedIndexDirectories asks a server that answers for the directories in force, as a script may have set some in the graph.
 func (s *servers) storedIndexDirectories(ctx context.Context, graph string) []string {
-	if alive, _ := s.janusGraph.alive(); !alive {
-		return nil
-	}
-	ctx, cancel := context.WithTimeout(ctx, probeTimeout)
-	defer cancel()
-	results, _ := runScript(ctx, s.saved.Ports, graph, "index-directories.groovy", nil)
 	var dirs []string
-	for _, dir := range results {
+	for _, dir := range s.askOpenGraph(ctx, graph, "index-directories.groovy") {
 		dirs = append(dirs, fmt.Sprint(dir))
 	}
 	return dirs

@@ -1,8 +1,13 @@
 package local
 
 import (
+	"bytes"
 	"context"
+	"encoding/json"
 	"errors"
+	"fmt"
+	"os"
+	"os/exec"
 	"path/filepath"
 	"runtime"
 	"slices"
@@ -35,6 +40,10 @@ func (s *servers) startJanusGraph(ctx context.Context, with settings) error {
 	jars := []string{"-cp", classPath(filepath.Join(s.janusGraphJars, "*"), s.pluginJar)} // Of two class paths, Java takes the later.
 	flags := slices.Concat(s.ownerFlags(), jars, heapArgs(with.JanusGraphHeap, 20, "3g"))
 	if err := s.janusGraph.startAndAwait(ctx, s.java, launch, flags); err != nil {
+		if ctx.Err() == nil {
+			_, cause := s.reachSearchServers(ctx, with)
+			err = errors.Join(err, cause)
+		}
 		return err
 	}
 	return s.awaitJanusGraph(ctx, with)
@@ -97,4 +106,39 @@ func runScript(ctx context.Context, ports Ports, graph, file string, bindings ma
 	}
 	defer client.Close()
 	return client.Submit(ctx, string(embedded(janusGraph, file)), bindings)
+}
+
+// askOpenGraph runs an embedded script on a graph, and returns nothing if the server does not answer.
+func (s *servers) askOpenGraph(ctx context.Context, graph, file string) []any {
+	if alive, _ := s.janusGraph.alive(); !alive {
+		return nil
+	}
+	ctx, cancel := context.WithTimeout(ctx, probeTimeout)
+	defer cancel()
+	results, _ := runScript(ctx, s.saved.Ports, graph, file, nil)
+	return results
+}
+
+// runGroovy runs an embedded script in a JVM that has the server's jars and folder, and opens no graph. It reads and prints JSON.
+func (s *servers) runGroovy(ctx context.Context, file string, input, output any) error {
+	text, err := json.Marshal(input)
+	if err != nil {
+		return err
+	}
+	command := exec.CommandContext(ctx, s.java, append(jvmArgs(janusGraph, s.janusGraphJars), "-XX:TieredStopAtLevel=1",
+		"groovy.ui.GroovyMain", "-e", string(embedded(janusGraph, file)))...)
+	command.Dir = s.janusGraph.confDir()
+	if err := os.MkdirAll(command.Dir, 0o700); err != nil {
+		return err
+	}
+	var stderr bytes.Buffer
+	command.Stdin, command.Stderr = bytes.NewReader(text), &stderr
+	printed, err := command.Output()
+	if err == nil {
+		err = json.Unmarshal([]byte(lastLines(string(printed), 1)), output)
+	}
+	if err != nil {
+		return fmt.Errorf("%w\n%s", err, lastLines(withoutStackFrames(stderr.Bytes()), 8))
+	}
+	return nil
 }

@@ -22,6 +22,9 @@ func Up(ctx context.Context, home string, opt Options) error {
 	}
 	defer s.lock.Close()
 
+	if err := s.checkSearchServers(ctx); err != nil {
+		return err
+	}
 	if !s.saved.hasGraph(s.graph) {
 		return s.upWithNewGraph(ctx)
 	}
@@ -62,7 +65,7 @@ func Reset(ctx context.Context, home string, opt Options) error {
 	if opt.Graph == "" {
 		err = s.deleteAllGraphs(ctx)
 	} else {
-		err = s.deleteGraph(ctx)
+		err = s.deleteGraph(ctx, true)
 	}
 	if err != nil {
 		return err
@@ -81,7 +84,7 @@ func Remove(ctx context.Context, home, graph string, notice func(string)) error 
 	}
 	defer s.lock.Close()
 
-	if err := s.deleteGraph(ctx); err != nil {
+	if err := s.deleteGraph(ctx, false); err != nil {
 		return err
 	}
 	delete(s.saved.OtherGraphs, graph)
@@ -182,6 +185,9 @@ func prepare(ctx context.Context, home string, opt Options, checkGraph func(sett
 	if err := s.checkIndexesAreApart(); err != nil {
 		return nil, err
 	}
+	if err := s.wanted.checkSearchSettings(s.graph); err != nil {
+		return nil, err
+	}
 	if err := checkPorts(ctx, home, s.saved.Ports, s.wanted.Ports); err != nil {
 		return nil, err
 	}
@@ -202,7 +208,7 @@ func prepare(ctx context.Context, home string, opt Options, checkGraph func(sett
 		return nil, err
 	}
 	s.wanted.Plugin = filepath.Base(s.pluginJar)
-	s.storedChanges, err = diffGraphSettings(s.saved, s.wanted, s.graph).check(ctx, s.java, s.janusGraphJars)
+	s.storedChanges, err = s.checkChanges(ctx, diffGraphSettings(s.saved, s.wanted, s.graph))
 	return s, err
 }
 

@@ -180,8 +180,9 @@ func (s *Search) Do(ctx context.Context, method, path string, body, reply any) e
 	return decoder.Decode(reply)
 }
 
-// clear removes the graph's indexes, and the two scripts that JanusGraph stores for it.
-func (s *Search) clear(ctx context.Context) error {
+// Clear removes the graph's indexes, and the two scripts that JanusGraph stores for it.
+func (s *Search) Clear() error {
+	ctx := context.Background()
 	var indexes map[string]any
 	if err := s.Do(ctx, http.MethodGet, "/"+s.Prefix+"_*/_alias?expand_wildcards=all", nil, &indexes); err != nil {
 		return err

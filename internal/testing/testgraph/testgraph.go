@@ -141,7 +141,7 @@ func (g *Graph) Drop(ctx context.Context) error {
 	g.Client.Close()
 	err := g.manage(ctx, dropScript, map[string]any{"name": g.Name})
 	if g.Search != nil {
-		err = errors.Join(err, g.Search.clear(ctx))
+		err = errors.Join(err, g.Search.Clear())
 	}
 	if err != nil {
 		return fmt.Errorf("dropping the test graph %s: %w", g.Name, err)
