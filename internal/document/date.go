@@ -2,7 +2,6 @@ package document
 
 import (
 	"bytes"
-	"math"
 	"strconv"
 	"time"
 
@@ -10,8 +9,8 @@ import (
 	"jgload/schema"
 )
 
-// gregorianStart is 15 October 1582, in epoch milliseconds.
-const gregorianStart = -12219292800000
+// GregorianStart is 15 October 1582, in epoch milliseconds.
+const GregorianStart = -12219292800000
 
 const (
 	dateEnd    = `+00:00"`
@@ -23,14 +22,14 @@ func Millis(v *janus.Value) (_ int64, fits bool) {
 	if v.Type == schema.Date {
 		return v.Int, true
 	}
-	const maxSeconds = math.MaxInt64/1000 - 1
-	return v.Int*1000 + int64(v.Nanos)/1e6, v.Int >= -maxSeconds && v.Int <= maxSeconds
+	millis := v.Int*1000 + int64(v.Nanos)/1e6
+	return millis, time.UnixMilli(millis).Unix() == v.Int
 }
 
 // Day returns the day of a time as a document has it. Java's calendar is the Julian one until October 1582.
 func Day(millis int64) (year int, month time.Month, day int) {
 	t := time.UnixMilli(millis).UTC()
-	if millis >= gregorianStart {
+	if millis >= GregorianStart {
 		return t.Date()
 	}
 	// The Julian calendar repeats after four years. Its years 1968 to 1971 have the days of ours, and began 13 days after them.
@@ -83,7 +82,7 @@ func canonicalDate(value []byte) []byte {
 		}
 	}
 	// The server reads a number by the Gregorian calendar alone.
-	if millis, err := strconv.ParseInt(string(value), 10, 64); err == nil && millis >= gregorianStart {
+	if millis, err := strconv.ParseInt(string(value), 10, 64); err == nil && millis >= GregorianStart {
 		return appendDate(value[:0], millis)
 	}
 	return value

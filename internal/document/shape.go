@@ -2,6 +2,7 @@ package document
 
 import (
 	"bytes"
+	"math"
 	"strconv"
 
 	"jgload/internal/shape"
@@ -81,4 +82,11 @@ func appendRounded(dst []byte, degrees float64) []byte {
 		return append(dst[:start], '0')
 	}
 	return dst[:start+len(text)]
+}
+
+// Millionths returns a coordinate as a document has it in GeoJSON, in millionths of a degree.
+func Millionths(degrees float64) float64 {
+	var text [16]byte
+	rounded, _ := strconv.ParseFloat(string(appendRounded(text[:0], degrees)), 64)
+	return math.Round(rounded * 1e6)
 }

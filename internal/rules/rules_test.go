@@ -207,28 +207,8 @@ func TestUniqueIndexes(t *testing.T) {
 	}
 }
 
-func TestAMixedIndexOfPointsRefusesOnlyTheShapesThatItWouldHold(t *testing.T) {
-	for _, c := range []struct {
-		index janus.Index
-		want  string
-	}{
-		{janus.Index{On: "VERTEX"}, "PREFIX_TREE"},
-		{janus.Index{On: "VERTEX", Only: "zone"}, "PREFIX_TREE"},
-		{janus.Index{On: "VERTEX", Only: "city"}, ""},
-		{janus.Index{On: "EDGE"}, ""},
-		{janus.Index{On: "VERTEX", Mapped: map[uint64]janus.MappedField{7: {Mapping: "BKD"}}}, ""},
-	} {
-		c.index.Mixed = true
-		key := &janus.RelationType{ID: 7, Indexes: []*janus.Index{&c.index}}
-		if err := CheckShape(key, false, "VERTEX", []byte("zone"), nil); !says(err, c.want) {
-			t.Errorf("%+v: got %v, want %q", c.index, err, c.want)
-		}
-	}
-}
-
 func TestCheckString(t *testing.T) {
 	sorted := &janus.RelationType{SortWidth: 1}
-	whole := &janus.RelationType{ID: 7, Indexes: []*janus.Index{{Mixed: true, Mapped: map[uint64]janus.MappedField{7: {Mapping: "STRING"}}}}}
 	wide := &janus.RelationType{Indexes: []*janus.Index{{Fields: make([]*janus.RelationType, 8)}}}
 	long := strings.Repeat("é", janus.MaxPlainUnits+1)
 	for i, c := range []struct {
@@ -240,8 +220,6 @@ func TestCheckString(t *testing.T) {
 		{nil, true, long, "in an indexed or SET property"},
 		{nil, true, "a\x00", ""},
 		{sorted, false, "a\x00", "NUL"},
-		{whole, false, strings.Repeat("a", maxTermSize), ""},
-		{whole, false, strings.Repeat("a", maxTermSize+1), "mixed index"},
 		{wide, false, strings.Repeat("a", 9000), "in a field of its index"},
 	} {
 		if err := CheckString(c.key, c.inKey, []byte(c.text), bare(c.text)); !says(err, c.want) {

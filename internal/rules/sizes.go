@@ -5,7 +5,6 @@ import (
 	"fmt"
 
 	"jgload/internal/janus"
-	"jgload/schema"
 )
 
 const (
@@ -15,25 +14,20 @@ const (
 	MaxVertexSize = 64 << 20
 	// keyRoom is what a row key or a column has left for values, beside its ids.
 	keyRoom = janus.MaxKeySize - 64
-	// maxTermSize is Lucene's limit on a String that is indexed whole. Elasticsearch and Solr are built on it.
-	maxTermSize = 32766
 )
 
 // CheckString applies the limits on a String, given as text and in its bare form. They are tighter where it becomes part
-// of a row key, a column or a term of a mixed index. The key is nil if it is yet to be inferred. inKey says that the
+// of a row key or a column. The key is nil if it is yet to be inferred. inKey says that the
 // value goes into a row key or a column whatever indexes the key has now, as a vertex's key and a SET's value do.
 func CheckString(key *janus.RelationType, inKey bool, text, bare []byte) error {
 	fields, sortWidth := 0, 0
-	whole := false
 	if inKey {
 		fields = 1
 	}
 	if key != nil {
 		sortWidth = key.SortWidth
 		for _, ix := range key.Indexes {
-			if ix.Mixed {
-				whole = whole || ix.Mapped[key.ID].KeepsWhole()
-			} else {
+			if !ix.Mixed {
 				fields = max(fields, len(ix.Fields))
 			}
 		}
@@ -44,8 +38,6 @@ func CheckString(key *janus.RelationType, inKey bool, text, bare []byte) error {
 	switch {
 	case len(bare) > MaxValueSize:
 		return tooLong(MaxValueSize, "bytes once compressed")
-	case whole && len(text) > maxTermSize:
-		return tooLong(maxTermSize, "bytes where a mixed index has the mapping STRING or TEXTSTRING")
 	case janus.IsGzipped(bare) && fields+sortWidth > 0:
 		return tooLong(janus.MaxPlainUnits, "characters in an indexed or SET property")
 	case fields > 0 && len(bare) > keyRoom/fields:
@@ -59,8 +51,7 @@ func CheckString(key *janus.RelationType, inKey bool, text, bare []byte) error {
 }
 
 // CheckShape applies the limits on a Geoshape that is no point, given in its bare form. The key and inKey are as for CheckString.
-// on is VERTEX or EDGE, and label is that element's.
-func CheckShape(key *janus.RelationType, inKey bool, on string, label, bare []byte) error {
+func CheckShape(key *janus.RelationType, inKey bool, bare []byte) error {
 	limit := MaxValueSize
 	if inKey {
 		limit = keyRoom
@@ -70,12 +61,8 @@ func CheckShape(key *janus.RelationType, inKey bool, on string, label, bare []by
 		indexes = key.Indexes
 	}
 	for _, ix := range indexes {
-		switch {
-		case !ix.Mixed:
+		if !ix.Mixed {
 			limit = min(limit, keyRoom/len(ix.Fields))
-		case ix.On == on && (ix.Only == "" || ix.Only == string(label)) && !ix.Mapped[key.ID].TakesShapes():
-			return fmt.Errorf("found %s, expected a point, as the mixed index %q takes other shapes only with the mapping PREFIX_TREE or BKD",
-				janus.TextUpTo(40, schema.Geoshape, bare), ix.Name)
 		}
 	}
 	if len(bare) > limit {

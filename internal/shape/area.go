@@ -10,13 +10,14 @@ import (
 // maxComparisons bounds the check of one polygon to seconds.
 const maxComparisons = 100_000_000
 
-var errIntricate = fmt.Errorf("expected a polygon that can be checked for crossings in %d comparisons of its sides; "+
+// ErrIntricate says that CheckArea has not judged a polygon.
+var ErrIntricate = fmt.Errorf("expected a polygon that can be checked for crossings in %d comparisons of its sides; "+
 	"simplify it, or write it as a MULTIPOLYGON, which is not checked", maxComparisons)
 
-// checkArea refuses a polygon whose rings cross, or whose holes are not within it. JanusGraph's predicates fail on those.
-func checkArea(polygon Shape) error {
+// CheckArea refuses a polygon whose rings cross, or whose holes are not within it. JanusGraph's predicates fail on those.
+func CheckArea(polygon Shape) error {
 	if isIntricate(polygon) {
-		return errIntricate
+		return ErrIntricate
 	}
 	rings := make([]geom.LineString, len(polygon.Parts))
 	for i, ring := range polygon.Parts {

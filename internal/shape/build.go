@@ -44,7 +44,7 @@ func finish(s Shape) (Shape, error) {
 	if southWest, northEast, ok := corners(s); ok {
 		return newBox(southWest, northEast)
 	}
-	return s, checkArea(s)
+	return s, CheckArea(s)
 }
 
 // checkCounts refuses what JanusGraph would fail to read from its own storage.

@@ -92,7 +92,7 @@ func (p *Packer) Pack(dst []byte, file *File, record *format.Record) ([]byte, er
 	keySlot := -1
 	if isVertex {
 		keySlot = file.KeySlotOf(record.KeyColumn)
-		dst, err = p.append(dst, record, keySlot, &record.Key)
+		dst, err = p.append(dst, record, nil, keySlot, &record.Key)
 		if err != nil {
 			return dst, err
 		}
@@ -102,7 +102,7 @@ func (p *Packer) Pack(dst []byte, file *File, record *format.Record) ([]byte, er
 	for i := 0; i < len(record.Properties); i++ {
 		property := &record.Properties[i]
 		slot := file.Slots[property.Column]
-		dst, err = p.append(dst, record, slot, &property.Value)
+		dst, err = p.append(dst, record, nil, slot, &property.Value)
 		if err != nil {
 			return dst, err
 		}
@@ -111,7 +111,7 @@ func (p *Packer) Pack(dst []byte, file *File, record *format.Record) ([]byte, er
 		if !file.hasMeta {
 			continue
 		}
-		count, err := p.packMeta(file, record, record.Properties[i+1:])
+		count, err := p.packMeta(file, record, p.mapping.Slots[slot], record.Properties[i+1:])
 		if err != nil {
 			return dst, err
 		}
@@ -135,11 +135,11 @@ func (p *Packer) Pack(dst []byte, file *File, record *format.Record) ([]byte, er
 }
 
 // packMeta packs the meta-properties with which some properties start, and returns their number.
-func (p *Packer) packMeta(file *File, record *format.Record, properties []format.Property) (count int, err error) {
+func (p *Packer) packMeta(file *File, record *format.Record, owner *Slot, properties []format.Property) (count int, err error) {
 	p.meta = p.meta[:0]
 	for count < len(properties) && file.Columns[properties[count].Column].On == format.OnProperty {
 		meta := &properties[count]
-		p.meta, err = p.append(p.meta, record, file.Slots[meta.Column], &meta.Value)
+		p.meta, err = p.append(p.meta, record, owner, file.Slots[meta.Column], &meta.Value)
 		if err != nil {
 			return count, err
 		}
@@ -148,7 +148,8 @@ func (p *Packer) packMeta(file *File, record *format.Record, properties []format
 	return count, nil
 }
 
-func (p *Packer) append(dst []byte, record *format.Record, number int, value *janus.Value) ([]byte, error) {
+// append packs one value. Only a meta-property has an owner.
+func (p *Packer) append(dst []byte, record *format.Record, owner *Slot, number int, value *janus.Value) ([]byte, error) {
 	slot := p.mapping.Slots[number]
 	if slot.unknown != nil {
 		return dst, slot.unknown
@@ -159,6 +160,9 @@ func (p *Packer) append(dst []byte, record *format.Record, number int, value *ja
 		start := len(dst) + 2
 		dst = janus.AppendValue(append(dst, byte(number), 0), value)
 		dst[start-1] = byte(len(dst) - start)
+		if rules.MayBeRefused(slot.Key, dst[start:]) {
+			return dst, slot.checkMixed(p.holder(record, owner), dst[start:])
+		}
 		return dst, nil
 	}
 	p.value = janus.AppendValue(p.value[:0], value)
@@ -168,34 +172,65 @@ func (p *Packer) append(dst []byte, record *format.Record, number int, value *ja
 		}
 	}
 	if value.IsShape() {
-		if err := slot.checkShape(record, p.value); err != nil {
+		if err := slot.checkShape(p.value); err != nil {
+			return dst, err
+		}
+	}
+	if rules.MayBeRefused(slot.Key, p.value) {
+		if err := slot.checkMixed(p.holder(record, owner), p.value); err != nil {
 			return dst, err
 		}
 	}
 	return AppendProperty(dst, number, p.value), nil
 }
 
-// CheckKey tells whether a key, in its bare form, can be stored.
-func (m *Mapping) CheckKey(slot int, key *janus.Value, bare []byte) error {
+func (p *Packer) holder(record *format.Record, owner *Slot) rules.Holder {
+	switch {
+	case owner != nil:
+		return rules.Holder{On: janus.OnProperty, Label: owner.Name}
+	case record.Kind == parsers.Vertex:
+		return p.mapping.vertexHolder(record.Label)
+	}
+	return rules.Holder{On: janus.OnEdge, Label: p.mapping.EdgeLabels.NameOf(string(record.Label))}
+}
+
+func (m *Mapping) vertexHolder(label []byte) rules.Holder {
+	if len(label) == 0 {
+		return rules.Holder{On: janus.OnVertex}
+	}
+	return rules.Holder{On: janus.OnVertex, Label: m.VertexLabels.NameOf(string(label))}
+}
+
+// CheckKey tells whether the key of an edge's end, in its bare form, can be stored.
+func (m *Mapping) CheckKey(slot int, end *format.Endpoint, bare []byte) error {
+	s, key := m.Slots[slot], &end.Key
+	if rules.MayBeRefused(s.Key, bare) {
+		if err := s.checkMixed(m.vertexHolder(end.Label), bare); err != nil {
+			return err
+		}
+	}
 	if key.IsShape() {
-		return rules.CheckShape(m.Slots[slot].Key, true, "", nil, bare)
+		return rules.CheckShape(s.Key, true, bare)
 	}
 	if key.Type != schema.String || len(key.Bytes) < 0x40 && bytes.IndexByte(key.Bytes, 0) < 0 {
 		return nil
 	}
-	return m.Slots[slot].checkString(key.Bytes, bare, true)
+	return s.checkString(key.Bytes, bare, true)
+}
+
+func (s *Slot) checkMixed(holder rules.Holder, bare []byte) error {
+	if err := rules.CheckMixed(s.Key, holder, bare); err != nil {
+		return fmt.Errorf("column %q: %w", s.Name, err)
+	}
+	return nil
 }
 
 // checkShape applies the limits on a Geoshape that is no point, and notes one that no SET could hold.
-func (s *Slot) checkShape(record *format.Record, bare []byte) error {
-	on := "EDGE"
-	if record.Kind == parsers.Vertex {
-		on = "VERTEX"
-	}
-	if err := rules.CheckShape(s.Key, s.Space != nil || s.Cardinality == schema.Set, on, record.Label, bare); err != nil {
+func (s *Slot) checkShape(bare []byte) error {
+	if err := rules.CheckShape(s.Key, s.Space != nil || s.Cardinality == schema.Set, bare); err != nil {
 		return fmt.Errorf("column %q: %w", s.Name, err)
 	}
-	if rules.CheckShape(nil, true, on, nil, bare) != nil {
+	if rules.CheckShape(nil, true, bare) != nil {
 		s.flags |= hasLongValue
 	}
 	return nil

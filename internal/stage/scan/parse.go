@@ -231,7 +231,7 @@ func (p *parser) mention(m *mention, end *format.Endpoint, mayCreate bool) error
 		return nil
 	}
 	p.summary.MayCreate = true
-	return p.mapping.CheckKey(m.slot, &end.Key, m.record[m.key:])
+	return p.mapping.CheckKey(m.slot, end, m.record[m.key:])
 }
 
 // send writes a mention, and notes its bin in the edge's record.

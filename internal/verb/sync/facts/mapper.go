@@ -163,5 +163,5 @@ func (c *collector) mentionOf(end *format.Endpoint) (Mention, error) {
 		m.Label = label.Name
 		label.Use()
 	}
-	return m, c.mapping.CheckKey(m.Slot, &end.Key, key)
+	return m, c.mapping.CheckKey(m.Slot, end, key)
 }
