@@ -87,7 +87,7 @@ func (s settings) checkSearchSettings(graph string) error {
 		for _, other := range s.searchBackends(s.graphNames()...) {
 			mine, theirs := backend.prefix()+"_", other.prefix()+"_"
 			if other.graph != graph && (strings.HasPrefix(mine, theirs) || strings.HasPrefix(theirs, mine)) {
-				return optionErrorf("--set %s=%s: the indexes of the graph %s start with %s, so the two could share one: give another name, or none",
+				return optionErrorf("--set %s=%s: the indexes of the graph %q start with %s, so the two could share one: give another name, or none",
 					backend.key("index-name"), backend.prefix(), other.graph, theirs)
 			}
 		}
@@ -140,8 +140,8 @@ func (v searchVisit) explain() error {
 	case v.Status == http.StatusUnauthorized || v.Status == http.StatusForbidden:
 		cure = "Give a login that it accepts, in the settings " + b.key("elasticsearch.http.auth.") + "type, basic.username and basic.password"
 	case strings.Contains(v.Failure, "server major version"):
-		cure = "JanusGraph knows the versions 6 to 8 of Elasticsearch. To have OpenSearch 2 pass for version 7, " +
+		cure = "JanusGraph knows the versions 6 to 8 of Elasticsearch. OpenSearch 3 cannot pass for one of them. To have OpenSearch 2 do so, " +
 			"put `compatibility.override_main_response_version: true` in its opensearch.yml, and restart it"
 	}
-	return fmt.Errorf("the graph %s cannot use its search server at %s: %s\n%s", b.graph, b.address(), v.Failure, cure)
+	return fmt.Errorf("the graph %q cannot use its search server at %s: %s\n%s", b.graph, b.address(), v.Failure, cure)
 }

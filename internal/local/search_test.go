@@ -29,9 +29,9 @@ func TestGraphsGetIndexNamesOfTheirOwn(t *testing.T) {
 	home, err = with("Air", "index.search.index-name=my_air")
 	must(t, err)
 	for setting, want := range map[string]string{
-		"index.search.index-name=my_air":              "the indexes of the graph Air start with my_air_",
-		"index.search.index-name=my":                  "the indexes of the graph Air start with my_air_",
-		"index.search.index-name=my_air_2":            "the indexes of the graph Air start with my_air_",
+		"index.search.index-name=my_air":              `the indexes of the graph "Air" start with my_air_`,
+		"index.search.index-name=my":                  `the indexes of the graph "Air" start with my_air_`,
+		"index.search.index-name=my_air_2":            `the indexes of the graph "Air" start with my_air_`,
 		"index.search.index-name=*":                   "has only those",
 		"index.search.index-name=":                    "has only those",
 		"index.search.hostname=http://127.0.0.1:9200": "not a URL",

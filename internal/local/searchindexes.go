@@ -26,7 +26,7 @@ func (s *servers) checkSearchServers(ctx context.Context) error {
 }
 
 func (v searchVisit) refuseIndexes(indexes []string, advice string) error {
-	return optionErrorf("the search server at %s has indexes that the graph %s would answer from, and that may be another graph's: %s\n"+
+	return optionErrorf("the search server at %s has indexes that the graph %q would answer from, and that may be another graph's: %s\n"+
 		"%sDelete them there, or give --graph %s --set %s=NAME",
 		v.backend.address(), v.backend.graph, strings.Join(indexes, ", "), advice, v.backend.graph, v.backend.key("index-name"))
 }
@@ -69,7 +69,7 @@ func (s *servers) searchIndexesToDelete(ctx context.Context, graphs []string, re
 	for _, visit := range visits {
 		b := visit.backend
 		if visit.Failure != "" {
-			s.notice(fmt.Sprintf("The indexes of the graph %s stay in the search server at %s (%s). Their names start with %s_: "+
+			s.notice(fmt.Sprintf("The indexes of the graph %q stay in the search server at %s (%s). Their names start with %s_: "+
 				"delete them there before a graph uses those names again", b.graph, b.address(), visit.Failure, b.prefix()))
 		} else if left := visit.indexesBut(own); len(left) > 0 {
 			s.notice(fmt.Sprintf("These indexes stay in the search server at %s, since they may be another graph's: %s",
@@ -117,7 +117,7 @@ func (s *servers) deleteSearchIndexes(ctx context.Context, backends []searchBack
 	visits, err := s.visitSearchServers(ctx, backends)
 	for _, visit := range visits {
 		if visit.Failure != "" {
-			return fmt.Errorf("delete the indexes of the graph %s in the search server at %s: %s\nThe graph's data is still in Cassandra",
+			return fmt.Errorf("delete the indexes of the graph %q in the search server at %s: %s\nThe graph's data is still in Cassandra",
 				visit.backend.graph, visit.backend.address(), visit.Failure)
 		}
 	}

@@ -16,7 +16,7 @@ import (
 	"jgload/internal/local/java"
 )
 
-func home(t testing.TB) string {
+func home(t Owner) string {
 	t.Helper()
 	home, err := local.DefaultHome()
 	check(t, err)
@@ -26,12 +26,12 @@ func home(t testing.TB) string {
 var versionProperty = regexp.MustCompile(`(<\w+\.version>)[^<]+`)
 
 // fetchJars returns the folder of a server's jars in the default home. An empty version is that of the pom.
-func fetchJars(t testing.TB, server, version string, pom []byte) string {
+func fetchJars(t Owner, server, version string, pom []byte) string {
 	t.Helper()
 	if other := versionProperty.ReplaceAll(pom, []byte("${1}"+version)); version != "" && !bytes.Equal(other, pom) {
 		server, pom = server+"-"+version, other
 	}
-	jars, err := local.FetchJars(t.Context(), home(t), server, pom, func(notice string) { t.Log(notice) })
+	jars, err := local.FetchJars(context.Background(), home(t), server, pom, func(notice string) { t.Logf("%s", notice) })
 	check(t, err)
 	return jars
 }
