@@ -8,6 +8,7 @@ import (
 	"math"
 	"math/rand/v2"
 	"net/http"
+	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -68,6 +69,12 @@ try {
   tx.rollback()
 }`
 
+func newOpenSearchGraph(t *testing.T, settings ...string) *graph {
+	address, err := testgraph.SearchURL()
+	must(t, err)
+	return newGraph(t, append(testgraph.SearchSettings(address), settings...)...)
+}
+
 // limits is a graph with limitsSchema, and the rules that jgload derives from it.
 type limits struct {
 	*graph
@@ -98,9 +105,7 @@ func shapeValue(s shape.Shape) janus.Value {
 
 func TestWeRefuseTheValuesThatTheSearchServerRefuses(t *testing.T) {
 	t.Parallel()
-	address, err := testgraph.SearchURL()
-	must(t, err)
-	g := newGraph(t, append(testgraph.SearchSettings(address), "index.search.elasticsearch.create.ext.translog.durability=async")...)
+	g := newOpenSearchGraph(t)
 	g.applySchema(limitsSchema)
 	opened, err := graphs.Connection{GremlinURL: g.URL, Graph: g.Name}.Open(t.Context(), graphs.ToReadDirectly, nil)
 	must(t, err)
@@ -288,4 +293,40 @@ func randomPolygon(random *rand.Rand) shape.Shape {
 		addRing(points(3, 3)...)
 	}
 	return polygon
+}
+
+func TestAValueThatTheIndexWouldRefuseIsABadRecord(t *testing.T) {
+	t.Parallel()
+	const unindexed = `
+vertexLabels: [city, town]
+edgeLabels: {road: {}, rail: {}}
+propertyKeys: {bulkLoader.vertex.id: {type: String}, size: {type: Double}}
+indexes:
+  byKey: {keys: [bulkLoader.vertex.id], unique: true}
+`
+	g := newOpenSearchGraph(t)
+	g.applySchema(unindexed + `
+  cities: {keys: [size], label: city, backend: search}
+  roads: {element: edge, keys: [size], label: road, backend: search}
+`)
+	vertices := g.file("v.csv", "~id,~label,size", "a,city,1", "b,town,NaN", "c,city,NaN")
+	edges := g.file("e.csv", "~from,~to,~label,size", "a,b,rail,inf", "a,b,road,inf")
+
+	source := newGraph(t)
+	source.applySchema(unindexed)
+	source.load(0, filepath.Join(g.dir, vertices), filepath.Join(g.dir, edges))
+	export, _ := source.export("export")
+
+	g.untouched(func() {
+		for _, engine := range [][]string{nil, byGremlin} {
+			g.load(4, with(engine, vertices)...).saysAt("v.csv:4", `"size"`, `"cities"`, "NaN", "finite")
+		}
+		g.restore(4, export).says(`"size"`, "mixed index", "finite")
+	})
+	g.load(3, vertices, edges, "--max-errors", "2").reports(counts{Created: 2, Rejected: 1}, counts{Created: 1, Rejected: 1})
+	g.rejected("v.csv:4", "e.csv:3")
+	g.untouched(func() {
+		g.load(4, g.file("update.csv", "~id,size", "a,-inf"), "--on-existing-vertex", "update").saysAt("update.csv:2", `"cities"`, "finite")
+	})
+	g.verifies()
 }

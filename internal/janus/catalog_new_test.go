@@ -6,6 +6,7 @@ import (
 
 	"jgload/internal/definitions"
 	"jgload/internal/janus"
+	"jgload/schema"
 )
 
 func TestAMixedIndexSumsUpItsFields(t *testing.T) {
@@ -26,5 +27,28 @@ func TestAMixedIndexSumsUpItsFields(t *testing.T) {
 	}
 	if status := c.Indexes[1].Status; status != "" {
 		t.Errorf("without an INSTALLED field the status is %q", status)
+	}
+}
+
+func TestASchemaAddsOnlyTheKeysThatAMixedIndexLacks(t *testing.T) {
+	key := func(id uint64, name string) definitions.RelationType {
+		return definitions.RelationType{Layout: definitions.Layout{Ref: definitions.Ref{ID: id, Name: name}}, Type: "String"}
+	}
+	kept, disabled := key(1, "kept"), key(2, "disabled")
+	c := janus.NewCatalog(&definitions.All{Keys: []definitions.RelationType{kept, disabled}, Indexes: []definitions.Index{{
+		Ref: definitions.Ref{Name: "all"}, Backend: "search",
+		Fields: []definitions.Field{{Ref: kept.Ref, MappedName: "k"}, {Ref: disabled.Ref, Status: definitions.Disabled}},
+	}}})
+	c.Assume(&schema.Schema{
+		PropertyKeys: []schema.PropertyKey{{Name: "new key", Type: schema.String}},
+		Indexes: []schema.Index{{
+			Name: "all", Backend: "search", Keys: []string{"kept", "disabled", "new key"},
+			Settings: schema.Settings{Mappings: map[string]string{"new key": "STRING"}},
+		}},
+	})
+	ix, added := c.Indexes[0], c.Keys[2].ID
+	if len(c.Indexes) != 1 || !slices.Equal(ix.FieldIDs, []uint64{1, added}) ||
+		ix.Mapped[1].Name != "k" || ix.Mapped[added].Name != "new•key" || !ix.Mapped[added].KeepsWhole() {
+		t.Errorf("got %+v", ix)
 	}
 }
