@@ -56,14 +56,17 @@ func TestAnUnusableSearchServerIsNamedBeforeAnythingStarts(t *testing.T) {
 	absent := fmt.Sprint("127.0.0.1:", h.ports.JMX)
 	locked := mock(func(w http.ResponseWriter, _ *http.Request) { w.WriteHeader(http.StatusUnauthorized) })
 	version2 := mock(func(w http.ResponseWriter, _ *http.Request) { fmt.Fprint(w, `{"version": {"number": "2.19.1"}}`) })
-	var set []string
-	for i, address := range []string{absent, locked, version2} {
+	withTLS := httptest.NewTLSServer(http.NotFoundHandler())
+	defer withTLS.Close()
+	set := []string{"index.s3.elasticsearch.ssl.enabled=true"}
+	for i, address := range []string{absent, locked, version2, withTLS.Listener.Addr().String()} {
 		set = append(set, fmt.Sprintf("index.s%d.backend=elasticsearch", i), fmt.Sprintf("index.s%d.hostname=%s", i, address))
 	}
 	wantError(t, Up(ctx, h.dir, Options{Ports: h.ports, Set: set}),
 		"at "+absent+": Connection refused\nStart it, or name another with `jgload local up --graph graph --set index.s0.hostname=",
 		"at "+locked+": HTTP/1.1 401 Unauthorized\nGive a login",
-		"at "+version2+": Unsupported", "compatibility.override_main_response_version: true")
+		"at "+version2+": Unsupported", "compatibility.override_main_response_version: true",
+		"index.s3.elasticsearch.ssl.truststore.location")
 
 	search.Put(t, "byName", "1", map[string]any{"name": "Ann"})
 	set = append(testgraph.SearchSettings(search.URL), "index.search.index-name="+search.Prefix)
