@@ -4,7 +4,6 @@ package search_test
 
 import (
 	"errors"
-	"fmt"
 	"net/http"
 	"slices"
 	"strings"
@@ -13,11 +12,12 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"jgload/internal/client/access"
-	"jgload/internal/client/search"
+	link "jgload/internal/client/search"
 	"jgload/internal/document"
 	"jgload/internal/graph"
 	"jgload/internal/janus"
 	"jgload/internal/store"
+	"jgload/internal/store/search"
 	"jgload/internal/testing/testgraph"
 	"jgload/internal/testing/testservers"
 )
@@ -48,25 +48,10 @@ func open(t *testing.T, g *graph.Graph, name string) (store.SearchIndex, error) 
 	return g.Search.Open(t.Context(), format)
 }
 
-func must(t *testing.T, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
-
-func wantError(t *testing.T, err error, parts ...string) {
-	t.Helper()
-	for _, part := range parts {
-		if err == nil || !strings.Contains(err.Error(), part) {
-			t.Errorf("got the error %v, want one with %q", err, part)
-		}
-	}
-}
-
-func aged(vertex uint64, age any) store.Document {
-	return store.Document{Element: store.Element{Vertex: vertex}, Source: fmt.Appendf(nil, `{"the.age":%v}`, age)}
-}
+var (
+	must, wantError = search.Must, search.WantError
+	aged            = search.Aged
+)
 
 func TestARealSearchServer(t *testing.T) {
 	r := rig{testgraph.NewSearch(t, "metrics.enabled=true", "index.search.elasticsearch.create.ext.refresh_interval=-1",
@@ -103,7 +88,7 @@ func (r rig) checkDocuments(t *testing.T, g *graph.Graph) {
 
 	want := map[store.Element]string{}
 	documents := []store.Document{{Element: store.Element{Vertex: 8, Relation: 7, Type: 6, Target: 5}, Source: []byte(`{"the.age": 0}`)}}
-	for i := range 2*search.PageSize + 5 {
+	for i := range 2*link.PageSize + 5 {
 		documents = append(documents, aged(uint64(i+1), i+1))
 	}
 	must(t, ix.Write(t.Context(), documents))
