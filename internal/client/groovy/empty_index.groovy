@@ -25,7 +25,13 @@ def emptyMixed = { tx, index ->
     .get(org.janusgraph.graphdb.configuration.GraphDatabaseConfiguration.INDEX_BACKEND, index.backingIndexName)
   // Elasticsearch has the name in lower case, which clearStore overlooks.
   if (backend =~ /(?i)elasticsearch/ && search.respondsTo('clearStore')) return search.clearStore(index.storeName.toLowerCase())
-  def documents = JgloadMixed.documents(graph, tx, index.name)
+  def documents
+  try {
+    documents = JgloadMixed.documents(graph, tx, index.name)
+  } catch (Exception e) {
+    if (com.google.common.base.Throwables.getStackTraceAsString(e).contains('index_not_found_exception')) return // so it is empty
+    throw e
+  }
   while (documents.hasNext()) search.restore([(index.storeName): documents.take(1000).collectEntries { [it, []] }])
 }
 
