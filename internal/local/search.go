@@ -140,7 +140,7 @@ func (v searchVisit) explain() error {
 	case v.Status == http.StatusUnauthorized || v.Status == http.StatusForbidden:
 		cure = "Give a login that it accepts, in the settings " + b.key("elasticsearch.http.auth.") + "type, basic.username and basic.password"
 	case strings.Contains(v.Failure, "certifica"):
-		cure = "Give a Java store that trusts its certificate, in the settings " + b.key("elasticsearch.ssl.truststore.") + "location and password"
+		cure = "Name a Java store that trusts its certificate, in " + b.key("elasticsearch.ssl.truststore.") + "location and password"
 	case strings.Contains(v.Failure, "server major version"):
 		cure = "JanusGraph knows the versions 6 to 8 of Elasticsearch. OpenSearch 3 cannot pass for one of them. " +
 			"To have OpenSearch 2 do so, put `compatibility.override_main_response_version: true` in its opensearch.yml, and restart it"

@@ -13,7 +13,8 @@ func TestASearchFrontAdmitsOnlyTheLoginAndTheCertificate(t *testing.T) {
 	behind := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { w.WriteHeader(http.StatusAccepted) }))
 	defer behind.Close()
 	authority := NewAuthority(t, "IP:127.0.0.1")
-	front := StartSearchFront(t, behind.URL, SearchFrontOptions{User: "ann", Password: "right", Authority: &authority, ClientCertificate: true})
+	asked := SearchFrontOptions{User: "ann", Password: "right", Authority: &authority, ClientCertificate: true}
+	front := StartSearchFront(t, behind.URL, asked)
 	certificates := authority.serverConfig(t, false).Certificates
 	status := func(password string, certificates []tls.Certificate) int {
 		request, err := http.NewRequestWithContext(t.Context(), http.MethodGet, front.URL, nil)
