@@ -27,7 +27,8 @@ type fieldKind struct {
 }
 
 var (
-	awkwardStrings = []string{"plain words", `quoted "a" \ b/c`, "lines a\nb\tc\x01", "wide é€😀\u2028", "long " + strings.Repeat("é", 300), "x"}
+	longString     = "long " + strings.Repeat("é", 300)
+	awkwardStrings = []string{"plain words", `quoted "a" \ b/c`, "lines a\nb\tc\x01", "wide é€😀\u2028", "x", longString}
 	awkwardPoints  = []string{"POINT(11.5 48.1)", "POINT(-0.0000001 7)", "POINT(-170.123456789 -60.0000005)"}
 	awkwardShapes  = with(awkwardPoints,
 		"ENVELOPE(1, 2.123456789, 4, -3)", "ENVELOPE(170, -170, 10, -10)", "LINESTRING(0 0, 1.0000005 2.0000015, 0.0000005 0.0078125)",
@@ -113,7 +114,8 @@ func documentsSchema(onVertices, onEdges []indexedKey) string {
 		index["label"], index["parameters"], index["backend"] = only[2], renamed, "byid"
 	}
 	text, _ := json.Marshal(object{
-		"vertexLabels": []string{"city", "town"}, "edgeLabels": object{"road": object{}, "rail": object{}}, "propertyKeys": keys, "indexes": indexes,
+		"vertexLabels": []string{"city", "town"}, "edgeLabels": object{"road": object{}, "rail": object{}},
+		"propertyKeys": keys, "indexes": indexes,
 	})
 	return string(text)
 }

@@ -295,25 +295,29 @@ func randomPolygon(random *rand.Rand) shape.Shape {
 	return polygon
 }
 
-func TestAValueThatTheIndexWouldRefuseIsABadRecord(t *testing.T) {
-	t.Parallel()
-	const unindexed = `
+const (
+	sizesSchema = `
 vertexLabels: [city, town]
 edgeLabels: {road: {}, rail: {}}
 propertyKeys: {bulkLoader.vertex.id: {type: String}, size: {type: Double}}
 indexes:
   byKey: {keys: [bulkLoader.vertex.id], unique: true}
 `
-	g := newOpenSearchGraph(t)
-	g.applySchema(unindexed + `
+	sizesIndexes = `
   cities: {keys: [size], label: city, backend: search}
   roads: {element: edge, keys: [size], label: road, backend: search}
-`)
+`
+)
+
+func TestAValueThatTheIndexWouldRefuseIsABadRecord(t *testing.T) {
+	t.Parallel()
+	g := newOpenSearchGraph(t)
+	g.applySchema(sizesSchema + sizesIndexes)
 	vertices := g.file("v.csv", "~id,~label,size", "a,city,1", "b,town,NaN", "c,city,NaN")
 	edges := g.file("e.csv", "~from,~to,~label,size", "a,b,rail,inf", "a,b,road,inf")
 
 	source := newGraph(t)
-	source.applySchema(unindexed)
+	source.applySchema(sizesSchema)
 	source.load(0, filepath.Join(g.dir, vertices), filepath.Join(g.dir, edges))
 	export, _ := source.export("export")
 

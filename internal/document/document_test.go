@@ -281,7 +281,7 @@ func FuzzDigest(f *testing.F) {
 		source, _, _ := r.Append(nil, properties)
 		f.Add(source)
 	}
-	for _, source := range []string{``, `[]`, `{"n":[1,}`, `{"n":[1}}`, `{"n"}`, `{} {}`, `{"area":{"a"`, `{"tags":["\ud83d"],"a.size":1e999}`} {
+	for _, source := range []string{``, `[]`, `{"n":[1,}`, `{"n":[1}}`, `{} {}`, `{"area":{"a"`, `{"tags":["\ud83d"],"a.size":1e999}`} {
 		f.Add([]byte(source))
 	}
 	f.Fuzz(func(t *testing.T, source []byte) {

@@ -32,7 +32,8 @@ for (kind in kinds) {
 }
 [all, edges]*.buildMixedIndex('search')
 def name = m.makePropertyKey('name').dataType(String).make(), size = m.makePropertyKey('size').dataType(Double).make()
-m.buildIndex('people', Vertex).addKey(name, Mapping.TEXTSTRING.asParameter(), plain('mapped-name', 'called'), plain('string-analyzer', 'simple'))
+m.buildIndex('people', Vertex)
+  .addKey(name, Mapping.TEXTSTRING.asParameter(), plain('mapped-name', 'called'), plain('string-analyzer', 'simple'))
   .addKey(size, plain('%` + "`custom%`" + `type', 'half_float')).indexOnly(m.makeVertexLabel('Person').make()).buildMixedIndex('search')
 m.buildIndex('friends', Edge).addKey(name).indexOnly(m.makeEdgeLabel('knows').make()).buildMixedIndex('search')
 m.commit()`
