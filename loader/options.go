@@ -92,6 +92,7 @@ type Options struct {
 	// Rescan reads the graph even where the ledger proves what it holds, and prefers scans to look-ups.
 	Rescan bool
 	// Reindex lets the direct engines write under a mixed index, which the server then fills.
+	// Elasticsearch and OpenSearch are faster without it, since jgload then writes their documents itself.
 	Reindex bool
 	DryRun  bool
 

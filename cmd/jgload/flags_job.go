@@ -47,7 +47,7 @@ func addEngineFlags(flags *pflag.FlagSet, o *loader.Options) {
 	flags.StringVar((*string)(&o.Engine), "engine", "auto",
 		"`ENGINE`: auto, sstable (fastest), cql, or gremlin (any backend and schema)")
 	settings.MarkChoices(flags, "engine", "auto", "sstable", "cql", "gremlin")
-	flags.BoolVar(&o.Reindex, "reindex", false, "under a mixed index, write directly and then have the server fill the index")
+	flags.BoolVar(&o.Reindex, "reindex", false, "write directly and then have the server fill the mixed indexes; for Lucene and Solr")
 	flags.StringVar((*string)(&o.Deliver), "deliver", "auto",
 		"`WAY` to hand SSTables to Cassandra: auto, import (one local node), stream or none")
 	settings.MarkChoices(flags, "deliver", "auto", "import", "stream", "none")

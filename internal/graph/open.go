@@ -30,6 +30,9 @@ const (
 	ToWriteDirectly
 )
 
+// NoSearch in Connection.Search leaves the search server to JanusGraph.
+const NoSearch = search.None
+
 // Opener is a way to a graph.
 type Opener interface {
 	Open(ctx context.Context, purpose Purpose, notice func(string)) (*Graph, error)

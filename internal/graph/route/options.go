@@ -67,5 +67,8 @@ func (o Options) Fit(c graph.Connection) (graph.Connection, error) {
 		return c, work.Refuse("--server-only needs the gremlin engine; leave out --engine and --deliver")
 	}
 	c.ServerOnly = c.ServerOnly || o.Engine == Gremlin
+	if o.Reindex {
+		c.Search = []string{graph.NoSearch}
+	}
 	return c, nil
 }

@@ -161,8 +161,10 @@ func (s *sender) write(ix *graph.MixedIndex, items []item) (store.Refused, error
 			own = append(own, store.Document{Element: it.Element, Source: it.source})
 		}
 	}
-	if err := s.graph.Mixed.Restore(s.ctx, ix.Name, forServer); err != nil || len(own) == 0 {
-		return nil, err
+	if len(forServer) > 0 {
+		if err := s.graph.Mixed.Restore(s.ctx, ix.Name, forServer); err != nil || len(own) == 0 {
+			return nil, err
+		}
 	}
 	err := ix.Search.Write(s.ctx, own)
 	if refused, is := errors.AsType[store.Refused](err); is {

@@ -19,15 +19,18 @@ type Address struct {
 	Access      access.Options
 }
 
+// None stands in place of the URLs.
+const None = "none"
+
 // IsNone reports whether the user leaves the search server to JanusGraph.
-func (a Address) IsNone() bool { return slices.Equal(a.URLs, []string{"none"}) }
+func (a Address) IsNone() bool { return slices.Equal(a.URLs, []string{None}) }
 
 // Check refuses URLs that no server could be reached by.
 func (a Address) Check() error {
 	if _, err := search.ParseAddresses(a.URLs, search.DefaultPort, false); err != nil {
 		return work.Refuse("--search %v", err)
 	}
-	if slices.Contains(a.URLs, "none") && !a.IsNone() {
+	if slices.Contains(a.URLs, None) && !a.IsNone() {
 		return work.Refuse("--search takes either none or addresses")
 	}
 	return nil
