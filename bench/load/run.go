@@ -194,7 +194,7 @@ func (on trial) measure(ctx context.Context, res *result, work func() error) err
 func (on trial) check(ctx context.Context, c benchCase, count counter, schemaCells cellCounts, res *result) error {
 	sample := chooseSample(on.data.graph, on.opt.Sample, uint64(res.Round))
 	if c.hasMixedIndex() {
-		if err := on.checkDocuments(ctx, c, sample); err != nil {
+		if err := on.checkDocuments(ctx, sample); err != nil {
 			return err
 		}
 	}

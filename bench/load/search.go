@@ -91,14 +91,9 @@ func (d dataSet) mixedSchema() (string, error) {
 	return path, os.WriteFile(path, text, 0o666)
 }
 
-// checkDocuments makes direct queries, which answer from the documents alone. Only the baseline is spared its refresh.
-func (on trial) checkDocuments(ctx context.Context, c benchCase, sample []int64) error {
+// checkDocuments makes direct queries, which answer from the documents alone.
+func (on trial) checkDocuments(ctx context.Context, sample []int64) error {
 	g, index := on.data.graph, on.Search.Index(mixedIndex)
-	if slices.Contains(c.engine, "gremlin") {
-		if err := on.Search.Do(ctx, http.MethodPost, "/"+index+"/_refresh", nil, nil); err != nil {
-			return err
-		}
-	}
 	if err := on.checkDocumentCount(ctx, index); err != nil {
 		return err
 	}

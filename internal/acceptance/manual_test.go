@@ -13,6 +13,7 @@ import (
 	"github.com/rogpeppe/go-internal/txtar"
 
 	"jgload/internal/testing/manual"
+	"jgload/internal/testing/testgraph"
 )
 
 // afterExample has what the tests check of an example's graph beyond its README.
@@ -32,10 +33,19 @@ func TestTheManual(t *testing.T) {
 		if page.Runs() && (long || page.Name == "docs/admin.md" || !strings.HasPrefix(page.Name, "docs/")) {
 			t.Run(page.Name, func(t *testing.T) {
 				t.Parallel()
-				follow(t, page, func() *graph { return newGraph(t) })
+				follow(t, page, func() *graph { return newGraph(t, settingsFor(t, page)...) })
 			})
 		}
 	}
+}
+
+func settingsFor(t *testing.T, page *manual.Page) []string {
+	if page.Name != "docs/search.md" {
+		return nil
+	}
+	address, err := testgraph.SearchURL()
+	must(t, err)
+	return testgraph.SearchSettings(address)
 }
 
 // follow runs a page, and opens a graph when a command first needs it.

@@ -28,17 +28,12 @@ func TestSearchServersOfOtherVersions(t *testing.T) {
 func (in installation) keepsItsSearchIndexes(t *testing.T, searchURL string) {
 	in.settings = with(in.settings, testgraph.SearchSettings(searchURL)...)
 	g := searchGraph{graph: in.newGraph(t)}
-	finds := func(counts string) {
-		t.Helper()
-		g.Search.Request(t, "POST", "/"+g.Search.Prefix+"/_refresh", nil, nil)
-		g.answers(searchNotes, counts)
-	}
 	g.applySchema(notesSchema + searchIndexes)
 	g.load(0, g.notes("a", 30)...)
-	finds("30 30")
+	g.answers(searchNotes, "30 30")
 	g.load(0, with(updating, g.file("changed.csv", "~id,text", "a1,a letter"))...)
-	finds("29 30")
+	g.answers(searchNotes, "29 30")
 	g.run(0, "delete", "--vertex-list", g.file("erase.txt", "a2", "a3"))
-	finds("27 28")
+	g.answers(searchNotes, "27 28")
 	g.verifies()
 }

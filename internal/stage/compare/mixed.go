@@ -76,12 +76,18 @@ func (ix *mixedIndex) list(ctx context.Context, g *graph.Graph, yield func(e sto
 			return err
 		})
 	}
-	if wanted := ix.wanted.Load(); wanted > 0 {
-		if err := g.Mixed.Await(ctx, ix.Name, wanted); err != nil {
-			return err
-		}
+	if err := ix.await(ctx, g); err != nil {
+		return err
 	}
 	return g.Mixed.Documents(ctx, ix.Name, func(e store.Element) { yield(e, nil) })
+}
+
+// await is for a backend that shows its writes only after a while.
+func (ix *mixedIndex) await(ctx context.Context, g *graph.Graph) error {
+	if wanted := ix.wanted.Load(); wanted > 0 && !ix.IsElastic {
+		return g.Mixed.Await(ctx, ix.Name, wanted)
+	}
+	return g.Publish(ctx, ix.MixedIndex)
 }
 
 const otherValues = "has other values in the mixed index %q"

@@ -16,8 +16,8 @@ const (
 	// listTimeout is as good as none, since an index may be of any size.
 	listTimeout = 30 * 24 * time.Hour
 
-	// refreshTime is how long a search backend may take to show what it has accepted. Elasticsearch takes a second by default,
-	// and is often set to 30 for a bulk load.
+	// refreshTime is how long a search backend may take to show what it has accepted. Solr does so at its next commit,
+	// which is often 30 seconds away.
 	refreshTime = 35 * time.Second
 	firstPause  = 500 * time.Millisecond
 )
