@@ -30,18 +30,6 @@ func (s *Set) Remove(ctx context.Context, g *graph.Graph) error {
 	return publish(ctx, g, opened)
 }
 
-// RemoveWith is Remove for a task that has JanusGraph drop the elements, and with them their documents.
-func (s *Set) RemoveWith(ctx context.Context, g *graph.Graph, drop func() error) error {
-	opened, err := s.open(ctx, g)
-	if err != nil {
-		return err
-	}
-	if err := drop(); err != nil {
-		return err
-	}
-	return publish(ctx, g, opened)
-}
-
 func removeBatch(ctx context.Context, g *graph.Graph, ix *graph.MixedIndex, elements []store.Element) error {
 	if !ix.IsDirect() {
 		return g.Mixed.Remove(ctx, ix.Name, elements)

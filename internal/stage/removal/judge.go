@@ -109,12 +109,14 @@ func (j *judge) note(e store.Element, on, label string) {
 	drop := func(list *spill.Bins) {
 		list.Lane(int(list.Records()) % j.jobRun.Space.Workers)[0].Append(e.AppendTo(nil))
 	}
-	switch {
-	case j.Graph.IsDirect:
-		j.found.Documents.AddUnread(j.lane, e, on, label)
-	case on == janus.OnEdge:
+	j.found.Documents.AddUnread(j.lane, e, on, label)
+	if j.Graph.IsDirect {
+		return
+	}
+	switch on {
+	case janus.OnEdge:
 		drop(j.found.EdgesToDrop)
-	case on == janus.OnVertex:
+	case janus.OnVertex:
 		drop(j.found.VerticesToDrop)
 	}
 }

@@ -39,9 +39,9 @@ type Found struct {
 	Deletions *erase.Plan
 	// WasScanned says that it includes the pieces of elements whose rows do not lead to them.
 	WasScanned bool
-	// Documents are those of the elements in a direct graph.
+	// Documents are those of the elements.
 	Documents *documents.Set
-	// EdgesToDrop and VerticesToDrop are for the server, in any other. Each has one bin of store.Elements, dealt to all lanes.
+	// EdgesToDrop and VerticesToDrop are for the server, if it is not direct. Each has one bin of store.Elements, dealt to all lanes.
 	EdgesToDrop, VerticesToDrop *spill.Bins
 }
 

@@ -214,15 +214,15 @@ func (r *Removal) lookAgain(ctx context.Context) (isGone bool, _ error) {
 }
 
 func (r *Removal) delete(ctx context.Context, lease *ledger.Lease, deleter store.Deleter) error {
-	if r.Route.ByServer() {
-		return r.found.Documents.RemoveWith(ctx, r.Graph, func() error { return r.dropElements(ctx, lease) })
-	}
-	// Only the cells tell which edges a vertex had, so the documents go first.
+	// Only the cells tell which edges a vertex had, so the documents go first. The server would drop them last, and might fail to.
 	if stale := r.found.Documents; stale.Len() > 0 {
 		r.Run.Begin("delete documents", stale.Len())
 		if err := stale.Remove(ctx, r.Graph); err != nil {
 			return err
 		}
+	}
+	if r.Route.ByServer() {
+		return r.dropElements(ctx, lease)
 	}
 	r.Run.Begin("delete", r.Deletions())
 	return r.found.Deletions.Apply(ctx, deleter)
