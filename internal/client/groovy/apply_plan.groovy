@@ -1,7 +1,7 @@
 // Applies a plan in one transaction, and returns how many edges went with vertices.
 // internal/verb/sync/plan/script.go has the plan's form.
-// Go puts jgloadStatements and jgloadLedger before this and groovy.Mixed after it, and replaces each PREVIOUS by the argument
-// that JanusGraph 1.1 added to these methods, or by nothing.
+// Go puts jgloadStatements and jgloadLedger before this and groovy.Elements and groovy.Mixed after it, and replaces each
+// PREVIOUS by the argument that JanusGraph 1.1 added to these methods, or by nothing.
 // The binding jgload has records, lists, again, and the fence: row, head and plan.
 @groovy.transform.CompileStatic
 class JgloadPlan {
@@ -15,6 +15,7 @@ class JgloadPlan {
   boolean again
   long detached
   Map<Long, org.janusgraph.graphdb.internal.InternalVertex> known = new HashMap<>()
+  Set<String> namedEdges = new HashSet<>() // in a repeat, as elements.groovy reads them
 
   Object readValue() {
     int type = input.get()
@@ -105,9 +106,11 @@ class JgloadPlan {
   }
 
   void changeEdge(char kind) {
+    long from = input.getLong(input.position()), to = input.getLong(input.position() + Long.BYTES)
     org.janusgraph.core.JanusGraphVertex source = readVertex(), target = readVertex()
-    org.janusgraph.core.EdgeLabel label = tx.getExistingEdgeLabel(input.getLong())
-    long id = input.getLong()
+    long labelId = input.getLong(), id = input.getLong()
+    org.janusgraph.core.EdgeLabel label = tx.getExistingEdgeLabel(labelId)
+    if (again) namedEdges.add("$from,$id,$labelId,$to".toString())
     Map<String, Object> values = new LinkedHashMap<>()
     for (int n = kind == ('C' as char) ? input.getInt() : 0; n > 0; n--) values.put(readKey(), null)
     for (int n = kind == ('D' as char) ? 0 : input.getInt(); n > 0; n--) values.put(readKey(), readValue())
@@ -192,6 +195,11 @@ synchronized (('jgload/' + jgload.row).intern()) {
     checkHead()
     tx.commit()
     JgloadMixed.confirm(graph, tx)
+    // The first try may have reached the store alone, and this one then found nothing left to tell the search backend of.
+    if (jgload.again) {
+      JgloadElements.renewDocuments(graph, Vertex, plan.known.keySet())
+      JgloadElements.renewDocuments(graph, Edge, plan.namedEdges.collectMany { JgloadElements.ids(graph, it) })
+    }
   } finally {
     if (tx.isOpen()) tx.rollback()
   }

@@ -19,6 +19,18 @@ class JgloadElements {
     org.janusgraph.graphdb.relations.RelationIdentifierUtils.findRelation(id, tx)
   }
 
+  // Writes the documents of some vertices, or of some edges, anew in all mixed indexes.
+  static void renewDocuments(graph, Class kind, Collection ids) {
+    if (ids.isEmpty() || graph.backend.indexInformation.isEmpty()) return
+    def m = graph.openManagement(), names
+    try {
+      names = m.getGraphIndexes(kind).findAll { it.isMixedIndex() && it.fieldKeys.length > 0 }*.name()
+    } finally {
+      m.rollback()
+    }
+    names.each { changeDocuments(graph, it, ids, true) }
+  }
+
   // Removes the documents of some elements from a mixed index, or writes them anew. It needs mixed.groovy.
   static void changeDocuments(graph, String indexName, Collection ids, boolean restores) {
     JgloadMixed.steady(graph, indexName)

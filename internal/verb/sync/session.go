@@ -40,7 +40,27 @@ func runSession(ctx context.Context, t task, connect connector, holder *position
 	if t.DryRun {
 		return true, dryRun(ctx, t, source, g, holder)
 	}
-	return true, keepInStep(ctx, t, source, g, holder)
+	// JanusGraph would write the cells of a plan, and only then miss the search server.
+	if err := refreshSearches(ctx, g); err != nil {
+		return false, err
+	}
+	if err := keepInStep(ctx, t, source, g, holder); err != nil {
+		return true, err
+	}
+	return true, refreshSearches(ctx, g)
+}
+
+// refreshSearches returns once searches in Elasticsearch show all changes. It asks through JanusGraph, which is the way of those.
+func refreshSearches(ctx context.Context, g *graph.Graph) error {
+	for _, ix := range g.Info.Catalog.Indexes {
+		if !ix.IsElastic || len(ix.EnabledIDs) == 0 {
+			continue
+		}
+		if err := g.Mixed.Publish(ctx, ix.Name); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // keepInStep lists the verb's steps.
