@@ -85,7 +85,7 @@ class JgloadBatch {
         (PropertyKey) withTTL(new PropertyKeyVertex(tx, keyId, ElementLifeCycle.Loaded), secondsLeft(expiry))
       Object value = value()
       long id = input.getLong()
-      if (vertex == null) ids.add(id)
+      if (vertex == null) ids.add(id) else if (stored) doubt(vertex, [key])
       boolean expired = expiry > NEVER && expiry <= now
       boolean needless = vertex == null || expired || stored && has(vertex, key, value, id, input.getInt(input.position()) > 0)
       setValues(needless ? null : tx.addProperty(vertex, key, value, id PREVIOUS))
@@ -140,10 +140,11 @@ class JgloadBatch {
     keys
   }
 
-  // An earlier try may have removed values from the store alone. This one then finds nothing to tell the search backend of.
-  void doubt(Element element, List<PropertyKey> cleared) {
+  // An earlier try may have changed values in the store alone, so that this one finds nothing to tell the search backend of.
+  // Or it has told it, and a LIST would get its values twice.
+  void doubt(Element element, List<PropertyKey> keys) {
     if (earlier == null) return
-    for (PropertyKey key : cleared) {
+    for (PropertyKey key : keys) {
       for (IndexType index : ((InternalRelationType) key).getKeyIndexes()) {
         if (!index.isMixedIndex() || !index.getElement().isInstance((JanusGraphElement) element)) continue
         if (!doubtful.containsKey(index.getName())) doubtful.put(index.getName(), new HashSet<Object>())

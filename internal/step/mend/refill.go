@@ -16,17 +16,14 @@ import (
 	"jgload/internal/store"
 )
 
-// refillMixedIndexes gives them what an unfinished job has written past the server.
+// refillMixedIndexes gives them what an unfinished job has written to the cells alone.
 func refillMixedIndexes(ctx context.Context, w *amend.Writer, entry *ledger.Job) error {
-	if entry.ByServer() {
-		return nil
-	}
-	bypassed, err := w.Graph.OpenAllMixed(ctx, bypassedBy(w.Graph, entry))
+	doubtful, err := w.Graph.OpenAllMixed(ctx, doubtfulAfter(w.Graph, entry))
 	if err != nil {
 		return err
 	}
 	var direct, others []*graph.MixedIndex
-	for _, ix := range bypassed {
+	for _, ix := range doubtful {
 		if ix.IsDirect() {
 			direct = append(direct, ix)
 		} else {
@@ -51,10 +48,16 @@ func refillMixedIndexes(ctx context.Context, w *amend.Writer, entry *ledger.Job)
 	return err
 }
 
-func bypassedBy(g *graph.Graph, entry *ledger.Job) (indexes []*janus.Index) {
+// doubtfulAfter returns the indexes that a job has bypassed. A job of the server bypasses none, but a commit of it may have failed
+// at a search server, which is often why it is unfinished.
+func doubtfulAfter(g *graph.Graph, entry *ledger.Job) (indexes []*janus.Index) {
 	for _, key := range g.KeysNamed(entry.Properties) {
 		for _, ix := range key.Indexes {
-			if ix.Mixed && !slices.Contains(entry.MixedIndexes, ix.Name) && !slices.Contains(indexes, ix) {
+			isDoubtful := ix.Mixed && !slices.Contains(entry.MixedIndexes, ix.Name)
+			if entry.ByServer() {
+				isDoubtful = ix.IsElastic && g.Search != nil
+			}
+			if isDoubtful && !slices.Contains(indexes, ix) {
 				indexes = append(indexes, ix)
 			}
 		}
