@@ -58,8 +58,9 @@ func (p *process) receipt() (r receipt) {
 	return r
 }
 
-func TestADeleteLeavesWhatJanusGraphsOwnDropsDo(t *testing.T) {
-	t.Parallel()
+func TestADeleteLeavesWhatJanusGraphsOwnDropsDo(t *testing.T) { eachBackend(t, deleteBesideATwin) }
+
+func deleteBesideATwin(t *testing.T, newSearchGraph searchBackend) {
 	for _, odd := range []bool{false, true} {
 		t.Run(fmt.Sprint("odd=", odd), func(t *testing.T) {
 			t.Parallel()

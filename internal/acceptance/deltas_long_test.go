@@ -13,9 +13,10 @@ sources:
     vertices:
       note: {key: {column: id}, properties: [text], action: {column: op, delete: D}}`
 
+func TestAKilledDeltaKeepsMixedIndexesRight(t *testing.T) { eachBackend(t, killDeltasOfNotes) }
+
 // The first note has all the edges.
-func TestAKilledDeltaKeepsMixedIndexesRight(t *testing.T) {
-	t.Parallel()
+func killDeltasOfNotes(t *testing.T, newSearchGraph searchBackend) {
 	g := newSearchGraph(t)
 	g.applySchema(notesSchema + searchIndexes)
 	for name, engine := range map[string][]string{"g": byGremlin, "c": with(byCQL, "--reindex"), "s": with(byStream, "--reindex")} {

@@ -125,8 +125,9 @@ func TestAnUpdateThatWouldLoseToALaterTimestampFails(t *testing.T) {
 	})
 }
 
-func TestMixedIndexesGetWhatAnUnfinishedJobWrote(t *testing.T) {
-	t.Parallel()
+func TestMixedIndexesGetWhatAnUnfinishedJobWrote(t *testing.T) { eachBackend(t, leaveNotesUnfinished) }
+
+func leaveNotesUnfinished(t *testing.T, newSearchGraph searchBackend) {
 	g := newSearchGraph(t)
 	g.applySchema(notesSchema + searchIndexes)
 	const stored = "[g.V().values('text'), g.E().values('year')]*.count()*.next()"

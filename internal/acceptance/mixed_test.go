@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 )
@@ -33,7 +34,7 @@ indexes:
 	searchNotes = "[graph.indexQuery('byText', 'v.text:note').vertexStream(), graph.indexQuery('byYear', 'e.year:2000').edgeStream()]*.count()"
 )
 
-// searchGraph has a Lucene backend, whose files are in a folder.
+// searchGraph has the backend `search`. Unless that is OpenSearch, it is Lucene, whose files are in a folder.
 type searchGraph struct {
 	*graph
 	folder string
@@ -41,8 +42,28 @@ type searchGraph struct {
 
 func newSearchGraph(t *testing.T, settings ...string) searchGraph {
 	folder := t.TempDir()
-	return searchGraph{newGraph(t, with(settings, "index.search.backend=lucene", "index.search.directory="+folder,
-		"log.janusgraph.read-interval=100", "log.janusgraph.send-delay=0", "log.janusgraph.read-lag-time=500")...), folder}
+	lucene := []string{"index.search.backend=lucene", "index.search.directory=" + folder}
+	return searchGraph{newGraph(t, slices.Concat(settings, lucene, quickLog)...), folder}
+}
+
+// searchBackend makes graphs like newSearchGraph.
+type searchBackend func(t *testing.T, settings ...string) searchGraph
+
+// eachBackend runs a test on Lucene, and with the tag long on OpenSearch too, where JanusGraph then refreshes after its own writes.
+func eachBackend(t *testing.T, test func(*testing.T, searchBackend)) {
+	t.Parallel()
+	backends := map[string]searchBackend{"Lucene": newSearchGraph}
+	if long {
+		backends["OpenSearch"] = func(t *testing.T, settings ...string) searchGraph {
+			return searchGraph{graph: newGraphWithSearch(t, "", with(settings, "index.search.elasticsearch.bulk-refresh=true")...)}
+		}
+	}
+	for name, backend := range backends {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			test(t, backend)
+		})
+	}
 }
 
 // notes writes files with n vertices and as many edges.

@@ -106,7 +106,10 @@ func (g *graph) makeGhost(vertex string) {
 }
 
 func TestRepairWritesTheCellsThatJanusGraphWrote(t *testing.T) {
-	t.Parallel()
+	eachBackend(t, repairEveryKindOfElement)
+}
+
+func repairEveryKindOfElement(t *testing.T, newSearchGraph searchBackend) {
 	g := newSearchGraph(t, "cache.db-cache=true")
 	g.query(everyKindOfElement)
 	whole := g.cellsWithTTLs()
