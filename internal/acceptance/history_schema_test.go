@@ -52,6 +52,9 @@ func (h *player) changeSchema(job string, isDue func() bool, args []string) {
 	for _, ix := range h.indexes {
 		want = append(want, ix.name+" ENABLED")
 	}
+	for _, name := range h.mixedIndexes() {
+		want = append(want, name+" ENABLED")
+	}
 	sameLines(h.t, "the list of indexes", want, stored.Indexes)
 	if left := stored.where(func(c knownCell) bool { return c.Kind == "derived" && c.Index == "" }); len(left) > 0 {
 		h.t.Errorf("%d cells belong to no index:\n%s", len(left), firstLines(left))

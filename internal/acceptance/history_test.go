@@ -39,14 +39,34 @@ func TestRandomHistoriesEqualAModel(t *testing.T) {
 	seen.check(t)
 }
 
+// mixedIndexesOfAHistory are in OpenSearch. In a long run, every second deal has them.
+const mixedIndexesOfAHistory = `
+  people: {keys: [name, age, tags, visits], backend: search, mappings: {name: STRING, tags: STRING}}
+  links: {element: edge, keys: [kind, since], backend: search, mappings: {kind: STRING}}`
+
+func (h *player) mixedIndexes() []string {
+	if h.Search == nil {
+		return nil
+	}
+	return []string{"people", "links"}
+}
+
 func playHistory(t *testing.T, seed uint64, seen *census) {
 	printsReplay(t)
 	// A change of an index waits until the server has read its own log.
-	g := newGraph(t, "log.janusgraph.read-interval=200", "log.janusgraph.send-delay=0", "log.janusgraph.read-lag-time=500")
+	settings := []string{"log.janusgraph.read-interval=200", "log.janusgraph.send-delay=0", "log.janusgraph.read-lag-time=500"}
+	schema := strings.Replace(mergeSchema, "propertyKeys:", "propertyKeys:\n  "+spareKey+": {type: String}", 1)
+	var g *graph
+	if long && seed/hands%2 == 1 {
+		g = newGraphWithSearch(t, "", with(settings, refreshedByJanusGraph)...)
+		schema = strings.Replace(schema, "\nindexes:", "\nindexes:"+mixedIndexesOfAHistory, 1)
+	} else {
+		g = newGraph(t, settings...)
+	}
 	h := &player{graph: g, census: seen, Rand: rand.New(rand.NewPCG(seed, 1)), want: newWorld(), turn: int(seed)}
 	h.deal = int(seed / hands)
 	h.sortLists = true
-	h.applySchema(strings.Replace(mergeSchema, "propertyKeys:", "propertyKeys:\n  "+spareKey+": {type: String}", 1))
+	h.applySchema(schema)
 	h.indexes = slices.Clone(firstIndexes)
 	h.tables = h.rawTables()
 	h.follow(h.newCommand())
@@ -111,6 +131,11 @@ func (h *player) refill() {
 func (h *player) holdsAfter(p *process) {
 	h.t.Helper()
 	h.holds(h.want.elements()...)
+	if h.Search != nil {
+		if _, faults := h.judgeSearch(h.mixedIndexes()...); len(faults) > 0 {
+			h.t.Errorf("the mixed indexes have %d faults:\n%s", len(faults), strings.Join(faults, "\n"))
+		}
+	}
 	if h.t.Failed() {
 		h.t.Fatal(p)
 	}

@@ -49,13 +49,13 @@ func newSearchGraph(t *testing.T, settings ...string) searchGraph {
 // searchBackend makes graphs like newSearchGraph.
 type searchBackend func(t *testing.T, settings ...string) searchGraph
 
-// eachBackend runs a test on Lucene, and with the tag long on OpenSearch too, where JanusGraph then refreshes after its own writes.
+// eachBackend runs a test on Lucene, and with the tag long on OpenSearch too.
 func eachBackend(t *testing.T, test func(*testing.T, searchBackend)) {
 	t.Parallel()
 	backends := map[string]searchBackend{"Lucene": newSearchGraph}
 	if long {
 		backends["OpenSearch"] = func(t *testing.T, settings ...string) searchGraph {
-			return searchGraph{graph: newGraphWithSearch(t, "", with(settings, "index.search.elasticsearch.bulk-refresh=true")...)}
+			return searchGraph{graph: newGraphWithSearch(t, "", with(settings, refreshedByJanusGraph)...)}
 		}
 	}
 	for name, backend := range backends {

@@ -75,6 +75,9 @@ func documentLines(documents map[string]map[string]any) (lines []string) {
 // neverRefreshed has searches show only what somebody has asked the server to show.
 const neverRefreshed = "index.search.elasticsearch.create.ext.refresh_interval=-1"
 
+// refreshedByJanusGraph has searches show at once what is written through JanusGraph, as with Lucene.
+const refreshedByJanusGraph = "index.search.elasticsearch.bulk-refresh=true"
+
 // quickLog shortens the wait for a change of an index.
 var quickLog = []string{"log.janusgraph.read-interval=100", "log.janusgraph.send-delay=0", "log.janusgraph.read-lag-time=500"}
 
