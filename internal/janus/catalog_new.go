@@ -60,7 +60,8 @@ func newMixedIndex(defined definitions.Index) *Index {
 	ix := &Index{Name: defined.Name, On: defined.On, Only: defined.Only, Mixed: true, Backend: defined.Backend}
 	ix.Mapped = map[uint64]MappedField{}
 	for _, field := range defined.Fields {
-		if field.Status != definitions.Disabled {
+		// A discarded field can only be dropped, and its index is gone from the search server.
+		if field.Status != definitions.Disabled && field.Status != definitions.Discarded {
 			ix.FieldIDs = append(ix.FieldIDs, field.ID)
 		}
 		if field.Status == definitions.Enabled {
