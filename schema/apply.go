@@ -154,7 +154,11 @@ func (g *Graph) create(ctx context.Context, steps []step) error {
 	if err != nil {
 		return err
 	}
-	return g.run(ctx, createTimeout, groovy.CreateSchema, map[string]any{"packed": packed}, new(bool))
+	script := groovy.CreateSchema
+	if slices.ContainsFunc(steps, func(s step) bool { return s.Exists && s.isMixed() }) {
+		script += groovy.Mixed
+	}
+	return g.run(ctx, createTimeout, script, map[string]any{"packed": packed}, new(bool))
 }
 
 // inOrderOfNeed puts the keys in a signature or a sort key before the definition that names them.
@@ -189,7 +193,7 @@ func inOrderOfNeed(items []item) (ordered []item) {
 }
 
 // pack returns base64 of gzip of JSON, so that thousands of definitions fit the 64 KiB of a stock server's requests.
-func pack(items []item) (string, error) {
+func pack[T any](items []T) (string, error) {
 	var packed bytes.Buffer
 	zipper := gzip.NewWriter(&packed)
 	if err := json.NewEncoder(zipper).Encode(items); err != nil {

@@ -3,7 +3,6 @@ package schema
 import (
 	"cmp"
 	"context"
-	"encoding/json"
 	"fmt"
 	"slices"
 	"strings"
@@ -99,14 +98,10 @@ func vertexCentricItem(kind, owner string, index definitions.Layout) item {
 
 func indexItem(index definitions.Index) item {
 	it := item{id: index.ID, Kind: kindIndex, Name: index.Name, Element: strings.ToLower(index.On), Label: index.Only, Backend: index.Backend}
-	for _, field := range index.Fields {
-		it.Keys = append(it.Keys, field.Name)
-	}
 	if index.Mixed() {
-		it.status = mixedStatus(index.Fields)
-		it.Settings, it.extras = mixedSettings(index.Fields)
-		return it
+		return it.withFields(index.Fields)
 	}
+	it.Keys = fieldKeys(index.Fields)
 	it.status = index.Status
 	it.Unique = index.Cardinality == Single.String()
 	it.Consistency = unlessDefault(index.Consistency)
@@ -114,42 +109,11 @@ func indexItem(index definitions.Index) item {
 	return it
 }
 
-// mixedStatus is the status of the field that lags most on the way to use.
-func mixedStatus(fields []definitions.Field) string {
-	if len(fields) == 0 {
-		return definitions.Enabled
-	}
-	for _, status := range []string{definitions.Installed, definitions.Registered, definitions.Enabled} {
-		if slices.ContainsFunc(fields, func(f definitions.Field) bool { return f.Status == status }) {
-			return status
-		}
-	}
-	return fields[0].Status
-}
-
-// mixedSettings returns the mappings and parameters of a mixed index, and in words what a file cannot express.
-func mixedSettings(fields []definitions.Field) (s Settings, extras []string) {
-	s = Settings{Mappings: map[string]string{}, Parameters: map[string]map[string]json.RawMessage{}}
+func fieldKeys(fields []definitions.Field) (names []string) {
 	for _, field := range fields {
-		if field.Status == definitions.Disabled || field.Status == definitions.Discarded {
-			extras = append(extras, fmt.Sprintf("that %q is %s", field.Name, field.Status))
-		}
-		if unlessDefault(field.Mapping) != "" {
-			s.Mappings[field.Name] = field.Mapping
-		}
-		values := map[string]json.RawMessage{}
-		for _, p := range field.Parameters {
-			if p.Value == nil {
-				extras = append(extras, fmt.Sprintf("the parameter %s=%s of %q", p.Name, p.Text, field.Name))
-				continue
-			}
-			values[p.Name] = p.Value
-		}
-		if len(values) > 0 {
-			s.Parameters[field.Name] = values
-		}
+		names = append(names, field.Name)
 	}
-	return s, extras
+	return names
 }
 
 func sortedSet(names []string) []string { return slices.Compact(slices.Sorted(slices.Values(names))) }

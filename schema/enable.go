@@ -59,7 +59,8 @@ func (g *Graph) enableIndexes(ctx context.Context, steps []step, opt ApplyOption
 	}
 	e := g.newEnabler(opt)
 	// Creating an index registers it, but an earlier run's request may be long forgotten.
-	if err := e.register(ctx, itemsOf(slices.DeleteFunc(slices.Clone(steps), step.isNew))); err != nil {
+	isJustAsked := func(s step) bool { return s.isNew() && s.status != definitions.Installed }
+	if err := e.register(ctx, itemsOf(slices.DeleteFunc(slices.Clone(steps), isJustAsked))); err != nil {
 		return err
 	}
 	if slices.ContainsFunc(steps, func(s step) bool { return s.status != definitions.Enabled }) {
@@ -171,7 +172,7 @@ func reindexFailure(index item, state indexState) error {
 
 // request reports on an index, and takes the action if its status allows it. An action that loses a lock is repeated.
 func (e *enabler) request(ctx context.Context, index item, action string) (state indexState, err error) {
-	bindings := map[string]any{"indexName": index.Name, "owner": nil, "action": action}
+	bindings := map[string]any{"indexName": index.Name, "owner": nil, "action": action, "keyNames": index.filledKeys()}
 	if index.isVertexCentric() {
 		bindings["owner"] = index.Label
 	}

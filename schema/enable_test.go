@@ -163,7 +163,7 @@ indexes:
 
 	before := mustDump(t, graph)
 	_, err := graph.Apply(t.Context(), mustParse(t, "{propertyKeys: {c: {type: Character}}, indexes: {byC: {keys: [c], backend: search}}}"), ApplyOptions{})
-	failsWith[error](t, err, "'c'", "not supported")
+	failsWith[*FileError](t, err, "schema.yaml:1: ", `cannot index "c" {type: Character}`)
 	equal(t, before, mustDump(t, graph))
 
 	server.Query(t, `def m = graph.openManagement()

@@ -11,7 +11,7 @@ type Extra struct {
 	Kind       string `json:"kind"` // as in a Change
 	Name       string `json:"name"`
 	Definition string `json:"definition,omitempty"` // as in a schema file
-	// OnlySettings says that the schema has the definition, and lacks just the settings in Definition.
+	// OnlySettings says that the schema has the definition, and lacks just the settings, or the keys of a mixed index, in Definition.
 	OnlySettings bool `json:"only_settings,omitempty"`
 }
 
@@ -40,7 +40,13 @@ func extras(want *Schema, live []item) (found []Extra) {
 		it, isWanted := wanted[have.identity()]
 		if !isWanted {
 			found = append(found, Extra{Kind: have.Kind, Name: have.Name, Definition: have.definition()})
-		} else if beyond := have.beyond(it.Settings); beyond != "" {
+			continue
+		}
+		beyond := have.beyond(it.Settings)
+		if have.isMixed() {
+			beyond = have.fieldsBeyond(it)
+		}
+		if beyond != "" {
 			found = append(found, Extra{Kind: have.Kind, Name: have.Name, Definition: beyond, OnlySettings: true})
 		}
 	}

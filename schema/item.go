@@ -56,13 +56,16 @@ type item struct {
 	Order        string   `json:"order,omitempty"`
 	Settings
 
-	// Exists tells the server that only the constraints are to be added.
+	// Exists tells the server that only the constraints of a label, or the keys of a mixed index, are to be added.
 	Exists bool `json:"exists,omitempty"`
 
 	// Only a graph's own items have these.
 	id     uint64
 	status string   // of an index
 	extras []string // settings that a file cannot express
+
+	// graphFields are the keys that a mixed index has in the graph. A step for such an index has them too.
+	graphFields []definitions.Field
 }
 
 // ref names an item.

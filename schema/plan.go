@@ -18,8 +18,8 @@ const (
 
 // Change is one step from what a graph has to what a schema asks for.
 type Change struct {
-	// Action is "create", "enable" for an index that an earlier run left unfinished, "extend" for a label's constraints,
-	// or "reindex".
+	// Action is "create", "enable" for an index that an earlier run left unfinished, "extend" for a label's constraints
+	// or further keys of a mixed index, or "reindex".
 	Action     string `json:"action"`
 	Kind       string `json:"kind"` // "vertex label", "edge label", "property key", "index", "edge index" or "property index"
 	Name       string `json:"name"`
@@ -73,7 +73,11 @@ func (g *Graph) plan(ctx context.Context, want *Schema) ([]step, error) {
 		return nil, err
 	}
 	steps, err := compare(want, live)
-	return markElastic(steps, live), err
+	if err != nil {
+		return nil, err
+	}
+	steps = markElastic(steps, live)
+	return steps, g.validateFields(ctx, want, steps, live)
 }
 
 func markElastic(steps []step, live *definitions.All) []step {
@@ -109,6 +113,12 @@ func compare(want *Schema, live *definitions.All) ([]step, error) {
 			steps = append(steps, step{item: it, action: actionCreate, reindex: it.needsReindex(created)})
 		case !it.sameAs(have) || have.retired():
 			conflicts = append(conflicts, want.describeConflict(it, have))
+		case it.isMixed() && have.sharedWith(it).retired():
+			conflicts = append(conflicts, want.describeConflict(it, have.sharedWith(it)))
+		case it.isMixed():
+			if s, isNeeded := it.mixedStep(have, created); isNeeded {
+				steps = append(steps, s)
+			}
 		case it.isIndex() && have.status != definitions.Enabled:
 			steps = append(steps, step{item: it, action: actionEnable, reindex: true})
 		case !lacking.isPlain():
@@ -120,6 +130,11 @@ func compare(want *Schema, live *definitions.All) ([]step, error) {
 			"the schema conflicts with the graph, and nothing was changed", conflicts,
 			"A definition cannot be altered: use the graph's (`jgload schema dump` prints them) or another name, " +
 				"or remove the graph's with `jgload schema drop NAME`.",
+		}
+	}
+	for _, it := range want.items() {
+		if err := it.validateMappedTypes(known); err != nil {
+			return nil, want.errorAt(it, err)
 		}
 	}
 	for _, s := range steps {
@@ -138,14 +153,17 @@ func (it item) inNamespace() identity {
 	return it.identity()
 }
 
-// sameAs reports whether the graph's item is all that this one asks for.
+// sameAs reports whether the graph's item is all that this one asks for, but for what can be added.
 func (it item) sameAs(other item) bool {
-	if it.Kind == kindIndex {
+	switch {
+	case it.isMixed():
+		it.Keys = other.Keys
+	case it.Kind == kindIndex:
 		// The server orders the fields of a graph index as it likes.
 		it.Keys = slices.Sorted(slices.Values(it.Keys))
 		other.Keys = slices.Sorted(slices.Values(other.Keys))
 	}
-	met := it.metBy(other.Settings)
+	met := it.metBy(other.Settings) && other.meetsFields(it)
 	it.Settings = Settings{}
 	other.Settings = Settings{}
 	return met && it.Kind == other.Kind && it.definition() == other.definition()
@@ -159,7 +177,7 @@ func (it item) needsReindex(created map[ref]bool) bool {
 	case it.isVertexCentric():
 		// It holds every edge of the label or value of the key, with or without the keys.
 		return !created[it.labelRef()]
-	case it.Backend != "":
+	case it.isMixed():
 		// Each key has a status of its own.
 		return slices.ContainsFunc(it.Keys, func(key string) bool { return !created[ref{kindPropertyKey, key}] })
 	}

@@ -36,7 +36,7 @@ func (g *Graph) Reindex(ctx context.Context, name string, opt ApplyOptions) ([]C
 // isNew reports whether the step adds to the graph's definitions.
 func (s step) isNew() bool { return s.action == actionCreate || s.action == actionExtend }
 
-func (s step) suitsFiller() bool { return s.reindex && (s.Backend == "" || s.isElastic) }
+func (s step) suitsFiller() bool { return s.reindex && (!s.isMixed() || s.isElastic) }
 
 func (o ApplyOptions) prepareFiller(ctx context.Context, steps []step) error {
 	var backends []string
@@ -79,7 +79,7 @@ func (e *enabler) fillDirectly(ctx context.Context, steps []step) (left []step, 
 	for _, s := range steps {
 		switch {
 		case !s.suitsFiller():
-			e.opt.noticef("the server fills the %v, as it is mixed", s.ref())
+			e.opt.noticef("the server fills the %v, as it is mixed, and not in Elasticsearch or OpenSearch", s.ref())
 			left = append(left, s)
 		case s.isElastic:
 			mixed = append(mixed, s)
@@ -126,8 +126,9 @@ func (e *enabler) offer(ctx context.Context, offered []step) (left []step, _ err
 
 func (e *enabler) orderFor(steps []step) definitions.FillOrder {
 	order := definitions.FillOrder{
-		AreMixed: steps[0].isElastic,
-		AreNew:   true,
+		AreMixed:   steps[0].isElastic,
+		AreEnabled: true,
+		AreNew:     true,
 		AreKnown: func(ctx context.Context) (bool, error) {
 			state, err := instances.Read(ctx, e.graph.client)
 			return err == nil && len(state.Instances) == 1 && len(state.Transactions) == 0, err
@@ -140,6 +141,7 @@ func (e *enabler) orderFor(steps []step) definitions.FillOrder {
 	}
 	for _, s := range steps {
 		order.Indexes = append(order.Indexes, s.indexName())
+		order.AreEnabled = order.AreEnabled && s.status == definitions.Enabled
 		order.AreNew = order.AreNew && s.isNew()
 	}
 	return order

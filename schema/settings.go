@@ -44,11 +44,13 @@ type Connection struct {
 const (
 	defaultWord = "DEFAULT" // for a consistency or a mapping, the same as none
 	fork        = "FORK"
+	textMapping = "TEXT"
+	twinMapping = "TEXTSTRING"
 )
 
 var (
 	consistencyNames = []string{"LOCK", fork}
-	stringMappings   = []string{"TEXT", "STRING", "TEXTSTRING"}
+	stringMappings   = []string{textMapping, "STRING", twinMapping}
 	mappingNames     = append(slices.Clone(stringMappings), "PREFIX_TREE", "BKD")
 )
 
@@ -83,10 +85,12 @@ func (s Settings) isPlain() bool {
 	return !slices.ContainsFunc(s.fields(), func(one setting) bool { return one.text != "" })
 }
 
-// metBy reports whether a definition has each of these settings, leaving aside the constraints, which can be added.
+// metBy reports whether a definition has each of these settings, leaving aside the constraints, which can be added,
+// and what is for the keys of a mixed index.
 func (s Settings) metBy(have Settings) bool {
 	comparable := func(s Settings) []setting {
 		s.Properties, s.Connections = nil, nil
+		s.Mappings, s.Parameters = nil, nil
 		s.InlineKeys = slices.Sorted(slices.Values(s.InlineKeys))
 		return s.fields()
 	}

@@ -51,11 +51,11 @@ func (it item) validateSettings() error {
 			return errors.New("a connection needs two vertex labels other than the default, such as {from: person, to: city}")
 		}
 	}
-	return it.validateFields()
+	return it.validateMappings()
 }
 
-// validateFields checks the mappings and parameters of a mixed index.
-func (it item) validateFields() error {
+// validateMappings checks the mappings and parameters of a mixed index.
+func (it item) validateMappings() error {
 	for _, key := range slices.Concat(slices.Sorted(maps.Keys(it.Mappings)), slices.Sorted(maps.Keys(it.Parameters))) {
 		mapping, mapped := it.Mappings[key]
 		switch {
@@ -96,12 +96,17 @@ func (it item) validateSettingsAgainst(known map[ref]item, live *definitions.All
 			return fmt.Errorf("an edge cannot have %q, which is not SINGLE", name)
 		}
 	}
+	return nil
+}
+
+// validateMappedTypes checks that each mapping suits its key, if that is declared.
+func (it item) validateMappedTypes(known map[ref]item) error {
 	for _, name := range slices.Sorted(maps.Keys(it.Mappings)) {
 		needed := Geoshape
 		if slices.Contains(stringMappings, it.Mappings[name]) {
 			needed = String
 		}
-		if known[ref{kindPropertyKey, name}].Type != needed.String() {
+		if key, isKnown := known[ref{kindPropertyKey, name}]; isKnown && key.Type != needed.String() {
 			return fmt.Errorf("the mapping %s is for keys of type %v, and %q is not one", it.Mappings[name], needed, name)
 		}
 	}

@@ -88,7 +88,7 @@ func (it item) definition() string {
 	} else {
 		add("label", it.Label, "")
 	}
-	if it.isIndex() {
+	if it.isIndex() || len(it.Keys) > 0 {
 		fields = append(fields, "keys: "+flowList(it.Keys))
 	}
 	if it.Unique {

@@ -123,6 +123,9 @@ type Field struct {
 	Parameters []Parameter // those besides the status and the mapping that JanusGraph would not set by itself
 }
 
+// TwinSuffix ends the name of the second field that a key with the mapping TEXTSTRING has.
+const TwinSuffix = "__STRING"
+
 // Parameter is a setting that a mixed index passes to its backend.
 type Parameter struct {
 	Name  string

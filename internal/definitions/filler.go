@@ -39,7 +39,9 @@ type FillOrder struct {
 	Indexes []IndexName
 	// AreMixed says that all of them are in Elasticsearch. Otherwise none is mixed.
 	AreMixed bool
-	// AreNew says that all of them were created since BeforeCreating.
+	// AreEnabled says that all of them were enabled before, so that every writer maintains them.
+	AreEnabled bool
+	// AreNew says that all of them were created, or given further keys, since BeforeCreating.
 	AreNew bool
 	// AreKnown reports whether it is certain, before any instance has acknowledged them, that every further commit maintains them.
 	AreKnown func(context.Context) (bool, error)

@@ -12,6 +12,7 @@ import (
 
 	"github.com/zeebo/xxh3"
 
+	"jgload/internal/definitions"
 	"jgload/internal/janus"
 	"jgload/schema"
 )
@@ -35,8 +36,6 @@ type field struct {
 	head []byte // the name in quotes, and a colon
 	seed uint64
 }
-
-const twinSuffix = "__STRING"
 
 // serverTypes are those of keys with the default mapping.
 var serverTypes = map[schema.Type]string{
@@ -94,7 +93,7 @@ func fieldsOf(key *janus.RelationType, mapped janus.MappedField) []*field {
 	}
 	fields := []*field{newField(mapped.Name, cmp.Or(mapped.Custom("type"), serverType))}
 	if mapped.HasTwin() {
-		fields = append(fields, newField(mapped.Name+twinSuffix, whole))
+		fields = append(fields, newField(mapped.Name+definitions.TwinSuffix, whole))
 	}
 	return fields
 }

@@ -1,13 +1,8 @@
-// Creates definitions in one management transaction. It follows commit.groovy.
-// Binding: packed, a list of items as base64 of gzip of JSON.
+// Creates definitions in one management transaction. It follows commit.groovy and unpack.groovy.
+// groovy.Mixed follows it if a mixed index gains keys.
 import org.janusgraph.core.PropertyKey
 import org.janusgraph.core.schema.Parameter
 
-def items = new org.apache.tinkerpop.shaded.jackson.databind.ObjectMapper()
-  .readValue(new java.util.zip.GZIPInputStream(new ByteArrayInputStream(packed.decodeBase64())), List)
-def types = [String, Character, Boolean, Byte, Short, Integer, Long, Float, Double,
-  java.util.Date, java.time.Instant, java.util.UUID, org.janusgraph.core.attribute.Geoshape, Object, java.time.Duration, HashMap,
-  byte[], short[], int[], long[], float[], double[], char[], boolean[], String[]]
 def m = graph.openManagement()
 try {
   def keys = { names -> names.collect { m.getPropertyKey(it) } as PropertyKey[] }
@@ -17,13 +12,17 @@ try {
     if (item.sortDescending) maker.sortOrder(org.janusgraph.graphdb.internal.Order.DESC)
     maker.make()
   }
+  def parametersOf = { item, key ->
+    def parameters = item.parameters?.get(key.name()).collect { name, value -> Parameter.of(name, value) }
+    def mapping = item.mappings?.get(key.name())
+    if (mapping) parameters << org.janusgraph.core.schema.Mapping.valueOf(mapping).asParameter()
+    parameters as Parameter[]
+  }
   def makeIndex = { item ->
     def index = m.buildIndex(item.name, [vertex: Vertex, edge: Edge, property: org.janusgraph.core.JanusGraphVertexProperty][item.element])
     for (k in keys(item.keys)) {
-      def parameters = item.parameters?.get(k.name()).collect { name, value -> Parameter.of(name, value) }
-      def mapping = item.mappings?.get(k.name())
-      if (mapping) parameters << org.janusgraph.core.schema.Mapping.valueOf(mapping).asParameter()
-      parameters ? index.addKey(k, parameters as Parameter[]) : index.addKey(k)
+      def parameters = parametersOf(item, k)
+      parameters ? index.addKey(k, parameters) : index.addKey(k)
     }
     for (k in keys(item.inlineKeys)) index.addInlinePropertyKey(k)
     if (item.unique) index.unique()
@@ -42,7 +41,7 @@ try {
         def label = m.makeEdgeLabel(item.name).multiplicity(org.janusgraph.core.Multiplicity.valueOf(item.multiplicity))
         return makeType(item, item.unidirected ? label.unidirected() : label)
       case 'property key':
-        return makeType(item, m.makePropertyKey(item.name).dataType(types.find { it.simpleName == item.type })
+        return makeType(item, m.makePropertyKey(item.name).dataType(types[item.type])
           .cardinality(org.janusgraph.core.Cardinality.valueOf(item.cardinality)))
       case 'index':
         return makeIndex(item)
@@ -65,7 +64,13 @@ try {
     // JanusGraph forgets to take these labels out of its instances' caches.
     m.updatedTypes.addAll([label] + item.connections.collect { m.getVertexLabel(it.from) })
   }
+  // A key that is as new as this transaction is enabled at once. JanusGraph begins to register any other.
+  def extended = items.findAll { it.exists && it.backend }
+  for (item in extended) {
+    for (k in keys(item.keys)) m.addIndexKey(m.getGraphIndex(item.name), k, parametersOf(item, k))
+  }
   commitSchema(m)
+  for (item in extended) JgloadMixed.steady(graph, item.name)
 } catch (org.janusgraph.core.JanusGraphException e) {
   throw showingLocks(e)
 } finally {

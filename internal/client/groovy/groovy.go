@@ -31,9 +31,14 @@ var (
 	// the server compiles it once.
 	Describe = Store + describeSchema + describeGraph
 
+	//go:embed unpack.groovy
+	unpack string
+	//go:embed judge_fields.groovy
+	judgeFields string
+	JudgeFields = unpack + judgeFields
 	//go:embed create_schema.groovy
 	createSchema string
-	CreateSchema = Commit + createSchema
+	CreateSchema = Commit + unpack + createSchema
 	//go:embed schema_rows.groovy
 	SchemaRows string
 	//go:embed close_instances.groovy

@@ -1,6 +1,7 @@
 // Returns the state of an index as JSON, after starting the action if its status allows that.
 // It follows commit.groovy, and groovy.Mixed follows it.
-// Bindings: indexName; owner, the label or key of a vertex-centric index, or null; action, the name of a SchemaAction or empty.
+// Bindings: indexName; owner, the label or key of a vertex-centric index, or null; action, the name of a SchemaAction or empty;
+// keyNames, the keys of a graph index that count.
 def m = graph.openManagement()
 try {
   def index = owner == null ? m.getGraphIndex(indexName) : m.getRelationIndex(m.getRelationType(owner), indexName)
@@ -24,16 +25,22 @@ try {
       report.error = (e.cause ?: e).toString()
     }
   }
-  def statuses = owner == null ? index.fieldKeys.collect { index.getIndexStatus(it).name() } : [index.indexStatus.name()]
+  def keys = owner == null ? index.fieldKeys.findAll { it.name() in keyNames } : []
+  def statuses = owner == null ? keys.collect { index.getIndexStatus(it).name() } : [index.indexStatus.name()]
   def status = ['INSTALLED', 'REGISTERED', 'ENABLED'].find { it in statuses } ?: statuses[0]
 
   def allowed = [
     REGISTER_INDEX: status == 'INSTALLED', ENABLE_INDEX: status == 'REGISTERED',
     REINDEX: status in ['REGISTERED', 'ENABLED'] && (report == null || report.done)][action]
-  if (action == 'REINDEX' && allowed && owner == null && index.isMixedIndex()) {
+  def isMixed = owner == null && index.isMixedIndex()
+  if (action == 'REINDEX' && allowed && isMixed) {
     JgloadMixed.reindex(graph, index)
   } else if (action && allowed) {
-    m.updateIndex(index, org.janusgraph.core.schema.SchemaAction.valueOf(action))
+    if (action == 'ENABLE_INDEX' && isMixed) {
+      JgloadMixed.enable(m, index.name(), keyNames)
+    } else {
+      m.updateIndex(index, org.janusgraph.core.schema.SchemaAction.valueOf(action))
+    }
     commitSchema(m)
     // An earlier registration that completed later, say when its silent instance stops, would undo ENABLED.
     if (action == 'REGISTER_INDEX') for (earlier in pending) earlier.updatedTypeTriggers.removeAll(registersIndex)

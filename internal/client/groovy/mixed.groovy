@@ -30,14 +30,42 @@ class JgloadMixed {
     steady(graph, index.name())
     def idClass = Class.forName('org.janusgraph.graphdb.database.management.ManagementSystem$IndexIdentifier')
     def makeId = idClass.getDeclaredConstructor(org.janusgraph.core.schema.Index)
-    def finisher = idClass.getMethod('getIndexJobFinisher', org.janusgraph.core.JanusGraph, org.janusgraph.core.schema.SchemaAction)
-    [makeId, finisher]*.setAccessible(true)
+    makeId.setAccessible(true)
+    def name = index.name(), filledKeys = index.fieldKeys*.name()
     def id = makeId.newInstance(index), scan = graph.backend.buildEdgeScanJob()
     scan.setJobId(id)
     scan.setNumProcessingThreads(Runtime.runtime.availableProcessors())
-    scan.setFinishJob(finisher.invoke(id, graph, org.janusgraph.core.schema.SchemaAction.ENABLE_INDEX))
-    scan.setJob(org.janusgraph.graphdb.olap.VertexJobConverter.convert(graph, new JgloadReindexJob(index.name())))
+    scan.setFinishJob({ metrics -> finish(graph, name, filledKeys, metrics) } as java.util.function.Consumer)
+    scan.setJob(org.janusgraph.graphdb.olap.VertexJobConverter.convert(graph, new JgloadReindexJob(name)))
     scan.execute()
+  }
+
+  // Ends a reindex that had no failure. Its documents are searchable before any query turns to them.
+  static void finish(graph, String name, keyNames, metrics) {
+    if (metrics.get(org.janusgraph.diskstorage.keycolumnvalue.scan.ScanMetrics.Metric.FAILURE) > 0) return
+    def m = graph.openManagement()
+    try {
+      if (providerOf(graph, indexOf(m.wrappedTx, name).backingIndexName).class.simpleName == 'ElasticSearchIndex') {
+        refresh(graph, m.wrappedTx, name)
+      }
+      enable(m, name, keyNames)
+      m.commit()
+    } catch (org.janusgraph.core.JanusGraphException e) {
+      // It may have lost a lock. Whoever watches the job then enables the index.
+      org.slf4j.LoggerFactory.getLogger(org.janusgraph.graphdb.olap.job.IndexRepairJob).error('Could not enable ' + name, e)
+    } finally {
+      if (m.wrappedTx.isOpen()) m.rollback()
+    }
+  }
+
+  // Enables those of some keys that are REGISTERED. SchemaAction.ENABLE_INDEX would also enable a key that is disabled, or that
+  // was added after the filling began, and either lacks values in the documents.
+  static void enable(m, String name, keyNames) {
+    def index = indexOf(m.wrappedTx, name)
+    def keys = index.fieldKeys.findAll { it.status.name() == 'REGISTERED' && it.fieldKey.name() in keyNames }*.fieldKey as Set
+    if (keys.isEmpty()) return
+    m.setStatus(index.schemaBase, org.janusgraph.core.schema.SchemaStatus.ENABLED, keys)
+    m.updatedTypes.addAll(keys + [index.schemaBase])
   }
 
   // JanusGraph only logs a failed write to a mixed index. The index's transaction then still holds its changes, so a second
