@@ -78,13 +78,19 @@ func (b *Builder) build(ctx context.Context, info *store.Info, order definitions
 	if err == nil {
 		err = j.end(ctx, j.complete(ctx))
 	}
-	if errors.Is(err, ledger.ErrOvertaken) && b.fingerprint == ownCommand { // Several processes may apply one schema at once.
-		err = entries.Uncovered(err.Error())
-	}
+	err = b.unlessOvertaken(err)
 	if isUncovered(err) { // The server's scan must come after the syncs too.
 		err = cmp.Or(j.registered(), err)
 	}
 	return j.counts, err
+}
+
+// unlessOvertaken turns to the server if another job has taken the lease, since several processes may apply one schema at once.
+func (b *Builder) unlessOvertaken(err error) error {
+	if errors.Is(err, ledger.ErrOvertaken) && b.fingerprint == ownCommand {
+		return entries.Uncovered(err.Error())
+	}
+	return err
 }
 
 // isKnownAlready comes before the job's own requests open transactions on the server.

@@ -1,8 +1,10 @@
 // Package indexing fills indexes past the server, for package schema, which creates and enables them.
 //
-// A new composite or vertex-centric index is filled from one scan, as soon as every writer maintains it. If the write mark then proves that nobody has written
-// since before it was created, it is right. Any other index is compared with the graph, and mended until each place that differed
-// has been seen to be right. Package entries says why applications always win.
+// A new composite or vertex-centric index is filled from one scan, as soon as every writer maintains it. If the write mark then
+// proves that nobody has written since before it was created, it is right. Any other such index is compared with the graph, and mended
+// until each place that differed has been seen to be right. Package entries says why applications always win.
+//
+// A mixed index in Elasticsearch is always compared, and package documents writes what differs.
 //
 // The job keeps nothing in the ledger but its lease. After a kill, the index exists and is not enabled, and so is compared.
 package indexing

@@ -9,7 +9,6 @@ import (
 
 	"jgload/internal/definitions"
 	"jgload/internal/graph"
-	"jgload/internal/graph/ledger"
 	"jgload/internal/janus"
 	"jgload/internal/stage/documents"
 	"jgload/internal/stage/entries"
@@ -44,12 +43,15 @@ func (b *Builder) fillMixed(ctx context.Context, order definitions.FillOrder) (l
 	if len(indexes) == 0 {
 		return left, b.closeEarlier(ctx, order.Indexes)
 	}
-	counts, err := j.writeDocuments(ctx, b.fingerprint, indexes)
-	return b.conclude(ctx, j.order.Indexes, left, counts, err)
+	err := j.buildMixed(ctx, b.fingerprint, indexes)
+	return b.conclude(ctx, j.order.Indexes, left, j.counts, b.unlessOvertaken(err))
 }
 
 // awaitWriters returns once all of them maintain the indexes. One that does not would outdate a document.
 func (j *build) awaitWriters(ctx context.Context) error {
+	if j.order.AreEnabled {
+		return nil
+	}
 	j.Run.Begin("acknowledge", 0)
 	began := time.Now()
 	if err := j.order.AwaitRegistered(ctx); err != nil {
@@ -67,27 +69,48 @@ func openMixed(ctx context.Context, g *graph.Graph, name definitions.IndexName) 
 	return g.OpenMixed(ctx, all[at])
 }
 
-// writeDocuments spares indexes that are right a job, unless an earlier command has left one.
-func (j *build) writeDocuments(ctx context.Context, fingerprint string, indexes []*graph.MixedIndex) (counts []entries.Counts, _ error) {
-	wrong, found, err := documents.Compare(ctx, j.Run, j.Graph, indexes)
+// buildMixed spares an empty graph a job.
+func (j *build) buildMixed(ctx context.Context, fingerprint string, indexes []*graph.MixedIndex) error {
+	vertices, err := j.Graph.Elements().EstimateVertices(ctx)
 	if err != nil {
-		return nil, err
+		return err
 	}
-	defer wrong.Discard()
-	for _, n := range found {
-		counts = append(counts, entries.Counts(n))
-	}
-	half := j.Graph.Ledger.HalfWritten()
-	if j.DryRun || wrong.Len() == 0 && (half == nil || half.Kind != ledger.Index) {
-		return counts, nil
+	if j.DryRun || j.order.AreNew && vertices == 0 {
+		wrong, err := j.compareDocuments(ctx, indexes)
+		if err != nil {
+			return err
+		}
+		isRight := wrong.Len() == 0
+		wrong.Discard()
+		if j.DryRun || isRight {
+			return nil
+		}
 	}
 	if err := j.take(ctx, fingerprint); err != nil {
-		return nil, err
+		return err
 	}
+	return j.end(ctx, j.writeDocuments(ctx, indexes))
+}
+
+func (j *build) compareDocuments(ctx context.Context, indexes []*graph.MixedIndex) (*documents.Set, error) {
+	wrong, found, err := documents.Compare(ctx, j.Run, j.Graph, indexes)
+	j.counts = nil
+	for _, n := range found {
+		j.counts = append(j.counts, entries.Counts(n))
+	}
+	return wrong, err
+}
+
+func (j *build) writeDocuments(ctx context.Context, indexes []*graph.MixedIndex) error {
+	wrong, err := j.compareDocuments(ctx, indexes)
+	if err != nil {
+		return err
+	}
+	defer wrong.Discard()
 	since := j.Graph.Info.Settings.WriteTime(time.Now())
-	err = j.end(ctx, wrong.Renew(ctx, j.Run, j.Graph, documents.Renewal{Lease: j.writer.Lease(), Since: since}))
+	err = wrong.Renew(ctx, j.Run, j.Graph, documents.Renewal{Lease: j.writer.Lease(), Since: since})
 	if _, is := errors.AsType[*documents.Incomplete](err); is {
-		err = fmt.Errorf("%w; once that is put right in the graph, run the same command again", err)
+		return fmt.Errorf("%w; once that is put right in the graph, run the same command again", err)
 	}
-	return counts, err
+	return err
 }
