@@ -21,7 +21,7 @@ type SchemaOptions struct {
 // SchemaResult says what was changed, or in a dry run what would be.
 type SchemaResult struct {
 	Changes []schema.Change `json:"changes"`
-	// Indexes has the composite and vertex-centric ones that were filled from stored elements. Of the dry runs, only Reindex
+	// Indexes has those that were filled from stored elements, unless they are in Lucene or Solr. Of the dry runs, only Reindex
 	// has them.
 	Indexes []FilledIndex `json:"indexes,omitempty"`
 	// These are set only with Indexes.
@@ -29,7 +29,7 @@ type SchemaResult struct {
 	Phases  []Phase `json:"phases,omitempty"`
 }
 
-// FilledIndex says how an index got its entries.
+// FilledIndex says how an index got its entries, which in a mixed index are documents.
 type FilledIndex struct {
 	Name string `json:"name"`
 	// Owner is the label or the key of a vertex-centric index.
@@ -42,8 +42,8 @@ type FilledIndex struct {
 	Removed int64 `json:"removed"`
 }
 
-// ApplySchema is [schema.Graph.Apply], but fills composite and vertex-centric indexes from its own scan, which is many times faster.
-// Applications may go on writing meanwhile.
+// ApplySchema is [schema.Graph.Apply], but fills indexes from its own scan, which is many times faster.
+// Applications may go on writing meanwhile. The server fills an index in Lucene or Solr.
 func ApplySchema(ctx context.Context, opt SchemaOptions, want *schema.Schema) (*SchemaResult, error) {
 	return opt.run(ctx, func(ctx context.Context, g *schema.Graph, with schema.ApplyOptions) ([]schema.Change, error) {
 		return g.Apply(ctx, want, with)
@@ -51,7 +51,7 @@ func ApplySchema(ctx context.Context, opt SchemaOptions, want *schema.Schema) (*
 }
 
 // Reindex gives the index of a name the entries that it lacks, removes its stale ones, and enables it.
-// The server fills a mixed index, and removes nothing from it.
+// The server fills an index in Lucene or Solr, and removes nothing from it.
 func Reindex(ctx context.Context, opt SchemaOptions, name string) (*SchemaResult, error) {
 	return opt.run(ctx, func(ctx context.Context, g *schema.Graph, with schema.ApplyOptions) ([]schema.Change, error) {
 		return g.Reindex(ctx, name, with)

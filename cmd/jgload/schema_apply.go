@@ -27,8 +27,9 @@ func newSchemaApplyCommand() *cobra.Command {
 		Use:   "apply FILE",
 		Short: "Create what the graph lacks of a schema file",
 		Long: `Creates what the graph lacks of a schema file, and returns when its indexes are enabled.
-It fills a new composite or vertex-centric index from its own scan, while applications go on writing. If it cannot reach
-Cassandra, the server fills the index. A conflict stops it before any change. After any other failure, the same command continues.`,
+It fills a new index, or a key that a mixed index gains, from its own scan, while applications go on writing. The server fills
+an index in Lucene or Solr, and any other if jgload cannot reach Cassandra.
+A conflict stops it before any change. After any other failure, the same command continues.`,
 		Args: cobra.ExactArgs(1),
 		RunE: func(command *cobra.Command, args []string) error {
 			want, err := schema.ReadFile(args[0])
@@ -50,8 +51,9 @@ func newSchemaReindexCommand() *cobra.Command {
 		Use:   "reindex NAME",
 		Short: "Give an index the entries that it lacks, and remove its stale ones",
 		Long: `Compares an index with the graph's elements, writes the entries that it lacks, removes the stale ones, and enables it.
-Applications may go on reading and writing. The server fills a mixed index, and any other if jgload cannot reach Cassandra;
-it removes no entry. After a failure, the same command continues.`,
+Applications may go on reading and writing. The entries of an index in Elasticsearch or OpenSearch are its documents.
+The server fills an index in Lucene or Solr, and any other if jgload cannot reach Cassandra; it removes no entry.
+After a failure, the same command continues.`,
 		Example: `  jgload schema reindex byName --dry-run
   jgload schema reindex byName`,
 		Args: cobra.ExactArgs(1),
