@@ -50,9 +50,11 @@ indexes: {text: {keys: [name], backend: search, mappings: {name: STRING}}}`
 	const newer = `
 propertyKeys: {code: {type: String}}
 indexes:
-  text: {keys: [name, city, code], backend: search, mappings: {name: STRING, city: STRING, code: STRING}, parameters: {city: {mapped-name: town}}}`
+  text: {keys: [name, city, code], backend: search, mappings: {name: STRING, city: STRING, code: STRING},
+    parameters: {city: {mapped-name: town}}}`
 	mustApply(t, graph, older)
-	server.Query(t, "for (i in 0..<6) graph.addVertex('name', 'P ' + i, 'city', i % 2 ? 'New York' : 'York', 'rank', i); graph.addVertex('city', 'York'); []", nil)
+	server.Query(t, `for (i in 0..<6) graph.addVertex('name', 'P ' + i, 'city', i % 2 ? 'New York' : 'York', 'rank', i)
+		graph.addVertex('city', 'York'); []`, nil)
 	finds := func(want int64, key string, value any) {
 		t.Helper()
 		equal(t, []any{want}, server.Query(t, "g.V().has(name, wanted).toList().size() as long", map[string]any{"name": key, "wanted": value}))
@@ -60,7 +62,8 @@ indexes:
 
 	want := []string{
 		"create property key code {type: String}",
-		`extend index text {keys: [city, code], backend: search, mappings: {city: STRING, code: STRING}, parameters: {city: {mapped-name: "town"}}} (reindexes the graph)`,
+		`extend index text {keys: [city, code], backend: search, mappings: {city: STRING, code: STRING}, ` +
+			`parameters: {city: {mapped-name: "town"}}} (reindexes the graph)`,
 	}
 	equal(t, want, mustPlan(t, graph, newer))
 	equal(t, want, mustApply(t, graph, newer))
@@ -70,8 +73,8 @@ indexes:
 	equal(t, sortIndexKeys(mustParse(t, newer)).Indexes, sortIndexKeys(mustDump(t, graph)).Indexes)
 
 	t.Run("a new key needs no scan", func(t *testing.T) {
-		equal(t, "extend index text {keys: [zip], backend: search, mappings: {zip: STRING}}",
-			mustApply(t, graph, "{propertyKeys: {zip: {type: String}}, indexes: {text: {keys: [zip], backend: search, mappings: {zip: STRING}}}}")[1])
+		const index = "{keys: [zip], backend: search, mappings: {zip: STRING}}"
+		equal(t, "extend index text "+index, mustApply(t, graph, "{propertyKeys: {zip: {type: String}}, indexes: {text: "+index+"}}")[1])
 		server.Query(t, "graph.addVertex('zip', 'N1 9GU', 'code', 'A-1'); graph.addVertex('zip', 'N1'); []", nil)
 		refresh()
 		finds(1, "zip", "N1 9GU")
@@ -129,7 +132,10 @@ propertyKeys:
   tree: {type: Geoshape}
 
 indexes:
-  every: {keys: [a.b, area, both, "first name", folded, plain, point, tree, whole, words], backend: search, mappings: {area: BKD, both: TEXTSTRING, folded: STRING, tree: PREFIX_TREE, whole: STRING, words: TEXT}, parameters: {folded: {string-analyzer: "simple"}, plain: {mapped-name: "other"}, tree: {index-geo-max-levels: 9}, whole: {"%` + "`custom%`" + `ignore_above": 99}, words: {text-analyzer: "english"}}}
+  every: {keys: [a.b, area, both, "first name", folded, plain, point, tree, whole, words], backend: search, ` +
+	`mappings: {area: BKD, both: TEXTSTRING, folded: STRING, tree: PREFIX_TREE, whole: STRING, words: TEXT}, ` +
+	`parameters: {folded: {string-analyzer: "simple"}, plain: {mapped-name: "other"}, tree: {index-geo-max-levels: 9}, ` +
+	`whole: {"%` + "`custom%`" + `ignore_above": 99}, words: {text-analyzer: "english"}}}
 `
 
 func TestMappingsArriveInOpenSearch(t *testing.T) {
@@ -153,7 +159,8 @@ func TestMappingsArriveInOpenSearch(t *testing.T) {
 		"all": "{type:text}", "other": "{type:text}", "first•name": "{type:text}", "a": "{properties:{b:{type:integer}}}",
 		"words": "{type:text,analyzer:english}", "whole": "{type:keyword,ignore_above:99}", "folded": "{type:text,analyzer:simple}",
 		"both": "{type:text}", "both__STRING": "{type:keyword}",
-		"point": "{type:geo_point}", "area": "{type:geo_shape}", "tree": "{type:geo_shape,tree_levels:9,strategy:recursive,distance_error_pct:0.025}",
+		"point": "{type:geo_point}", "area": "{type:geo_shape}",
+		"tree": "{type:geo_shape,tree_levels:9,strategy:recursive,distance_error_pct:0.025}",
 	}
 	equal(t, want, fields())
 	equal(t, allMappings, text(t, sortIndexKeys(mustDump(t, graph))))

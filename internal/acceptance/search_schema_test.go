@@ -154,7 +154,8 @@ func TestMixedIndexesAreFilledDirectly(t *testing.T) {
 			g.t.Errorf("stats lacks the documents:\n%s", stats)
 		}
 		g.run(0, "schema", "drop", "books")
-		const again = "indexes: {books: {keys: [stars, title], backend: search, mappings: {title: STRING}, parameters: {title: {mapped-name: loans}}}}"
+		const again = `indexes:
+  books: {keys: [stars, title], backend: search, mappings: {title: STRING}, parameters: {title: {mapped-name: loans}}}`
 		g.fills([]string{"apply", g.file("again.yaml", again)}, "30 30 0")
 		g.hasRightDocuments("books")
 	})

@@ -24,7 +24,7 @@ func TestSearchServersOfOtherVersions(t *testing.T) {
 	}
 }
 
-// keepsItsSearchIndexes has JanusGraph search after a load, an update and a delete.
+// keepsItsSearchIndexes has JanusGraph search after a load, an update, a delete, and the adding of keys.
 func (in installation) keepsItsSearchIndexes(t *testing.T, searchURL string) {
 	in.settings = with(in.settings, testgraph.SearchSettings(searchURL)...)
 	g := searchGraph{graph: in.newGraph(t)}
@@ -36,4 +36,12 @@ func (in installation) keepsItsSearchIndexes(t *testing.T, searchURL string) {
 	g.run(0, "delete", "--vertex-list", g.file("erase.txt", "a2", "a3"))
 	g.answers(searchNotes, "27 28")
 	g.verifies()
+
+	const withKey = "indexes: {byText: {keys: [text, bulkLoader.vertex.id], backend: search, mappings: {bulkLoader.vertex.id: STRING}}}"
+	g.applySchema(withKey)
+	g.answers(`graph.indexQuery('byText', 'v."bulkLoader.vertex.id":a*').vertexTotals()`, "28")
+	g.query("g.V().has(keyProperty, 'a4').property('year', 1999).id()")
+	g.run(0, "schema", "apply", g.file("year.yaml", "indexes: {byText: {keys: [year], backend: search}}"), "--search", "none")
+	g.answers("graph.indexQuery('byText', 'v.year:1999').vertexTotals()", "1")
+	g.fills([]string{"apply", g.file("again.yaml", withKey)})
 }
