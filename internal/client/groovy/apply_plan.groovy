@@ -1,7 +1,7 @@
 // Applies a plan in one transaction, and returns how many edges went with vertices.
 // internal/verb/sync/plan/script.go has the plan's form.
-// Go puts jgloadStatements and jgloadLedger before this and groovy.Elements and groovy.Mixed after it, and replaces each
-// PREVIOUS by the argument that JanusGraph 1.1 added to these methods, or by nothing.
+// Go puts jgloadStatements and jgloadLedger before this and groovy.Elements, groovy.Mixed and groovy.ElasticWrites after it,
+// and replaces each PREVIOUS by the argument that JanusGraph 1.1 added to these methods, or by nothing.
 // The binding jgload has records, lists, again, and the fence: row, head and plan.
 @groovy.transform.CompileStatic
 class JgloadPlan {
@@ -190,6 +190,7 @@ synchronized (('jgload/' + jgload.row).intern()) {
     input: java.nio.ByteBuffer.wrap(Base64.decoder.decode(jgload.records as String)),
     lists: [jgload.lists, jgloadStatements].transpose().collectEntries())
   try {
+    JgloadElasticWrites.install(graph, tx, 'put that right in its row, and run the command once with --resnapshot')
     plan.apply()
     java.util.concurrent.TimeUnit.NANOSECONDS.sleep(safeAt - System.nanoTime())
     checkHead()

@@ -17,6 +17,8 @@ var (
 	Fields string
 	//go:embed elements.groovy
 	Elements string
+	//go:embed elastic_writes.groovy
+	ElasticWrites string
 	//go:embed commit.groovy
 	Commit string
 )

@@ -1,5 +1,6 @@
-// Applies the records of the binding batch in one transaction. records.go has their form. groovy.Elements and groovy.Mixed follow this.
-// Go replaces each PREVIOUS by the argument that JanusGraph 1.1 added to these methods, or by nothing.
+// Applies the records of the binding batch in one transaction. records.go has their form.
+// Go puts groovy.Elements, groovy.Mixed and groovy.ElasticWrites after this, and replaces each PREVIOUS by the argument that
+// JanusGraph 1.1 added to these methods, or by nothing.
 import groovy.transform.CompileStatic
 import java.nio.ByteBuffer
 import org.janusgraph.core.JanusGraphEdge
@@ -253,6 +254,7 @@ def earlier = again ? graph.buildTransaction().readOnly().start() : null
 try {
   def input = ByteBuffer.wrap(Base64.decoder.decode(batch as String))
   def records = new JgloadBatch(graph: graph, tx: tx, earlier: earlier, now: now as long, input: input)
+  JgloadElasticWrites.install(graph, tx, 'once that is put right in the graph, run the same command again')
   records.apply()
   JgloadMixed.confirm(graph, tx)
   records.doubtful.each { index, ids -> JgloadElements.changeDocuments(graph, index, ids, true) }

@@ -49,7 +49,7 @@ func syncScriptText(version string, lists []store.Statements) string {
 		text.WriteString("],\n")
 	}
 	text.WriteString("]\ndef jgloadLedger = { action, row, given ->\n" + ledgerScript + "\n}\n")
-	return text.String() + groovy.ForVersion(version, groovy.ApplyPlan) + groovy.Elements + groovy.Mixed
+	return text.String() + groovy.ForVersion(version, groovy.ApplyPlan) + groovy.Elements + groovy.Mixed + groovy.ElasticWrites
 }
 
 // compile names the statement that is to blame, if the server refuses the script.

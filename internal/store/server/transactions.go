@@ -52,7 +52,7 @@ type sender struct {
 
 func (t transactions) NewSender(ctx context.Context, info *store.Info, opt store.SendOptions) (store.Sender, error) {
 	s := &sender{SendOptions: opt, client: t.client, retryFor: t.retryFor}
-	s.script = groovy.ForVersion(info.Version, groovy.WriteBatch) + groovy.Elements + groovy.Mixed
+	s.script = groovy.ForVersion(info.Version, groovy.WriteBatch) + groovy.Elements + groovy.Mixed + groovy.ElasticWrites
 	limit, err := largestRequest(maxBatchBytes, func(size int) error {
 		return s.submit(ctx, nil, false, strings.Repeat(" ", base64.StdEncoding.EncodedLen(size)))
 	})
