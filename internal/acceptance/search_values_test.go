@@ -195,6 +195,11 @@ func judgeShapes(l limits) {
 		{"POLYGON((-100 0, 100 0, 100 11, -100 10, -100 0), (2 2, 3 2, 3 3, 2 2))", "", ""},
 		{"POLYGON((-100 0, -100 10, 100 11, 100 0, -100 0))", "", ""},
 		{"MULTIPOLYGON(((30 60, -40 0, -180 20, -145 10, 30 60)))", "dateline", "dateline"},
+		{"POLYGON((174 4, 180 6, 179 8, 180 9, 174 4))", "", "in one place"},
+		{"POLYGON((174 4, 179.999999 6, 179 8, 179.999999 9, 174 4))", "", ""},
+		{"POLYGON((-180 6, -180 3, -179 5, -180 0, -174 5, -180 6))", "", "in one place"},
+		{"POLYGON((180 0, 180 3, 180 4, 178 5, 180 7, 180 10, 175 10, 180 0))", "", "in one place"},
+		{"POLYGON((180 0, 180 4, 178 5, 180 7, 180 10, 175 10, 180 0))", "", ""},
 		{"ENVELOPE(5, 5, 6, 5)", "width and a height", ""},
 		{"ENVELOPE(0, 5, 5, 5)", "width and a height", ""},
 		{"ENVELOPE(5, 5.000000001, 5.000000001, 5)", "", ""},
@@ -253,8 +258,7 @@ func judgeRandomPolygons(l limits) {
 	}
 }
 
-// randomPolygon returns one whose rings touch neither each other nor, at several points, the dateline.
-// The server's verdict on those cannot be foreseen.
+// randomPolygon returns one whose rings do not touch each other. The server's verdict on those cannot be foreseen.
 func randomPolygon(random *rand.Rand) shape.Shape {
 	step := []float64{1, 0.1, 1e-6, 35}[random.IntN(4)]
 	west := []float64{180 - 6*step, -180, -3 * step}[random.IntN(3)]
@@ -284,10 +288,6 @@ func randomPolygon(random *rand.Rand) shape.Shape {
 		addRing(0, 0, 6, 0, 6, 6, 0, 6)
 	} else {
 		addRing(points(3+random.IntN(6), 7)...)
-		corners := slices.Clone(polygon.Parts[0].Places[1:])
-		if len(slices.DeleteFunc(corners, func(at shape.Place) bool { return math.Abs(at.Lon) < 180-step/2 })) > 1 {
-			return randomPolygon(random)
-		}
 	}
 	for range random.IntN(4) {
 		addRing(points(3, 3)...)

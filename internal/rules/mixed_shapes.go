@@ -36,13 +36,13 @@ func refusalOfGeoJSON(s shape.Shape, isBKD bool) error {
 		}
 		return nil
 	case shape.Box:
-		return refusalOfPolygon(s.Outline())
+		return refusalOfPolygon(s.Outline(), isBKD)
 	}
 	switch {
 	case len(s.Parts)+len(s.Places) == 0 && (isBKD || s.Kind != shape.Collection && s.Kind != shape.MultiPolygon):
 		return errors.New("expected a shape that is not empty")
 	case s.Kind == shape.Polygon:
-		return refusalOfPolygon(s)
+		return refusalOfPolygon(s, isBKD)
 	case s.Kind == shape.Line && !isBKD && len(slices.Compact(rounded(s.Places))) < 2:
 		return errors.New("expected a line with 2 distinct points under the mapping PREFIX_TREE, " + onceRounded)
 	}
@@ -55,8 +55,8 @@ func refusalOfGeoJSON(s shape.Shape, isBKD bool) error {
 }
 
 // refusalOfPolygon refuses every polygon that is not valid, though the server lets some of those pass. The server also fails on
-// a few valid ones whose rings touch each other or the dateline, which only it can tell from the many that it takes.
-func refusalOfPolygon(polygon shape.Shape) error {
+// a few valid ones whose rings touch each other, which only it can tell from the many that it takes.
+func refusalOfPolygon(polygon shape.Shape, isBKD bool) error {
 	sent := shape.Shape{Kind: shape.Polygon}
 	for i, ring := range polygon.Parts {
 		places := rounded(ring.Places)
@@ -66,6 +66,10 @@ func refusalOfPolygon(polygon shape.Shape) error {
 		sent.Parts = append(sent.Parts, shape.Shape{Kind: shape.Line, Places: places})
 	}
 	outer := sent.Parts[0].Places
+	if !isBKD && (isTangledAt(outer, -180*degree) || isTangledAt(outer, 180*degree)) {
+		return errors.New("expected a polygon that meets the dateline in one place, or with exactly 2 points in each place, " +
+			"under the mapping PREFIX_TREE; move its points there to ±179.999999, or use the mapping BKD")
+	}
 	if !crossesDateline(outer) {
 		if isInvalid(sent) {
 			return errors.New("expected a valid polygon, whose rings do not cross and whose holes are within it, " + onceRounded)
@@ -112,6 +116,24 @@ func rounded(places []shape.Place) []shape.Place {
 }
 
 func isOnDateline(at shape.Place) bool { return math.Abs(at.Lon) == 180*degree }
+
+// isTangledAt reports whether a ring meets a meridian in several places, and in one of them not by a single side. The server
+// pairs a ring's points on the dateline from south to north, and may then join those of two places.
+func isTangledAt(ring []shape.Place, lon float64) bool {
+	corners := ring[1:]
+	isOn := func(i int) bool { return corners[i%len(corners)].Lon == lon }
+	places, sides := 0, 0
+	for i := range corners {
+		if isOn(i) || !isOn(i+1) {
+			continue
+		}
+		places++
+		if isOn(i+2) && !isOn(i+3) {
+			sides++
+		}
+	}
+	return places > 1 && sides < places
+}
 
 // isClockwise goes by the turn at the southernmost corner, as the server does also for a ring that crosses itself.
 func isClockwise(ring []shape.Place) bool {
