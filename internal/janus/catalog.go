@@ -107,6 +107,8 @@ type Index struct {
 	// Backend is the name of a mixed index's indexing backend. IsElastic says that this is Elasticsearch or OpenSearch.
 	Backend   string
 	IsElastic bool
+	// IsOpenSearch tells the two apart. It is found out only for an index with a key for which HasShapeLists is true.
+	IsOpenSearch bool
 
 	Fields []*RelationType
 

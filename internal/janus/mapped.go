@@ -19,5 +19,14 @@ func (f MappedField) TakesShapes() bool { return f.Mapping == "PREFIX_TREE" || f
 // HasStringAnalyzer reports whether an analyzer gets the String that would otherwise be one term.
 func (f MappedField) HasStringAnalyzer() bool { return f.Parameters["string-analyzer"] != "" }
 
+// CustomPrefix starts the name of a parameter that Custom returns.
+const CustomPrefix = "%`custom%`"
+
 // Custom returns a setting that JanusGraph passes to the backend unread, or "". A twin does not get it.
-func (f MappedField) Custom(name string) string { return f.Parameters["%`custom%`"+name] }
+func (f MappedField) Custom(name string) string { return f.Parameters[CustomPrefix+name] }
+
+// HasShapeLists reports whether the index keeps a vertex's several shapes for a key as doc values, as only Elasticsearch can.
+func (ix *Index) HasShapeLists(key *RelationType) bool {
+	field := ix.Mapped[key.ID]
+	return ix.IsElastic && ix.On == OnVertex && key.Cardinality != "SINGLE" && field.Mapping == "BKD" && field.Custom("doc_values") != "false"
+}

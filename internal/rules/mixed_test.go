@@ -65,3 +65,29 @@ func TestOtherBackendsLimitWholeStringsButNotNumbers(t *testing.T) {
 		}
 	}
 }
+
+func TestOnlyOpenSearchLimitsAVertexToOneShape(t *testing.T) {
+	noDocValues := map[string]string{janus.CustomPrefix + "doc_values": "false"}
+	for i, c := range []struct {
+		isOpenSearch bool
+		on, only     string
+		field        janus.MappedField
+		isRefused    bool
+	}{
+		{true, janus.OnVertex, "", janus.MappedField{Mapping: "BKD"}, true},
+		{true, janus.OnVertex, "zone", janus.MappedField{Mapping: "BKD"}, true},
+		{false, janus.OnVertex, "", janus.MappedField{Mapping: "BKD"}, false},
+		{true, janus.OnEdge, "", janus.MappedField{Mapping: "BKD"}, false},
+		{true, janus.OnVertex, "city", janus.MappedField{Mapping: "BKD"}, false},
+		{true, janus.OnVertex, "", janus.MappedField{Mapping: "PREFIX_TREE"}, false},
+		{true, janus.OnVertex, "", janus.MappedField{Mapping: "BKD", Parameters: noDocValues}, false},
+	} {
+		ix := &janus.Index{On: c.on, Only: c.only, IsElastic: true, IsOpenSearch: c.isOpenSearch}
+		ix.Mapped = map[uint64]janus.MappedField{7: c.field}
+		value := []janus.Property{{Key: &janus.RelationType{ID: 7, Cardinality: "LIST", Indexes: []*janus.Index{ix}}}}
+		one := Shapes{}.With(value)
+		if second := one.With(value).Check("zone"); (second != "") != c.isRefused || one.Check("zone") != "" {
+			t.Errorf("case %d: the first shape gives %q, and the second %q", i, one.Check("zone"), second)
+		}
+	}
+}

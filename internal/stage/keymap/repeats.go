@@ -1,6 +1,7 @@
 package keymap
 
 import (
+	"cmp"
 	"encoding/binary"
 
 	"github.com/dustin/go-humanize"
@@ -59,6 +60,7 @@ func (s *settler) settleRepeats(repeats *spill.Sorter) error {
 			s.finishMerge(merging)
 			merging = v
 			s.merger.Reset(true)
+			s.merger.Label = s.plan.labelName(v.label)
 			s.merger.Add(first.Properties) // they passed it when they were packed
 		}
 		err := s.merge(v, &later)
@@ -80,6 +82,7 @@ func (s *settler) settleRepeats(repeats *spill.Sorter) error {
 func (s *settler) merge(v *vertex, later *scan.Vertex) error {
 	s.merger.FirstStands = s.plan.firstStands
 	label, agree := rules.MergeLabels(v.label, later.Label, mapping.DefaultLabel)
+	s.merger.Label = s.plan.labelName(cmp.Or(v.label, later.Label))
 	if !agree {
 		return s.merger.AddWithLabels(later.Properties, v.label, later.Label)
 	}

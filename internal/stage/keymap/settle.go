@@ -52,7 +52,10 @@ func (s *settler) settleAll(ctx context.Context, losers exchange.In, repeats *sp
 	if s.plan.graph == nil {
 		return nil
 	}
-	return s.compareValues(ctx)
+	if err := s.compareValues(ctx); err != nil {
+		return err
+	}
+	return s.countShapes(ctx)
 }
 
 // settle drops those of a key's vertices that are not to be, and decides what the key means without a label.

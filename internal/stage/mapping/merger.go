@@ -16,6 +16,8 @@ type Merger struct {
 	// FirstStands drops a second value of a single-valued key, which is otherwise an error, and a value after an empty cell.
 	// Without it, a value in any record goes before an empty cell in another.
 	FirstStands bool
+	// Label is that of the vertex, with the next record.
+	Label string
 
 	oneRecord bool // it is a Packer's
 	mapping   *Mapping
@@ -25,6 +27,7 @@ type Merger struct {
 	slots     map[int]bool    // those that have a value
 	values    map[string]bool // each packed property
 	empties   emptySet
+	shapes    rules.Shapes
 }
 
 // NewMerger returns a merger for one goroutine.
@@ -37,6 +40,7 @@ func (m *Merger) Reset(isVertex bool) {
 	m.isVertex = isVertex
 	m.packed = m.packed[:0]
 	m.count = 0
+	m.shapes = rules.Shapes{}
 	m.empties.clear()
 	clear(m.slots)
 	if len(m.values) > 64 {
@@ -54,13 +58,14 @@ func (m *Merger) Packed() []byte {
 // Size is the bytes of the properties so far, with an allowance for each.
 func (m *Merger) Size() int64 { return int64(len(m.packed) + m.count*valueOverhead) }
 
-// Add adds the packed properties that are new. It adds none if one is a second value of a single-valued key, or if they
-// would make an edge too large for its one cell.
+// Add adds the packed properties that are new. It adds none if one is a second value of a single-valued key, if they
+// would make an edge too large for its one cell, or if they would give a vertex more shapes than an index takes.
 func (m *Merger) Add(packed []byte) error {
 	packed, empties := m.mapping.SplitEmpties(packed)
 	before, added := len(m.packed), 0
 	var opened []int
 	var grown []*Slot
+	shapes := m.shapes
 	for len(packed) > 0 {
 		number, property, whole, rest := m.next(packed)
 		packed = rest
@@ -83,6 +88,9 @@ func (m *Merger) Add(packed []byte) error {
 		}
 		m.packed = append(m.packed, whole...)
 		added += CountProperties(property)
+		if m.isVertex && rules.LimitsShapes(slot.Key) {
+			shapes = shapes.With(m.mapping.Unpack(nil, whole))
+		}
 		if cardinality == schema.List {
 			continue
 		}
@@ -103,6 +111,11 @@ func (m *Merger) Add(packed []byte) error {
 			return err
 		}
 	}
+	if violation := shapes.Check(m.Label); violation != "" {
+		m.undo(before, opened)
+		return violation.By("the vertex")
+	}
+	m.shapes = shapes
 	m.count += added
 	for slot := range empties.All {
 		m.empties.add(slot)

@@ -125,6 +125,7 @@ func (p *Packer) Pack(dst []byte, file *File, record *format.Record) ([]byte, er
 	}
 	if mayRepeat {
 		p.merger.Reset(isVertex)
+		p.merger.Label = p.mapping.VertexLabels.NameOf(string(record.Label))
 		err = p.merger.Add(dst[start:])
 		dst = append(dst[:start], p.merger.Packed()...)
 	}

@@ -3,23 +3,50 @@ package server
 import (
 	"context"
 	"fmt"
+	"slices"
+	"strings"
 
 	"jgload/internal/client/gremlin"
 	"jgload/internal/client/groovy"
 	"jgload/internal/client/search"
+	"jgload/internal/janus"
 	"jgload/internal/store"
 )
 
 // searchBackends implements store.SearchBackends.
 type searchBackends struct{ client *gremlin.Client }
 
-func (s searchBackends) Describe(ctx context.Context, backend, index string) (store.SearchBackend, error) {
-	var answer struct {
-		store.SearchBackend
-		Reply string
+// searchAnswer is that to groovy.DescribeSearch.
+type searchAnswer struct {
+	store.SearchBackend
+	Reply string // of the search server
+}
+
+func (s searchBackends) ask(ctx context.Context, backend, index, query string) (answer searchAnswer, err error) {
+	bindings := map[string]any{"backend": backend, "indexName": index, "query": query}
+	err = submitJSON(ctx, s.client, groovy.DescribeSearch+groovy.Mixed, bindings, &answer)
+	return answer, err
+}
+
+// markOpenSearch sets IsOpenSearch where it matters. A search server that is away is no error here: it stops a job that needs it.
+func (s searchBackends) markOpenSearch(ctx context.Context, catalog *janus.Catalog) error {
+	for _, ix := range catalog.Indexes {
+		if !slices.ContainsFunc(ix.Fields, ix.HasShapeLists) {
+			continue
+		}
+		// The version and the distribution are hidden from JanusGraph, which needs OpenSearch to pass for Elasticsearch 7.
+		answer, err := s.ask(ctx, ix.Backend, "", "?filter_path=tagline")
+		if err != nil {
+			return fmt.Errorf("asking JanusGraph whether its backend %q is OpenSearch: %w", ix.Backend, err)
+		}
+		ix.IsOpenSearch = strings.Contains(answer.Reply, "OpenSearch")
 	}
-	bindings := map[string]any{"backend": backend, "indexName": index, "query": search.IdentityQuery}
-	if err := submitJSON(ctx, s.client, groovy.DescribeSearch+groovy.Mixed, bindings, &answer); err != nil {
+	return nil
+}
+
+func (s searchBackends) Describe(ctx context.Context, backend, index string) (store.SearchBackend, error) {
+	answer, err := s.ask(ctx, backend, index, search.IdentityQuery)
+	if err != nil {
 		return store.SearchBackend{}, fmt.Errorf("asking JanusGraph for the search server of its backend %q "+
 			"(--search none leaves that to JanusGraph): %w", backend, err)
 	}

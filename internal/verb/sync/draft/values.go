@@ -90,6 +90,10 @@ func (s *vertices) give(ctx context.Context, v *vertex, given []janus.Property) 
 		return rules.StaticVertex.By("the vertex " + s.Mapping.Show(v.name))
 	}
 	values := s.edit(v)
+	hasShapes := slices.ContainsFunc(given, func(p janus.Property) bool { return rules.LimitsShapes(p.Key) })
+	if hasShapes {
+		values = slices.Clone(values) // the vertex keeps its own if these are refused
+	}
 	if !v.exists {
 		values, _ = s.with(v, values, v.keyProperty())
 	}
@@ -104,6 +108,11 @@ func (s *vertices) give(ctx context.Context, v *vertex, given []janus.Property) 
 	if v.id == 0 {
 		v.id = s.IDs.Next(janus.VertexIDs)
 		v.label = s.Mapping.Catalog.VertexLabel(v.name.Label)
+	}
+	if hasShapes {
+		if violation := (rules.Shapes{}).With(values).Check(v.labelName()); violation != "" {
+			return violation.By("the vertex " + s.Mapping.Show(v.name))
+		}
 	}
 	clash, err := s.unique.findClash(ctx, v, values)
 	if err != nil {
