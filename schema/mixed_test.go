@@ -178,6 +178,8 @@ func TestMappingsArriveInOpenSearch(t *testing.T) {
 		"x: {keys: [n, a], backend: search, parameters: {n: {mapped-name: a}}}":             "parameters: {a: {mapped-name: NAME}}",
 		"x: {keys: [n], backend: search, parameters: {n: {mapped-name: 7}}}":                "must be text",
 		`x: {keys: [n, "x•y"], backend: search}`:                                            "reserved character",
+		"x: {keys: [n], backend: search, parameters: {n: {mapped-name: all}}}":              `a field "all" of its own`,
+		"x: {keys: [n], backend: search, parameters: {n: {mapped-name: _id}}}":              `a field "_id" of its own`,
 		"Every: {keys: [n], backend: search}":                                               "ignores case",
 		`"by n": {keys: [n], backend: search}`:                                              "allows no ' '",
 	} {

@@ -30,7 +30,12 @@ type fieldVerdict struct {
 	Name string
 	// BadName says why the backend cannot name a field after the key.
 	BadName string
+	// HasAllField says that JanusGraph has the backend copy every value into the field "all".
+	HasAllField bool
 }
+
+// elasticFields are those that Elasticsearch keeps for itself.
+var elasticFields = []string{"_id", "_index", "_type", "_source", "_routing", "_version", "_seq_no", "_field_names", "_ignored"}
 
 // validateFields has the backends judge the keys that the steps would give them.
 func (g *Graph) validateFields(ctx context.Context, want *Schema, steps []step, live *definitions.All) error {
@@ -105,6 +110,8 @@ func (s step) validateVerdicts(fields []newField, verdicts []fieldVerdict) error
 			return fmt.Errorf("the %s of %q must be text; put it in quotes", mappedName, field.Key)
 		case !isRenamed && verdicts[i].BadName != "":
 			return fmt.Errorf("the backend %q cannot name a field after %q (%s); %s", s.Backend, field.Key, verdicts[i].BadName, field.renaming())
+		case s.isElastic && slices.Contains(elasticFields, name), verdicts[i].HasAllField && name == "all":
+			return fmt.Errorf("the backend %q has a field %q of its own; %s", s.Backend, name, field.renaming())
 		}
 		for _, next := range fieldNames(name, field.Key, field.Mapping) {
 			if at := slices.IndexFunc(taken, func(other namedField) bool { return s.clash(next.name, other.name) }); at >= 0 {

@@ -37,7 +37,7 @@ var (
 	unpack string
 	//go:embed judge_fields.groovy
 	judgeFields string
-	JudgeFields = unpack + judgeFields
+	JudgeFields = unpack + judgeFields + Mixed
 	//go:embed create_schema.groovy
 	createSchema string
 	CreateSchema = Commit + unpack + createSchema
