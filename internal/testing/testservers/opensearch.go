@@ -57,6 +57,8 @@ func StartOpenSearch(t Owner, options OpenSearchOptions) *OpenSearch {
 		copySearchServer(t, dir, fetchElasticsearch(t))
 	} else {
 		copySearchServer(t, dir, installedOpenSearch(t), "geo")
+		// That breaker would count garbage, and refuse every request until the JVM cares to collect it.
+		settings = append(settings, "indices.breaker.total.use_real_memory=false")
 		// JanusGraph knows no version 2, and this makes it 7.10.2. OpenSearch 3 lacks the setting, so JanusGraph refuses that.
 		settings = append(settings, "compatibility.override_main_response_version=true")
 	}
