@@ -64,6 +64,7 @@ func prepare(ctx context.Context, w *amend.Writer, entries []*ledger.Job, guard 
 func Run(ctx context.Context, t step.Target, entry *ledger.Job, guard Guard) error {
 	w := amend.New(t, entry)
 	isCounted := entry.UndoBegan && entry.State != ledger.Undone // by a command that then was stopped
+	wasUnfinished := entry.State == ledger.Writing || entry.State == ledger.Undoing
 	phase := "survey"
 	for pass := range maxPasses {
 		found, err := prepare(ctx, w, []*ledger.Job{entry}, guard, phase)
@@ -77,7 +78,11 @@ func Run(ctx context.Context, t step.Target, entry *ledger.Job, guard Guard) err
 			entry.Undid = found.Removed.Plus(entry.Undid)
 		}
 		isCounted = false
-		if found.edits.Deletions.Len() == 0 && entry.State != ledger.Writing {
+		isGone := found.edits.Deletions.Len() == 0 && entry.State != ledger.Writing
+		if isGone && wasUnfinished {
+			return removeStrayDocuments(ctx, t.Run, t.Graph, entry)
+		}
+		if isGone {
 			return nil
 		}
 		if err := remove(ctx, w, found); err != nil {
