@@ -180,7 +180,8 @@ func (w *updater) updateVertex(u vertexUpdate, old stored.Values) error {
 	return nil
 }
 
-// observe cannot tell in a resumed job what an earlier command has changed, and then takes all keys of the edit for touched.
+// observe cannot tell in a resumed job what an earlier command has changed, and then takes all keys of the edit for touched,
+// and all that it empties for removed.
 func (w *updater) observe(e store.Element, on, label string, edit rules.Edit, old, final []janus.Property) {
 	if w.observer == nil {
 		return
@@ -190,6 +191,9 @@ func (w *updater) observe(e store.Element, on, label string, edit rules.Edit, ol
 		if w.Resumed || !slices.EqualFunc(valuesOf(key, old), valuesOf(key, final), bytes.Equal) {
 			touched = append(touched, janus.Property{Key: key})
 		}
+	}
+	if w.Resumed {
+		old = touched
 	}
 	w.observer.Updated(w.worker, e, on, label, touched, edit.Removes(old))
 }
