@@ -25,6 +25,7 @@ def request = rest.class.classLoader.loadClass('org.elasticsearch.client.Request
 try {
   answer.reply = rest.performRequest(request).entity.content.getText('UTF-8')
 } catch (Exception e) {
+  answer.isBusy = e.class.simpleName == 'ResponseException' && e.response.statusLine.statusCode == 429
   if (!e.message?.contains('index_not_found_exception')) answer.failure = com.google.common.base.Throwables.getRootCause(e).toString()
 }
 new org.apache.tinkerpop.shaded.jackson.databind.ObjectMapper().writeValueAsString(answer)

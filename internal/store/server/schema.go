@@ -35,7 +35,7 @@ func (s schemaServer) Describe(ctx context.Context, assumed *schema.Schema) (*st
 	if err := info.LinkCatalog(assumed); err != nil {
 		return nil, err
 	}
-	return info, searchBackends{s.client}.markOpenSearch(ctx, info.Catalog)
+	return info, searchBackends{client: s.client}.markOpenSearch(ctx, info.Catalog)
 }
 
 func (s schemaServer) connect(ctx context.Context) (*schema.Graph, error) {

@@ -1,30 +1,51 @@
 package server
 
 import (
+	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
+	"time"
 
 	"jgload/internal/client/gremlin"
 	"jgload/internal/client/groovy"
 	"jgload/internal/client/search"
 	"jgload/internal/janus"
+	"jgload/internal/retry"
 	"jgload/internal/store"
 )
 
 // searchBackends implements store.SearchBackends.
-type searchBackends struct{ client *gremlin.Client }
+type searchBackends struct {
+	client   *gremlin.Client
+	retryFor time.Duration
+}
 
 // searchAnswer is that to groovy.DescribeSearch.
 type searchAnswer struct {
 	store.SearchBackend
-	Reply string // of the search server
+	Reply  string // of the search server
+	IsBusy bool
 }
 
+var errSearchBusy = errors.New("the search server is busy")
+
+// ask waits for a search server that is busy, and not for one that is absent.
 func (s searchBackends) ask(ctx context.Context, backend, index, query string) (answer searchAnswer, err error) {
 	bindings := map[string]any{"backend": backend, "indexName": index, "query": query}
-	err = submitJSON(ctx, s.client, groovy.DescribeSearch+groovy.Mixed, bindings, &answer)
+	request := func() error {
+		answer = searchAnswer{}
+		if err := submitJSON(ctx, s.client, groovy.DescribeSearch+groovy.Mixed, bindings, &answer); err != nil || !answer.IsBusy {
+			return err
+		}
+		return errSearchBusy
+	}
+	gaveUp, err := retry.While(ctx, cmp.Or(s.retryFor, retry.DefaultLimit), request, func(err error) bool { return err == errSearchBusy })
+	if gaveUp {
+		return answer, nil // Its Failure says so.
+	}
 	return answer, err
 }
 

@@ -43,7 +43,7 @@ func Dial(ctx context.Context, config gremlin.Config, retryFor time.Duration) (s
 		Cache:           cache{client},
 		Commits:         commits{client},
 		Mixed:           mixedIndexes{client},
-		SearchBackends:  searchBackends{client},
+		SearchBackends:  searchBackends{client, retryFor},
 		Variables:       variables{client},
 		Transactions:    transactions{client, retryFor},
 		Close:           func() { client.Close() },
