@@ -127,7 +127,7 @@ func (l library) books(prefix string, n, edition int) []string {
 	vertices := []string{"~id,~label,title,stars,tags:String[],loans:Int(list)[]"}
 	edges := []string{"~from,~to,~label,page"}
 	for i := range n {
-		vertices = append(vertices, fmt.Sprintf("%s%d,book,Volume %d,%d,all;e%d,%d;%[6]d", prefix, i, edition, edition+i%2, edition, edition))
+		vertices = append(vertices, fmt.Sprintf("%s%d,book,Volume %d,%d,all;e%[3]d,%[3]d;%[3]d", prefix, i, edition, edition+i%2))
 		edges = append(edges, fmt.Sprintf("%s%d,%[1]s%[3]d,cites,%d", prefix, i, i/2, 10*edition+i%2))
 	}
 	name := fmt.Sprint(prefix, edition)
@@ -193,23 +193,33 @@ type gate struct {
 	answered atomic.Int64
 	holdAt   int64
 	opened   chan struct{}
+	// busyFor is how many of the next requests, of any kind, get the status 429.
+	busyFor atomic.Int64
+	// afterBulk, if set, runs when the server has taken such a request, and before jgload hears of that.
+	afterBulk func()
 }
 
 // newGate holds those requests from the nth on, until it is opened. With 0 it holds none.
-func (g *graph) newGate(holdAt int) *gate {
-	target, err := url.Parse(g.Search.URL)
-	must(g.t, err)
+func (g *graph) newGate(holdAt int) *gate { return newGateTo(g.t, g.Search.URL, holdAt) }
+
+func newGateTo(t *testing.T, address string, holdAt int) *gate {
+	target, err := url.Parse(address)
+	must(t, err)
 	proxy := httputil.NewSingleHostReverseProxy(target)
 	proxy.ErrorLog = log.New(io.Discard, "", 0)
 	proxy.ErrorHandler = func(http.ResponseWriter, *http.Request, error) { panic(http.ErrAbortHandler) } // as a server that is gone
 	gate := &gate{holdAt: int64(holdAt), opened: make(chan struct{})}
 	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) { gate.pass(proxy, w, r) }))
-	g.t.Cleanup(server.Close)
+	t.Cleanup(server.Close)
 	gate.URL = server.URL
 	return gate
 }
 
 func (g *gate) pass(to http.Handler, w http.ResponseWriter, r *http.Request) {
+	if g.busyFor.Add(-1) >= 0 {
+		w.WriteHeader(http.StatusTooManyRequests)
+		return
+	}
 	body, _ := io.ReadAll(r.Body)
 	r.Body = io.NopCloser(bytes.NewReader(body))
 	isRehearsal := bytes.Contains(body, []byte("if_seq_no"))
@@ -222,6 +232,9 @@ func (g *gate) pass(to http.Handler, w http.ResponseWriter, r *http.Request) {
 			}
 		}
 		defer g.answered.Add(1)
+		if g.afterBulk != nil {
+			defer g.afterBulk() // a short answer waits in a buffer until the handler returns
+		}
 	}
 	to.ServeHTTP(w, r)
 }

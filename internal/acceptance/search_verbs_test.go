@@ -99,9 +99,10 @@ func TestTheServersWaysEndSearchable(t *testing.T) {
 	l.isIndexed(10, 10)
 	l.load(0, with(l.books("b", 10, 1), "--search", "none")...).says("engine: gremlin, as", "left to JanusGraph")
 	l.isIndexed(20, 20)
-	l.load(0, slices.Concat(byCQL, updating, l.books("b", 20, 2), []string{"--search", "none", "--reindex"})...).hadPhase("reindex", true)
+	l.load(0, slices.Concat(byCQL, updating, l.books("b", 20, 2), []string{"--reindex"})...).
+		hadPhase("reindex", true).hadPhase("documents", false)
 	l.isIndexed(30, 30)
-	l.loadDirectly(with(l.books("c", 10, 1), "--reindex")...)
+	l.loadDirectly(l.books("c", 10, 1)...)
 	l.isIndexed(40, 40)
 	l.run(0, "jobs", "undo", "last", "--search", "none")
 	l.isIndexed(30, 30)
@@ -110,14 +111,23 @@ func TestTheServersWaysEndSearchable(t *testing.T) {
 	l.run(0, "delete", "--vertex-list", l.file("eight.txt", "a8"), "--search", "none")
 	l.isIndexed(28, 28)
 
+	// A job that has begun directly may have to do without its way to the search server.
+	emptied := l.file("empty.csv", "~id,title,stars,tags:String[],loans:Int(list)[]", "a7,,,,", "a6,,5,,")
+	update := slices.Concat(byCQL, updating, []string{emptied, "--on-empty", "remove"})
+	l.killAt(0, loadCommand(update)...)
+	l.load(0, with(update, "--search", "none")...).hadPhase("reindex", true)
+	l.isIndexed(27, 28)
+
+	begun := with(byCQL, l.books("e", 10, 1)...)
+	l.halfWrite(begun...)
 	pipeline := "/_ingest/pipeline/" + l.Name
 	l.Search.Request(t, http.MethodPut, pipeline, map[string]any{"processors": []any{}}, nil)
 	defer l.Search.Request(t, http.MethodDelete, pipeline, nil, nil)
 	l.Search.Request(t, http.MethodPut, "/"+l.Search.Index("books")+"/_settings", map[string]any{"index.default_pipeline": l.Name}, nil)
+	l.load(0, begun...).hadPhase("documents", true).hadPhase("reindex", true)
+	l.isIndexed(37, 38)
 	l.load(0, l.books("d", 10, 1)...).says("engine: gremlin, as", `"books"`, "ingest pipeline")
-	l.isIndexed(38, 38)
-	l.load(0, with(l.books("e", 10, 1), "--reindex")...).hadPhase("documents", true).hadPhase("reindex", true)
-	l.isIndexed(48, 48)
+	l.isIndexed(47, 48)
 }
 
 func TestALoadBesideALuceneIndex(t *testing.T) {
@@ -128,7 +138,7 @@ func TestALoadBesideALuceneIndex(t *testing.T) {
 	memos := func(key string) string { return l.file(key+".csv", "~id,title,memo", key+",Notes,a memo") }
 	l.load(0, memos("b")).says("engine: gremlin, as", `"memos"`)
 	l.isIndexed(11, 10)
-	l.load(0, memos("c"), "--reindex").hadPhase("documents", true).says("reindexed", `"memos"`)
+	l.load(0, memos("c"), "--reindex").says("reindexed", `"books"`).says("reindexed", `"memos"`)
 	l.isIndexed(12, 10)
 	l.answers("graph.indexQuery('memos', 'v.memo:memo').vertexTotals()", "2")
 }
@@ -187,8 +197,10 @@ func TestVerifyAndRepairCompareTheDocuments(t *testing.T) {
 	edge := l.query("g.V().has(keyProperty, 'a3').outE().id().next().toString()")[0].(string)
 	l.Search.Put(t, "citations", edge, map[string]any{"page": 5})
 
-	l.finds(nil, `missing-index-entry: is not in the mixed index "books"`, `stale-index-entry: is gone, but is still in the mixed index "books"`,
-		`stale-index-entry: has other values in the mixed index "books"`, `stale-index-entry: has other values in the mixed index "citations"`)
+	l.finds(nil, `missing-index-entry: is not in the mixed index "books"`,
+		`stale-index-entry: is gone, but is still in the mixed index "books"`,
+		`stale-index-entry: has other values in the mixed index "books"`,
+		`stale-index-entry: has other values in the mixed index "citations"`)
 	_, before := l.judgeSearch("books", "citations")
 	if dry := l.repair(5, "--dry-run"); dry.Repair.Documents != 5 {
 		t.Errorf("five documents are wrong: %+v", dry)
