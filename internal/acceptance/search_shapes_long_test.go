@@ -82,19 +82,18 @@ func TestASyncNamesThePolygonThatTheServerRefuses(t *testing.T) {
 	f.verifies()
 }
 
-// The first try reaches the index of vertices alone. The second sends that the same shape again, beside the one that it has.
+// The first try reaches one of two indexes. The second sends that the same shape again, beside the one that it has.
 func TestARepeatAddsNoSecondShape(t *testing.T) {
 	t.Parallel()
-	g := newOpenSearchGraph(t)
-	g.applySchema(shapeKeys + shapeIndexes)
-	g.load(0, g.file("v.csv", "~id,~label", "a,city"))
+	f, job := newShapeFollower(t)
+	f.applySchema("indexes: {areas: {keys: [bkd], backend: search, mappings: {bkd: BKD}}}")
 	block := func(isOn bool) {
-		g.Search.Request(t, http.MethodPut, "/"+g.Search.Index("roads")+"/_settings", map[string]any{"index.blocks.write": isOn}, nil)
+		f.Search.Request(t, http.MethodPut, "/"+f.Search.Index("areas")+"/_settings", map[string]any{"index.blocks.write": isOn}, nil)
 	}
-	update := with(updating, g.file("u.csv", "~id,list", "a,"+onePoint), g.file("e.csv", "~from,~to,~label,bkd", "a,a,road,"+onePoint))
+	f.sql("UPDATE places SET area = '" + otherPoint + "', spot = '" + otherPoint + "'")
 	block(true)
-	g.load(1, with(update, byGremlin...)...).says("blocked")
+	f.catchUp(1, job).says("blocked")
 	block(false)
-	g.load(0, with(update, byGremlin...)...)
-	g.verifies()
+	f.catchUp(0, job)
+	f.verifies()
 }
