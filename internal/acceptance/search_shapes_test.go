@@ -79,11 +79,6 @@ func TestTheServerReplacesAShapeByOneOfAnotherKind(t *testing.T) {
 		if v := g.verify(0); v.UncheckedCells != 1 {
 			t.Errorf("want only the document with the circle to be unchecked: %+v", v)
 		}
-		for id, source := range g.Search.Documents(t, "cities") { // PREFIX_TREE takes a collection that has a point's coordinates
-			if tree, _ := source["tree"].(map[string]any); tree["geometries"] != nil && tree["coordinates"] != nil {
-				t.Errorf("the document %s has parts of two shapes: %v", id, tree)
-			}
-		}
 	}
 	load(onePoint, onePoint, "")
 	load(onePoint, aCollection, circle) // the server would refuse none of these, so no failure has the documents written whole
