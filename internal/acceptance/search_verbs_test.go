@@ -13,6 +13,12 @@ import (
 	"jgload/internal/testing/testservers"
 )
 
+const booksDelta = `
+sources:
+  - file: FILE
+    vertices:
+      book: {label: book, key: {column: id}, properties: [title], action: {column: op, delete: D}}`
+
 func TestEachLoadWritesItsDocuments(t *testing.T) {
 	t.Parallel()
 	l := newLibrary(t, "query.force-index=true")
@@ -46,12 +52,8 @@ func TestEachLoadWritesItsDocuments(t *testing.T) {
 	l.isIndexed(39, 41)
 
 	// The book a6 cites one, and two cite it. The book a7 comes back without its three edges.
-	const delta = `
-sources:
-  - file: FILE
-    vertices:
-      book: {label: book, key: {column: id}, properties: [title], action: {column: op, delete: D}}`
-	l.loadDirectly(with(byCQL, l.jobFile(delta, l.file("delta.csv", "op,id,title", "D,a6,", "D,a7,", "I,a7,Reprint", "I,new,Debut"))...)...)
+	delta := l.file("delta.csv", "op,id,title", "D,a6,", "D,a7,", "I,a7,Reprint", "I,new,Debut")
+	l.loadDirectly(with(byCQL, l.jobFile(booksDelta, delta)...)...)
 	l.isIndexed(39, 35)
 	l.verifies()
 
@@ -85,6 +87,12 @@ func TestAJobOfSeveralCommandsWritesItsDocumentsLast(t *testing.T) {
 		shard.exits(0)
 	}
 	l.isIndexed(60, 60)
+
+	// To abandon a delta is to finish its deletions, and then to mend whatever document is wrong.
+	l.killAt(0, loadCommand(with(byCQL, l.jobFile(booksDelta, l.file("delta.csv", "op,id,title", "D,a59,", "I,new,Debut"))...))...)
+	l.Search.Delete(t, "books", l.documentOf("a1"))
+	l.directly("jobs", "abandon", "last")
+	l.isIndexed(59, 59)
 
 	l.halfWrite(slices.Concat(byCQL, updating, l.books("a", 70, 4))...)
 	l.isNotIndexed()

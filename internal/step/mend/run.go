@@ -74,7 +74,9 @@ func mendCells(ctx context.Context, w *amend.Writer, entry *ledger.Job) error {
 		return err // the graph was cleared, and the ids may be another's by now
 	}
 	if entry.IsRemoving() {
-		return finishRemoval(ctx, run, g, entry)
+		err := finishRemoval(ctx, run, g, entry)
+		w.Lease().Bind(g.Ledger.Holder()) // The removal has saved the entry, which ends a lease.
+		return err
 	}
 	if entry.ByServer() {
 		return removeGhosts(ctx, run, g, entry)
