@@ -67,6 +67,9 @@ func (g *Graph) Apply(ctx context.Context, want *Schema, opt ApplyOptions) ([]Ch
 
 // carryOut makes the steps of a plan.
 func (g *Graph) carryOut(ctx context.Context, want *Schema, steps []step, opt ApplyOptions) ([]Change, error) {
+	if err := g.reachSearchServers(ctx, steps); err != nil {
+		return nil, err
+	}
 	if err := g.refuseDuplicates(ctx, slices.DeleteFunc(slices.Clone(steps), opt.checksWhileFilling), opt); err != nil {
 		return nil, err
 	}

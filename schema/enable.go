@@ -163,7 +163,7 @@ func interference(index item, state indexState) error {
 func reindexFailure(index item, state indexState) error {
 	cause := cmp.Or(state.Job.Error, fmt.Sprintf("%d failures", state.Job.Failures))
 	remedy := "then run the same command again"
-	if state.Status == definitions.Enabled {
+	if state.Status == definitions.Enabled && index.status != definitions.Enabled {
 		// JanusGraph looks at failed vertices but not at failed commits.
 		remedy = "JanusGraph enabled the index although it is incomplete, so run `jgload schema reindex` with its name"
 	}

@@ -76,6 +76,23 @@ func (g *Graph) validateFields(ctx context.Context, want *Schema, steps []step, 
 	return nil
 }
 
+// reachSearchServers fails if JanusGraph cannot use a search server that the steps need, whoever fills the indexes.
+func (g *Graph) reachSearchServers(ctx context.Context, steps []step) error {
+	var backends []string
+	for _, s := range steps {
+		if s.isElastic {
+			backends = append(backends, s.Backend)
+		}
+	}
+	for _, backend := range sortedSet(backends) {
+		script := "JgloadMixed.reach(graph, backend); '{}'" + groovy.Mixed
+		if err := g.run(ctx, requestTimeout, script, map[string]any{"backend": backend}, &struct{}{}); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
 // validateElasticName checks the name of a new index, which in lower case ends that of the search server's.
 func (s step) validateElasticName(known map[ref]item) error {
 	if !s.isElastic || s.Exists {

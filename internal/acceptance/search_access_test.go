@@ -91,6 +91,18 @@ func TestASearchServerThatCannotBeUsedStopsALoadBeforeAnyWrite(t *testing.T) {
 	theirs.Close()
 	more := g.file("more.csv", "~id,text", "c,third note")
 	load(1, secret, with(right, more)...).says("JanusGraph cannot use its search server", theirs.Listener.Addr().String())
+	wider := g.file("wider.yaml", "propertyKeys: {extra: {type: Long}}", "indexes: {byExtra: {keys: [extra], backend: search}}")
+	g.untouched(func() {
+		for _, command := range [][]string{
+			{"load", more, "--search", "none"},
+			{"schema", "apply", wider},
+			{"schema", "reindex", "byText", "--engine", "gremlin"},
+			{"schema", "drop", "byText"},
+		} {
+			g.run(1, command...).says("JanusGraph cannot use its search server", theirs.Listener.Addr().String())
+		}
+	})
+	g.answers("graph.openManagement().with { it.getGraphIndex('byText').getIndexStatus(it.getPropertyKey('text')).name() }", "ENABLED")
 	g.answers("g.V().count()", "2")
 }
 

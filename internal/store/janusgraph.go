@@ -106,6 +106,8 @@ type Commits interface {
 
 // MixedIndexes has the server work on them, in any search backend.
 type MixedIndexes interface {
+	// Reach fails if an index is in Elasticsearch, and that is absent or refuses JanusGraph's login.
+	Reach(ctx context.Context, index string) error
 	// Steady keeps a Lucene index usable when a change of schema is announced during a write, and mends one that was not.
 	Steady(ctx context.Context, index string) error
 	// Reindex fills an index from the whole graph as it is now.

@@ -91,6 +91,7 @@ class JgloadMixed {
   }
 
   static long count(graph, tx, String name) {
+    reach(graph, indexOf(tx, name).backingIndexName)
     long documents = shown(graph, tx, name)
     documents >= 0 ? documents : readerOf(tx, indexOf(tx, name))?.numDocs() ?: 0
   }
@@ -112,12 +113,33 @@ class JgloadMixed {
 
   // Has Elasticsearch show all that an index has accepted. JanusGraph has no request for that.
   static void refresh(graph, tx, String name) {
-    def index = indexOf(tx, name), elastic = providerOf(graph, index.backingIndexName)
-    def client = field(elastic, 'client').get(elastic), rest = field(client, 'delegate').get(client)
+    def index = indexOf(tx, name), elastic = providerOf(graph, index.backingIndexName), rest = restOf(elastic)
+    reach(graph, index.backingIndexName)
     def path = '/' + URLEncoder.encode(field(elastic, 'indexName').get(elastic) + '_' + index.storeName.toLowerCase(), 'UTF-8') + '/_refresh'
     def answer = rest.performRequest(Class.forName('org.elasticsearch.client.Request').newInstance('POST', path)).entity.content.bytes
     def shards = new org.apache.tinkerpop.shaded.jackson.databind.ObjectMapper().readValue(answer, Map)._shards
     if (shards.failed > 0) throw new IllegalStateException("${shards.failed} shards failed: ${shards.failures}".toString())
+  }
+
+  // Fails if a backend's Elasticsearch is absent or refuses the login. JanusGraph's own errors do not say who that is.
+  static void reach(graph, String backend) {
+    def elastic = providerOf(graph, backend)
+    if (elastic.class.simpleName != 'ElasticSearchIndex') return
+    def rest = restOf(elastic)
+    try {
+      rest.performRequest(Class.forName('org.elasticsearch.client.Request').newInstance('HEAD', '/'))
+    } catch (Exception e) {
+      // Any other answer comes from a server that is only busy, or that keeps this login to its indexes.
+      if (e.class.simpleName == 'ResponseException' && !(e.response.statusLine.statusCode in [401, 502, 503, 504])) return
+      def hosts = rest.nodes*.host*.toHostString().join(','), cause = com.google.common.base.Throwables.getRootCause(e)
+      def text = "JanusGraph cannot use its search server (index.$backend is at $hosts): $cause"
+      throw new IllegalStateException(text.toString().trim() + "; start that server, or mend the graph's settings for it")
+    }
+  }
+
+  static Object restOf(elastic) {
+    def client = field(elastic, 'client').get(elastic)
+    field(client, 'delegate').get(client)
   }
 
   static Object providerOf(graph, String backend) {

@@ -110,6 +110,7 @@ func (v variables) Set(ctx context.Context, all []archive.Variable) error {
 type noServer struct{}
 
 func (noServer) Clear(context.Context) error                                  { return errNeedsServer }
+func (noServer) Reach(context.Context, string) error                          { return errNeedsServer }
 func (noServer) Steady(context.Context, string) error                         { return errNeedsServer }
 func (noServer) Await(context.Context, string, int64) error                   { return errNeedsServer }
 func (noServer) Count(context.Context, string) (int64, error)                 { return 0, errNeedsServer }

@@ -26,6 +26,14 @@ const (
 // index, and which elements that holds.
 type mixedIndexes struct{ client *gremlin.Client }
 
+func (m mixedIndexes) Reach(ctx context.Context, index string) error {
+	script := "JgloadMixed.reach(graph, JgloadMixed.indexOf(graph.currentThreadTx, indexName).backingIndexName); []" + groovy.Mixed
+	if _, err := submit(ctx, m.client, script, map[string]any{"indexName": index}); err != nil {
+		return fmt.Errorf("reaching the mixed index %q: %w", index, err)
+	}
+	return nil
+}
+
 func (m mixedIndexes) Steady(ctx context.Context, index string) error {
 	script := "JgloadMixed.steady(graph, indexName); []" + groovy.Mixed
 	if _, err := submit(ctx, m.client, script, map[string]any{"indexName": index}); err != nil {

@@ -57,6 +57,9 @@ func (d *dropper) checkIndex(ctx context.Context) error {
 	if err := d.checkLedger(ctx); err != nil {
 		return err
 	}
+	if d.isMixed { // or else it would be left disabled, with an unfinished job that blocks the graph
+		return d.Graph.Mixed.Reach(ctx, d.Name)
+	}
 	return d.checkRows(ctx)
 }
 
