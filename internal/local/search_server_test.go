@@ -75,3 +75,23 @@ func TestAnUnusableSearchServerIsNamedBeforeAnythingStarts(t *testing.T) {
 		t.Errorf("Cassandra was started: %v, %v", alive, err)
 	}
 }
+
+func TestGraphsFollowAMovedSearchServerOneByOne(t *testing.T) {
+	ctx, h, search := t.Context(), newTestHome(t), newSearchServer(t)
+	saved, err := loadSettings(h.dir)
+	must(t, err)
+	for _, graph := range []string{FirstGraph, "two"} {
+		saved = saved.withGraph(graph, map[string]string{
+			"index.search.backend": "elasticsearch", "index.search.hostname": fmt.Sprint("127.0.0.1:", h.ports.JMX),
+		})
+	}
+	must(t, saved.save(h.dir))
+
+	moved := strings.TrimPrefix(search.URL, "http://")
+	wantError(t, Up(ctx, h.dir, Options{Ports: h.ports, Set: []string{"index.search.hostname=" + moved}}), `the graph "two" cannot use`)
+	saved, err = loadSettings(h.dir)
+	must(t, err)
+	if got := saved.setFor(FirstGraph)["index.search.hostname"]; got != moved {
+		t.Errorf("the first graph has the address %s, want %s", got, moved)
+	}
+}

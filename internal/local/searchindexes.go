@@ -3,6 +3,7 @@ package local
 import (
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"maps"
 	"slices"
@@ -13,7 +14,7 @@ import (
 func (s *servers) checkSearchServers(ctx context.Context) error {
 	visits, err := s.reachSearchServers(ctx, s.wanted)
 	if err != nil {
-		return err
+		return errors.Join(err, s.keepMendedSettings(ctx, visits))
 	}
 	had := s.saved.searchBackends(s.graph)
 	for _, visit := range visits {
@@ -23,6 +24,23 @@ func (s *servers) checkSearchServers(ctx context.Context) error {
 		}
 	}
 	return nil
+}
+
+// keepMendedSettings saves the graph's new way to its search server, if only other graphs fail. One command mends one graph, so
+// graphs whose server has moved could otherwise never all be mended.
+func (s *servers) keepMendedSettings(ctx context.Context, visits []searchVisit) error {
+	own := slices.DeleteFunc(slices.Clone(visits), func(v searchVisit) bool { return v.backend.graph != s.graph })
+	isSame := func(v searchVisit, old searchBackend) bool { return maps.Equal(v.backend.Settings, old.Settings) }
+	if len(own) == 0 || !s.saved.hasGraph(s.graph) || len(s.storedChanges) > 0 ||
+		slices.ContainsFunc(own, func(v searchVisit) bool { return v.Failure != "" }) ||
+		slices.EqualFunc(own, s.saved.searchBackends(s.graph), isSame) {
+		return nil
+	}
+	if err := stopAll(ctx, s.notice, s.janusGraph); err != nil {
+		return err
+	}
+	s.notice(fmt.Sprintf("The graph %q keeps its new settings. JanusGraph Server can start once the other graphs are mended too", s.graph))
+	return s.saved.withGraph(s.graph, s.wanted.setFor(s.graph)).save(s.home)
 }
 
 func (v searchVisit) refuseIndexes(indexes []string, advice string) error {
