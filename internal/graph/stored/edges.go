@@ -34,6 +34,30 @@ func (g *Graph) Edges(ctx context.Context, queries []EdgeQuery) ([][]Edge, error
 	return answers, err
 }
 
+// EachAnswer shows what Edges returns, for a few queries at a time. The size of those before says how many.
+func (g *Graph) EachAnswer(ctx context.Context, queries []EdgeQuery, use func(i int, found []Edge) error) error {
+	for done := 0; done < len(queries); {
+		answers, err := g.Edges(ctx, queries[done:min(done+g.edgesPerRead.get(), len(queries))])
+		if err != nil {
+			return err
+		}
+		size := 0
+		for _, found := range answers {
+			if err := use(done, found); err != nil {
+				return err
+			}
+			for _, edge := range found {
+				for _, p := range edge.Properties {
+					size += len(p.Value) + propertyOverhead
+				}
+			}
+			done++
+		}
+		g.edgesPerRead.adapt(len(answers), size)
+	}
+	return nil
+}
+
 // EachEdge yields the answers to the queries, one at a time. It is quickest if they are in order of source, label and target.
 func (g *Graph) EachEdge(ctx context.Context, queries []EdgeQuery, yield func(query int, e Edge)) error {
 	search := newEdgeSearch(g, yield)

@@ -6,7 +6,6 @@ import (
 	"bytes"
 	"context"
 	"slices"
-	"sync/atomic"
 
 	"jgload/internal/graph/ids"
 	"jgload/internal/janus"
@@ -31,7 +30,7 @@ type Graph struct {
 	KnownEdges             int64
 	IsDirect, PrefersScans bool
 
-	verticesPerRead atomic.Int64 // see EachValues
+	verticesPerRead, edgesPerRead perRead // see EachValues and EachAnswer
 }
 
 // Gone is a set of stored elements.

@@ -5,6 +5,7 @@ import (
 	"context"
 	"math"
 	"slices"
+	"sync/atomic"
 
 	"jgload/internal/janus"
 	"jgload/internal/store"
@@ -30,19 +31,29 @@ func (v Values) HasKey(key *janus.RelationType, bare string) bool {
 
 const (
 	// One read of values should take about bytesPerRead of memory.
-	bytesPerRead, propertyOverhead           = 4 << 20, 80
-	firstVerticesPerRead, maxVerticesPerRead = 4, 1024
+	bytesPerRead, propertyOverhead = 4 << 20, 80
+	firstPerRead, maxPerRead       = 4, 1024
 )
+
+// perRead is how many elements are read at once.
+type perRead struct{ elements atomic.Int64 }
+
+func (p *perRead) get() int { return int(cmp.Or(p.elements.Load(), firstPerRead)) }
+
+// adapt takes the bytes of so many elements.
+func (p *perRead) adapt(elements, size int) {
+	fitting := max(bytesPerRead*elements/(size+1), 1)
+	p.elements.Store(int64(min(fitting, 2*p.get(), maxPerRead)))
+}
 
 // EachValues shows what Values returns, a few vertices at a time. The size of those before says how many.
 func (g *Graph) EachValues(ctx context.Context, vertices []uint64, use func(i int, found Values) error) error {
 	for done := 0; done < len(vertices); {
-		atOnce := int(cmp.Or(g.verticesPerRead.Load(), firstVerticesPerRead))
-		found, err := g.Values(ctx, vertices[done:min(done+atOnce, len(vertices))])
+		found, err := g.Values(ctx, vertices[done:min(done+g.verticesPerRead.get(), len(vertices))])
 		if err != nil {
 			return err
 		}
-		size := 1
+		size := 0
 		for _, v := range found {
 			if err := use(done, v); err != nil {
 				return err
@@ -50,8 +61,7 @@ func (g *Graph) EachValues(ctx context.Context, vertices []uint64, use func(i in
 			size += len(v.Cells) + len(v.Properties)*propertyOverhead
 			done++
 		}
-		fitting := max(bytesPerRead*len(found)/size, 1)
-		g.verticesPerRead.Store(int64(min(fitting, 2*atOnce, maxVerticesPerRead)))
+		g.verticesPerRead.adapt(len(found), size)
 	}
 	return nil
 }

@@ -109,16 +109,9 @@ func (s *speller) lookUpEdges(ctx context.Context, ix *graph.MixedIndex, entries
 			return err
 		}
 	}
-	found, err := s.elements.Edges(ctx, queries)
-	if err != nil {
-		return err
-	}
-	for i, e := range asked {
-		if err := yield(e, s.ofEdge(ix, queries[i].Label, found[i])); err != nil {
-			return err
-		}
-	}
-	return nil
+	return s.elements.EachAnswer(ctx, queries, func(i int, found []stored.Edge) error {
+		return yield(asked[i], s.ofEdge(ix, queries[i].Label, found))
+	})
 }
 
 // ask leaves an element for a scan, and reports whether a scan can find it.
