@@ -90,8 +90,9 @@ func (g *Graph) checkThroughServer(ctx context.Context, ix *janus.Index) error {
 	return err
 }
 
+// isAssumed is false in any job but a dry run, also for an index from a later catalog than the graph's.
 func (g *Graph) isAssumed(ix *janus.Index) bool {
-	return !slices.ContainsFunc(g.Info.Definitions.Indexes, func(defined definitions.Index) bool {
+	return g.assumed != nil && !slices.ContainsFunc(g.Info.Definitions.Indexes, func(defined definitions.Index) bool {
 		return defined.Name == ix.Name && !slices.ContainsFunc(ix.FieldIDs, func(id uint64) bool {
 			return !slices.ContainsFunc(defined.Fields, func(field definitions.Field) bool { return field.ID == id })
 		})
