@@ -2,9 +2,20 @@ package store
 
 import (
 	"context"
+	"errors"
+	"fmt"
 
 	"jgload/internal/document"
 )
+
+// ErrIndexMissing is the kind of error for a mixed index that has been deleted on its search server.
+var ErrIndexMissing = errors.New("the index is missing on the search server")
+
+// RemedyForMissing is for such an index. Only JanusGraph can make it with the right mapping.
+func RemedyForMissing(mixedIndex string) string {
+	return fmt.Sprintf("restore it from a snapshot, or run `jgload schema drop --search none` for the mixed index %q, "+
+		"and make that anew with `jgload schema apply`", mixedIndex)
+}
 
 // Search is the Elasticsearch and OpenSearch servers of a graph's mixed indexes, reached past JanusGraph.
 // Its errors name the server. One that is Uncovered says why only JanusGraph can write to an index.

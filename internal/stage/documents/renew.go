@@ -2,6 +2,7 @@ package documents
 
 import (
 	"context"
+	"errors"
 	"fmt"
 
 	"jgload/internal/graph"
@@ -40,6 +41,14 @@ func (i *Incomplete) Error() string {
 		return i.first
 	}
 	return fmt.Sprintf("%s, and %d more documents are not written", i.first, i.Count-1)
+}
+
+// Advise says what to run after an Incomplete. It leaves any other error as it is.
+func Advise(err error, command string) error {
+	if _, is := errors.AsType[*Incomplete](err); is {
+		return fmt.Errorf("%w; once that is put right in the graph, run %s", err, command)
+	}
+	return err
 }
 
 func (i *Incomplete) add(e store.Element, why string) {

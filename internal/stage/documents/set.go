@@ -7,6 +7,7 @@ package documents
 import (
 	"context"
 	"encoding/binary"
+	"errors"
 	"slices"
 
 	"jgload/internal/document"
@@ -102,6 +103,28 @@ func (s *Set) Discard() { s.entries.Discard() }
 func (s *Set) Check(ctx context.Context, g *graph.Graph) error {
 	_, err := s.open(ctx, g)
 	return err
+}
+
+// ForgetMissing leaves out the documents of each index that has been deleted on its search server.
+func (s *Set) ForgetMissing(ctx context.Context, g *graph.Graph) error {
+	for i, ix := range s.indexes {
+		if s.lenOf(i) == 0 {
+			continue
+		}
+		_, err := g.OpenMixed(ctx, ix)
+		if errors.Is(err, store.ErrIndexMissing) {
+			s.discardOf(i)
+		} else if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (s *Set) discardOf(index int) {
+	for _, stream := range s.entries.Bin(index) {
+		stream.Discard()
+	}
 }
 
 // open returns nil for each index of which the set has no document.

@@ -67,7 +67,8 @@ type Observer interface {
 	Created(worker int, e store.Element, on, label string, properties []janus.Property)
 	// Updated is for an element that this command changes, or that an earlier one may have changed. The touched properties have only
 	// their keys, which are those whose values may differ. The removed ones are what empty cells take away, or may have.
-	Updated(worker int, e store.Element, on, label string, touched, removed []janus.Property)
+	// The final ones are all that it is left with.
+	Updated(worker int, e store.Element, on, label string, touched, removed, final []janus.Property)
 }
 
 // Run drains the input into a shuffle, counting elements as progress.

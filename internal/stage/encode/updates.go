@@ -195,7 +195,7 @@ func (w *updater) observe(e store.Element, on, label string, edit rules.Edit, ol
 	if w.Resumed {
 		old = touched
 	}
-	w.observer.Updated(w.worker, e, on, label, touched, edit.Removes(old))
+	w.observer.Updated(w.worker, e, on, label, touched, edit.Removes(old), final)
 }
 
 func valuesOf(key *janus.RelationType, properties []janus.Property) (values [][]byte) {

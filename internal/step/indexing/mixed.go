@@ -109,8 +109,5 @@ func (j *build) writeDocuments(ctx context.Context, indexes []*graph.MixedIndex)
 	defer wrong.Discard()
 	since := j.Graph.Info.Settings.WriteTime(time.Now())
 	err = wrong.Renew(ctx, j.Run, j.Graph, documents.Renewal{Lease: j.writer.Lease(), Since: since})
-	if _, is := errors.AsType[*documents.Incomplete](err); is {
-		return fmt.Errorf("%w; once that is put right in the graph, run the same command again", err)
-	}
-	return err
+	return documents.Advise(err, "the same command again")
 }

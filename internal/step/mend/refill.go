@@ -1,6 +1,7 @@
 package mend
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -18,18 +19,24 @@ import (
 
 // refillMixedIndexes gives them what an unfinished job has written to the cells alone.
 func refillMixedIndexes(ctx context.Context, w *amend.Writer, entry *ledger.Job) error {
-	doubtful, err := w.Graph.OpenAllMixed(ctx, doubtfulAfter(w.Graph, entry))
-	if err != nil {
-		return err
-	}
 	var direct, others []*graph.MixedIndex
-	for _, ix := range doubtful {
-		if ix.IsDirect() {
+	var missing error
+	for _, doubtful := range doubtfulAfter(w.Graph, entry) {
+		switch ix, err := w.Graph.OpenMixed(ctx, doubtful); {
+		case errors.Is(err, store.ErrIndexMissing):
+			missing = err
+		case err != nil:
+			return err
+		case ix.IsDirect():
 			direct = append(direct, ix)
-		} else {
+		default:
 			others = append(others, ix)
 		}
 	}
+	return cmp.Or(refill(ctx, w, entry, direct, others), missing)
+}
+
+func refill(ctx context.Context, w *amend.Writer, entry *ledger.Job, direct, others []*graph.MixedIndex) error {
 	if err := reindex(ctx, w, entry, others); err != nil || len(direct) == 0 {
 		return err
 	}
@@ -41,11 +48,7 @@ func refillMixedIndexes(ctx context.Context, w *amend.Writer, entry *ledger.Job)
 		return err
 	}
 	since := w.Graph.Info.Settings.WriteTime(time.Now())
-	err = wrong.Renew(ctx, w.Run, w.Graph, documents.Renewal{Lease: w.Lease(), Since: since})
-	if _, is := errors.AsType[*documents.Incomplete](err); is {
-		return fmt.Errorf("%w; once that is put right in the graph, run `jgload verify --repair`", err)
-	}
-	return err
+	return wrong.Renew(ctx, w.Run, w.Graph, documents.Renewal{Lease: w.Lease(), Since: since})
 }
 
 // doubtfulAfter returns the indexes that a job has bypassed. A job of the server bypasses none, but a commit of it may have failed

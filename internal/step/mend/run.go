@@ -18,6 +18,7 @@ import (
 	"jgload/internal/step"
 	"jgload/internal/step/amend"
 	"jgload/internal/step/remove"
+	"jgload/internal/store"
 	"jgload/internal/work"
 )
 
@@ -36,11 +37,12 @@ type clash string
 func (c clash) Error() string { return string(c) }
 
 // IsWhole reports whether the graph is whole after an error of Run, or would be but for values that only a user can choose anew:
-// a unique one that two vertices have, or one that a search server refuses.
+// a unique one that two vertices have, or one that a search server refuses. Nor does a mixed index count that the server has lost,
+// since that cannot be made anew while a job is unfinished.
 func IsWhole(err error) bool {
 	_, isClash := errors.AsType[clash](err)
 	_, isRefused := errors.AsType[*documents.Incomplete](err)
-	return err == nil || isClash || isRefused
+	return err == nil || isClash || isRefused || errors.Is(err, store.ErrIndexMissing)
 }
 
 // Run makes the graph whole after a job, which from then on cannot be written as it was planned.

@@ -156,6 +156,11 @@ func (r *Removal) until() int64 {
 
 // Check refuses a removal that would leave a row unreadable, or cannot reach its documents. It changes nothing.
 func (r *Removal) Check(ctx context.Context) error {
+	if r.entry.Began { // It can only go on, and no index can be made anew until it has ended.
+		if err := r.found.Documents.ForgetMissing(ctx, r.Graph); err != nil {
+			return err
+		}
+	}
 	if err := r.found.Documents.Check(ctx, r.Graph); err != nil {
 		return err
 	}

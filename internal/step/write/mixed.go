@@ -2,7 +2,6 @@ package write
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"slices"
 	"sync/atomic"
@@ -25,24 +24,28 @@ type mixedWork struct {
 	// toReindex are the other indexes, each of which must then hold so many created elements.
 	toReindex []*graph.MixedIndex
 	created   []atomic.Int64
-	// stale are their documents that lose a value. Reindexing would not take out one whose element has no other.
-	stale *documents.Set
+
+	// stale go before the cells, since reindexing would not take out a document whose element has no value left. They are those
+	// that lose a value in the other indexes, and their last in a direct one, which is reindexed too if the job is stopped
+	// and then mended through the server.
+	stale   *documents.Set
+	indexes []*graph.MixedIndex
 }
 
 func newMixedWork(space *work.Space, indexes []*graph.MixedIndex) *mixedWork {
-	w := &mixedWork{}
-	var direct, others []*janus.Index
+	w := &mixedWork{indexes: indexes}
+	var direct, all []*janus.Index
 	for _, ix := range indexes {
+		all = append(all, ix.Index)
 		if ix.IsDirect() {
 			direct = append(direct, ix.Index)
-			continue
+		} else {
+			w.toReindex = append(w.toReindex, ix)
 		}
-		others = append(others, ix.Index)
-		w.toReindex = append(w.toReindex, ix)
 	}
 	w.due = documents.NewSet(space, direct)
-	w.stale = documents.NewSet(space, others)
-	w.created = make([]atomic.Int64, len(others))
+	w.stale = documents.NewSet(space, all)
+	w.created = make([]atomic.Int64, len(w.toReindex))
 	return w
 }
 
@@ -55,20 +58,20 @@ func (w *mixedWork) Created(worker int, e store.Element, on, label string, prope
 	}
 }
 
-func (w *mixedWork) Updated(worker int, e store.Element, on, label string, touched, removed []janus.Property) {
+func (w *mixedWork) Updated(worker int, e store.Element, on, label string, touched, removed, final []janus.Property) {
 	w.due.Add(worker, e, on, label, touched)
-	w.stale.Add(worker, e, on, label, removed)
+	for _, ix := range w.indexes {
+		if ix.HasDocument(on, label, removed, ix.FieldIDs) && !(ix.IsDirect() && ix.HasDocument(on, label, final, ix.FieldIDs)) {
+			w.stale.AddTo(worker, ix.Index, e)
+		}
+	}
 }
 
 // writeDocuments comes once all cells are in the graph.
 func (w *mixedWork) writeDocuments(ctx context.Context, t step.Target, rec record.Job, lease *ledger.Lease) error {
 	renewal := documents.Renewal{Lease: lease, Since: rec.Entry.Timestamp, MayBeWritten: rec.Resumed && !t.Shard.HasPeers()}
 	err := w.due.Renew(ctx, t.Run, t.Graph, renewal)
-	if _, is := errors.AsType[*documents.Incomplete](err); is {
-		return fmt.Errorf("%w; once that is put right in the graph, run the same command again, or else see `jgload jobs show %s`",
-			err, rec.Entry.ID)
-	}
-	return err
+	return documents.Advise(err, fmt.Sprintf("the same command again, or else see `jgload jobs show %s`", rec.Entry.ID))
 }
 
 // reindex fails unless each index has taken a document for at least as many elements as the job gave it.

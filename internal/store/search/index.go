@@ -35,11 +35,7 @@ func (ix *index) failed(doing string, err error) error {
 	return fmt.Errorf("%s %s: %w", doing, ix, err)
 }
 
-// remedy is for an index that is gone. Only JanusGraph can make it with the right mapping.
-func (ix *index) remedy() string {
-	return fmt.Sprintf("restore it from a snapshot, or run `jgload schema drop --search none` for the mixed index %q, "+
-		"and make that anew with `jgload schema apply`", ix.mixedName)
-}
+func (ix *index) remedy() string { return store.RemedyForMissing(ix.mixedName) }
 
 // inspect checks that the index is there, with fields of some types.
 func (ix *index) inspect(ctx context.Context, types map[string]string) error {
@@ -50,7 +46,7 @@ func (ix *index) inspect(ctx context.Context, types map[string]string) error {
 	case len(found) == 0 && len(types) == 0:
 		return store.RefuseUncovered("it has no keys yet")
 	case len(found) == 0:
-		return work.Refuse("%s is missing; %s", ix, ix.remedy())
+		return work.RefuseAs(store.ErrIndexMissing, "%s is missing; %s", ix, ix.remedy())
 	}
 	if why := whyUncovered(ix.name, found, types); why != "" {
 		return store.RefuseUncovered("%s %s", ix, why)

@@ -10,6 +10,7 @@ import (
 	"jgload/internal/client/groovy"
 	"jgload/internal/retry"
 	"jgload/internal/store"
+	"jgload/internal/work"
 )
 
 const (
@@ -81,7 +82,12 @@ func (m mixedIndexes) Count(ctx context.Context, index string) (int64, error) {
 }
 
 func (m mixedIndexes) count(ctx context.Context, script, index string) (documents int64, _ error) {
-	if err := submitJSON(ctx, m.client, script+groovy.Mixed, map[string]any{"indexName": index}, &documents); err != nil {
+	err := submitJSON(ctx, m.client, script+groovy.Mixed, map[string]any{"indexName": index}, &documents)
+	if err != nil && strings.Contains(err.Error(), "index_not_found_exception") {
+		return 0, work.RefuseAs(store.ErrIndexMissing, "the mixed index %q is missing on its search server; %s",
+			index, store.RemedyForMissing(index))
+	}
+	if err != nil {
 		return 0, fmt.Errorf("counting the documents of the mixed index %q: %w", index, err)
 	}
 	return documents, nil

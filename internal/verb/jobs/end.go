@@ -8,6 +8,7 @@ import (
 	"jgload/internal/graph/ledger"
 	"jgload/internal/graph/route"
 	"jgload/internal/job"
+	"jgload/internal/stage/documents"
 	"jgload/internal/step"
 	"jgload/internal/step/amend"
 	"jgload/internal/step/mend"
@@ -91,7 +92,7 @@ func abandon(ctx context.Context, t step.Target, entry *ledger.Job) (Job, error)
 	}
 	abandoned, err := end(ctx, t, entry, ledger.Abandoned)
 	if err == nil && failure != nil {
-		err = fmt.Errorf("the job is abandoned, but %w", failure)
+		err = fmt.Errorf("the job is abandoned, but %w", documents.Advise(failure, "`jgload verify --repair`"))
 	}
 	if err == nil && entry.Kind == ledger.Drop { // only now can its process no longer remove the definition
 		err = drop.RestoreName(ctx, t.Graph, entry, t.Run.Notice)

@@ -7,6 +7,7 @@ import (
 
 	"jgload/internal/graph/ledger"
 	"jgload/internal/janus"
+	"jgload/internal/stage/documents"
 	"jgload/internal/step"
 	"jgload/internal/step/identify"
 	"jgload/internal/step/input"
@@ -62,7 +63,7 @@ func startOver(
 	used.Discard()
 	if !t.DryRun && !cause.Harmless {
 		if err := mend.Run(ctx, t.Run, t.Graph, outdated); err != nil {
-			return nil, err
+			return nil, documents.Advise(err, "the same command again")
 		}
 	}
 	return readAgain(ctx, t, used, reading)
@@ -80,7 +81,7 @@ func readAgain(ctx context.Context, t step.Target, used *input.Records, reading 
 
 func giveUp(ctx context.Context, t step.Target, entry *ledger.Job, cause step.Outdated) error {
 	if err := mend.Run(ctx, t.Run, t.Graph, entry); err != nil {
-		return err
+		return documents.Advise(err, "the same command again")
 	}
 	if err := t.Graph.EndJob(ctx, entry, ledger.Abandoned, t.Route.Dir); err != nil {
 		return err
