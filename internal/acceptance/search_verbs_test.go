@@ -237,11 +237,11 @@ func TestASyncKeepsTheDocumentsRight(t *testing.T) {
 	job := f.job(`
 - table: books
   vertices:
-    book: {label: book, key: bulkLoader.vertex.id, properties: {bulkLoader.vertex.id: id, title: title, tags: {split: ";"}}}
+    book: {label: book, key: bulkLoader.vertex.id, properties: {bulkLoader.vertex.id: id, title: title, tags: {split: ";"}}, owns: true}
 - table: cites
   vertices:
-    a: {label: book, key: bulkLoader.vertex.id, properties: {bulkLoader.vertex.id: a}}
-    b: {label: book, key: bulkLoader.vertex.id, properties: {bulkLoader.vertex.id: b}}
+    a: {label: book, key: bulkLoader.vertex.id, properties: {bulkLoader.vertex.id: a}, owns: true}
+    b: {label: book, key: bulkLoader.vertex.id, properties: {bulkLoader.vertex.id: b}, owns: true}
   edges: {label: cites, from: a, to: b, properties: [page]}`, "--until-caught-up")
 	l.directly(job...)
 	l.isIndexed(3, 2)
@@ -256,7 +256,8 @@ func TestASyncKeepsTheDocumentsRight(t *testing.T) {
 	l.run(0, job...).changes("4 2 2")
 	l.isIndexed(4, 3)
 
-	// JanusGraph stores these changes, and then fails to tell the search server.
+	// JanusGraph stores these changes, and then fails to tell the search server. No row names the edge that goes with the book 5.
+	l.query(`g.V().has('bulkLoader.vertex.id', '5').addE('cites').to(V().has('bulkLoader.vertex.id', '1')).property('page', 1).iterate(); []`)
 	f.sql(`BEGIN; INSERT INTO books VALUES (6, 'Six', 't'); INSERT INTO cites VALUES (5, 6, 1, 9);
 		UPDATE books SET title = NULL, tags = 's' WHERE id = 4; UPDATE cites SET page = NULL WHERE id = 1;
 		DELETE FROM cites WHERE id = 3; DELETE FROM books WHERE id = 5; COMMIT`)

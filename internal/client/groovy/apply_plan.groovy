@@ -189,8 +189,13 @@ synchronized (('jgload/' + jgload.row).intern()) {
   def plan = new JgloadPlan(graph: graph, tx: tx, again: jgload.again,
     input: java.nio.ByteBuffer.wrap(Base64.decoder.decode(jgload.records as String)),
     lists: [jgload.lists, jgloadStatements].transpose().collectEntries())
+  // A repeat cannot tell all that the first try has changed, such as the edges that went with a vertex. So the ledger keeps that.
+  def json = new org.apache.tinkerpop.shaded.jackson.databind.ObjectMapper()
+  def advice = 'put that right in its row, and run the command once with --resnapshot'
+  def stored = jgload.again ? json.readValue(cell('owed') ?: '[]', List) : []
+  def earlier = new JgloadElasticWrites(graph: graph, advice: advice, owed: stored), writes = [earlier]
   try {
-    JgloadElasticWrites.install(graph, tx, 'put that right in its row, and run the command once with --resnapshot')
+    writes += JgloadElasticWrites.install(graph, tx, advice)
     plan.apply()
     java.util.concurrent.TimeUnit.NANOSECONDS.sleep(safeAt - System.nanoTime())
     checkHead()
@@ -198,11 +203,14 @@ synchronized (('jgload/' + jgload.row).intern()) {
     JgloadMixed.confirm(graph, tx)
     // The first try may have reached the store alone, and this one then found nothing left to tell the search backend of.
     if (jgload.again) {
+      earlier.settle()
       JgloadElements.renewDocuments(graph, Vertex, plan.known.keySet())
       JgloadElements.renewDocuments(graph, Edge, plan.namedEdges.collectMany { JgloadElements.ids(graph, it) })
     }
   } finally {
     if (tx.isOpen()) tx.rollback()
+    def owed = writes.collectMany { it.owed } as LinkedHashSet
+    if (owed || stored) jgloadLedger('put', jgload.row, ['owed', json.writeValueAsString(owed)])
   }
   jgloadLedger('put', jgload.row, ['done', jgload.plan])
   [plan.detached]

@@ -5,13 +5,14 @@ class JgloadElasticWrites implements org.janusgraph.diskstorage.indexing.IndexPr
   @Delegate org.janusgraph.diskstorage.indexing.IndexProvider provider
   def graph
   String advice // for a value that the search server refuses
-  boolean hasFailed
+  List<List<String>> owed = [] // the index and the name of each document that a failure may have left wrong
 
-  static void install(graph, tx, String advice) {
-    for (String backend : graph.backend.indexInformation.keySet()) {
-      if (JgloadMixed.providerOf(graph, backend).class.simpleName != 'ElasticSearchIndex') continue
+  static List<JgloadElasticWrites> install(graph, tx, String advice) {
+    graph.backend.indexInformation.keySet().findAll { JgloadMixed.isElastic(graph, it) }.collect { String backend ->
       def handle = tx.txHandle.getIndexTransaction(backend), field = JgloadMixed.field(handle, 'index')
-      field.set(handle, new JgloadElasticWrites(provider: field.get(handle), graph: graph, advice: advice))
+      def writes = new JgloadElasticWrites(provider: field.get(handle), graph: graph, advice: advice)
+      field.set(handle, writes)
+      writes
     }
   }
 
@@ -19,15 +20,20 @@ class JgloadElasticWrites implements org.janusgraph.diskstorage.indexing.IndexPr
   // The cells are stored by then, so the documents are written whole from those.
   void mutate(Map<String, Map<String, org.janusgraph.diskstorage.indexing.IndexMutation>> mutations,
       org.janusgraph.diskstorage.indexing.KeyInformation.IndexRetriever information, org.janusgraph.diskstorage.BaseTransaction tx) {
-    if (hasFailed) {
-      mutations.each { index, documents -> renew(index, documents.keySet().collect { elementOf(it) }) }
+    if (owed) {
+      settle()
       return
     }
-    hasFailed = true
+    owed = mutations.collectMany { index, documents -> documents.keySet().collect { [index, it] } }
     def removals = mutations.collectEntries { index, documents -> [index, removalsOfShapes(documents, information.get(index))] }
     if (removals.values().any()) provider.mutate(removals, information, tx)
     provider.mutate(mutations, information, tx)
-    hasFailed = false
+    owed = []
+  }
+
+  void settle() {
+    owed.groupBy { it[0] }.each { index, documents -> renew(index, documents.collect { elementOf(it[1]) }) }
+    owed = []
   }
 
   // The server merges a SINGLE value with the stored one. A shape would keep the old one's coordinates, geometries or radius.

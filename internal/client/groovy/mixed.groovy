@@ -45,9 +45,7 @@ class JgloadMixed {
     if (metrics.get(org.janusgraph.diskstorage.keycolumnvalue.scan.ScanMetrics.Metric.FAILURE) > 0) return
     def m = graph.openManagement()
     try {
-      if (providerOf(graph, indexOf(m.wrappedTx, name).backingIndexName).class.simpleName == 'ElasticSearchIndex') {
-        refresh(graph, m.wrappedTx, name)
-      }
+      if (isElastic(graph, indexOf(m.wrappedTx, name).backingIndexName)) refresh(graph, m.wrappedTx, name)
       enable(m, name, keyNames)
       m.commit()
     } catch (org.janusgraph.core.JanusGraphException e) {
@@ -113,34 +111,46 @@ class JgloadMixed {
 
   // Has Elasticsearch show all that an index has accepted. JanusGraph has no request for that.
   static void refresh(graph, tx, String name) {
-    def index = indexOf(tx, name), elastic = providerOf(graph, index.backingIndexName), rest = restOf(elastic)
-    reach(graph, index.backingIndexName)
-    def path = '/' + URLEncoder.encode(field(elastic, 'indexName').get(elastic) + '_' + index.storeName.toLowerCase(), 'UTF-8') + '/_refresh'
-    def answer = rest.performRequest(Class.forName('org.elasticsearch.client.Request').newInstance('POST', path)).entity.content.bytes
+    def index = indexOf(tx, name), backend = index.backingIndexName
+    reach(graph, backend)
+    def answer = ask(graph, backend, 'POST', serverNameOf(graph, backend, index.storeName), '/_refresh')
     def shards = new org.apache.tinkerpop.shaded.jackson.databind.ObjectMapper().readValue(answer, Map)._shards
     if (shards.failed > 0) throw new IllegalStateException("${shards.failed} shards failed: ${shards.failures}".toString())
   }
 
   // Fails if a backend's Elasticsearch is absent or refuses the login. JanusGraph's own errors do not say who that is.
   static void reach(graph, String backend) {
-    def elastic = providerOf(graph, backend)
-    if (elastic.class.simpleName != 'ElasticSearchIndex') return
-    def rest = restOf(elastic)
+    if (!isElastic(graph, backend)) return
     try {
-      rest.performRequest(Class.forName('org.elasticsearch.client.Request').newInstance('HEAD', '/'))
+      ask(graph, backend, 'HEAD', '', '')
     } catch (Exception e) {
       // Any other answer comes from a server that is only busy, or that keeps this login to its indexes.
       if (e.class.simpleName == 'ResponseException' && !(e.response.statusLine.statusCode in [401, 502, 503, 504])) return
-      def hosts = rest.nodes*.host*.toHostString().join(','), cause = com.google.common.base.Throwables.getRootCause(e)
+      def hosts = restOf(graph, backend).nodes*.host*.toHostString().join(','), cause = com.google.common.base.Throwables.getRootCause(e)
       def text = "JanusGraph cannot use its search server (index.$backend is at $hosts): $cause"
       throw new IllegalStateException(text.toString().trim() + "; start that server, or mend the graph's settings for it")
     }
   }
 
-  static Object restOf(elastic) {
-    def client = field(elastic, 'client').get(elastic)
+  static Object restOf(graph, String backend) {
+    def elastic = providerOf(graph, backend), client = field(elastic, 'client').get(elastic)
     field(client, 'delegate').get(client)
   }
+
+  // Sends a request by JanusGraph's own client, about an index of the search server or with an empty name about the cluster.
+  static String ask(graph, String backend, String method, String index, String rest) {
+    def http = restOf(graph, backend)
+    def requests = http.class.classLoader.loadClass('org.elasticsearch.client.Request').getConstructor(String, String)
+    http.performRequest(requests.newInstance(method, '/' + URLEncoder.encode(index, 'UTF-8') + rest)).entity?.content?.getText('UTF-8')
+  }
+
+  static String serverNameOf(graph, String backend, String name) {
+    def elastic = providerOf(graph, backend), naming = elastic.class.getDeclaredMethod('getIndexStoreName', String)
+    naming.setAccessible(true)
+    naming.invoke(elastic, name)
+  }
+
+  static boolean isElastic(graph, String backend) { providerOf(graph, backend).class.simpleName == 'ElasticSearchIndex' }
 
   static Object providerOf(graph, String backend) {
     def provider = graph.backend.indexInformation[backend]
