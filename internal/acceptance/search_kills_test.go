@@ -127,6 +127,9 @@ func TestALoadWaitsForABusySearchServer(t *testing.T) {
 	gate.busyFor.Store(3)
 	l.loadDirectly(books...)
 	l.isIndexed(10, 10)
+	gate.busyFor.Store(3)
+	l.load(0, with(l.books("b", 10, 1), byGremlin...)...)
+	l.isIndexed(20, 20)
 }
 
 // meddle changes books of the prefix a as an application would. Those from 20 on are new in the job, and the others updated.

@@ -1,6 +1,7 @@
 package server
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"strings"
@@ -25,7 +26,17 @@ const (
 
 // mixedIndexes implements store.MixedIndexes. It makes up for what JanusGraph leaves unsaid: whether a write reached an
 // index, and which elements that holds.
-type mixedIndexes struct{ client *gremlin.Client }
+type mixedIndexes struct {
+	client   *gremlin.Client
+	retryFor time.Duration
+}
+
+// whileBusy repeats a request for which Elasticsearch has no room. Only the text of JanusGraph's error tells that.
+func (m mixedIndexes) whileBusy(ctx context.Context, request func() error) error {
+	isBusy := func(err error) bool { return strings.Contains(err.Error(), "429 Too Many Requests") }
+	_, err := retry.While(ctx, cmp.Or(m.retryFor, retry.DefaultLimit), request, isBusy)
+	return err
+}
 
 func (m mixedIndexes) Reach(ctx context.Context, index string) error {
 	script := "JgloadMixed.reach(graph, JgloadMixed.indexOf(graph.currentThreadTx, indexName).backingIndexName); []" + groovy.Mixed
@@ -45,7 +56,11 @@ func (m mixedIndexes) Steady(ctx context.Context, index string) error {
 
 func (m mixedIndexes) Publish(ctx context.Context, index string) error {
 	script := "JgloadMixed.refresh(graph, graph.currentThreadTx, indexName); []" + groovy.Mixed
-	if _, err := submit(ctx, m.client, script, map[string]any{"indexName": index}); err != nil {
+	err := m.whileBusy(ctx, func() error {
+		_, err := submit(ctx, m.client, script, map[string]any{"indexName": index})
+		return err
+	})
+	if err != nil {
 		return fmt.Errorf("making the documents of the mixed index %q searchable: %w", index, err)
 	}
 	return nil
@@ -82,7 +97,8 @@ func (m mixedIndexes) Count(ctx context.Context, index string) (int64, error) {
 }
 
 func (m mixedIndexes) count(ctx context.Context, script, index string) (documents int64, _ error) {
-	err := submitJSON(ctx, m.client, script+groovy.Mixed, map[string]any{"indexName": index}, &documents)
+	bindings := map[string]any{"indexName": index}
+	err := m.whileBusy(ctx, func() error { return submitJSON(ctx, m.client, script+groovy.Mixed, bindings, &documents) })
 	if err != nil && strings.Contains(err.Error(), "index_not_found_exception") {
 		return 0, work.RefuseAs(store.ErrIndexMissing, "the mixed index %q is missing on its search server; %s",
 			index, store.RemedyForMissing(index))

@@ -42,7 +42,7 @@ func Dial(ctx context.Context, config gremlin.Config, retryFor time.Duration) (s
 		Reference:       reference{client},
 		Cache:           cache{client},
 		Commits:         commits{client},
-		Mixed:           mixedIndexes{client},
+		Mixed:           mixedIndexes{client, retryFor},
 		SearchBackends:  searchBackends{client, retryFor},
 		Variables:       variables{client},
 		Transactions:    transactions{client, retryFor},
