@@ -113,6 +113,23 @@ func (c *Client) Refresh(ctx context.Context, index string) error {
 // scrollTime is how long the server waits for the request for the next page.
 const scrollTime = "10m"
 
+// A page of a scroll should have about pageBytes, as far as so many sampled documents tell.
+const pageBytes, sampledDocuments = 4 << 20, 32
+
+// fittingPageSize must come first, since a scroll keeps the size with which it began.
+func (c *Client) fittingPageSize(ctx context.Context, index string) (int, error) {
+	sample := fmt.Appendf(nil, `{"size":%d,"track_total_hits":false}`, sampledDocuments)
+	p, err := call(ctx, c, request{http.MethodPost, indexPath(index) + "/_search", sample}, (*page).check)
+	if err != nil {
+		return 0, err
+	}
+	largest := 1
+	for _, document := range p.Hits.Hits {
+		largest = max(largest, len(document.Source))
+	}
+	return min(max(pageBytes/largest, 1), PageSize), nil
+}
+
 // Scroll yields each document that searches show. It fails rather than leave one out.
 func (c *Client) Scroll(ctx context.Context, index string, yield func(id string, source []byte) error) error {
 	var scrollID string
@@ -123,7 +140,11 @@ func (c *Client) Scroll(ctx context.Context, index string, yield func(id string,
 		}
 		return p.check()
 	}
-	first := fmt.Appendf(nil, `{"size":%d,"sort":["_doc"],"track_total_hits":true}`, PageSize)
+	size, err := c.fittingPageSize(ctx, index)
+	if err != nil {
+		return err
+	}
+	first := fmt.Appendf(nil, `{"size":%d,"sort":["_doc"],"track_total_hits":true}`, size)
 	p, err := call(ctx, c, request{http.MethodPost, indexPath(index) + "/_search?scroll=" + scrollTime, first}, check)
 	if err != nil {
 		return err

@@ -180,6 +180,20 @@ func TestListIsWholeOrFails(t *testing.T) {
 	}
 }
 
+func TestListTakesFewLargeDocumentsAtOnce(t *testing.T) {
+	for bytes, want := range map[int]string{10: `"size":1000,`, 100_000: `"size":41,`} {
+		m := newMock(t)
+		ix := m.opened()
+		page := ok(`{` + allShards + `,"hits":{"total":{"value":1},"hits":[{"_id":"1","_source":{"a":"` + strings.Repeat("x", bytes) + `"}}]}}`)
+		m.script("_search", page, page)
+		m.script("first page", page)
+		Must(t, ix.List(t.Context(), func(store.Document) error { return nil }))
+		if asked := m.got("first page")[0]; !strings.Contains(asked, want) {
+			t.Errorf("for documents of %d bytes it asked %s", bytes, asked)
+		}
+	}
+}
+
 func TestPublishNeedsEveryShard(t *testing.T) {
 	for kind, shards := range map[string]string{
 		"_refresh": `{"total":2,"successful":1,"failed":1}`,
