@@ -16,7 +16,7 @@ const (
 	ScanCQL   = "cql"
 )
 
-// UseFiles has the graph's scans read SSTables for the rest of a run, where that is faster. Call it before Cells is used.
+// UseFiles has the graph's scans read SSTables for the rest of a run, where that is faster. Call it while Cells is not in use.
 func (g *Graph) UseFiles(ctx context.Context, run *job.Run) error { return g.useFiles(ctx, run, false) }
 
 // UseFilesToWrite is UseFiles for a verb that builds on what it reads. As over CQL, a quorum then has all that a scan has seen.
@@ -25,7 +25,7 @@ func (g *Graph) UseFilesToWrite(ctx context.Context, run *job.Run) error {
 }
 
 func (g *Graph) useFiles(ctx context.Context, run *job.Run, repairs bool) error {
-	if g.cluster == nil || g.cluster.Connection.Scan == ScanCQL {
+	if _, usesFiles := g.Cells.(*filescan.Reader); usesFiles || g.cluster == nil || g.cluster.Connection.Scan == ScanCQL {
 		return nil
 	}
 	stream, err := g.cluster.StreamAccess()

@@ -138,10 +138,14 @@ func (s *speller) answer(ix *graph.MixedIndex, e store.Element, cells stored.Cel
 	return s.ofEdge(ix, query.Label, s.elements.EdgesIn(s.decoder, query, cells))
 }
 
+// receiver gets an entry of one of a set's indexes. It must not keep the source.
+type receiver func(worker, index int, e entry, want wanted) error
+
 // read drains the set, and yields on all workers what each element calls for. It scans the graph if that is quicker than look-ups.
-func (s *Set) read(
-	ctx context.Context, g *graph.Graph, opened []*graph.MixedIndex, yield func(worker, index int, e entry, want wanted) error,
-) error {
+func (s *Set) read(ctx context.Context, g *graph.Graph, opened []*graph.MixedIndex, yield receiver) error {
+	if err := s.drainSpelled(ctx, yield); err != nil {
+		return err
+	}
 	var edges int64
 	for i, ix := range s.indexes {
 		if ix.On == janus.OnEdge {

@@ -24,6 +24,8 @@ type Renewal struct {
 	Lease *ledger.Lease
 	// Since is the job's timestamp. A vertex with a later cell may belong to a commit that is still under way.
 	Since int64
+	// Mark is the write mark from before the elements of AddNew were written, or empty.
+	Mark string
 	// MayBeWritten has the index asked first for each document, which costs much less than writing it again.
 	MayBeWritten bool
 	// Left, if set, hears of each document that stays wrong, in words that follow the element. Otherwise they are an Incomplete.
@@ -97,6 +99,9 @@ func (r *renewer) settle(ctx context.Context, run *job.Run, due *Set) error {
 	run.Begin("documents", due.Len())
 	for round := range maxRounds {
 		mark := r.graph.Marks.WriteMark(ctx)
+		if due.spelled.Records() > 0 {
+			mark = r.Mark
+		}
 		written, err := r.round(ctx, due)
 		if err != nil || written.Len() == 0 || r.graph.IsUndisturbed(ctx, mark) {
 			written.Discard()

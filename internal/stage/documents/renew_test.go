@@ -42,6 +42,29 @@ func TestAQuietGraphIsReadOnce(t *testing.T) {
 	})
 }
 
+func TestAQuietGraphIsNotReadForNewElements(t *testing.T) {
+	graphtest.Run(t, func(t *testing.T, cells *graphtest.Graph) {
+		r := newRig(t, cells, true)
+		r.must(r.renewAsNew(r.load(50), func() {}))
+		r.expectRight()
+		if reads := r.cells.LookedUp.Load() + r.cells.Scans.Load(); reads > 0 {
+			t.Errorf("it made %d reads", reads)
+		}
+	})
+}
+
+func TestANewElementMayChangeBeforeItsDocumentIsSent(t *testing.T) {
+	bothWays(t, func(t *testing.T, r *rig) {
+		ids := r.load(10)
+		r.must(r.renewAsNew(ids, func() {
+			r.set(ids[1], "a", 77)
+			r.set(ids[2], "b", -1)
+			r.drop(ids[3])
+		}))
+		r.expectRight()
+	})
+}
+
 func TestWhatAnApplicationWritesMeanwhileWins(t *testing.T) {
 	for seed := range uint64(20) {
 		t.Run(fmt.Sprint(seed), func(t *testing.T) {

@@ -149,6 +149,22 @@ func (r *rig) renew(ids []uint64, opt documents.Renewal) error {
 	})
 }
 
+// renewAsNew spells the documents before an action, which stands for the time in which a job writes its cells.
+func (r *rig) renewAsNew(ids []uint64, meanwhile func()) error {
+	return r.do(func(ctx context.Context, run *job.Run) error {
+		opened, err := r.graph.OpenAllMixed(ctx, []*janus.Index{r.index})
+		r.must(err)
+		due := documents.NewSet(run.Space, []*janus.Index{r.index})
+		for i, id := range ids {
+			due.AddNew(i%run.Space.Workers, opened, store.Element{Vertex: id}, janus.OnVertex, janus.DefaultLabel, r.vertices[id].Properties)
+		}
+		opt := r.renewal()
+		opt.Mark = r.graph.Marks.WriteMark(ctx)
+		meanwhile()
+		return due.Renew(ctx, run, r.graph, opt)
+	})
+}
+
 // expectRight takes a document without values for none.
 func (r *rig) expectRight() {
 	r.t.Helper()

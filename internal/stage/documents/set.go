@@ -1,6 +1,6 @@
 // Package documents keeps mixed indexes in line with the cells that a job changes past the server.
 //
-// Queries trust a mixed index. So a document is removed before its element, and written after it, from the cells as they then are.
+// Queries trust a mixed index. So a document is removed before its element, and written after it.
 // A Set names the documents, and Remove or Renew changes them. Compare finds those that are wrong in a whole index.
 package documents
 
@@ -22,14 +22,16 @@ import (
 type Set struct {
 	space   *work.Space
 	indexes []*janus.Index
-	entries *spill.Bins // a bin for each index
+	// These have a bin for each index. An entry that is spelled is followed by its source.
+	entries, spelled *spill.Bins
+	buffers          []paddedBuffer
 }
 
 // entry is a document of a Set, with what is known of it.
 type entry struct {
 	store.Element
 	known knowledge
-	// digest is that of the document as it was last written.
+	// digest is that of the document as it was last written, or as it is spelled.
 	digest document.Digest
 }
 
@@ -54,7 +56,11 @@ func parseEntry(record []byte) entry {
 
 // NewSet returns an empty set.
 func NewSet(space *work.Space, indexes []*janus.Index) *Set {
-	return &Set{space: space, indexes: indexes, entries: space.NewBins(space.Workers, max(len(indexes), 1))}
+	bins := max(len(indexes), 1)
+	return &Set{
+		space: space, indexes: indexes, entries: space.NewBins(space.Workers, bins), spelled: space.NewBins(space.Workers, bins),
+		buffers: make([]paddedBuffer, space.Workers),
+	}
 }
 
 func (s *Set) add(lane, index int, e entry) {
@@ -87,17 +93,20 @@ func (s *Set) AddTo(lane int, ix *janus.Index, e store.Element) {
 }
 
 // Len is the number of documents.
-func (s *Set) Len() int64 { return s.entries.Records() }
+func (s *Set) Len() int64 { return s.entries.Records() + s.spelled.Records() }
 
 func (s *Set) lenOf(index int) (documents int64) {
-	for _, stream := range s.entries.Bin(index) {
+	for _, stream := range slices.Concat(s.entries.Bin(index), s.spelled.Bin(index)) {
 		documents += stream.Records()
 	}
 	return documents
 }
 
 // Discard frees the set.
-func (s *Set) Discard() { s.entries.Discard() }
+func (s *Set) Discard() {
+	s.entries.Discard()
+	s.spelled.Discard()
+}
 
 // Check fails if a search server that has some of the documents is absent, or refuses the login.
 func (s *Set) Check(ctx context.Context, g *graph.Graph) error {

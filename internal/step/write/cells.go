@@ -115,7 +115,7 @@ func encodeCells(
 	space := t.Run.Space
 	cells := encodedCells{
 		rows: shuffle.New(space, parts, plan.ShuffleSizes()), deletions: erase.NewPlan(space), expected: readback.NewExpected(space),
-		mixed: newMixedWork(space, plan.Mixed),
+		mixed: newMixedWork(space, plan.Mixed, rec.Resumed),
 	}
 	hasUpdates := plan.Totals.Updates > 0
 	if len(parts) == 0 && !hasUpdates && len(plan.Mixed) == 0 {

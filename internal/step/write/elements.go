@@ -58,7 +58,7 @@ func writeElements(ctx context.Context, t step.Target, plan *resolve.Plan, rec r
 			return written{}, err
 		}
 	}
-	return written{totals: withoutExpired(t.Run, plan.Totals, expired), expected: expected, mixed: newMixedWork(t.Run.Space, nil)}, nil
+	return written{totals: withoutExpired(t.Run, plan.Totals, expired), expected: expected, mixed: newMixedWork(t.Run.Space, nil, false)}, nil
 }
 
 // encodeElements returns a bin for each part of the job. Those that are not among the given ones are empty.

@@ -20,6 +20,9 @@ import (
 type mixedWork struct {
 	// due are the documents that jgload writes itself, after the cells.
 	due *documents.Set
+	// direct are their indexes. A resumed job reads even its new elements, which others may have changed long since.
+	direct    []*graph.MixedIndex
+	isResumed bool
 
 	// toReindex are the other indexes, each of which must then hold so many created elements.
 	toReindex []*graph.MixedIndex
@@ -32,13 +35,14 @@ type mixedWork struct {
 	indexes []*graph.MixedIndex
 }
 
-func newMixedWork(space *work.Space, indexes []*graph.MixedIndex) *mixedWork {
-	w := &mixedWork{indexes: indexes}
+func newMixedWork(space *work.Space, indexes []*graph.MixedIndex, isResumed bool) *mixedWork {
+	w := &mixedWork{indexes: indexes, isResumed: isResumed}
 	var direct, all []*janus.Index
 	for _, ix := range indexes {
 		all = append(all, ix.Index)
 		if ix.IsDirect() {
 			direct = append(direct, ix.Index)
+			w.direct = append(w.direct, ix)
 		} else {
 			w.toReindex = append(w.toReindex, ix)
 		}
@@ -50,7 +54,11 @@ func newMixedWork(space *work.Space, indexes []*graph.MixedIndex) *mixedWork {
 }
 
 func (w *mixedWork) Created(worker int, e store.Element, on, label string, properties []janus.Property) {
-	w.due.Add(worker, e, on, label, properties)
+	if w.isResumed {
+		w.due.Add(worker, e, on, label, properties)
+	} else {
+		w.due.AddNew(worker, w.direct, e, on, label, properties)
+	}
 	for i, ix := range w.toReindex {
 		if ix.HasDocument(on, label, properties, ix.FieldIDs) {
 			w.created[i].Add(1)
@@ -69,7 +77,14 @@ func (w *mixedWork) Updated(worker int, e store.Element, on, label string, touch
 
 // writeDocuments comes once all cells are in the graph.
 func (w *mixedWork) writeDocuments(ctx context.Context, t step.Target, rec record.Job, lease *ledger.Lease) error {
-	renewal := documents.Renewal{Lease: lease, Since: rec.Entry.Timestamp, MayBeWritten: rec.Resumed && !t.Shard.HasPeers()}
+	if w.due.Len() == 0 {
+		return nil
+	}
+	// The job may have made a small graph large.
+	if err := t.Graph.UseFilesToWrite(ctx, t.Run); err != nil {
+		return err
+	}
+	renewal := documents.Renewal{Lease: lease, Since: rec.Entry.Timestamp, Mark: rec.Mark, MayBeWritten: rec.Resumed && !t.Shard.HasPeers()}
 	err := w.due.Renew(ctx, t.Run, t.Graph, renewal)
 	return documents.Advise(err, fmt.Sprintf("the same command again, or else see `jgload jobs show %s`", rec.Entry.ID))
 }
