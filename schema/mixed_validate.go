@@ -101,8 +101,9 @@ func (s step) validateElasticName(known map[ref]item) error {
 	if i := strings.IndexAny(s.Name, `\/*?"<>| ,#:`); i >= 0 {
 		return fmt.Errorf("the search server allows no %q in the name of an index; choose another name", s.Name[i])
 	}
+	serverName := strings.ToLower(s.Name)
 	for _, other := range known {
-		if other.Backend == s.Backend && other.Name != s.Name && strings.ToLower(other.Name) == strings.ToLower(s.Name) {
+		if other.Backend == s.Backend && other.Name != s.Name && strings.ToLower(other.Name) == serverName {
 			return fmt.Errorf("the search server would keep it and the %v in one index, as it ignores case; choose another name", other.ref())
 		}
 	}
