@@ -50,7 +50,8 @@ test: build
 # The fault run, the cluster, secured servers, other versions and large graphs. RUN chooses among them.
 test-long: build
 	@scripts/with-servers.sh go run ./scripts/with-search go test -count=1 -p 1 -timeout 4h -v -tags servers,long -run '$(RUN)' \
-		./internal/acceptance ./internal/graph/ids ./internal/store/direct/filescan ./internal/local ./internal/testing/testservers ./bench/load
+		./internal/acceptance ./internal/graph/ids ./internal/store/direct/filescan ./internal/store/search \
+		./internal/local ./internal/testing/testservers ./bench/load
 
 # Other people's data sets, which are in the folder DATA.
 test-public: build
