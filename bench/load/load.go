@@ -81,7 +81,8 @@ func parseOptions(args []string) options {
 	flags.StringVar(&opt.jvmFlags, "jvm-flags", "-XX:+UseParallelGC -Xms3g -Xmx3g -Xmn2g", "flags of the baselines' JVM")
 	flags.StringVar(&opt.search.jvmFlags, "search-jvm-flags", "-XX:+UseG1GC -Xms2g -Xmx2g", "flags of OpenSearch's JVM")
 	flags.IntSliceVar(&opt.search.documents, "bulk-documents", []int{5000}, "documents in a request of mixed-limit; it tries each")
-	flags.IntSliceVar(&opt.search.requests, "bulk-requests", []int{runtime.NumCPU(), 2 * runtime.NumCPU()}, "its requests in flight; it tries each")
+	flags.IntSliceVar(&opt.search.requests, "bulk-requests", []int{runtime.NumCPU(), 2 * runtime.NumCPU()},
+		"its requests in flight; it tries each")
 	flags.StringVar(&opt.search.refreshInterval, "bulk-refresh-interval", "", "refresh_interval of its index, such as -1")
 	_ = flags.Parse(args) // exits on error
 	opt.GraphSettings = slices.Concat(tunedSettings, *settings)

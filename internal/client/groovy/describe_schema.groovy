@@ -88,6 +88,7 @@ def describeSchema = { management ->
   [keys: keys.collect(describeKey), edgeLabels: edgeLabels.collect(describeEdgeLabel),
    vertexLabels: management.vertexLabels.collect(describeVertexLabel),
    indexes: management.getGraphIndexes(Element)*.baseIndex.collect(describeIndex),
-   backends: backends, elasticBackends: backends.findAll(isElastic), hasTTL: graph.backend.storeFeatures.hasCellTTL(), hasInlineKeys: hasInlineKeys]
+   backends: backends, elasticBackends: backends.findAll(isElastic),
+   hasTTL: graph.backend.storeFeatures.hasCellTTL(), hasInlineKeys: hasInlineKeys]
 }
 

@@ -113,7 +113,8 @@ func finishRemoval(ctx context.Context, run *job.Run, g *graph.Graph, entry *led
 // takeOver marks the job as outdated, and returns its writer once no other process can still be writing it.
 func takeOver(ctx context.Context, run *job.Run, g *graph.Graph, entry *ledger.Job) (*amend.Writer, error) {
 	if !entry.ByServer() && !g.IsDirect() {
-		return nil, work.Refuse("the job %s wrote to Cassandra itself, and only so can be put right; leave out --engine and --server-only", entry.ID)
+		return nil, work.Refuse("the job %s wrote to Cassandra itself, and only so can be put right; leave out --engine and --server-only",
+			entry.ID)
 	}
 	// CQL needs no tool, and the repairs are few beside the job.
 	w := amend.New(step.Target{Run: run, Graph: g, Route: &route.Route{Engine: route.CQL}}, entry)

@@ -83,7 +83,8 @@ func describe(t step.Target, plan *resolve.Plan, entry *ledger.Job) {
 	}
 	isWritten := func(key *janus.RelationType) bool { return slices.Contains(entry.Properties, key.Name) }
 	for _, ix := range t.Graph.Info.Catalog.Indexes {
-		isBypassed := !t.Route.ByServer() && slices.ContainsFunc(plan.Mixed, func(covering *graph.MixedIndex) bool { return covering.Index == ix })
+		isCovering := slices.ContainsFunc(plan.Mixed, func(covering *graph.MixedIndex) bool { return covering.Index == ix })
+		isBypassed := isCovering && !t.Route.ByServer()
 		if ix.Mixed && slices.ContainsFunc(ix.Fields, isWritten) && !isBypassed {
 			entry.MixedIndexes = append(entry.MixedIndexes, ix.Name)
 		}
