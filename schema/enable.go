@@ -17,6 +17,8 @@ import (
 const (
 	pollInterval     = 200 * time.Millisecond
 	progressInterval = 15 * time.Second
+	// lockPatience outlasts the commit in which a busy server registers the same index.
+	lockPatience = 10 * time.Second
 )
 
 // The SchemaActions that the index script takes. Without one it only reports.
@@ -176,18 +178,13 @@ func (e *enabler) request(ctx context.Context, index item, action string) (state
 	if index.isVertexCentric() {
 		bindings["owner"] = index.Label
 	}
-	for attempt := 1; ; attempt++ {
-		err = e.graph.run(ctx, requestTimeout, groovy.IndexState+groovy.Mixed, bindings, &state)
-		if err == nil {
-			return state, nil
-		}
-		if !gremlin.IsLockFailure(err) || attempt == maxAttempts {
-			return state, fmt.Errorf("enabling the %v: %w", index.ref(), err)
-		}
-		if err := retry.Sleep(ctx, pollInterval); err != nil {
-			return state, err
-		}
+	send := func() error {
+		return e.graph.run(ctx, requestTimeout, groovy.IndexState+groovy.Mixed, bindings, &state)
 	}
+	if _, err := retry.While(ctx, lockPatience, send, gremlin.IsLockFailure); err != nil {
+		return state, fmt.Errorf("enabling the %v: %w", index.ref(), err)
+	}
+	return state, nil
 }
 
 // pause waits for the next poll, and now and then says what for.
