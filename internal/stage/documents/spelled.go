@@ -1,11 +1,15 @@
 package documents
 
 import (
+	"bytes"
+	"cmp"
 	"context"
+	"slices"
 
 	"jgload/internal/graph"
 	"jgload/internal/janus"
 	"jgload/internal/store"
+	"jgload/schema"
 )
 
 // paddedBuffer keeps those of two lanes out of one cache line.
@@ -18,6 +22,7 @@ type paddedBuffer struct {
 // read a graph to which nobody else writes. The indexes are those of the set, and all are direct.
 func (s *Set) AddNew(lane int, indexes []*graph.MixedIndex, e store.Element, on, label string, properties []janus.Property) {
 	buffer := &s.buffers[lane]
+	properties = asStored(properties)
 	for i, ix := range indexes {
 		if !ix.Covers(on, label) {
 			continue
@@ -32,6 +37,22 @@ func (s *Set) AddNew(lane int, indexes []*graph.MixedIndex, e store.Element, on,
 			s.spelled.Lane(lane)[i].Append(record)
 		}
 	}
+}
+
+// asStored gives the values of a SET the order of their cells, in which JanusGraph has them. It leaves its argument as it is.
+func asStored(properties []janus.Property) []janus.Property {
+	isInSet := func(p janus.Property) bool { return p.Key.Cardinality == schema.Set.String() }
+	if !slices.ContainsFunc(properties, isInSet) {
+		return properties
+	}
+	ordered := slices.Clone(properties)
+	slices.SortStableFunc(ordered, func(a, b janus.Property) int {
+		if a.Key != b.Key || !isInSet(a) {
+			return cmp.Compare(a.Key.ID, b.Key.ID)
+		}
+		return bytes.Compare(a.Value, b.Value)
+	})
+	return ordered
 }
 
 // drainSpelled yields the documents of AddNew on all workers.
